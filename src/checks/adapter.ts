@@ -1,0 +1,72 @@
+import type { Check } from '../model/check.ts';
+import type { Report, TestResult } from '../model/observation.ts';
+import type { Environment } from '../system/process.ts';
+
+/** Where a check runs. */
+export interface Site {
+  check: Check;
+  /** The tree under test: the workspace itself, or a scratch copy of some version of it. */
+  root: string;
+  /** The real workspace, whose virtualenv serves its copies too. */
+  workspace: string;
+  /** The check's folder under `root`. */
+  cwd: string;
+  /** The scrubbed environment that every command starts from. */
+  env: Environment;
+}
+
+export interface Job extends Site {
+  /** The files that differ from the base, from the root. Some may not exist in this tree. */
+  changed: readonly string[];
+  /** Tests of an earlier report to run by themselves. Running more than these is harmless. */
+  only?: readonly TestResult[];
+  /** An empty folder outside the tree, removed after the run. */
+  tmp: string;
+  /** A folder outside the tree that is kept between runs of this check in this root. */
+  cache: string;
+  /**
+   * Runs one command within what is left of the check's time limit. If the command cannot start, is
+   * killed or runs out of time, this throws, and the adapter lets that pass.
+   */
+  exec(argv: readonly string[], options?: ExecOptions): Promise<Exit>;
+}
+
+export interface ExecOptions {
+  cwd?: string;
+  /** Laid over the site's environment. */
+  env?: Environment;
+  input?: string;
+  /** Keeps standard output apart, for parsing. It still reaches the log. */
+  splitStdout?: boolean;
+}
+
+export interface Exit {
+  code: number;
+  /** A file with this command's output, which may be huge: standard output alone if it was split. */
+  output: string;
+}
+
+export interface Run {
+  exitCode: number;
+  report: Report;
+}
+
+/** The files of one version of the tree, as seen from one of its folders. */
+export interface Folder {
+  /** Every file under the folder, from the folder. */
+  paths: readonly string[];
+  read(path: string): string | undefined;
+}
+
+export interface Adapter {
+  /** Whether the project in this folder has itself set this check up. */
+  detect?(folder: Folder): boolean;
+  /** The program that does the work, as a path or as a name on `PATH`. */
+  program(site: Site): string;
+  /** The command that installs the program. */
+  install(site: Site): string;
+  /** Whether `run` honours `only`. */
+  runsTestsAlone?: boolean;
+  /** Throws a `Fault` when the check cannot run for a reason that no edit to the code would mend. */
+  run(job: Job): Promise<Run>;
+}

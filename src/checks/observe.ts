@@ -1,0 +1,143 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Observation, Report, TestResult } from '../model/observation.ts';
+import { Fault } from '../model/problem.ts';
+import { clip, firstLine } from '../model/text.ts';
+import { entryAt, inNewFolder, makeFolder, remove, withOpenFile } from '../system/files.ts';
+import { readBlocks } from '../system/lines.ts';
+import type { Spawn } from '../system/process.ts';
+import type { Adapter, ExecOptions, Exit, Job, Run, Site } from './adapter.ts';
+import { requireAllowed } from './allowlist.ts';
+import { Excerpt } from './excerpt.ts';
+
+/** What every run of a check needs from the outside. */
+export interface Bench {
+  spawn: Spawn;
+  allow: readonly string[];
+  mask(text: string): string;
+  /** A private folder outside the workspace, for unmasked output and reports. */
+  tmp: string;
+}
+
+export interface Assignment extends Site, Pick<Job, 'changed' | 'only' | 'cache'> {
+  /** Where the masked output is kept. */
+  log: string;
+}
+
+class OutOfTime extends Error {}
+
+const LONGEST_DETAILS = 4000;
+
+/** Runs one check once, and says what happened. */
+export async function observe(adapter: Adapter, assignment: Assignment, bench: Bench): Promise<Observation> {
+  const tmp = mkdtempSync(join(makeFolder(bench.tmp), 'job-'));
+  const outputs: string[] = [];
+  const started = performance.now();
+  const elapsed = (): number => Math.round(performance.now() - started);
+
+  async function exec(argv: readonly string[], options: ExecOptions = {}): Promise<Exit> {
+    const cwd = options.cwd ?? assignment.cwd;
+    requireAllowed(argv, cwd, assignment, bench.allow);
+    const output = join(tmp, `output-${outputs.length}`);
+    const stdout = options.splitStdout ? `${output}-stdout` : undefined;
+    outputs.push(...(stdout ? [stdout, output] : [output]));
+    const env = { ...assignment.env, ...options.env };
+    const timeoutMs = assignment.check.timeout * 1000 - elapsed();
+    const ending = await bench.spawn({ argv, cwd, env, timeoutMs, output, stdout, input: options.input });
+    if (ending.kind === 'exited') return { code: ending.code, output: stdout ?? output };
+    if (ending.kind === 'timeout') throw new OutOfTime();
+    if (ending.kind === 'unstarted') throw new Fault(ending.reason, adapter.install(assignment));
+    return { code: crashCode(ending.signal, argv), output: stdout ?? output };
+  }
+
+  function record(): Pick<Observation, 'durationMs' | 'excerpt' | 'log'> {
+    const durationMs = elapsed();
+    const written = outputs.filter(entryAt);
+    if (written.length === 0) return { durationMs, excerpt: '' };
+    return { durationMs, log: assignment.log, excerpt: keepLog(written, assignment.log, bench) };
+  }
+
+  try {
+    if (!entryAt(assignment.cwd)) {
+      throw new Fault(`the folder ${assignment.check.cwd} does not exist`, 'correct `cwd:` in b3ubot.yaml');
+    }
+    const run = await adapter.run({ ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec });
+    const facts = record();
+    const report = tidy(run.report, (text) => bench.mask(fromRoot(text, assignment)));
+    const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, assignment);
+    return { ending: 'finished', exitCode: run.exitCode, report, ...facts, excerpt };
+  } catch (error) {
+    if (error instanceof OutOfTime) return { ending: 'timeout', ...record() };
+    if (!(error instanceof Fault)) throw error;
+    return { ending: 'unrunnable', cause: bench.mask(error.message), remedy: error.next, ...record() };
+  } finally {
+    remove(tmp);
+  }
+}
+
+/** The signals that a program brings on itself. They are its failure; any other came from outside. */
+const CRASHES: Record<string, number> = {
+  SIGILL: 4,
+  SIGTRAP: 5,
+  SIGABRT: 6,
+  SIGBUS: 7,
+  SIGFPE: 8,
+  SIGSEGV: 11,
+};
+
+function crashCode(signal: string, argv: readonly string[]): number {
+  const number = CRASHES[signal];
+  if (number !== undefined) return 128 + number;
+  throw new Fault(`${argv[0]} was killed by ${signal}`, 'see whether memory ran out, then run this again');
+}
+
+function keepLog(outputs: readonly string[], log: string, bench: Bench): string {
+  const excerpt = new Excerpt();
+  withOpenFile(inNewFolder(log), 'w', (fd) => {
+    for (const output of outputs) {
+      for (const block of readBlocks(output)) {
+        const masked = bench.mask(block);
+        writeFileSync(fd, masked);
+        excerpt.add(masked);
+      }
+    }
+  });
+  return excerpt.toString();
+}
+
+function isUneventful({ exitCode, report }: Run): boolean {
+  if (exitCode !== 0) return false;
+  return (
+    report.kind !== 'tests' || (!report.problem && report.tests.some((test) => test.status === 'passed'))
+  );
+}
+
+/** Paths are given from the root, so that a copy's results compare with the workspace's. */
+function fromRoot(text: string, { root }: Site): string {
+  return text.replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '').replaceAll(root, '.');
+}
+
+function tidy(report: Report, clean: (text: string) => string): Report {
+  const plain = (text: string): string => clean(stripVTControlCharacters(text));
+  if (report.kind === 'findings') {
+    const findings = report.findings.map((found) => ({ ...found, message: firstLine(plain(found.message)) }));
+    return { ...report, findings };
+  }
+  if (report.kind !== 'tests') return report;
+
+  const uses = new Map<string, number>();
+  const tests = report.tests.map((test): TestResult => {
+    const id = clean(test.id);
+    const use = (uses.get(id) ?? 0) + 1;
+    uses.set(id, use);
+    return {
+      ...test,
+      id: use === 1 ? id : `${id} (${use})`,
+      name: use === 1 ? test.name && clean(test.name) : clean(test.name ?? test.id),
+      message: test.message && firstLine(plain(test.message)),
+      details: test.details && clip(plain(test.details), LONGEST_DETAILS),
+    };
+  });
+  return { ...report, tests, problem: report.problem && plain(report.problem) };
+}

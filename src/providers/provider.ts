@@ -1,0 +1,45 @@
+import type { Usage } from '../model/usage.ts';
+import type { Spawn } from '../system/process.ts';
+
+export interface Request {
+  /** A `review` may not write. A `draft` may write the step file, or answer with its text. */
+  role: 'draft' | 'edit' | 'review';
+  /** Names the call for scripted replies: `draft`, `execute`, `repair-1`, `review-1`. */
+  scenario: string;
+  prompt: string;
+  /** A scratch copy of the tree, and a git repository of its own. What changes here is the proposal. */
+  folder: string;
+  /** The files of the copy that the provider may be shown, from its root. */
+  files: readonly string[];
+  /** An empty folder outside the copy, removed after the call. */
+  tmp: string;
+  spawn: Spawn;
+  signal: AbortSignal;
+  /** Hides secrets in text that is about to leave the machine. */
+  mask(text: string): string;
+  /** Tells the person, in one line, what the provider is doing. */
+  onActivity(line: string): void;
+  /** Records text beyond the prompt, such as a tool's result, before it is sent. */
+  onSend(text: string): void;
+  /** Records all that the call has used so far. Throws once that is over the budget. */
+  onUsage(usage: Usage): void;
+}
+
+export interface Reply {
+  text: string;
+  /** The reason, if the provider gave up. */
+  gaveUp?: string;
+}
+
+export interface Provider {
+  name: string;
+  /** The name as people see it, such as "mock (scripted)". */
+  label: string;
+  /** Globs for files that the provider keeps for itself in the copy. They are no part of a proposal. */
+  leftovers: readonly string[];
+  /** Throws a `Fault` that names the cause when no whole reply came. */
+  call(request: Request): Promise<Reply>;
+}
+
+/** The person at the terminal, relaying a prompt to a chat window and the reply back. */
+export type Relay = (prompt: string) => Promise<string>;

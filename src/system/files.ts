@@ -1,0 +1,76 @@
+import {
+  closeSync,
+  type Dirent,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  type Stats,
+} from 'node:fs';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { tolerating } from './errors.ts';
+
+const ABSENT = ['ENOENT', 'ENOTDIR'];
+
+/** The file's text, a BOM included, or `undefined` if there is no such file. */
+export function readText(path: string): string | undefined {
+  return tolerating([...ABSENT, 'EISDIR'], () => readFileSync(path, 'utf8'));
+}
+
+/** What is at `path` itself: a link is not followed. */
+export function entryAt(path: string): Stats | undefined {
+  return tolerating(ABSENT, () => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+export function listFolder(path: string): Dirent[] {
+  return tolerating(ABSENT, () => readdirSync(path, { withFileTypes: true })) ?? [];
+}
+
+export function makeFolder(path: string): string {
+  mkdirSync(path, { recursive: true });
+  return path;
+}
+
+export function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+/** Replaces a file whole or not at all, and returns once the change would survive a power cut. */
+export function publish(path: string, content: string | Buffer): void {
+  writeFileAtomic.sync(inNewFolder(path), content);
+  syncFolder(dirname(path));
+}
+
+/** Replaces a file whole or not at all, without waiting for the disk: for what can be worked out again. */
+export function replaceFile(path: string, content: string | Buffer): void {
+  writeFileAtomic.sync(inNewFolder(path), content, { fsync: false });
+}
+
+/** Makes the folder that `path` is in, and gives `path` back. */
+export function inNewFolder(path: string): string {
+  makeFolder(dirname(path));
+  return path;
+}
+
+export function withOpenFile<T>(path: string, flags: string, use: (fd: number) => T): T {
+  const fd = openSync(path, flags);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function syncFolder(path: string): void {
+  withOpenFile(path, 'r', fsyncSync);
+}
+
+/** Whether `path` is `folder` or lies under it, going by the names alone. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}

@@ -1,0 +1,29 @@
+import { spawnSync } from 'node:child_process';
+import { TestRunner } from 'vitest';
+
+const PROBES = {
+  python: ['python3', '--version'],
+  pytest: ['python3', '-c', 'import pytest'],
+  django: ['python3', '-c', 'import django'],
+  ruff: ['ruff', '--version'],
+  mypy: ['python3', '-c', 'import mypy'],
+  go: ['go', 'version'],
+  cargo: ['cargo', '--version'],
+  cmake: ['cmake', '--version'],
+  tmux: ['tmux', '-V'],
+  chromium: ['chromium', '--version'],
+  actionlint: ['actionlint', '--version'],
+};
+
+const installed = new Map();
+
+/** Skips the running test, with the reason, unless these toolchains are here. CI allows no skip. */
+export function needs(...toolchains) {
+  for (const name of toolchains) {
+    const [program, ...args] = PROBES[name];
+    if (!installed.has(name)) installed.set(name, spawnSync(program, args).status === 0);
+    if (installed.get(name)) continue;
+    if (process.env.B3UBOT_TEST_NO_SKIP) throw new Error(`${name} is not installed, and no skip is allowed`);
+    TestRunner.getCurrentTest().context.skip(`${name} is not installed`);
+  }
+}
