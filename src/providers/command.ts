@@ -1,0 +1,32 @@
+import { isAbsolute, resolve } from 'node:path';
+import { CONFIG_FILE } from '../model/config.ts';
+import { tolerating } from '../system/errors.ts';
+import { entryAt } from '../system/files.ts';
+import { type Kind, settingPath } from './kind.ts';
+import { programReadiness, runProgram, showActivity } from './program.ts';
+
+/** Any program that reads a prompt on stdin and edits the folder that it is started in. */
+export const command: Kind = {
+  takes: ['args', 'env', 'timeout'],
+  readiness: (setup) => programReadiness(setup, setup.settings.command?.[0] ?? ''),
+  create: (setup) => ({
+    name: setup.name,
+    label: setup.name,
+    leftovers: [],
+    call: (request) =>
+      runProgram(setup, request, {
+        argv: [...(setup.settings.command ?? []), ...(setup.settings.args ?? [])].map((word, index) =>
+          index === 0 && !word.includes('/') ? word : reachable(word, setup.workspace, request.folder),
+        ),
+        install: `install it, or correct ${settingPath(setup, 'command')} in ${CONFIG_FILE}`,
+        onLine: (line) => showActivity(request, line),
+      }),
+  }),
+};
+
+/** A script that is ignored, or lies beside the workspace, is not in the copy: it is run from where it is. */
+function reachable(word: string, workspace: string, copy: string): string {
+  const hasFile = (root: string): boolean =>
+    tolerating(['ENAMETOOLONG', 'EACCES'], () => entryAt(resolve(root, word)))?.isDirectory() === false;
+  return !isAbsolute(word) && hasFile(workspace) && !hasFile(copy) ? resolve(workspace, word) : word;
+}

@@ -1,0 +1,93 @@
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { Fault } from '../model/problem.ts';
+import { firstLine } from '../model/text.ts';
+import { entryAt } from '../system/files.ts';
+import { readBlocks } from '../system/lines.ts';
+import type { Ending, Environment } from '../system/process.ts';
+import { findProgram } from '../system/programs.ts';
+import { providerEnvironment } from './environment.ts';
+import { timedOut } from './faults.ts';
+import { NO_REASON, replyOf } from './give-up.ts';
+import { type Readiness, type Setup, timeLimitSeconds } from './kind.ts';
+import type { Reply, Request } from './provider.ts';
+
+const LONGEST_REPLY = 256 * 1024;
+const LAST_WORDS = 1500;
+
+/** A program that takes the prompt on stdin and works in the scratch copy. */
+export interface Program {
+  argv: readonly string[];
+  /** The variables of the user's shell that it needs, beyond the config's `env:`. */
+  needs?: readonly string[];
+  env?: Environment;
+  /** What to do when it is not there. */
+  install: string;
+  onLine(line: string): void;
+  /** Once it has ended: its answer, which is its stdout unless given here, or the failure that it reported. */
+  outcome?(): { text: string; failure: string | undefined };
+}
+
+export async function runProgram(setup: Setup, request: Request, program: Program): Promise<Reply> {
+  const stdout = join(request.tmp, 'stdout');
+  const stderr = join(request.tmp, 'stderr');
+  const giveUp = join(request.tmp, 'give-up');
+  const ending = await request.spawn({
+    argv: program.argv,
+    cwd: request.folder,
+    env: {
+      ...providerEnvironment(setup.shell, [...(program.needs ?? []), ...(setup.settings.env ?? [])]),
+      ...program.env,
+      PWD: request.folder,
+      B3UBOT_GIVE_UP: giveUp,
+      B3UBOT_PROVIDER_RUN: '1',
+    },
+    timeoutMs: timeLimitSeconds(setup) * 1000,
+    input: request.prompt,
+    output: stderr,
+    stdout,
+    onLine: program.onLine,
+  });
+  if (ending.kind === 'unstarted') {
+    throw new Fault(`The provider ${setup.name} could not start: ${ending.reason}.`, program.install);
+  }
+
+  const { text, failure } = program.outcome?.() ?? { text: endOf(stdout), failure: undefined };
+  // A script that gives up often exits 1 as well.
+  if (ending.kind === 'exited' && entryAt(giveUp)?.isFile()) {
+    return { text, gaveUp: endOf(giveUp).trim() || NO_REASON };
+  }
+  if (ending.kind === 'exited' && ending.code === 0 && failure === undefined) return replyOf(text);
+
+  const said = failure ?? `${text.trimEnd()}\n${endOf(stderr)}`;
+  throw faultOf(setup, ending, request.mask(stripVTControlCharacters(said)).trim().slice(-LAST_WORDS));
+}
+
+/** Shows the person a line of the program's, unless it is blank. */
+export function showActivity(request: Request, text: string): void {
+  const line = firstLine(request.mask(stripVTControlCharacters(text)));
+  if (line) request.onActivity(line);
+}
+
+export function programReadiness({ shell, workspace }: Setup, name: string): Readiness {
+  const path = findProgram(name, shell.PATH, workspace);
+  return { usable: path !== undefined, detail: path ?? `${name} is not installed` };
+}
+
+function faultOf(setup: Setup, ending: Exclude<Ending, { kind: 'unstarted' }>, said: string): Fault {
+  const lastWords = said && ` Its output ends:\n${said}`;
+  if (ending.kind === 'timeout') return timedOut(setup, lastWords);
+  const exit = (code: number): string => (code === 0 ? 'reported a failure' : `exited with code ${code}`);
+  const cause = ending.kind === 'killed' ? `was killed by ${ending.signal}` : exit(ending.code);
+  return new Fault(
+    `The provider ${setup.name} ${cause}.${lastWords}`,
+    'mend what stopped the provider, then run the same command again',
+  );
+}
+
+/** The end of a file, which is where a talkative program puts its answer. */
+function endOf(path: string): string {
+  let text = '';
+  for (const block of readBlocks(path)) text = (text + block).slice(-LONGEST_REPLY);
+  return text;
+}

@@ -1,0 +1,71 @@
+import { CONFIG_FILE, type ProviderSettings } from '../model/config.ts';
+import { Refusal } from '../model/problem.ts';
+import { command } from './command.ts';
+import type { Kind, ProviderContext, Readiness, Setup } from './kind.ts';
+import { mock } from './mock.ts';
+import type { Provider } from './provider.ts';
+
+/** Every provider that works by its name alone. */
+const BUILT_IN = new Map<string, Kind>(
+  Object.entries({
+    mock,
+  }),
+);
+
+/** The kinds that mean nothing without settings. */
+const KINDS = new Map<string, Kind>([...BUILT_IN, ['command', command]]);
+
+/** The settings that say what kind of provider an entry is. */
+const KIND_KEYS = ['command', 'preset', 'api', 'mock'] as const;
+
+export async function chooseProvider(name: string, context: ProviderContext): Promise<Provider> {
+  const setup = setupOf(name, context);
+  return kindOf(setup).create(setup);
+}
+
+/** Which providers could be used here, the configured ones first. It runs nothing. */
+export function surveyProviders(context: ProviderContext): ({ name: string } & Readiness)[] {
+  return namesIn(context).map((name) => {
+    try {
+      const setup = setupOf(name, context);
+      return { name, ...kindOf(setup).readiness(setup) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { name, usable: false, detail: error.message };
+    }
+  });
+}
+
+function namesIn({ config }: ProviderContext): string[] {
+  return [...new Set([...Object.keys(config.providers ?? {}), ...BUILT_IN.keys()])];
+}
+
+function setupOf(name: string, context: ProviderContext): Setup {
+  const names = namesIn(context);
+  if (names.includes(name)) return { ...context, name, settings: context.config.providers?.[name] ?? {} };
+  throw new Refusal(
+    `There is no provider called "${name}". The providers are: ${names.join(', ')}.`,
+    `name one of those, or add yours under providers: in ${CONFIG_FILE}`,
+  );
+}
+
+function kindOf({ name, settings }: Setup): Kind {
+  const next = `correct providers.${name} in ${CONFIG_FILE}`;
+  const keys = KIND_KEYS.filter((key) => settings[key] !== undefined);
+  const [key] = keys;
+  const kind = key ? KINDS.get(settings.preset ?? settings.api ?? key) : BUILT_IN.get(name);
+  if (!kind || keys.length > 1) {
+    const has = keys.join(' and ') || 'none';
+    throw new Refusal(
+      `The provider ${name} needs exactly one of ${KIND_KEYS.join(', ')}. It has ${has}.`,
+      next,
+    );
+  }
+  const given = Object.keys(settings) as (keyof ProviderSettings)[];
+  const unused = given.filter((setting) => setting !== key && !kind.takes.includes(setting));
+  if (unused.length > 0) {
+    const takes = kind.takes.join(', ') || 'no other settings';
+    throw new Refusal(`The provider ${name} has no use for ${unused.join(', ')}. It takes ${takes}.`, next);
+  }
+  return kind;
+}
