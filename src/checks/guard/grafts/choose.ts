@@ -1,0 +1,57 @@
+import { posix } from 'node:path';
+import type { Reversion, SideQuestion } from '../side-question.ts';
+import { isOwnCommand, rowsFor, type Topics } from '../topics.ts';
+import { graftCMake } from './cmake.ts';
+import { graftIni, INI_SECTIONS } from './ini.ts';
+import { graftPackageJson, graftTsconfig, PACKAGE_KEYS } from './json.ts';
+import { graftGradle, graftPom } from './jvm.ts';
+import { graftMakefile } from './makefile.ts';
+import { graftCargoToml, graftPyproject, PYPROJECT_KEYS } from './toml.ts';
+
+/**
+ * Gives `after` with the test side of `before`, or nothing if they have the same one. A file that is absent is
+ * empty. Throws on a file that does not parse.
+ */
+type Graft = (before: string, after: string) => string | undefined | Promise<string | undefined>;
+
+type Side = SideQuestion & { topics: Topics };
+
+/** For a file that holds both source and test settings: the way to work out its reversion. */
+export function graftFor(path: string, side: Side): (() => Promise<Reversion[]>) | undefined {
+  const graft = choose(posix.basename(path), side);
+  return graft && (() => apply(graft, path, side));
+}
+
+function choose(name: string, { topics, check }: Side): Graft | undefined {
+  function keyed<Key>(keys: Key[], graft: (keys: Key[]) => Graft): Graft | undefined {
+    return keys.length > 0 ? graft(keys) : undefined;
+  }
+  if (name === 'package.json')
+    return keyed(rowsFor(PACKAGE_KEYS, topics), (keys) => graftPackageJson(keys, check));
+  if (name === 'pyproject.toml') return keyed(rowsFor(PYPROJECT_KEYS, topics), graftPyproject);
+  if (name === 'setup.cfg' || name === 'tox.ini') return keyed(rowsFor(INI_SECTIONS, topics), graftIni);
+  if (name === 'Cargo.toml' && (topics.has('rust') || topics.has('other_checker'))) return graftCargoToml;
+  if (name === 'CMakeLists.txt' && topics.has('cmake')) return graftCMake;
+  if (/^tsconfig(?:\..*)?\.json$/.test(name) && topics.has('tsc')) return graftTsconfig;
+  if (!isOwnCommand(check)) return undefined;
+  if (/^(?:GNUm|M|m)akefile$|\.mk$/.test(name)) return graftMakefile;
+  if (name === 'pom.xml') return graftPom;
+  return /^build\.gradle(?:\.kts)?$/.test(name) ? graftGradle : undefined;
+}
+
+async function apply(graft: Graft, path: string, side: Side): Promise<Reversion[]> {
+  const [before, after] = [side.before(path), side.after(path)].map((text) => text?.replace(/^\uFEFF/, ''));
+  // A package that is new, or gone, is source. In the check's own folder a new manifest can only take over.
+  const isOwn = posix.relative(posix.dirname(path), side.check.cwd) === '';
+  const isPackage = /(?:package\.json|Cargo\.toml|CMakeLists\.txt|pom\.xml|tsconfig.*|akefile|\.mk)$/.test(
+    path,
+  );
+  if (isPackage && !isOwn && (before === undefined || after === undefined)) return [];
+  try {
+    const content = await graft(before ?? '', after ?? '');
+    if (content === undefined) return [];
+    return after === undefined ? [{ path }] : [{ path, content }];
+  } catch {
+    return [{ path }];
+  }
+}

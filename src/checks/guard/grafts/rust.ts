@@ -1,0 +1,58 @@
+import { type Item, isInnerAttribute, isTestItem, parseRust } from './rust-items.ts';
+
+const OUTER_DOCS = /^[ \t]*\/\/\/.*\n/gm;
+const INNER_DOCS = /^[ \t]*\/\/!.*\n/gm;
+
+/** The new file with the reference's inline tests and doctests in the place of its own. */
+export function graftRust(reference: readonly Item[], before: string, after: string): string {
+  const { items, rest } = parseRust(after);
+  return withExamples(graftItems(reference, items) + rest, before, INNER_DOCS);
+}
+
+function graftItems(reference: readonly Item[], current: readonly Item[]): string {
+  const owed = reference.filter(isTestItem);
+  const unmatched = reference.filter((item) => !isTestItem(item));
+  const placed = current.map((item) => {
+    if (isTestItem(item)) {
+      const old = take(owed, item);
+      return old ? restored(old, item) : innerDocsOf(item);
+    }
+    const old = take(unmatched, item);
+    const text = item.inner
+      ? item.inner.open + graftItems(old?.inner?.items ?? [], item.inner.items) + item.inner.close
+      : item.text;
+    return withExamples(item.lead, old?.lead ?? '', OUTER_DOCS) + text.slice(item.lead.length);
+  });
+  const lost = owed.filter((item) => !isInnerAttribute(item));
+  return [...placed, ...lost.map((item) => `\n${item.text.replace(INNER_DOCS, '')}`)].join('');
+}
+
+function take(items: Item[], like: Item): Item | undefined {
+  const at = items.findIndex(({ key }) => key === like.key);
+  return at < 0 ? undefined : items.splice(at, 1)[0];
+}
+
+function restored(old: Item, current: Item): string {
+  const code = (item: Item): string => item.text.replace(INNER_DOCS, '').trim().replaceAll('\r', '');
+  return code(old) === code(current) ? current.text : `${innerDocsOf(current)}\n${code(old)}`;
+}
+
+/** The module's own documentation stands before its first item, whichever that is. */
+function innerDocsOf(item: Item): string {
+  return item.lead.match(INNER_DOCS)?.join('') ?? '';
+}
+
+/** Puts the reference's doc comment back, if an example that it had was edited or removed. */
+function withExamples(text: string, reference: string, docs: RegExp): string {
+  const now = examplesIn(text, docs);
+  if (examplesIn(reference, docs).every((example) => now.includes(example))) return text;
+  const comment = reference.match(docs)?.join('') ?? '';
+  const rest = text.replace(docs, '');
+  return docs === INNER_DOCS ? comment + rest : `${rest}\n${comment}`;
+}
+
+function examplesIn(text: string, docs: RegExp): string[] {
+  const lines = text.match(docs)?.map((line) => line.trim().slice(3).trim()) ?? [];
+  const fenced = lines.join('\n').match(/^```.*\n[\s\S]*?^```/gm) ?? [];
+  return fenced.filter((example) => !/^```.*(?:text|ignore|toml|json|sh\b|console)/.test(example));
+}

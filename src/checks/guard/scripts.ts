@@ -1,0 +1,38 @@
+import type { Check } from '../../model/check.ts';
+import { isOwnCommand } from './topics.ts';
+
+export type Scripts = Readonly<Record<string, unknown>>;
+
+export function wordsOf(command: string): string[] {
+  return command.match(/[^\s"'`;&|()]+/g) ?? [];
+}
+
+/** The names of the package's scripts that this check can reach, with their hooks, defined or not. */
+export function reachedScripts(scripts: Scripts, check: Check): string[] {
+  const names = Object.keys(scripts);
+  const reached = new Set(entryScripts(scripts, check));
+  for (const name of reached) {
+    for (const word of wordsOf(String(scripts[name] ?? ''))) {
+      for (const called of names.filter((other) => calls(word, other))) reached.add(called);
+    }
+    for (const hook of [`pre${name}`, `post${name}`]) if (hook in scripts) reached.add(hook);
+  }
+  return [...new Set([...reached].flatMap((name) => [name, `pre${name}`, `post${name}`]))];
+}
+
+function entryScripts(scripts: Scripts, check: Check): string[] {
+  const names = Object.keys(scripts);
+  if (isOwnCommand(check)) {
+    const asked = names.filter((name) => check.run?.includes(name));
+    return asked.length > 0 ? asked : names.filter((name) => /test|lint|check|types/.test(name));
+  }
+  const usingTheTool = names.filter((name) => wordsOf(String(scripts[name])).includes(check.use));
+  return check.tier === 'T0' ? usingTheTool : ['test', ...usingTheTool];
+}
+
+/** `npm-run-all` and `concurrently` take `test:*` and `npm:lint`. */
+function calls(word: string, script: string): boolean {
+  const name = word.replace(/^(?:npm|pnpm|yarn):/, '');
+  const stem = /^(\w[\w:-]*)\*+$/.exec(name)?.[1];
+  return stem === undefined ? name === script : script.startsWith(stem);
+}

@@ -1,0 +1,18 @@
+import type { Check } from '../../model/check.ts';
+
+/** Two versions of a tree, and the check whose test side is wanted. Paths are from the root. */
+export interface SideQuestion {
+  /** As the base defined it. */
+  check: Check;
+  /** What was added, edited or deleted between the reference tree and the new one. */
+  changed: readonly string[];
+  before(path: string): string | undefined;
+  after(path: string): string | undefined;
+  /** Where the reference run reported tests, inline ones aside: test side whatever they are called. */
+  testFiles: ReadonlySet<string>;
+  /** The config's globs. */
+  protect: readonly string[];
+}
+
+/** A file to put back as the reference had it, or a mixed file with the reference's test side grafted in. */
+export type Reversion = { path: string } | { path: string; content: string };
