@@ -1,0 +1,30 @@
+import { isMap, isScalar } from 'yaml';
+import { CONFIG_FILE, type Config, configSchema } from './config.ts';
+import { ConfigReader, folded } from './config-reader.ts';
+import { conflictsIn } from './config-rules.ts';
+import { LIMITS, requireSize } from './limits.ts';
+import { requireUtf8 } from './source-text.ts';
+import { YamlSource } from './yaml-source.ts';
+
+export function parseConfig(text: string): Config {
+  requireSize(CONFIG_FILE, text, LIMITS.configBytes, 'shorten it; a glob can stand for many paths');
+  requireUtf8(CONFIG_FILE, text);
+  const source = new YamlSource(CONFIG_FILE, text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
+  requireKnownVersion(source);
+  const reader = new ConfigReader(source);
+  const config = configSchema.parse(reader.read(source.root, configSchema, []));
+  const [conflict] = conflictsIn(config);
+  if (conflict) throw source.refusal(reader.lineOf(conflict.path), conflict.cause, conflict.next);
+  return config;
+}
+
+/** Comes first, since a newer format would otherwise be refused for its unknown keys. */
+function requireKnownVersion(source: YamlSource): void {
+  const entries = isMap(source.root) ? source.entriesOf(source.root) : [];
+  const entry = entries.find(({ key }) => folded(key) === 'version');
+  const version = isScalar(entry?.value) ? Number(entry.value.value) : 1;
+  if (entry && version > 1) {
+    const cause = `this config is version ${version}, newer than this b3ubot, which reads version 1.`;
+    throw source.refusal(entry.line, cause, 'upgrade b3ubot');
+  }
+}

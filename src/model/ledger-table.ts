@@ -1,0 +1,124 @@
+import { LIMITS, requireSize } from './limits.ts';
+import { cellText, isRule, splitRow, type TableLine, tablesIn } from './markdown-table.ts';
+import type { Refusal } from './problem.ts';
+import { linesOf, quoted, refusalAt, requireUtf8 } from './source-text.ts';
+
+export const LEDGER_FILE = 'end_to_end.md';
+
+export interface LedgerRow {
+  unit: string;
+  goal: string;
+  state: string;
+  step: string;
+  tree: string;
+}
+
+/** `undefined` is a column of the project's own. */
+export type Column = keyof LedgerRow | undefined;
+
+export interface LedgerTable {
+  lines: string[];
+  /** The index of the header's line, and of the line after the last row. */
+  start: number;
+  end: number;
+  columns: Column[];
+  rows: { index: number; parts: TableLine; row: LedgerRow }[];
+}
+
+const HEADINGS: [keyof LedgerRow, RegExp][] = [
+  ['unit', /^(?:unit|uow|unit of work)$/i],
+  ['goal', /^goal$/i],
+  ['state', /^(?:state|status)$/i],
+  ['step', /^step(?: file)?$/i],
+  ['tree', /^(?:verified[ _-]?)?tree$/i],
+];
+
+export function findLedger(text: string): LedgerTable | undefined {
+  requireSize(LEDGER_FILE, text, LIMITS.ledgerBytes, 'move old rows or long prose to another file');
+  requireUtf8(LEDGER_FILE, text);
+  const lines = linesOf(text);
+  const [table, second] = tablesIn(lines)
+    .map((each) => ({ ...each, columns: splitRow(lines[each.start] ?? '').cells.map(columnOf) }))
+    .filter(({ columns }) => (['unit', 'goal', 'state'] as const).every((name) => columns.includes(name)));
+  if (table === undefined) return undefined;
+  if (second) {
+    const cause = `a second ledger table; the first is on line ${table.start + 1}.`;
+    throw refusal(second.start, cause, 'merge the two, or put the example in a code fence');
+  }
+  requireClearColumns(table.start, table.columns);
+  return { ...table, lines, rows: readRows({ ...table, lines }) };
+}
+
+function refusal(index: number, cause: string, next: string): Refusal {
+  return refusalAt({ path: LEDGER_FILE, line: index + 1 }, cause, next);
+}
+
+function columnOf(cell: string): Column {
+  const heading = cellText(cell);
+  return HEADINGS.find(([, pattern]) => pattern.test(heading))?.[0];
+}
+
+function requireClearColumns(index: number, columns: readonly Column[]): void {
+  if (columns.length > LIMITS.ledgerColumns) {
+    throw refusal(
+      index,
+      `${columns.length} columns, over the limit of ${LIMITS.ledgerColumns}.`,
+      'remove some',
+    );
+  }
+  const repeated = columns.find((name, at) => name !== undefined && columns.indexOf(name) < at);
+  if (repeated) throw refusal(index, `the ledger has two ${repeated} columns.`, 'rename one');
+}
+
+function readRows({ lines, start, end, columns }: Omit<LedgerTable, 'rows'>): LedgerTable['rows'] {
+  const rows = new Map<string, LedgerTable['rows'][number]>();
+  for (let index = start + 1; index < end; index++) {
+    const line = lines[index] ?? '';
+    if (!/[^\s|]/.test(line) || isRule(line)) continue;
+    const parts = splitRow(line);
+    parts.cells = fitCells(parts.cells, columns, index);
+    const row = rowOf(parts.cells, columns);
+    if (row.unit === '')
+      throw refusal(index, 'this ledger row has no unit.', 'name its unit, or remove the row');
+    const first = rows.get(row.unit.toLowerCase());
+    if (first) {
+      throw refusal(
+        index,
+        `unit ${quoted(row.unit)} is repeated; the first is on line ${first.index + 1}.`,
+        'keep one row',
+      );
+    }
+    rows.set(row.unit.toLowerCase(), { index, parts, row });
+  }
+  return [...rows.values()];
+}
+
+function rowOf(cells: readonly string[], columns: readonly Column[]): LedgerRow {
+  const text = (name: Column): string => cellText(cells[columns.indexOf(name)] ?? '');
+  const fact = (name: Column): string => text(name).replace(/^[-–—]$/, '');
+  return {
+    unit: text('unit'),
+    goal: text('goal'),
+    state: fact('state').toUpperCase(),
+    step: fact('step'),
+    tree: fact('tree'),
+  };
+}
+
+/** A row with too many cells has a bare `|` in some free text. It is read if only one reading makes sense. */
+function fitCells(cells: string[], columns: readonly Column[], index: number): string[] {
+  const surplus = cells.length - columns.length;
+  if (surplus <= 0) return cells;
+  const readings = columns
+    .flatMap((name, at) => (name === 'goal' || name === undefined ? [at] : []))
+    .map((at) => cells.toSpliced(at, surplus + 1, cells.slice(at, at + surplus + 1).join('|')))
+    .filter((reading) => isPlausible(rowOf(reading, columns)));
+  const meanings = new Set(readings.map((reading) => JSON.stringify(rowOf(reading, columns))));
+  if (readings[0] && meanings.size === 1) return readings[0];
+  const cause = `this row has ${cells.length} cells, and the ledger has ${columns.length} columns.`;
+  throw refusal(index, cause, 'write a `|` inside a cell as `\\|`');
+}
+
+function isPlausible({ unit, state, step, tree }: LedgerRow): boolean {
+  return /^\S+$/.test(unit) && /^[A-Z_]+$/.test(state) && /^$|\d/.test(step) && /^[\da-f]*…?$/i.test(tree);
+}

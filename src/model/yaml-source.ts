@@ -1,0 +1,120 @@
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+  type YAMLMap,
+} from 'yaml';
+import { LIMITS } from './limits.ts';
+import type { Refusal } from './problem.ts';
+import { oneLine, quoted, refusalAt } from './source-text.ts';
+import { clip } from './text.ts';
+
+export interface Entry {
+  key: string;
+  line: number;
+  value: unknown;
+}
+
+const YAML_CAUSES: Partial<Record<YAMLError['code'], [cause: string, next: string]>> = {
+  TAB_AS_INDENT: ['YAML does not allow a tab as an indent.', 'indent with spaces'],
+  MULTIPLE_DOCS: ['a second YAML document starts here, and only one is read.', 'remove the `---` line'],
+  RESOURCE_EXHAUSTION: [`nested deeper than the limit of ${LIMITS.yamlDepth}.`, 'flatten it'],
+};
+
+/** A YAML file that a person wrote: its nodes with their lines, and its aliases followed within the limits. */
+export class YamlSource {
+  readonly root: unknown;
+  readonly #path: string;
+  readonly #lines = new LineCounter();
+  readonly #targets = new Map<Alias, Node>();
+  #valuesRead = 0;
+
+  constructor(path: string, text: string) {
+    this.#path = path;
+    const document = parseDocument(text, {
+      lineCounter: this.#lines,
+      prettyErrors: false,
+      uniqueKeys: false,
+    });
+    const [error] = [...document.errors, ...document.warnings];
+    if (error) {
+      const [cause, next] = YAML_CAUSES[error.code] ?? [
+        `not valid YAML: ${clip(oneLine(error.message), 100)}.`,
+        'check the indent and the brackets there, and quote a value that holds `: `, `#`, `*` or `!`',
+      ];
+      throw this.refusal(this.#lines.linePos(error.pos[0]).line, cause, next);
+    }
+    this.root = document.contents;
+    this.#linkAliases(document.contents);
+  }
+
+  refusal(line: number, cause: string, next: string): Refusal {
+    return refusalAt({ path: this.#path, line }, cause, next);
+  }
+
+  lineOf(node: unknown): number {
+    return this.#lines.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line;
+  }
+
+  /** The node itself, or the one that it is an alias of. */
+  follow(node: unknown): unknown {
+    if (++this.#valuesRead > LIMITS.yamlValues) {
+      const cause = `the aliases expand to more than the limit of ${LIMITS.yamlValues} values.`;
+      throw this.refusal(this.lineOf(node), cause, 'use fewer aliases');
+    }
+    return isAlias(node) ? this.#targets.get(node) : node;
+  }
+
+  /** A map's entries, after those that its `<<` brings in and it does not set itself. */
+  entriesOf(map: YAMLMap): Entry[] {
+    const entries = map.items.map(({ key, value }) => {
+      const name = this.follow(key);
+      const line = this.lineOf(key);
+      if (!isScalar(name))
+        throw this.refusal(line, 'a key must be a plain word.', 'write `key: value` there');
+      return { key: name.source ?? '', line, value };
+    });
+    const own = entries.filter(({ key }) => key !== '<<');
+    const taken = new Set(own.map(({ key }) => key));
+    const merged = entries.filter(({ key }) => key === '<<').flatMap((entry) => this.#mergedBy(entry));
+    return [...merged.filter(({ key }) => !taken.has(key) && taken.add(key)), ...own];
+  }
+
+  #mergedBy({ value, line }: Entry): Entry[] {
+    return (isSeq(value) ? value.items : [value]).flatMap((item) => {
+      const map = this.follow(item);
+      if (isMap(map)) return this.entriesOf(map);
+      throw this.refusal(line, '`<<` takes the alias of a map.', 'write `<<: *name`');
+    });
+  }
+
+  #linkAliases(root: Node | null): void {
+    const anchors = new Map<string, Node>();
+    visit(root, {
+      Node: (_, node, parents) => {
+        const refuse = (cause: string, next: string): Refusal => this.refusal(this.lineOf(node), cause, next);
+        if (parents.filter(isNode).length > LIMITS.yamlDepth) {
+          throw refuse(`nested deeper than the limit of ${LIMITS.yamlDepth}.`, 'flatten it');
+        }
+        if (node.anchor) anchors.set(node.anchor, node);
+        if (!isAlias(node)) return;
+        const target = anchors.get(node.source);
+        if (target === undefined || parents.includes(target)) {
+          const cause = `${quoted(`*${node.source}`)} reads as a YAML alias, and no anchor of that name ends before it.`;
+          throw refuse(cause, 'put quotes around a glob that starts with `*`');
+        }
+        if (this.#targets.set(node, target).size > LIMITS.yamlAliases) {
+          throw refuse(`more aliases than the limit of ${LIMITS.yamlAliases}.`, 'write the values out');
+        }
+      },
+    });
+  }
+}
