@@ -1,0 +1,54 @@
+"""Tells b3ubot what a test run does, one JSON line an event, so that a run cut short still shows."""
+
+import os
+import re
+from json import dumps, load
+from os import write
+
+LONGEST_DETAILS = 3600
+FRAME = re.compile(r'^(?:E)? *File "(.+?)", line (\d+)|^(\S.*?\.py):(\d+): ', re.MULTILINE)
+
+# Read at once: a test may change the environment or fake the file system.
+with open(os.environ["B3UBOT_PYTHON_JOB"], encoding="utf-8") as job_file:
+    JOB = load(job_file)
+ROOT = os.path.realpath(JOB["root"])
+START = os.getcwd()
+EVENTS = os.open(JOB["events"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+ONLY = set(JOB["only"]) if "only" in JOB else None
+
+
+def emit(event, **facts):
+    known = {name: fact for name, fact in facts.items() if fact is not None}
+    write(EVENTS, (dumps(dict(known, event=event)) + "\n").encode())
+
+
+def emit_failure(test_id, file, message, details, kind=None, line=None):
+    line = last_line_in(file, details) or line
+    emit(
+        "result",
+        id=test_id,
+        status="failed",
+        kind=kind,
+        file=file,
+        line=line,
+        message=message[:1000],
+        details=shorten(details),
+    )
+
+
+def from_root(path):
+    return os.path.relpath(os.path.join(START, str(path)), ROOT)
+
+
+def last_line_in(file, trace):
+    frames = ((found[1] or found[3], int(found[2] or found[4])) for found in FRAME.finditer(trace))
+    lines = [line for path, line in frames if from_root(path) == file]
+    return lines[-1] if lines else None
+
+
+def shorten(trace):
+    """A trace starts at the test and ends at the cause, so its middle goes."""
+    if len(trace) <= LONGEST_DETAILS:
+        return trace
+    head = LONGEST_DETAILS // 3
+    return trace[:head] + "\n…\n" + trace[head - LONGEST_DETAILS :]

@@ -1,0 +1,10 @@
+import type { Adapter, Site } from '../adapter.ts';
+import { runOwnCommand } from './own-command.ts';
+
+const programOf = ({ check }: Site): string => check.run?.[0] ?? '';
+
+export const command: Adapter = {
+  program: programOf,
+  install: (site) => `install ${programOf(site)}, or correct \`run:\` in b3ubot.yaml`,
+  run: (job) => runOwnCommand(job, [...(job.check.run ?? []), ...job.check.args], job.cwd),
+};

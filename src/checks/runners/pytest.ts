@@ -1,0 +1,22 @@
+import type { Adapter } from '../adapter.ts';
+import { interpreterOf } from './python/environment.ts';
+import { recordedReport, recording } from './python/events.ts';
+import { installCommand } from './python/install.ts';
+import { runnerOf } from './python/project.ts';
+import { impostorOf, runTool } from './python/tool.ts';
+
+export const pytest: Adapter = {
+  detect: (folder) => runnerOf(folder) === 'pytest',
+  program: interpreterOf,
+  install: (site) => installCommand(site, 'pytest'),
+  runsTestsAlone: true,
+
+  async run(job) {
+    const impostor = impostorOf('pytest', job);
+    if (impostor) return { exitCode: 1, report: { kind: 'tests', tests: [], problem: impostor.message } };
+
+    const args = ['-p', 'b3ubot_pytest', '--continue-on-collection-errors', ...job.check.args];
+    const { code } = await runTool(job, 'pytest', args, { env: recording(job) });
+    return { exitCode: code, report: recordedReport(job, 'pytest') };
+  },
+};

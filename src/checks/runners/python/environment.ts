@@ -1,0 +1,71 @@
+import { delimiter, dirname, join, relative } from 'node:path';
+import { packagePath } from '../../../system/assets.ts';
+import { entryAt, isWithin, listFolder, readText, remove } from '../../../system/files.ts';
+import type { Environment } from '../../../system/process.ts';
+import type { Job, Site } from '../../adapter.ts';
+
+/** The files that b3ubot puts into a Python process. */
+export const PYTHON_ASSETS = packagePath('assets/python');
+
+/** `folder` and each folder above it, as far as `top`. */
+export function foldersUpTo(top: string, folder: string): string[] {
+  const isLast = folder === top || !isWithin(top, folder);
+  return isLast ? [folder] : [folder, ...foldersUpTo(top, dirname(folder))];
+}
+
+/** The nearest virtualenv, which is always the workspace's: one cannot be copied. */
+export function virtualenvOf({ workspace, root, cwd }: Site): string | undefined {
+  return foldersUpTo(workspace, join(workspace, relative(root, cwd)))
+    .flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')])
+    .find((folder) => entryAt(join(folder, 'bin', 'python')));
+}
+
+export function interpreterOf(site: Site): string {
+  const virtualenv = virtualenvOf(site);
+  return virtualenv ? join(virtualenv, 'bin', 'python') : 'python3';
+}
+
+export function searchPath(...entries: (string | undefined)[]): string {
+  return entries.filter(Boolean).join(delimiter);
+}
+
+/** What any command that may start Python needs: the virtualenv, and in a copy, the copy's source. */
+export function pythonEnvironment(site: Site): Environment {
+  const virtualenv = virtualenvOf(site);
+  return {
+    ...(virtualenv && { VIRTUAL_ENV: virtualenv, PATH: searchPath(join(virtualenv, 'bin'), site.env.PATH) }),
+    ...(site.root !== site.workspace && {
+      PYTHONPATH: searchPath(PYTHON_ASSETS, site.env.PYTHONPATH),
+      B3UBOT_PYTHON_WORKSPACE: site.workspace,
+      B3UBOT_PYTHON_COPY: site.root,
+    }),
+  };
+}
+
+/**
+ * Keeps bytecode out of the tree, and drops the project's own: Python takes an edit of the same size in
+ * the same second for no edit. That of the dependencies is kept.
+ */
+export function freshBytecode(job: Job): Environment {
+  const prefix = join(job.cache, 'bytecode');
+  const virtualenv = virtualenvOf(job);
+  removeAllBut(join(prefix, job.root), virtualenv && join(prefix, virtualenv));
+  return { PYTHONPYCACHEPREFIX: prefix };
+}
+
+function removeAllBut(path: string, kept: string | undefined): void {
+  if (kept === undefined || !isWithin(path, kept)) remove(path);
+  else if (path !== kept) for (const { name } of listFolder(path)) removeAllBut(join(path, name), kept);
+}
+
+/** Puts the `src` of a packaged project ahead of any installed release of it. */
+export function ownSourceFirst({ cwd }: Site): Environment {
+  const has = (name: string): boolean => entryAt(join(cwd, name)) !== undefined;
+  const isSrcLayout =
+    has('src') && !has('src/__init__.py') && ['pyproject.toml', 'setup.py', 'setup.cfg'].some(has);
+  // Compiled modules are found only where they were installed.
+  const isCompiled =
+    ['Cargo.toml', 'meson.build', 'CMakeLists.txt'].some(has) ||
+    ['setup.py', 'pyproject.toml'].some((name) => /ext[-_]modules/.test(readText(join(cwd, name)) ?? ''));
+  return isSrcLayout && !isCompiled ? { B3UBOT_PYTHON_SOURCE: join(cwd, 'src') } : {};
+}

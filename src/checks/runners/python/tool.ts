@@ -1,0 +1,48 @@
+import { join, relative } from 'node:path';
+import type * as z from 'zod/mini';
+import type { Finding } from '../../../model/observation.ts';
+import { Fault } from '../../../model/problem.ts';
+import { entryAt } from '../../../system/files.ts';
+import { readBlocks } from '../../../system/lines.ts';
+import { findProgram } from '../../../system/programs.ts';
+import type { ExecOptions, Exit, Job, Run } from '../../adapter.ts';
+import { readReport } from '../junit.ts';
+import { interpreterOf, virtualenvOf } from './environment.ts';
+import { installCommand } from './install.ts';
+
+/** The project's file that `python -m tool` would run in place of the tool. */
+export function impostorOf(tool: string, job: Job): Finding | undefined {
+  const path = [`${tool}.py`, `${tool}/__init__.py`].map((name) => join(job.cwd, name)).find(entryAt);
+  if (path === undefined) return undefined;
+  const file = relative(job.root, path);
+  return { file, rule: 'shadowed', message: `${file} would run in place of ${tool}: rename or remove it` };
+}
+
+/** Runs `python -m tool`, or the program of that name where a project with no virtualenv has only that. */
+export async function runTool(job: Job, tool: string, args: string[], options: ExecOptions): Promise<Exit> {
+  const python = interpreterOf(job);
+  const exit = await job.exec([python, '-m', tool, ...args], options);
+  const [opening = ''] = readBlocks(exit.output);
+  if (exit.code !== 1 || !opening.trimEnd().endsWith(`: No module named ${tool}`)) return exit;
+
+  if (!virtualenvOf(job) && findProgram(tool, job.env.PATH, job.cwd))
+    return job.exec([tool, ...args], options);
+  const shown = python.replace(`${job.workspace}/`, '');
+  throw new Fault(`${tool} is not installed for ${shown}`, installCommand(job, tool));
+}
+
+/** A tool's JSON output, or `undefined` if it stopped before it gave any. */
+export function parseOutput<T>({ output }: Exit, schema: z.ZodMiniType<T>): T | undefined {
+  const text = readReport(output) ?? '';
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** A failure with no findings, such as a broken config, is known only by its exit code and its output. */
+export function staticRun({ code }: Exit, findings: Finding[] = []): Run {
+  const isExplained = code === 0 || findings.length > 0;
+  return { exitCode: code, report: isExplained ? { kind: 'findings', findings } : { kind: 'exit' } };
+}

@@ -1,0 +1,43 @@
+import { relative } from 'node:path';
+import * as z from 'zod/mini';
+import { findProgram } from '../../system/programs.ts';
+import type { Adapter, Site } from '../adapter.ts';
+import { pythonEnvironment } from './python/environment.ts';
+import { installCommand } from './python/install.ts';
+import { mentions } from './python/project.ts';
+import { parseOutput, staticRun } from './python/tool.ts';
+
+const outputSchema = z.array(
+  z.object({
+    filename: z.string(),
+    location: z.nullish(z.object({ row: z.number() })),
+    code: z.nullish(z.string()),
+    message: z.string(),
+  }),
+);
+
+/** Without the first two, `fix` or `fix-only` in the config rewrites the source and exits 0. */
+const FLAGS = ['--no-fix', '--no-fix-only', '--no-cache', '--output-format=json'];
+
+function program(site: Site): string {
+  return findProgram('ruff', pythonEnvironment(site).PATH, site.cwd) ?? 'ruff';
+}
+
+export const ruff: Adapter = {
+  detect: (folder) =>
+    ['ruff.toml', '.ruff.toml'].some((name) => folder.paths.includes(name)) ||
+    mentions(folder, ['pyproject.toml'], /^\s*\[tool\.ruff(\]|\.(?!format))/m),
+  program,
+  install: (site) => installCommand(site, 'ruff'),
+
+  async run(job) {
+    const exit = await job.exec([program(job), 'check', ...FLAGS, ...job.check.args], { splitStdout: true });
+    const findings = parseOutput(exit, outputSchema)?.map(({ filename, location, code, message }) => ({
+      file: relative(job.root, filename),
+      line: location?.row,
+      rule: code ?? 'invalid-syntax',
+      message,
+    }));
+    return staticRun(exit, findings);
+  },
+};
