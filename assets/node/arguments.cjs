@@ -1,0 +1,70 @@
+// How each runner's command line is changed: no watching, no snapshot updates, and a reporter added.
+const { join } = require('node:path');
+
+const here = (name) => join(__dirname, name);
+
+/** `switches` stand alone; `options` take a value. */
+function without(args, switches, options = []) {
+  return args.filter((arg, index) => {
+    const [flag] = arg.split('=');
+    return !switches.includes(flag) && !options.includes(flag) && !options.includes(args[index - 1]);
+  });
+}
+
+/** Adds flags last, where they win, though before any `--`. */
+function adding(args, flags) {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  return [...args.slice(0, end), ...flags, ...args.slice(end)];
+}
+
+function jest(args, { only }) {
+  const dropped = ['--watch', '--watchAll', '-u', '--updateSnapshot', '--ci', '--testLocationInResults'];
+  const reporters = ['--reporters=default', `--reporters=${here('jest-reporter.cjs')}`];
+  const all = adding(without(args, dropped), ['--ci', '--testLocationInResults', ...reporters]);
+  if (!only) return all;
+  const files = only.files.map((file) => file.replace(/[^\w/-]/g, '.'));
+  return [...files, ...narrowed(all, only, ['--coverage', '--collectCoverage'], '--coverage=false')];
+}
+
+function vitest(args, { only }) {
+  const rest = ['run', 'watch', 'dev'].includes(args[0]) ? args.slice(1) : args;
+  const kept = without(rest, ['--watch', '-w', '--run', '--ui', '-u', '--update']);
+  const all = adding(kept, ['--run', '--reporter=default', `--reporter=${here('vitest-reporter.mjs')}`]);
+  if (!only) return all;
+  return [
+    ...only.files,
+    ...narrowed(all, only, ['--coverage', '--coverage.enabled'], '--coverage.enabled=false'),
+  ];
+}
+
+/** A few tests cannot meet the whole suite's coverage threshold, so coverage goes off. */
+function narrowed(args, { pattern }, coverageOn, coverageOff) {
+  const filter = pattern ? [`--testNamePattern=${pattern}`] : [];
+  return adding(without(args, coverageOn, pattern ? ['-t', '--testNamePattern'] : []), [
+    coverageOff,
+    ...filter,
+  ]);
+}
+
+function mocha(args, { only }, major) {
+  const filters = args.some((arg) => /^(?:-[gfi]|--f?grep|--invert)(?:=|$)/.test(arg));
+  return adding(without(args, ['--watch', '-w'], ['--reporter', '-R']), [
+    ...['--reporter', here('mocha-reporter.cjs')],
+    ...(major >= 4 ? ['--forbid-only'] : []),
+    ...(major >= 6 ? ['--no-watch'] : []),
+    ...(only?.pattern && !filters ? ['--grep', `(?:${only.pattern})`] : []),
+  ]);
+}
+
+function nodeTest(args, { only }) {
+  const dropped = ['--watch', '--test-update-snapshots'];
+  return [
+    ...['--test-reporter=spec', `--test-reporter=${here('node-test-reporter.cjs')}`],
+    ...['--test-reporter-destination=stdout', '--test-reporter-destination=stderr'],
+    `--require=${here('node-test-exit.cjs')}`,
+    ...(only?.pattern ? [`--test-name-pattern=${only.pattern}`] : []),
+    ...without(args, dropped, ['--test-reporter', '--test-reporter-destination']),
+  ];
+}
+
+module.exports = { jest, vitest, mocha, node_test: nodeTest };

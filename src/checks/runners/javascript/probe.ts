@@ -1,0 +1,71 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import type { TestResult } from '../../../model/observation.ts';
+import { Fault } from '../../../model/problem.ts';
+import { shellWord } from '../../../model/text.ts';
+import { packagePath } from '../../../system/assets.ts';
+import { inNewFolder, makeFolder } from '../../../system/files.ts';
+import type { Environment } from '../../../system/process.ts';
+import { findProgram } from '../../../system/programs.ts';
+import type { Job } from '../../adapter.ts';
+import type { Runner } from './test-script.ts';
+
+/** Past this many, a filter would not fit on a command line. */
+const MOST_RUN_ALONE = 100;
+
+export interface Probe {
+  env: Environment;
+  /** The folder that gets one file of results for each run of a runner. */
+  results: string;
+  /** Stands in for `node`. */
+  shim: string;
+}
+
+/** Sets up assets/node/probe.cjs to catch these runners, however a script comes to start them. */
+export function plantProbe(job: Job, runners: readonly Runner[]): Probe {
+  const node = findProgram('node', job.env.PATH, job.cwd);
+  if (!node) throw new Fault('node is not on the PATH', 'install Node.js');
+  const results = makeFolder(join(job.tmp, 'results'));
+  const shim = inNewFolder(join(job.tmp, 'bin', 'node'));
+  const preload = `--require ${JSON.stringify(packagePath('assets/node/probe.cjs'))}`;
+  writeFileSync(shim, shimScript(node, preload, runners.includes('node_test')), { mode: 0o755 });
+
+  const plan = join(job.tmp, 'plan.json');
+  const only = job.only && runners.length === 1 ? selection(job.only, job.root) : undefined;
+  writeFileSync(plan, JSON.stringify({ runners, results, shim, preload, args: job.check.args, only }));
+  const env = {
+    B3UBOT_PLAN: plan,
+    NODE_OPTIONS: `${preload} ${job.env.NODE_OPTIONS ?? ''}`,
+    PATH: [dirname(shim), job.env.PATH].join(delimiter),
+  };
+  return { env, results, shim };
+}
+
+/** Puts the probe back when a script sets its own `NODE_OPTIONS`, and catches `node --test`. */
+function shimScript(node: string, preload: string, catchesNodeTest: boolean): string {
+  const standIn = shellWord(packagePath('assets/node/node-test.cjs'));
+  return `#!/bin/sh
+node=\${B3UBOT_NODE:-${shellWord(node)}}
+preload=${shellWord(preload)}
+[ -n "$B3UBOT_PLAN" ] || exec "$node" "$@"
+case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$preload $NODE_OPTIONS" ;; esac
+case "${catchesNodeTest} $* " in "true -"*" --test "* | "true --test "*) exec "$node" ${standIn} "$@" ;; esac
+exec "$node" "$@"
+`;
+}
+
+/** A result with no name stands for a file, a suite or a hook, which no name filter reaches. */
+function selection(
+  tests: readonly TestResult[],
+  root: string,
+): { files: string[]; pattern?: string } | undefined {
+  if (tests.length > MOST_RUN_ALONE || !tests.every((test) => test.file)) return undefined;
+  const files = [...new Set(tests.map((test) => join(root, test.file ?? '')))];
+  const names = tests.flatMap((test) => test.name ?? []);
+  // A name that had a path or a secret taken out of it no longer matches itself.
+  if (names.length < tests.length || names.some((name) => /[/*[\n]/.test(name))) return { files };
+  const patterns = names.map((name) =>
+    name.replace(/[\\^$.+?()\]{}|]/g, '\\$&').replaceAll(' > ', ' (?:> )?'),
+  );
+  return { files, pattern: `^ ?(?:${[...new Set(patterns)].join('|')})$` };
+}

@@ -1,0 +1,60 @@
+import type { Adapter, Exit, Folder, Job, Run } from '../../adapter.ts';
+import { settingsOf } from './config-files.ts';
+import { parseManifest } from './manifest.ts';
+import { requireInstalled } from './missing.ts';
+import { type Probe, plantProbe } from './probe.ts';
+import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
+import { readResults } from './results.ts';
+import { runScript } from './run-script.ts';
+import { type Runner, runnersIn, scriptFor, suiteScript } from './test-script.ts';
+
+/** The adapter of a runner that is an npm package of the same name. */
+export function packagedRunner(runner: Exclude<Runner, 'node_test'>): Adapter {
+  const tool = { bin: runner, package: runner };
+  return {
+    detect: (folder) => ownsSuite(folder, runner) ?? settingsOf(folder, runner) !== undefined,
+    program: (site) => programOf(site, tool),
+    install: (site) => installCommand(site, runner),
+    runsTestsAlone: true,
+    async run(job) {
+      const argv = requireTool(job, tool);
+      return runSuite(job, runner, () => argv);
+    },
+  };
+}
+
+/** A script runs once, so its first runner answers for all of it. With no script this is `undefined`. */
+export function ownsSuite(folder: Folder, runner: Runner): boolean | undefined {
+  const manifest = parseManifest(folder.read('package.json'));
+  const script = suiteScript(manifest);
+  return script === undefined ? undefined : runnersIn(manifest, script)[0] === runner;
+}
+
+/** Runs the project's script for this runner or, with none, the runner itself. */
+export async function runSuite(job: Job, runner: Runner, bare: (probe: Probe) => string[]): Promise<Run> {
+  const script = scriptFor(manifestAt(job.cwd), runner);
+  if (script) return runProbedScript(job, script);
+  const probe = plantProbe(job, [runner]);
+  return conclude(job, [runner], probe, await job.exec(bare(probe), { env: probe.env }));
+}
+
+export async function runProbedScript(job: Job, script: string): Promise<Run> {
+  const runners = runnersIn(manifestAt(job.cwd), script);
+  const probe = plantProbe(job, runners);
+  return conclude(job, runners, probe, await runScript(job, script, [], probe.env));
+}
+
+function conclude(job: Job, expected: readonly Runner[], probe: Probe, exit: Exit): Run {
+  requireInstalled(job, exit);
+  const runs = readResults(probe.results, job.root);
+  const tests = runs.flatMap((run) => run.tests);
+  const failed = tests.some((test) => test.status === 'failed');
+  const bailed = runs.some((run) => run.bailed) || (failed && runs.length < expected.length);
+
+  const name = expected[0] === 'node_test' ? 'node --test' : expected[0];
+  let problem: string | undefined;
+  if (runs.length === 0) problem = `the script ended before ${name} ran`;
+  else if (runs.some((run) => !run.finished))
+    problem = `${name} stopped before it had reported on every test`;
+  return { exitCode: exit.code, report: { kind: 'tests', tests, problem, bailed: bailed || undefined } };
+}

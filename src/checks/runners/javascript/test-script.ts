@@ -1,0 +1,34 @@
+import type { Manifest } from './manifest.ts';
+import { type Command, commandsOf } from './scripts.ts';
+
+export type Runner = 'jest' | 'vitest' | 'mocha' | 'node_test';
+
+/** Where a project keeps its suite, the likeliest first. */
+const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
+
+export function runnerOf({ tool, args }: Command): Runner | undefined {
+  if (tool === 'node' || tool === 'tsx') return args.includes('--test') ? 'node_test' : undefined;
+  if (args.some((arg) => /^--(?:version|clearCache|listTests|showConfig)$/.test(arg))) return undefined;
+  return tool === 'jest' || tool === 'vitest' || tool === 'mocha' ? tool : undefined;
+}
+
+/** The runners that a script starts, once for each time. */
+export function runnersIn(manifest: Manifest, script: string): Runner[] {
+  return commandsOf(manifest, script).flatMap((command) => runnerOf(command) ?? []);
+}
+
+export function scriptFor(manifest: Manifest, runner: Runner): string | undefined {
+  return TEST_SCRIPTS.find((script) => runnersIn(manifest, script).includes(runner));
+}
+
+/** The one that `npm init` writes does not count. */
+export function hasTestScript({ scripts }: Manifest): boolean {
+  const script = scripts.test?.trim() ?? '';
+  return script !== '' && !/^(?:echo\b[^&|;]*(?:(?:&&|;)\s*exit \d+)?|exit \d+|true|:)$/.test(script);
+}
+
+/** The script that is the project's suite, if it has one. */
+export function suiteScript(manifest: Manifest): string | undefined {
+  if (hasTestScript(manifest)) return 'test';
+  return TEST_SCRIPTS.find((script) => runnersIn(manifest, script).length > 0);
+}

@@ -1,0 +1,38 @@
+import { Fault } from '../../model/problem.ts';
+import type { Adapter } from '../adapter.ts';
+import { parseManifest } from './javascript/manifest.ts';
+import { requireInstalled } from './javascript/missing.ts';
+import { manifestAt } from './javascript/project.ts';
+import { installManager, managerProgram, runScript } from './javascript/run-script.ts';
+import { runProbedScript } from './javascript/suite.ts';
+import { hasTestScript, runnersIn } from './javascript/test-script.ts';
+
+/** Makes tape refuse a `.only`, which would erase every other test from its report. */
+const NO_ONLY = { NODE_TAPE_NO_ONLY_TEST: 'true' };
+
+export const npmTest: Adapter = {
+  detect(folder) {
+    const manifest = parseManifest(folder.read('package.json'));
+    return hasTestScript(manifest) && runnersIn(manifest, 'test').length === 0;
+  },
+  program: managerProgram,
+  install: installManager,
+  async run(job) {
+    const manifest = manifestAt(job.cwd);
+    if (manifest.scripts.test === undefined) {
+      throw new Fault('there is no package.json with a `test` script', 'add one, or name another check');
+    }
+    if (!hasTestScript(manifest)) {
+      return {
+        exitCode: 1,
+        report: { kind: 'tests', tests: [], problem: 'the `test` script runs no tests' },
+      };
+    }
+    if (runnersIn(manifest, 'test').length > 0) return runProbedScript(job, 'test');
+
+    const exit = await runScript(job, 'test', job.check.args, NO_ONLY);
+    requireInstalled(job, exit);
+    const { readTap } = await import('./javascript/tap.ts');
+    return { exitCode: exit.code, report: readTap(exit.output, job) };
+  },
+};

@@ -1,0 +1,4 @@
+import type { Adapter } from '../adapter.ts';
+import { packagedRunner } from './javascript/suite.ts';
+
+export const vitest: Adapter = packagedRunner('vitest');
