@@ -3,7 +3,8 @@ import { CONFIG_FILE } from '../model/config.ts';
 import { tolerating } from '../system/errors.ts';
 import { entryAt } from '../system/files.ts';
 import { type Kind, settingPath } from './kind.ts';
-import { programReadiness, runProgram, showActivity } from './program.ts';
+import { programReadiness, runProgram } from './program.ts';
+import { showActivity } from './report.ts';
 
 /** Any program that reads a prompt on stdin and edits the folder that it is started in. */
 export const command: Kind = {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Fault } from '../model/problem.ts';
-import { firstLine } from '../model/text.ts';
 import { entryAt } from '../system/files.ts';
 import { readBlocks } from '../system/lines.ts';
 import type { Ending, Environment } from '../system/process.ts';
@@ -61,12 +60,6 @@ export async function runProgram(setup: Setup, request: Request, program: Progra
 
   const said = failure ?? `${text.trimEnd()}\n${endOf(stderr)}`;
   throw faultOf(setup, ending, request.mask(stripVTControlCharacters(said)).trim().slice(-LAST_WORDS));
-}
-
-/** Shows the person a line of the program's, unless it is blank. */
-export function showActivity(request: Request, text: string): void {
-  const line = firstLine(request.mask(stripVTControlCharacters(text)));
-  if (line) request.onActivity(line);
 }
 
 export function programReadiness({ shell, workspace }: Setup, name: string): Readiness {

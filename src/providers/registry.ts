@@ -1,6 +1,15 @@
 import { CONFIG_FILE, type ProviderSettings } from '../model/config.ts';
 import { Refusal } from '../model/problem.ts';
+import { aider } from './agents/aider.ts';
+import { claude } from './agents/claude.ts';
+import { codex } from './agents/codex.ts';
+import { gemini } from './agents/gemini.ts';
+import { opencode } from './agents/opencode.ts';
+import { anthropic } from './api/anthropic.ts';
+import { openai } from './api/openai.ts';
+import { openaiCompatible } from './api/openai-compatible.ts';
 import { command } from './command.ts';
+import { human } from './human/human.ts';
 import type { Kind, ProviderContext, Readiness, Setup } from './kind.ts';
 import { mock } from './mock.ts';
 import type { Provider } from './provider.ts';
@@ -8,12 +17,24 @@ import type { Provider } from './provider.ts';
 /** Every provider that works by its name alone. */
 const BUILT_IN = new Map<string, Kind>(
   Object.entries({
+    claude,
+    codex,
+    gemini,
+    opencode,
+    aider,
+    anthropic,
+    openai,
+    human,
     mock,
   }),
 );
 
-/** The kinds that mean nothing without settings. */
-const KINDS = new Map<string, Kind>([...BUILT_IN, ['command', command]]);
+/** Those, and the kinds that mean nothing without settings. */
+const KINDS = new Map<string, Kind>([
+  ...BUILT_IN,
+  ['command', command],
+  ['openai-compatible', openaiCompatible],
+]);
 
 /** The settings that say what kind of provider an entry is. */
 const KIND_KEYS = ['command', 'preset', 'api', 'mock'] as const;

@@ -4,9 +4,16 @@ import { entryAt, inNewFolder, remove } from '../../system/files.ts';
 import { BadChange, confine } from './confine.ts';
 import { dressedLike, plain } from './line-ends.ts';
 
-export type Change =
-  /** A whole file. `null` deletes it. */
-  { path: string; content: string | null } | { path: string; find: string; replace: string };
+interface Edit {
+  path: string;
+  find: string;
+  replace: string;
+  /** Both texts are whole lines, each with its end, so `x = 1` is not found in `max = 1`. */
+  wholeLines?: boolean;
+}
+
+/** An edit, or a whole file. A `null` content deletes it. */
+export type Change = Edit | { path: string; content: string | null };
 
 /** The bytes that each file is to have, by its real path. */
 type Plan = Map<string, string | null>;
@@ -55,16 +62,25 @@ function changed(before: string | null, change: Change): string | null {
     // Text that brings its own line ends or BOM means them.
     return before === null || plain(bytes) !== bytes ? bytes : dressedLike(before, bytes);
   }
-  if (before === null) throw new BadChange(`${change.path} does not exist`);
-  const text = plain(before);
-  const find = plain(bytesOf(change.find));
+  // Replacing nothing is how models ask for a new file.
+  if (before === null && change.find !== '') throw new BadChange(`${change.path} does not exist`);
+  return dressedLike(before ?? '', edited(plain(before ?? ''), change));
+}
+
+function edited(text: string, { path, wholeLines, ...edit }: Edit): string {
+  const find = plain(bytesOf(edit.find));
+  const replace = plain(bytesOf(edit.replace));
+  if (!wholeLines) return replacedOnce(text, find, replace, path);
+  const lacksEnd = text !== '' && !text.endsWith('\n');
+  const lines = replacedOnce(`\n${text}${lacksEnd ? '\n' : ''}`, `\n${find}`, `\n${replace}`, path);
+  return lines.slice(1, lacksEnd ? -1 : undefined);
+}
+
+function replacedOnce(text: string, find: string, replace: string, path: string): string {
   const at = text.indexOf(find);
-  if (at === -1) throw new BadChange(`the text to replace is not in ${change.path}`);
-  if (text !== '' && text.includes(find, at + 1)) {
-    throw new BadChange(`the text to replace is in ${change.path} more than once`);
-  }
-  const replacement = plain(bytesOf(change.replace));
-  return dressedLike(before, text.slice(0, at) + replacement + text.slice(at + find.length));
+  if (at === -1) throw new BadChange(`the text to replace is not in ${path}`);
+  if (at !== text.lastIndexOf(find)) throw new BadChange(`the text to replace is in ${path} more than once`);
+  return text.slice(0, at) + replace + text.slice(at + find.length);
 }
 
 function bytesOf(text: string): string {

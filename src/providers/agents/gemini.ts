@@ -1,0 +1,57 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { usageSchema } from '../../model/usage.ts';
+import { toolActivity } from '../report.ts';
+import { agent, onEvent } from './preset.ts';
+
+/** Plan mode would be no guard: with nobody to ask, leaving it allows every tool. */
+const READ_ONLY_POLICY = `[[rule]]
+toolName = ["write_file", "replace", "run_shell_command", "enter_plan_mode", "exit_plan_mode"]
+decision = "deny"
+priority = 999
+`;
+
+const event = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+  z.object({ type: z.literal('tool_use'), tool_name: z.string(), parameters: z.optional(z.unknown()) }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({
+    type: z.literal('result'),
+    error: z.optional(z.object({ message: z.string() })),
+    stats: z.optional(usageSchema),
+  }),
+]);
+
+export const gemini = agent({
+  program: 'gemini',
+  install: 'npm install -g @google/gemini-cli',
+  needs: () => ['GEMINI_*', 'GOOGLE_*', 'CLOUDSDK_*'],
+  form: ({ role, tmp }) => ({
+    options: [
+      ['--output-format', 'stream-json'],
+      ['--skip-trust'],
+      role === 'review' ? [`--policy=${readOnlyPolicy(tmp)}`] : ['--approval-mode', 'auto_edit'],
+    ],
+  }),
+  reader: (transcript) =>
+    onEvent(event, (heard) => {
+      if (heard.type === 'message') transcript.answer += heard.content;
+      else if (heard.type === 'error') transcript.show(heard.message);
+      else if (heard.type === 'tool_use') {
+        // Text comes in pieces, and what came before a tool is not the answer.
+        transcript.show(transcript.answer);
+        transcript.answer = '';
+        transcript.show(toolActivity(heard.tool_name, heard.parameters));
+      } else {
+        transcript.failure = heard.error?.message;
+        transcript.usage = heard.stats;
+      }
+    }),
+});
+
+function readOnlyPolicy(folder: string): string {
+  const path = join(folder, 'read-only.toml');
+  writeFileSync(path, READ_ONLY_POLICY);
+  return path;
+}

@@ -1,0 +1,136 @@
+import type { Change } from '../editing/changes.ts';
+import { BadChange } from '../editing/confine.ts';
+import { startsDiff, takeDiff } from './pasted-diff.ts';
+
+const SEARCH = /^\s*<{5,9} ?SEARCH\s*$/i;
+const DIVIDER = /^\s*={7}\s*$/;
+const REPLACE = /^\s*>{5,9} ?REPLACE\s*$/i;
+const END_FILE = /^END FILE\s*$/i;
+const FENCE = /^ {0,3}(`{3,}|~{3,})([^`]*)$/;
+/** A line that holds only a path, however it is dressed: `### 1. **File: src/a.ts**`. */
+const HEADING =
+  /^[\s#>*`-]*(?:\d+\. |\/\/ )?[*`]*(?:(file(?:name)?|path|delete):[*`\s]*)?([^*`:]+?)[*`:\s]*$/i;
+const ELISION = /^\W*(?:\.\.\.|…)\W*(?:rest of|existing|unchanged|remaining)\b/im;
+
+/** The changes in a chat model's reply: search/replace blocks, whole files and unified diffs, fenced or not. */
+export function changesIn(reply: string, known: readonly string[]): Change[] {
+  const changes: Change[] = [];
+  const lines = reply.split('\n');
+  /** The file last named, and whether nothing but blank lines has come since. */
+  let path: string | undefined;
+  let justNamed = false;
+  let inFence = false;
+
+  for (let line = lines[0]; line !== undefined; line = lines[0]) {
+    if (startsDiff(lines)) {
+      changes.push(...takeDiff(lines, inFence));
+      justNamed = false;
+      continue;
+    }
+    lines.shift();
+    if (line.trim() === '') continue;
+    const [, fence, info = ''] = FENCE.exec(line) ?? [];
+    const heading = headingOf(fence ? (info.split(/[\s:="']+/).findLast(Boolean) ?? '') : line, known);
+    path = heading?.path ?? soleMention(line, known) ?? path;
+    justNamed = heading !== undefined || (justNamed && fence !== undefined && !inFence);
+
+    if (SEARCH.test(line)) {
+      changes.push(takeBlock(lines, path, line.slice(0, line.indexOf('<'))));
+      justNamed = false;
+    } else if (heading?.label === 'delete') {
+      changes.push({ path: heading.path, content: null });
+      justNamed = false;
+    } else if (heading?.label && isBareFile(lines)) {
+      changes.push(wholeFile(heading.path, takeUntil(lines, END_FILE, heading.path)));
+      justNamed = false;
+    } else if (fence && path && justNamed && !holdsEdits(lines)) {
+      changes.push(
+        wholeFile(
+          path,
+          takeFenced(lines, fence, path).filter((kept) => !END_FILE.test(kept)),
+        ),
+      );
+      justNamed = false;
+    } else if (fence) {
+      inFence = !inFence;
+    }
+  }
+  return changes;
+}
+
+function headingOf(line: string, known: readonly string[]): { path: string; label?: string } | undefined {
+  const [, label, path] = (line.length < 300 && HEADING.exec(line)) || [];
+  if (!path || !(label || known.includes(path) || /^[\w@+./[\]-]*\w\.[a-z]\w*$/i.test(path)))
+    return undefined;
+  return { path, label: label?.toLowerCase() };
+}
+
+/** "In `src/a.ts`, change this:" names the file for a block, which must still match, but never for a whole file. */
+function soleMention(line: string, known: readonly string[]): string | undefined {
+  const mentioned = line.split('`').filter((part) => known.includes(part));
+  return mentioned.length === 1 ? mentioned[0] : undefined;
+}
+
+/** Whether the fence that has just opened is around blocks or a diff, not around a file. */
+function holdsEdits(lines: readonly string[]): boolean {
+  const [first = '', second = ''] = lines.filter((line) => line.trim() !== '');
+  if (/^@@.*@@/.test(first)) throw new BadChange('a diff lacks its --- and +++ lines');
+  return SEARCH.test(first) || SEARCH.test(second) || /^diff --git /.test(first) || startsDiff(lines);
+}
+
+/** Copying from a chat window often loses the fences, so a file may run from `FILE:` to `END FILE`. */
+function isBareFile(lines: readonly string[]): boolean {
+  if (FENCE.test(lines.find((line) => line.trim() !== '') ?? '') || holdsEdits(lines)) return false;
+  const next = lines.find((line) => END_FILE.test(line) || SEARCH.test(line) || line.startsWith('FILE:'));
+  if (next === undefined || next.startsWith('FILE:')) throw new BadChange('a FILE has no END FILE line');
+  return END_FILE.test(next);
+}
+
+/** A block in a Markdown list is indented as a whole. */
+function takeBlock(lines: string[], path: string | undefined, indent: string): Change {
+  if (!path) throw new BadChange('a SEARCH block has no line above it that names its file');
+  const side = (end: RegExp): string => {
+    const taken = takeUntil(lines, end, path);
+    if (taken.some((line) => SEARCH.test(line))) throw unfinished(path);
+    return textOf(taken.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)));
+  };
+  return { path, find: side(DIVIDER), replace: side(REPLACE), wholeLines: true };
+}
+
+/** A Markdown file may hold fences as long as its own. Those that name a language open a pair. */
+function takeFenced(lines: string[], fence: string, path: string): string[] {
+  let depth = 1;
+  const end = lines.findIndex((line) => {
+    const [, marks, info] = FENCE.exec(line) ?? [];
+    if (marks?.startsWith(fence)) depth += info?.trim() ? 1 : -1;
+    return depth === 0;
+  });
+  return takeBefore(lines, end, path);
+}
+
+function takeUntil(lines: string[], end: RegExp, path: string): string[] {
+  return takeBefore(
+    lines,
+    lines.findIndex((line) => end.test(line)),
+    path,
+  );
+}
+
+function takeBefore(lines: string[], end: number, path: string): string[] {
+  if (end === -1) throw unfinished(path);
+  return lines.splice(0, end + 1).slice(0, -1);
+}
+
+function wholeFile(path: string, lines: readonly string[]): Change {
+  const content = textOf(lines);
+  if (ELISION.test(content)) throw new BadChange(`${path} is given with parts left out`);
+  return { path, content };
+}
+
+function unfinished(path: string): BadChange {
+  return new BadChange(`the change to ${path} is cut off before its end`);
+}
+
+function textOf(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
