@@ -22,6 +22,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   {
     manifests: ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'manage.py'],
     checks: ['ruff', 'mypy', 'pytest', 'unittest'],
+    seesNested: true,
   },
   { manifests: ['go.mod'], checks: ['go_test'] },
   { manifests: ['Cargo.toml'], checks: ['cargo_test'], seesNested: true },

@@ -5,7 +5,6 @@ import type { Adapter, Job } from '../adapter.ts';
 import { settingsOf } from './javascript/config-files.ts';
 import { dependenciesOf, parseJson, parseManifest } from './javascript/manifest.ts';
 import { installCommand, manifestAt, programOf, requireTool } from './javascript/project.ts';
-import { readReport } from './javascript/read-report.ts';
 import type { Command } from './javascript/scripts.ts';
 import {
   bareCommand,
@@ -15,6 +14,7 @@ import {
   ownCommands,
   withoutFlags,
 } from './javascript/static-tool.ts';
+import { readReport } from './junit.ts';
 
 const TOOL = { bin: 'eslint', package: 'eslint' };
 const DROPPED_SWITCHES = /^--(?:fix|fix-dry-run|cache|prune-suppressions|suppress-all)$/;

@@ -3,7 +3,7 @@ import type { Finding } from '../../model/observation.ts';
 import { entryAt, isWithin, readText } from '../../system/files.ts';
 import type { Adapter, Job } from '../adapter.ts';
 import { findUp, manifestAt } from './javascript/project.ts';
-import { readReport } from './javascript/read-report.ts';
+import { readReport } from './junit.ts';
 
 type Dialect = 'module' | 'commonjs';
 
@@ -38,7 +38,7 @@ async function syntaxError(job: Job, file: string, input: string): Promise<Findi
   for (const dialect of dialectsOf(job.root, file, input)) {
     const { code, output } = await job.exec(['node', `--input-type=${dialect}`, '--check'], { input });
     if (code === 0) return undefined;
-    errors.push(readReport(output));
+    errors.push(readReport(output) ?? '');
   }
   const [error = ''] = errors;
   const line = Number(/^\[stdin\]:(\d+)/m.exec(error)?.[1]) || undefined;

@@ -1,11 +1,13 @@
 import { Fault } from '../../model/problem.ts';
+import { listFolder } from '../../system/files.ts';
 import type { Adapter } from '../adapter.ts';
 import { parseManifest } from './javascript/manifest.ts';
 import { requireInstalled } from './javascript/missing.ts';
+import { plantProbe } from './javascript/probe.ts';
 import { manifestAt } from './javascript/project.ts';
 import { installManager, managerProgram, runScript } from './javascript/run-script.ts';
-import { runProbedScript } from './javascript/suite.ts';
-import { hasTestScript, runnersIn } from './javascript/test-script.ts';
+import { conclude, runProbedScript } from './javascript/suite.ts';
+import { hasTestScript, hiddenRunners, runnersIn } from './javascript/test-script.ts';
 
 /** Makes tape refuse a `.only`, which would erase every other test from its report. */
 const NO_ONLY = { NODE_TAPE_NO_ONLY_TEST: 'true' };
@@ -30,7 +32,11 @@ export const npmTest: Adapter = {
     }
     if (runnersIn(manifest, 'test').length > 0) return runProbedScript(job, 'test');
 
-    const exit = await runScript(job, 'test', job.check.args, NO_ONLY);
+    const hidden = hiddenRunners(manifest);
+    const probe = hidden.length > 0 ? plantProbe(job, hidden, {}) : undefined;
+    const exit = await runScript(job, 'test', job.check.args, { ...NO_ONLY, ...probe?.env });
+    if (probe && listFolder(probe.results).length > 0) return conclude(job, hidden.slice(0, 1), probe, exit);
+
     requireInstalled(job, exit);
     const { readTap } = await import('./javascript/tap.ts');
     return { exitCode: exit.code, report: readTap(exit.output, job) };

@@ -5,7 +5,6 @@ import { packagePath } from '../../system/assets.ts';
 import type { Adapter, Job } from '../adapter.ts';
 import { dependenciesOf, parseManifest } from './javascript/manifest.ts';
 import { findUp, installCommand, manifestAt, programOf, requireTool } from './javascript/project.ts';
-import { readReport } from './javascript/read-report.ts';
 import type { Command } from './javascript/scripts.ts';
 import {
   bareCommand,
@@ -15,6 +14,7 @@ import {
   ownCommands,
   withoutFlags,
 } from './javascript/static-tool.ts';
+import { readReport } from './junit.ts';
 
 const TOOL = { bin: 'tsc', package: 'typescript' };
 /** These check files that tsc cannot read. */
@@ -72,7 +72,7 @@ async function check(job: Job, command: Command, program: string[], args: string
   const buildInfo = ['--incremental', '--tsBuildInfoFile', join(mkdtempSync(join(job.tmp, 'tsc-')), 'info')];
   const writeNothing = ['--noEmit', '--emitDeclarationOnly', 'false', ...buildInfo];
   const exit = await execLike(job, command, [...program, ...args, ...writeNothing, '--pretty', 'false']);
-  const findings = [...readReport(exit.output).matchAll(DIAGNOSTIC)].map(
+  const findings = [...(readReport(exit.output) ?? '').matchAll(DIAGNOSTIC)].map(
     ([, path, line, rule = '', message = '']): Finding => ({
       file: path && relative(job.root, resolve(job.cwd, path)),
       line: line ? Number(line) : undefined,

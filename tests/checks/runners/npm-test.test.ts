@@ -46,3 +46,15 @@ test("a script shell that runs nothing, and tape's .only, are no pass", async ()
   });
   expect((await observeIn(root, npmTest)).exitCode).toBe(1);
 });
+
+test('a declared runner is found behind a script file, and one that its tests start is left alone', async () => {
+  const root = nodeProject({
+    'package.json': { scripts: { test: 'sh test.sh' }, devDependencies: { mocha: '11' } },
+    'test.sh': 'mocha "$@" outer.js',
+    'outer.js': "it('nests', () => require('node:child_process').spawnSync('mocha', ['inner.js']));",
+    'inner.js': "it('fails on purpose', () => { throw new Error(); });",
+  });
+  expect(statuses(await observeIn(root, npmTest, { args: ['--timeout=0'] }))).toEqual({
+    'outer.js::nests': 'passed',
+  });
+});

@@ -12,9 +12,9 @@ const manifestSchema = z.looseObject({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** The value, or `undefined` if the text is not JSON of this shape. */
-export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefined {
+export function parseJson<T>(text: string | undefined, schema: z.ZodMiniType<T>): T | undefined {
   try {
-    return schema.parse(JSON.parse(text.trim()));
+    return schema.parse(JSON.parse(text?.trim() ?? ''));
   } catch {
     return undefined;
   }
@@ -22,7 +22,7 @@ export function parseJson<T>(text: string, schema: z.ZodMiniType<T>): T | undefi
 
 /** A missing or broken package.json reads as empty: the tool that needs it says what is wrong. */
 export function parseManifest(text: string | undefined): Manifest {
-  return parseJson(text ?? '', manifestSchema) ?? manifestSchema.parse({});
+  return parseJson(text, manifestSchema) ?? manifestSchema.parse({});
 }
 
 export function dependenciesOf(manifest: Manifest): string[] {

@@ -21,8 +21,14 @@ export interface Probe {
   shim: string;
 }
 
+/** What the probe adds to a runner's own command line. */
+interface Extras {
+  args?: readonly string[];
+  only?: readonly TestResult[];
+}
+
 /** Sets up assets/node/probe.cjs to catch these runners, however a script comes to start them. */
-export function plantProbe(job: Job, runners: readonly Runner[]): Probe {
+export function plantProbe(job: Job, runners: readonly Runner[], { args = [], only }: Extras): Probe {
   const node = findProgram('node', job.env.PATH, job.cwd);
   if (!node) throw new Fault('node is not on the PATH', 'install Node.js');
   const results = makeFolder(join(job.tmp, 'results'));
@@ -31,8 +37,9 @@ export function plantProbe(job: Job, runners: readonly Runner[]): Probe {
   writeFileSync(shim, shimScript(node, preload, runners.includes('node_test')), { mode: 0o755 });
 
   const plan = join(job.tmp, 'plan.json');
-  const only = job.only && runners.length === 1 ? selection(job.only, job.root) : undefined;
-  writeFileSync(plan, JSON.stringify({ runners, results, shim, preload, args: job.check.args, only }));
+  // With several runs, there is no telling which of them holds a test.
+  const chosen = only && runners.length === 1 ? selection(only, job.root) : undefined;
+  writeFileSync(plan, JSON.stringify({ runners, results, shim, preload, args, only: chosen }));
   const env = {
     B3UBOT_PLAN: plan,
     NODE_OPTIONS: `${preload} ${job.env.NODE_OPTIONS ?? ''}`,

@@ -2,8 +2,8 @@ import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { TestResult } from '../../../model/observation.ts';
 import { listFolder } from '../../../system/files.ts';
+import { readReport } from '../junit.ts';
 import { parseJson } from './manifest.ts';
-import { readReport } from './read-report.ts';
 
 const resultSchema = z.object({
   type: z.literal('result'),
@@ -38,7 +38,7 @@ export interface RunnerResults {
 export function readResults(folder: string, root: string): RunnerResults[] {
   const names = listFolder(folder).map((entry) => entry.name);
   return names.sort().map((name) => {
-    const lines = readReport(join(folder, name)).trimEnd().split('\n');
+    const lines = (readReport(join(folder, name)) ?? '').trimEnd().split('\n');
     const records = lines.map((line) => parseJson(line, recordSchema));
     const end = records.find((record) => record?.type === 'end');
     const results = records.filter((record) => record?.type === 'result');

@@ -6,13 +6,11 @@ import { findProgram } from '../../../system/programs.ts';
 import type { Exit, Job, Site } from '../../adapter.ts';
 import { findUp, managerOf, scriptPath } from './project.ts';
 
-/** A check runs what is installed: the package manager fetches nothing and edits nothing. */
-const HANDS_OFF: Environment = {
-  npm_config_update_notifier: 'false',
+/** A check runs what is installed: the package manager installs nothing and edits nothing. */
+const HANDS_OFF: Environment = { npm_config_update_notifier: 'false', COREPACK_ENABLE_AUTO_PIN: '0' };
+const PNPM_HANDS_OFF: Environment = {
   npm_config_verify_deps_before_run: 'false',
   pnpm_config_verify_deps_before_run: 'false',
-  npm_config_manage_package_manager_versions: 'false',
-  COREPACK_ENABLE_AUTO_PIN: '0',
 };
 
 export function managerProgram(site: Site): string {
@@ -35,7 +33,9 @@ export function runScript(
   const name = basename(program);
   if (program === name) throw new Fault(`${name} is not installed`, installManager(job));
   const passed = name === 'npm' && args.length > 0 ? ['--', ...args] : args;
-  return job.exec([program, 'run', script, ...passed], { env: { ...HANDS_OFF, ...realShell(job), ...env } });
+  return job.exec([program, 'run', script, ...passed], {
+    env: { ...HANDS_OFF, ...(name === 'pnpm' && PNPM_HANDS_OFF), ...realShell(job), ...env },
+  });
 }
 
 /** With `script-shell=/bin/true` every script passes unrun. */

@@ -34,17 +34,17 @@ export function ownsSuite(folder: Folder, runner: Runner): boolean | undefined {
 export async function runSuite(job: Job, runner: Runner, bare: (probe: Probe) => string[]): Promise<Run> {
   const script = scriptFor(manifestAt(job.cwd), runner);
   if (script) return runProbedScript(job, script);
-  const probe = plantProbe(job, [runner]);
+  const probe = plantProbe(job, [runner], { args: job.check.args, only: job.only });
   return conclude(job, [runner], probe, await job.exec(bare(probe), { env: probe.env }));
 }
 
 export async function runProbedScript(job: Job, script: string): Promise<Run> {
   const runners = runnersIn(manifestAt(job.cwd), script);
-  const probe = plantProbe(job, runners);
+  const probe = plantProbe(job, runners, { args: job.check.args, only: job.only });
   return conclude(job, runners, probe, await runScript(job, script, [], probe.env));
 }
 
-function conclude(job: Job, expected: readonly Runner[], probe: Probe, exit: Exit): Run {
+export function conclude(job: Job, expected: readonly Runner[], probe: Probe, exit: Exit): Run {
   requireInstalled(job, exit);
   const runs = readResults(probe.results, job.root);
   const tests = runs.flatMap((run) => run.tests);

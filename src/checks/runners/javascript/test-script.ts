@@ -1,10 +1,11 @@
-import type { Manifest } from './manifest.ts';
-import { type Command, commandsOf } from './scripts.ts';
+import { dependenciesOf, type Manifest } from './manifest.ts';
+import { type Command, commandsOf, fansOut } from './scripts.ts';
 
 export type Runner = 'jest' | 'vitest' | 'mocha' | 'node_test';
 
 /** Where a project keeps its suite, the likeliest first. */
 const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
+const OTHER_RUNNERS = ['ava', 'tape', 'tap', 'uvu', 'jasmine', 'qunit', 'karma', 'borp'];
 
 export function runnerOf({ tool, args }: Command): Runner | undefined {
   if (tool === 'node' || tool === 'tsx') return args.includes('--test') ? 'node_test' : undefined;
@@ -15,6 +16,17 @@ export function runnerOf({ tool, args }: Command): Runner | undefined {
 /** The runners that a script starts, once for each time. */
 export function runnersIn(manifest: Manifest, script: string): Runner[] {
   return commandsOf(manifest, script).flatMap((command) => runnerOf(command) ?? []);
+}
+
+/**
+ * The runners that a script such as `sh test.sh` may start out of sight. Beside a runner of another kind,
+ * they are as likely to be what the tests are about.
+ */
+export function hiddenRunners(manifest: Manifest): Runner[] {
+  const declared = dependenciesOf(manifest);
+  if (OTHER_RUNNERS.some((name) => declared.includes(name)) || commandsOf(manifest, 'test').some(fansOut))
+    return [];
+  return (['jest', 'vitest', 'mocha'] as const).filter((runner) => declared.includes(runner));
 }
 
 export function scriptFor(manifest: Manifest, runner: Runner): string | undefined {

@@ -1,0 +1,127 @@
+import { expect, test } from 'vitest';
+import { detectChecks } from '../../src/checks/detect.ts';
+import { biome } from '../../src/checks/runners/biome.ts';
+import { eslint } from '../../src/checks/runners/eslint.ts';
+import { jest } from '../../src/checks/runners/jest.ts';
+import { mocha } from '../../src/checks/runners/mocha.ts';
+import { nodeTest } from '../../src/checks/runners/node-test.ts';
+import { npmTest } from '../../src/checks/runners/npm-test.ts';
+import { pytest } from '../../src/checks/runners/pytest.ts';
+import { ruff } from '../../src/checks/runners/ruff.ts';
+import { tsc } from '../../src/checks/runners/tsc.ts';
+import { unittest } from '../../src/checks/runners/unittest.ts';
+import { vitest } from '../../src/checks/runners/vitest.ts';
+
+const has = (file) => ({ detect: (folder) => folder.paths.includes(file) });
+const ADAPTERS = {
+  ...{
+    biome,
+    eslint,
+    jest,
+    mocha,
+    node_test: nodeTest,
+    npm_test: npmTest,
+    tsc,
+    vitest,
+    pytest,
+    ruff,
+    unittest,
+  },
+  ...{ go_test: has('go.mod'), cargo_test: has('Cargo.toml'), ctest: has('CMakeLists.txt') },
+};
+
+function detect(files) {
+  const read = (path) => (typeof files[path] === 'object' ? JSON.stringify(files[path]) : files[path]);
+  const checks = detectChecks({ paths: Object.keys(files), read }, ADAPTERS);
+  return checks.map(({ name, args }) => [name, ...args].join(' '));
+}
+
+const testing = (script, others = {}) => ({ scripts: { test: script, ...others } });
+const PYTHON_TEST = 'def test_a(): pass';
+
+test.each([
+  ['cross-env A=1 c8 --reporter lcov mocha', {}, ['mocha']],
+  ['npm run lint && npm run -s unit', { lint: 'eslint .', unit: 'NODE_ENV=test jest' }, ['eslint', 'jest']],
+  ['run-s test:*', { 'test:types': 'tsc', 'test:unit': 'pnpm vitest run' }, ['tsc', 'vitest']],
+  ['node --experimental-vm-modules node_modules/jest/bin/jest.js', {}, ['jest']],
+  ['node --import tsx --test 2>&1', {}, ['node_test']],
+  ['mocha && jest', {}, ['mocha']],
+  ['xo && ava', {}, ['npm_test']],
+  ['node scripts/jest.js', {}, ['npm_test']],
+  ['npm test', {}, ['npm_test']],
+  ['echo "Error: no test specified" && exit 1', {}, []],
+  ['', { 'test:unit': 'vitest' }, ['vitest']],
+])('the script `%s`', (script, others, expected) => {
+  expect(detect({ 'package.json': testing(script, others) })).toEqual(expected);
+});
+
+test.each([
+  [
+    'config files with no script',
+    {
+      'package.json': `\uFEFF${JSON.stringify({ jest: {}, devDependencies: { typescript: '5' } })}`,
+      'vite.config.js': 'export default {}',
+      'tsconfig.json': '',
+      'biome.json': '',
+    },
+    ['tsc', 'biome', 'jest'],
+  ],
+  [
+    'a root script that fans out',
+    {
+      'package.json': testing('pnpm -r test', { lint: 'eslint .' }),
+      'packages/a/package.json': testing('jest', { lint: 'eslint src' }),
+      'packages/b/package.json': testing('node --test'),
+      'packages/b/test/fixtures/c/package.json': testing('mocha'),
+      'examples/d/package.json': testing('mocha'),
+    },
+    ['eslint', 'jest@packages/a', 'node_test@packages/b'],
+  ],
+  ['a fan-out to nothing known', { 'package.json': testing('nx run-many -t test') }, ['npm_test']],
+  [
+    'a fan-out after a build',
+    { 'package.json': testing('make && npm test --workspaces'), 'a/package.json': testing('jest') },
+    ['npm_test'],
+  ],
+  [
+    'a root runner, as far as it reaches',
+    {
+      'package.json': testing('vitest run', { lint: 'eslint packages' }),
+      'vitest.config.ts': "export default { test: { projects: ['packages/*'] } }",
+      'packages/a/package.json': testing('vitest', { lint: 'eslint .' }),
+      'web/package.json': testing('vitest', { lint: 'eslint .' }),
+    },
+    ['eslint', 'eslint@web', 'vitest', 'vitest@web'],
+  ],
+  [
+    'Python tests in a subproject only',
+    { 'services/api/pyproject.toml': '', 'services/api/tests/test_a.py': PYTHON_TEST, 'ruff.toml': '' },
+    ['ruff', 'pytest@services/api'],
+  ],
+  [
+    'Python tests at the root and in a subproject',
+    { 'tests/test_a.py': PYTHON_TEST, 'api/setup.py': '', 'api/test_b.py': PYTHON_TEST },
+    ['pytest --ignore=api', 'pytest@api'],
+  ],
+  [
+    'a root pytest config, as far as it reaches',
+    {
+      'pyproject.toml': '[tool.pytest.ini_options]\ntestpaths = [\n  "libs/*/tests",\n]',
+      ...{ 'libs/a/setup.py': '', 'libs/a/tests/test_a.py': PYTHON_TEST },
+      ...{ 'api/setup.py': '', 'api/test_b.py': PYTHON_TEST },
+    },
+    ['pytest --ignore=api', 'pytest@api'],
+  ],
+  [
+    'Go modules, a cargo workspace and CMake',
+    {
+      ...{ 'go.mod': '', 'tools/go.mod': '', 'vendor/x/go.mod': '' },
+      'Cargo.toml': '[workspace]\nmembers = ["crates/*"]\nexclude = ["apart"]',
+      ...{ 'crates/a/Cargo.toml': '', 'apart/Cargo.toml': '', 'own/Cargo.toml': '[workspace]' },
+      ...{ 'CMakeLists.txt': '', 'lib/CMakeLists.txt': '' },
+    },
+    ['go_test', 'go_test@tools', 'cargo_test', 'cargo_test@apart', 'cargo_test@own', 'ctest'],
+  ],
+])('%s', (_name, files, expected) => {
+  expect(detect(files)).toEqual(expected);
+});
