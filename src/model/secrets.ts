@@ -3,10 +3,10 @@ import { unescape as urlDecode, escape as urlEncode } from 'node:querystring';
 export const MASKED = '[masked]';
 
 const SECRET_NAME =
-  /secret|token|passw(?:or)?d|passphrase|credential|apikey|(?:^|[_.-])(?:keys?|pass|pwd?|pat|auth|authorization|cookie|salt|dsn|webhook)(?:$|[_.-])/i;
+  /secret|token(?!i[sz])|passw(?:or)?d|passphrase|credential|(?:api|access|private)key|(?:^|[_.-])(?:keys?|pass|pwd?|pat|auth|authorization|cookie|salt|webhook)(?:$|[_.-])/i;
 /** `TOKEN_FILE` and `AUTH_DOMAIN` are about a secret without being one. */
 const DESCRIBING_NAME =
-  /^pwd$|public|[_.-](?:file|path|dir|sock|name|user|username|email|type|mode|method|provider|backend|algorithm|header|prefix|host|domain|region|model|(?<!webhook.)ur[il]|endpoint)$|^git_config_key_/i;
+  /^pwd$|public|[_.-](?:file|path|dir|sock|name|user|username|email|type|mode|method|provider|backend|algorithm|header|prefix|host|domain|region|model|(?<!webhook.)ur[il]|endpoint)$|^git_config_key_|(?:sort|cache|primary|partition|project)_key/i;
 const ORDINARY_WORD =
   /^(?:password|postgres|changeme|localhost|development|production|undefined|disabled|required|optional|sha\d+|oauth2|base64)$/i;
 const NUMBER = /^[\d.,_]{1,11}[a-z]{0,2}$/;

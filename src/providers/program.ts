@@ -15,7 +15,7 @@ const LONGEST_REPLY = 256 * 1024;
 const LAST_WORDS = 1500;
 
 /** A program that takes the prompt on stdin and works in the scratch copy. */
-export interface Program {
+interface Program {
   argv: readonly string[];
   /** The variables of the user's shell that it needs, beyond the config's `env:`. */
   needs?: readonly string[];

@@ -5,6 +5,7 @@ import { AGENT_NAMES, scriptedAgent, TURN_USAGE } from './support/scripted-agent
 
 const FILES = { 'a.txt': 'the old text\n' };
 const REWRITE = [{ read: 'a.txt' }, { write: 'a.txt', content: 'the new text\n' }];
+const ALLOW_SHELL = { claude: ['--allowedTools', 'Bash'], codex: [], gemini: ['--approval-mode', 'yolo'] };
 
 describe.each(AGENT_NAMES)('%s', (preset) => {
   async function start(turns, role, settings = {}) {
@@ -46,6 +47,13 @@ describe.each(AGENT_NAMES)('%s', (preset) => {
     });
     expect((await reply).gaveUp).toBe('no such API');
     expect(requests[0]).toContain('other-model');
+  });
+
+  test('runs a command once allowed, in an environment that quiets the hooks', async () => {
+    const turns = [{ run: 'printenv B3UBOT_PROVIDER_RUN > seen.txt' }, { say: 'Done.' }];
+    const { reply, folder } = await start(turns, 'edit', { args: ALLOW_SHELL[preset] });
+    await reply;
+    expect(contentsOf(folder)['seen.txt']).toBe('1\n');
   });
 
   test('names a refused key', async () => {

@@ -46,6 +46,8 @@ test('short and ordinary values are not secret, whatever they are called', () =>
       DATABASE_URL: 'postgres://postgres:postgres@localhost:5432/app',
       AUTH_DOMAIN: 'login.example.test',
       GIT_AUTHOR_NAME: 'Somebody Long',
+      SORT_KEY: 'created_at',
+      TOKENIZER: 'bert-base-uncased',
       KEYBOARD: 'us-international',
       GITHUB_SHA: '51ab9f2c51ab9f2c51ab9f2c51ab9f2c51ab9f2c',
       BRANCH: 'feature/AddTheNewParser2-ForVersion3',

@@ -27,7 +27,7 @@ export const VENDOR_VARIABLES = [
 ];
 
 /** What an agent's output has told so far. */
-export interface Transcript {
+interface Transcript {
   answer: string;
   failure?: string;
   usage?: Usage;
@@ -38,7 +38,7 @@ export interface Transcript {
 type Option = readonly [flag: string, value?: string];
 
 /** How to run one coding agent with nobody watching. */
-export interface Preset {
+interface Preset {
   program: string;
   install: string;
   /** The variables of the user's shell that it gets. */

@@ -4,7 +4,7 @@ import { Fault, Refusal } from '../../model/problem.ts';
 import { type Kind, type Setup, settingPath } from '../kind.ts';
 
 /** A model API. */
-export interface Vendor {
+interface Vendor {
   /** The variable that holds the key, unless `key_env` names another. With neither, no key is sent. */
   keyVariable?: string;
   /** Where it is served, unless `base_url` says. */
