@@ -7,6 +7,7 @@ const here = (name) => join(__dirname, name);
 function without(args, switches, options = []) {
   return args.filter((arg, index) => {
     const [flag] = arg.split('=');
+    if (/^(?:true|false)$/.test(arg) && switches.includes(args[index - 1])) return false;
     return !switches.includes(flag) && !options.includes(flag) && !options.includes(args[index - 1]);
   });
 }

@@ -53,7 +53,7 @@ function probe() {
   const runner = plan.runners.find((name) => ENTRIES[name].test(entry));
   const runsTests =
     runner === 'node_test' ? args.includes('--test') : !args.some((arg) => RUNS_NO_TEST.test(arg));
-  if (!runner || !runsTests) return keepShimFirst(entry);
+  if (!runner || !runsTests || (runner === 'vitest' && args[0] === 'bench')) return keepShimFirst(entry);
   const version = runner === 'mocha' ? require(join(entry, '../../package.json')).version : '';
   process.argv.splice(2, Infinity, ...takeOver(runner, args, Number.parseInt(version, 10)));
 }

@@ -48,6 +48,8 @@ test.each([
   ['mocha && jest', {}, ['mocha']],
   ['xo && ava', {}, ['npm_test']],
   ['node scripts/jest.js', {}, ['npm_test']],
+  ['node scripts/build.js --test', {}, ['npm_test']],
+  ['node --test test/eslint', {}, ['node_test']],
   ['npm test', {}, ['npm_test']],
   ['echo "Error: no test specified" && exit 1', {}, []],
   ['', { 'test:unit': 'vitest' }, ['vitest']],

@@ -125,9 +125,9 @@ function isKnown(tool: string): boolean {
   return KNOWN_TOOLS.has(tool) || NODES.has(tool);
 }
 
-/** The project's own `scripts/jest.js` is not jest. */
+/** The project's own `scripts/jest.js` or `test/jest` is not jest. */
 function isProgram(word = ''): boolean {
-  return !/\.[cm]?js$/.test(word) || word.includes('node_modules/');
+  return !/[./]/.test(word) || word.includes('node_modules/');
 }
 
 function toolName(word: string): string {

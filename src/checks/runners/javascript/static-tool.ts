@@ -20,9 +20,14 @@ export function ownCommands(manifest: Manifest, tool: string): Command[] {
   return (
     Object.keys(manifest.scripts)
       .sort((a, b) => rank(a) - rank(b))
-      .map((name) => commandsOf(manifest, name).filter(isCheck))
+      .map((name) => commandsOf(manifest, name).filter(isCheck).map(withoutSubstitutions))
       .find((commands) => commands.length > 0) ?? []
   );
+}
+
+/** The files that `$(…)` would list are not known, so the whole folder stands in for them. */
+function withoutSubstitutions(command: Command): Command {
+  return { ...command, args: command.args.filter(Boolean).map((arg) => (arg === '$' ? '.' : arg)) };
 }
 
 export function bareCommand(tool: string, args: string[]): Command {

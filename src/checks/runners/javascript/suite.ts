@@ -55,6 +55,6 @@ export function conclude(job: Job, expected: readonly Runner[], probe: Probe, ex
   let problem: string | undefined;
   if (runs.length === 0) problem = `the script ended before ${name} ran`;
   else if (runs.some((run) => !run.finished))
-    problem = `${name} stopped before it had reported on every test`;
+    problem = `${name} stopped before it had reported on ${tests.length > 0 ? 'every' : 'any'} test`;
   return { exitCode: exit.code, report: { kind: 'tests', tests, problem, bailed: bailed || undefined } };
 }

@@ -8,8 +8,10 @@ const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
 const OTHER_RUNNERS = ['ava', 'tape', 'tap', 'uvu', 'jasmine', 'qunit', 'karma', 'borp'];
 
 export function runnerOf({ tool, args }: Command): Runner | undefined {
-  if (tool === 'node' || tool === 'tsx') return args.includes('--test') ? 'node_test' : undefined;
+  if (tool === 'node' || tool === 'tsx')
+    return args[0]?.startsWith('-') && args.includes('--test') ? 'node_test' : undefined;
   if (args.some((arg) => /^--(?:version|clearCache|listTests|showConfig)$/.test(arg))) return undefined;
+  if (tool === 'vitest' && args[0] === 'bench') return undefined;
   return tool === 'jest' || tool === 'vitest' || tool === 'mocha' ? tool : undefined;
 }
 
