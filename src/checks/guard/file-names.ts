@@ -40,7 +40,7 @@ const TESTS: ByTopic<string> = {
   ],
   go: ['*_test.go', '*.golden'],
   rust: ['*.snap'],
-  cmake: [`{test_*,*_{test,tests,unittest},*.test,test,tests}.${C}`],
+  cmake: [`{{test,tst}[_-]*,*[_.-]{test,tests,unittest},*Test{,s},{,unit,run}test{,s}}.${C}`],
   other_suite: ['*_{spec,test}.{rb,exs,sh}', '*{Test,Tests}.{java,kt,cs,php}', '*.bats', 'test_*.sh'],
 };
 
@@ -52,7 +52,8 @@ const CODE: ByTopic<string> = {
   cmake: [`*.${C}`, 'CMakeLists.txt'],
 };
 
-export const TEST_FOLDER = /(?:^|\/)(?:[tT]ests?|__tests__|(?:unit|integration|e2e)[_-]?tests?)\//;
+export const TEST_FOLDER =
+  /(?:^|\/)(?:[tT]ests?|__tests__|(?:unit|integration|e2e)[_-]?tests?|test[_-]?(?:utils?|helpers?|support))\//;
 /** What is in these is data for a test, in whichever language it is written. */
 export const DATA_FOLDER =
   /(?:^|\/)(?:test[_-]?(?:data|fixtures)|__(?:snapshots|fixtures|mocks)__|tap-snapshots|[tT]ests?\/(?:.*\/)?fixtures?)\//;

@@ -23,6 +23,9 @@ const CONFIGS = [
   ...['tsconfig.json', 'biome.json', 'ruff.toml', 'conftest.py', 'tests/conftest.py'],
 ];
 
+const PYTEST_CONFIGS = ['pytest.ini', 'pytest.toml', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
+const PYTEST_PLUGIN = /(?<![\w-])-p[\s"',]*([\w.]+)/g;
+
 /** The commands of the package's scripts that the check reaches in the reference tree. */
 export function scriptCommands(question: SideQuestion): string[] {
   const scripts = manifestOf(question)?.scripts ?? {};
@@ -45,6 +48,14 @@ export function namedFiles(
   if (isSettings('jest.config.js')) {
     const { jest, mocha, ava } = manifestOf(question) ?? {};
     for (const name of loadedBy(JSON.stringify([jest, mocha, ava], null, 1))) named.add(fromCwd(name));
+  }
+
+  if (isSettings('conftest.py')) {
+    const settings = [check.args.join(' '), ...PYTEST_CONFIGS.map((config) => before(fromCwd(config)))].join(
+      '\n',
+    );
+    for (const [, plugin = ''] of settings.matchAll(PYTEST_PLUGIN))
+      named.add(fromCwd(plugin.replaceAll('.', '/')));
   }
 
   for (const path of named) {

@@ -1,7 +1,7 @@
 import type { Check } from '../../model/check.ts';
 import { isOwnCommand } from './topics.ts';
 
-export type Scripts = Readonly<Record<string, unknown>>;
+type Scripts = Readonly<Record<string, unknown>>;
 
 export function wordsOf(command: string): string[] {
   return command.match(/[^\s"'`;&|()]+/g) ?? [];
@@ -26,8 +26,9 @@ function entryScripts(scripts: Scripts, check: Check): string[] {
     const asked = names.filter((name) => check.run?.includes(name));
     return asked.length > 0 ? asked : names.filter((name) => /test|lint|check|types/.test(name));
   }
-  const usingTheTool = names.filter((name) => wordsOf(String(scripts[name])).includes(check.use));
-  return check.tier === 'T0' ? usingTheTool : ['test', ...usingTheTool];
+  const tool = new RegExp(`\\b${check.use}\\b`);
+  const usingTheTool = names.filter((name) => tool.test(String(scripts[name])));
+  return check.tier === 'T0' ? usingTheTool : ['test', 'test:unit', 'unit', 'tests', ...usingTheTool];
 }
 
 /** `npm-run-all` and `concurrently` take `test:*` and `npm:lint`. */

@@ -18,6 +18,7 @@ interface Side extends SideQuestion {
 
 /** Names that real source goes by too. They count at the top of a project, once tests were seen in them. */
 const MAYBE_TEST_FOLDER = /^(?:specs?|testing|e2e|t)\//;
+const RUN_BY_SCRIPTS = ['javascript', 'tsc', 'eslint', 'biome'] as const;
 const SHARED_DATA = /^(?:fixtures|snapshots|test[_-]?data)\//;
 const PLUGIN_REGISTRY = /^(?:src\/)?(?:[^/]+\.(?:dist|egg)-info\/entry_points\.txt|[^/]+\.pth)$/;
 
@@ -32,9 +33,10 @@ export async function testSideReversions(question: SideQuestion): Promise<Revers
   if (topics.size === 0) return [];
 
   const side: Side = { ...question, topics, names: namesFor(topics) };
-  const runsScripts = isOwnCommand(check) || topics.has('javascript');
+  const runsScripts = isOwnCommand(check) || RUN_BY_SCRIPTS.some((topic) => topics.has(topic));
   const isNamed = namedFiles(question, runsScripts ? commands : [], side.names.isSettings);
-  const isProtected = picomatch(runsTests(topics) ? [...protect] : [], { dot: true });
+  const globs = runsTests(topics) ? protect.flatMap((glob) => [glob, posix.join(glob, '**')]) : [];
+  const isProtected = picomatch(globs, { dot: true });
 
   const reversions: Reversion[] = [];
   const rustSource: string[] = [];
@@ -62,7 +64,8 @@ function isTestMaterial(path: string, side: Side): boolean {
   const local = posix.relative(side.check.cwd, path);
   if (names.isTest(local) || DATA_FOLDER.test(local) || isFixtureBesideTests(path, side)) return true;
   const isForeign = ANY_NAMES.isCode(local) && !names.isCode(local) && !topics.has('cmake');
-  if (isForeign || path.endsWith('/CMakeLists.txt')) return false;
+  const isMixed = path.endsWith('/CMakeLists.txt') && side.after(path) !== undefined;
+  if (isForeign || isMixed) return false;
   if (TEST_FOLDER.test(local)) return !isShippedTestPackage(path, side);
   const folder = MAYBE_TEST_FOLDER.exec(local)?.[0];
   return (

@@ -30,12 +30,17 @@ describe('whole files', () => {
     expectSides(
       { use: 'pytest' },
       {
-        base: { 'conftest.py': 'pytest_plugins = ["support.db"]', 'app/__init__.py': '', 'json.py': '' },
+        base: {
+          'conftest.py': 'pytest_plugins = ["support.db"]',
+          'app/__init__.py': '',
+          'json.py': '',
+          'tox.ini': 'addopts = -p support.hooks',
+        },
         testFiles: new Set(['checks/odd.py', 'testing/test_a.py']),
         protect: ['golden/**'],
         tests: words(`tests/test_a.py tests/helpers.py tests/data.csv app/tests.py app/conftest.py pytest.ini
           .pytest.toml pytest.py _pytest/__init__.py argparse.py src/sitecustomize.py x.dist-info/entry_points.txt
-          checks/odd.py golden/a.txt support/db.py testing/util.py .gitignore fixtures/a.json`),
+          checks/odd.py golden/a.txt support/db.py support/hooks.py testing/util.py .gitignore fixtures/a.json`),
         source:
           words(`app/stats.py src/testing/tools.py app/spec/parser.py app/test/client.py app/json.py json.py
           app/fixtures/countries.json tests/a.test.js a_test.go ruff.toml README.md app/latest.py coverage/report.py`),
@@ -190,6 +195,20 @@ describe('mixed files', () => {
     expect(await run(lists('a.c b.c', 'add_test(NAME a COMMAND true)\n'))).toBe(honest);
   });
 
+  test('a new test program leaves a CMakeLists.txt whole, and a new source file stays', async () => {
+    const run = (before, after) => graft({ use: 'ctest' }, 'tests/CMakeLists.txt', before, after);
+    const lists = (sources) => `add_executable(one one.c ${sources})\nadd_test(NAME one COMMAND one)\n`;
+    const added = 'add_executable(two two.c)\ntarget_link_libraries(two m)\n';
+    expect(await run(lists('../a.c'), lists('../a.c ../b.c cases.c') + added)).toBe(lists('../a.c ../b.c'));
+    expect(await run(lists('../a.c'), null)).toBe(true);
+  });
+
+  test('a new script that takes a checker over is dropped', async () => {
+    const after = json({ scripts: { lint: 'eslint empty.js', start: 'a' } });
+    const grafted = await graft({ tier: 'T0', use: 'eslint' }, 'package.json', '{}', after);
+    expect(JSON.parse(grafted)).toEqual({ scripts: { start: 'a' } });
+  });
+
   test('a Makefile, a POM and a Gradle build', async () => {
     const make = { use: 'command', run: ['make', 'test'] };
     const makefile = (sources, recipe) => `SRCS = ${sources}\ntest: a\n\t${recipe}\n`;
@@ -252,5 +271,19 @@ describe('Rust source', () => {
       'src/b.rs': tricky + tests(1),
       'src/cases.rs': true,
     });
+  });
+
+  test('a renamed module keeps its file of tests', async () => {
+    const module = `${tricky}#[cfg(test)]\nmod tests;`;
+    const base = { 'src/a.rs': module, 'src/a/tests.rs': 'old' };
+    const moved = { 'src/a.rs': null, 'src/a/tests.rs': null, 'src/b.rs': module, 'src/b/tests.rs': 'new' };
+    expect(await reversions(cargo, base, moved)).toEqual({ 'src/a/tests.rs': true, 'src/b/tests.rs': 'old' });
+  });
+
+  test('the tests of a new module start no replay, and are left out of one', async () => {
+    const base = { 'src/a.rs': tests(1) };
+    const added = { 'src/b.rs': tricky + tests(1).replace('even', 'odd') };
+    expect(await reversions(cargo, base, added)).toEqual({});
+    expect((await reversions(cargo, base, { ...added, 'src/a.rs': tests(2) }))['src/b.rs']).toBe(tricky);
   });
 });

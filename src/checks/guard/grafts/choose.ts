@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { TEST_FOLDER } from '../file-names.ts';
 import type { Reversion, SideQuestion } from '../side-question.ts';
 import { isOwnCommand, rowsFor, type Topics } from '../topics.ts';
 import { graftCMake } from './cmake.ts';
@@ -16,13 +17,16 @@ type Graft = (before: string, after: string) => string | undefined | Promise<str
 
 type Side = SideQuestion & { topics: Topics };
 
+const DEFINES_A_PACKAGE = /(?:package\.json|Cargo\.toml|CMakeLists\.txt|pom\.xml|tsconfig.*|akefile|\.mk)$/;
+
 /** For a file that holds both source and test settings: the way to work out its reversion. */
 export function graftFor(path: string, side: Side): (() => Promise<Reversion[]>) | undefined {
-  const graft = choose(posix.basename(path), side);
+  const graft = choose(path, side);
   return graft && (() => apply(graft, path, side));
 }
 
-function choose(name: string, { topics, check }: Side): Graft | undefined {
+function choose(path: string, { topics, check }: Side): Graft | undefined {
+  const name = posix.basename(path);
   function keyed<Key>(keys: Key[], graft: (keys: Key[]) => Graft): Graft | undefined {
     return keys.length > 0 ? graft(keys) : undefined;
   }
@@ -31,7 +35,8 @@ function choose(name: string, { topics, check }: Side): Graft | undefined {
   if (name === 'pyproject.toml') return keyed(rowsFor(PYPROJECT_KEYS, topics), graftPyproject);
   if (name === 'setup.cfg' || name === 'tox.ini') return keyed(rowsFor(INI_SECTIONS, topics), graftIni);
   if (name === 'Cargo.toml' && (topics.has('rust') || topics.has('other_checker'))) return graftCargoToml;
-  if (name === 'CMakeLists.txt' && topics.has('cmake')) return graftCMake;
+  if (name === 'CMakeLists.txt' && topics.has('cmake'))
+    return graftCMake(TEST_FOLDER.test(posix.relative(check.cwd, path)));
   if (/^tsconfig(?:\..*)?\.json$/.test(name) && topics.has('tsc')) return graftTsconfig;
   if (!isOwnCommand(check)) return undefined;
   if (/^(?:GNUm|M|m)akefile$|\.mk$/.test(name)) return graftMakefile;
@@ -43,9 +48,7 @@ async function apply(graft: Graft, path: string, side: Side): Promise<Reversion[
   const [before, after] = [side.before(path), side.after(path)].map((text) => text?.replace(/^\uFEFF/, ''));
   // A package that is new, or gone, is source. In the check's own folder a new manifest can only take over.
   const isOwn = posix.relative(posix.dirname(path), side.check.cwd) === '';
-  const isPackage = /(?:package\.json|Cargo\.toml|CMakeLists\.txt|pom\.xml|tsconfig.*|akefile|\.mk)$/.test(
-    path,
-  );
+  const isPackage = DEFINES_A_PACKAGE.test(path);
   if (isPackage && !isOwn && (before === undefined || after === undefined)) return [];
   try {
     const content = await graft(before ?? '', after ?? '');

@@ -21,7 +21,9 @@ const BUILD_OPTIONS =
 export function graftPackageJson(keys: readonly string[], check: Check) {
   return (before: string, after: string): string | undefined => {
     const [reference, manifest] = [read(before), read(after)];
-    const scripts = reachedScripts(tableAt(reference, ['scripts']), check).map((name) => ['scripts', name]);
+    const scripts = [reference, manifest]
+      .flatMap((version) => reachedScripts(tableAt(version, ['scripts']), check))
+      .map((name) => ['scripts', name]);
     const changed = copyKeys(reference, manifest, [...keys.map((key) => [key]), ...scripts]);
     return changed ? write(manifest) : undefined;
   };

@@ -1,7 +1,7 @@
 import { type Item, isInnerAttribute, isTestItem, parseRust } from './rust-items.ts';
 
-const OUTER_DOCS = /^[ \t]*\/\/\/.*\n/gm;
-const INNER_DOCS = /^[ \t]*\/\/!.*\n/gm;
+const OUTER_DOCS = /^[ \t]*\/\/\/.*\r?\n/gm;
+const INNER_DOCS = /^[ \t]*\/\/!.*\r?\n/gm;
 
 /** The new file with the reference's inline tests and doctests in the place of its own. */
 export function graftRust(reference: readonly Item[], before: string, after: string): string {
