@@ -40,8 +40,8 @@ module.exports = function MochaReporter(runner, options) {
   runner.on('pass', (test) => writeResult(resultOf(test, 'passed')));
   runner.on('pending', (test) => writeResult(resultOf(test, 'skipped')));
   runner.on('fail', (test, error) => {
-    // A failed hook makes mocha drop the rest of its suite.
-    bailed ||= Boolean(options.bail) || test.type === 'hook';
+    // A failed hook drops the rest of its suite, and an error outside any file may drop a whole file.
+    bailed ||= Boolean(options.bail) || test.type === 'hook' || !resultOf(test).file;
     writeResult({ ...resultOf(test, 'failed'), failure: traceOf(error) });
   });
   runner.on('end', () => writeEnd({ bailed }));

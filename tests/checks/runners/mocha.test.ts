@@ -25,6 +25,7 @@ test('reports from the middle of a yarn chain with a reporter of its own, and ru
   expect(failures(run)).toMatchObject([
     { file: 'sum.js', line: 4, message: expect.stringContaining('2 == 3') },
   ]);
+  expect(run.report.bailed).toBe(true);
   const alone = await observeIn(root, mocha, {}, { only: failures(run) });
   expect(statuses(alone)).toEqual({ 'sum.js::sum > carries': 'failed' });
 });

@@ -9,7 +9,7 @@ const CONFIGS = {
   biome: { file: /^biome\.jsonc?$/ },
   tsc: { file: /^tsconfig\.json$/ },
 };
-export type Configurable = keyof typeof CONFIGS;
+type Configurable = keyof typeof CONFIGS;
 
 /** The text of a tool's settings in this folder, or `undefined` if it has none. */
 export function settingsOf(folder: Folder, tool: Configurable): string | undefined {

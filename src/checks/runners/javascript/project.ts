@@ -66,7 +66,7 @@ export function scriptPath(site: Site): string {
 }
 
 /** A program that comes in an npm package. */
-export interface Tool {
+interface Tool {
   bin: string;
   package: string;
 }

@@ -28,7 +28,7 @@ const recordSchema = z.discriminatedUnion('type', [
 ]);
 
 /** One run of one runner, of which a script may hold several. */
-export interface RunnerResults {
+interface RunnerResults {
   tests: TestResult[];
   finished: boolean;
   bailed: boolean;

@@ -6,7 +6,7 @@ import { type Probe, plantProbe } from './probe.ts';
 import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
 import { readResults } from './results.ts';
 import { runScript } from './run-script.ts';
-import { type Runner, runnersIn, scriptFor, suiteScript } from './test-script.ts';
+import { endsWithRunner, type Runner, runnersIn, scriptFor, suiteScript } from './test-script.ts';
 
 /** The adapter of a runner that is an npm package of the same name. */
 export function packagedRunner(runner: Exclude<Runner, 'node_test'>): Adapter {
@@ -39,17 +39,26 @@ export async function runSuite(job: Job, runner: Runner, bare: (probe: Probe) =>
 }
 
 export async function runProbedScript(job: Job, script: string): Promise<Run> {
-  const runners = runnersIn(manifestAt(job.cwd), script);
+  const manifest = manifestAt(job.cwd);
+  const runners = runnersIn(manifest, script);
   const probe = plantProbe(job, runners, { args: job.check.args, only: job.only });
-  return conclude(job, runners, probe, await runScript(job, script, [], probe.env));
+  const exit = await runScript(job, script, [], probe.env);
+  return conclude(job, runners, probe, exit, { hasLaterSteps: !endsWithRunner(manifest, script) });
 }
 
-export function conclude(job: Job, expected: readonly Runner[], probe: Probe, exit: Exit): Run {
+export function conclude(
+  job: Job,
+  expected: readonly Runner[],
+  probe: Probe,
+  exit: Exit,
+  { hasLaterSteps = false } = {},
+): Run {
   requireInstalled(job, exit);
   const runs = readResults(probe.results, job.root);
   const tests = runs.flatMap((run) => run.tests);
   const failed = tests.some((test) => test.status === 'failed');
-  const bailed = runs.some((run) => run.bailed) || (failed && runs.length < expected.length);
+  const brokeChain = failed && exit.code !== 0 && (hasLaterSteps || runs.length < expected.length);
+  const bailed = brokeChain || runs.some((run) => run.bailed);
 
   const name = expected[0] === 'node_test' ? 'node --test' : expected[0];
   let problem: string | undefined;

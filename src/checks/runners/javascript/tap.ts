@@ -1,14 +1,15 @@
 import { relative, resolve } from 'node:path';
 import { Parser, type Result } from 'tap-parser';
 import type { Report, TestResult } from '../../../model/observation.ts';
-import { readLines } from '../../../system/lines.ts';
+import { readBlocks } from '../../../system/lines.ts';
 import type { Place } from './project.ts';
 
 const VERSION = /^TAP version \d+$/i;
 const PLAN = /^1\.\.\d+(?:\s+#.*)?$/;
 const POINT = /^(?:not )?ok \d+\b/;
 /** What belongs to TAP. The rest is whatever the tests printed. */
-const TAP_LINE = /^(?:\s*(?:(?:not )?ok\b|1\.\.\d|#|Bail out!)| {2})/;
+const TAP_LINE = /^(?:TAP version|(?:not )?ok\b|1\.\.\d|#|Bail out!| {2}).*/gim;
+const FRAME = /(?:file:\/\/)?([^\s(]+):(\d+):\d+/g;
 const LONGEST_LINE = 2000;
 const MOST_TESTS = 200_000;
 
@@ -30,7 +31,7 @@ export function readTap(output: string, place: Place): Report {
     [parser, planned] = [undefined, false];
   };
 
-  for (const line of readLines(output)) {
+  for (const line of tapLines(output)) {
     const isPlan = PLAN.test(line);
     const opens =
       VERSION.test(line) || (planned && (isPlan || /^(?:not )?ok 1\b/.test(line)) && !!parser?.count);
@@ -38,12 +39,16 @@ export function readTap(output: string, place: Place): Report {
     if (opens || isPlan || POINT.test(line)) parser ??= listen(new Parser(), [], reading, place);
     planned ||= isPlan;
     certain ||= isPlan || VERSION.test(line);
-    if (TAP_LINE.test(line) || VERSION.test(line)) parser?.write(`${line.slice(0, LONGEST_LINE)}\n`);
+    parser?.write(`${line.slice(0, LONGEST_LINE)}\n`);
     if (reading.tests.length > MOST_TESTS) return { kind: 'exit' };
   }
   close();
   const failed = reading.tests.some((test) => test.status === 'failed');
   return certain || failed ? { kind: 'tests', ...reading } : { kind: 'exit' };
+}
+
+function* tapLines(output: string): Generator<string> {
+  for (const block of readBlocks(output)) yield* block.match(TAP_LINE) ?? [];
 }
 
 function listen(parser: Parser, suites: readonly string[], reading: Reading, place: Place): Parser {
@@ -91,13 +96,14 @@ function toTest({ ok, name, skip, todo, diag }: Result, suites: readonly string[
   const facts = Object.entries(diag ?? {}).map(([key, value]) => [key, asText(value)] as const);
   const { message, error, expected, actual, at, location } = Object.fromEntries(facts);
   const values = expected === undefined ? undefined : `expected ${expected}, got ${actual}`;
-  const [, path, line] = /(?:file:\/\/)?([^\s(]+):(\d+):\d+/.exec(at ?? location ?? '') ?? [];
+  const frames = [...(at ?? location ?? '').matchAll(FRAME)];
+  const [, path, line] = frames.find(([frame]) => !/node_modules|^node:/.test(frame)) ?? [];
   return {
     id,
     status: 'failed',
     file: path && relative(place.root, locate(path, place)),
     line: line ? Number(line) : undefined,
-    message: message ?? error ?? values ?? name,
+    message: message || error || values || name,
     details: facts.map(([key, value]) => `${key}: ${value}`).join('\n'),
   };
 }

@@ -31,6 +31,11 @@ export function hiddenRunners(manifest: Manifest): Runner[] {
   return (['jest', 'vitest', 'mocha'] as const).filter((runner) => declared.includes(runner));
 }
 
+export function endsWithRunner(manifest: Manifest, script: string): boolean {
+  const last = commandsOf(manifest, script).at(-1);
+  return last !== undefined && runnerOf(last) !== undefined;
+}
+
 export function scriptFor(manifest: Manifest, runner: Runner): string | undefined {
   return TEST_SCRIPTS.find((script) => runnersIn(manifest, script).includes(runner));
 }

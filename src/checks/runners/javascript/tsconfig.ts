@@ -9,7 +9,7 @@ const configSchema = z.object({
   references: z.optional(z.array(z.object({ path: z.string() }))),
 });
 
-export interface TypeScriptProject {
+interface TypeScriptProject {
   config: string;
   hasReferences: boolean;
 }
