@@ -18,6 +18,7 @@ const OBSTACLES: Obstacle[] = [
     INSTALL_A_COMPILER,
   ],
   [/unable to find a build program/, 'install make, or the build program that `-G` names'],
+  [/required packages? (?:was|were) not found/, 'install the library that `pkg_check_modules` asks for'],
   [/CMake [\d.]+ or higher is required/, 'install a newer CMake'],
   [/does not appear to contain CMakeLists/, 'set `cwd:` to the folder with CMakeLists.txt'],
   [
@@ -49,9 +50,13 @@ export async function build(job: Job, folder: string, options: readonly string[]
 
   const configured = await job.exec(['cmake', ...options, '-S', job.cwd, '-B', folder]);
   if (configured.code !== 0) return configured;
-  const built = await job.exec(['cmake', '--build', folder, '--parallel', String(availableParallelism())]);
-  replaceFile(stamp, recipe);
-  return built.code === 0 ? undefined : built;
+  try {
+    const built = await job.exec(['cmake', '--build', folder, '--parallel', String(availableParallelism())]);
+    return built.code === 0 ? undefined : built;
+  } finally {
+    // A build that ran out of time goes on from there next time.
+    replaceFile(stamp, recipe);
+  }
 }
 
 export function unbuilt({ output }: Exit, job: Job): TestResult {
