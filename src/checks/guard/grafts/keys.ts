@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 
 export type Table = Record<string, unknown>;
-export type KeyPath = readonly string[];
+type KeyPath = readonly string[];
 
 export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function valueAt(table: unknown, path: KeyPath): unknown {
+function valueAt(table: unknown, path: KeyPath): unknown {
   return path.reduce((value, key) => (isTable(value) ? value[key] : undefined), table);
 }
 

@@ -1,5 +1,5 @@
 /** Cuts a text into its test side and the rest. */
-export type Sorter = (text: string) => { tests: string[]; source: string };
+type Sorter = (text: string) => { tests: string[]; source: string };
 
 /** The graft for a format in which the place of a piece does not matter. */
 export function graftPieces(before: string, after: string, sort: Sorter): string | undefined {

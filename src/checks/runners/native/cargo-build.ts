@@ -1,12 +1,14 @@
 import { renameSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import type { TestResult } from '../../../model/observation.ts';
 import { withOpenFile } from '../../../system/files.ts';
 import { readLines } from '../../../system/lines.ts';
 import type { Exit, Site } from '../../adapter.ts';
+import { parseJson } from '../javascript/manifest.ts';
+import { findUp } from '../javascript/project.ts';
 import { INSTALL_A_COMPILER, inCheckFolder, type Obstacle, stopAtObstacle } from './obstacles.ts';
-import { findUpward, fromRoot } from './sources.ts';
+import { fromRoot } from './sources.ts';
 import { Transcript } from './transcript.ts';
 
 const artifactSchema = z.object({
@@ -47,7 +49,7 @@ export function readBuild({ code, output }: Exit, site: Site): Build {
   const cargoSaid = new Transcript();
   withOpenFile(`${output}-plain`, 'w', (plain) => {
     for (const line of readLines(output)) {
-      const message = parseMessage(line);
+      const message = parseJson(line, messageSchema);
       if (message?.reason === 'compiler-artifact') {
         if (message.package_id.includes('path+file:')) artifacts.push(message);
       } else if (message?.message.level === 'error') {
@@ -72,8 +74,8 @@ export function readBuild({ code, output }: Exit, site: Site): Build {
 
 /** rustc names files from the root of the cargo workspace, which is at or above the package. */
 export function sourceFile(name: string, packageFolder: string, site: Site): string | undefined {
-  const path = findUpward(site, packageFolder, name.replace(`${packageFolder}/`, ''));
-  return path && fromRoot(site, resolve(path));
+  const path = findUp({ root: site.root, cwd: packageFolder }, name.replace(`${packageFolder}/`, ''));
+  return path && fromRoot(site, path);
 }
 
 function unloaded(folder: string, details: string, site: Site): TestResult {
@@ -82,14 +84,6 @@ function unloaded(folder: string, details: string, site: Site): TestResult {
   const message = /^error.*/m.exec(details)?.[0] ?? details;
   const place = file ? { file, line: Number(line) } : {};
   return { id: fromRoot(site, folder), kind: 'unloaded', status: 'failed', message, details, ...place };
-}
-
-function parseMessage(line: string): z.infer<typeof messageSchema> | undefined {
-  try {
-    return messageSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }
 
 function obstaclesAt(site: Site): Obstacle[] {

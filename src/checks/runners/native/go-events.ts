@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import type { TestResult } from '../../../model/observation.ts';
 import { readLines } from '../../../system/lines.ts';
+import { parseJson } from '../javascript/manifest.ts';
 import { Transcript } from './transcript.ts';
 
 const text = z.optional(z.string());
@@ -33,7 +34,7 @@ export interface GoPackage {
   buildErrors?: Transcript;
 }
 
-export interface GoRun {
+interface GoRun {
   packages: Map<string, GoPackage>;
   /** What the go command said by itself. */
   messages: Transcript;
@@ -52,7 +53,7 @@ export function readGoRun(output: string, onBuildLine: (line: string) => void): 
     getOrAdd(packages, name, () => ({ tests: new Map(), concluded: false, output: new Transcript() }));
 
   for (const line of readLines(output)) {
-    const event = parseEvent(line);
+    const event = line.startsWith('{') ? parseJson(line, eventSchema) : undefined;
     if (event?.Package) {
       const current = packageNamed(event.Package);
       if (event.FailedBuild) current.buildErrors = build(event.FailedBuild);
@@ -89,15 +90,6 @@ function record({ Action, Package, Test, Output }: GoEvent, current: GoPackage):
   }
   if (ending && test.status !== 'failed') test.status = ending;
   if (test.status === 'passed') test.output = undefined;
-}
-
-function parseEvent(line: string): GoEvent | undefined {
-  if (!line.startsWith('{')) return undefined;
-  try {
-    return eventSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }
 
 function getOrAdd<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {

@@ -2,12 +2,13 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { TestResult } from '../../../model/observation.ts';
 import { isWithin, listFolder, readText } from '../../../system/files.ts';
 import type { Site } from '../../adapter.ts';
+import { findUp } from '../javascript/project.ts';
 import type { GoPackage, GoTest } from './go-events.ts';
-import { findUpward, fromRoot } from './sources.ts';
+import { fromRoot } from './sources.ts';
 
 type Place = Pick<TestResult, 'file' | 'line'>;
 
-export interface PackageResults {
+interface PackageResults {
   tests: TestResult[];
   problem?: string;
 }
@@ -72,7 +73,7 @@ function resultOf(known: Pick<TestResult, 'id' | 'name'> & Place, test: GoTest, 
 }
 
 function folderOf(importPath: string, site: Site): string | undefined {
-  const manifest = findUpward(site, site.cwd, 'go.mod');
+  const manifest = findUp(site, 'go.mod');
   const module = manifest && /^\s*module\s+"?([^\s"]+)/m.exec(readText(manifest) ?? '')?.[1];
   if (!manifest || !module || !`${importPath}/`.startsWith(`${module}/`)) return undefined;
   return join(dirname(manifest), importPath.slice(module.length));

@@ -1,5 +1,5 @@
-import { dirname, join, relative } from 'node:path';
-import { entryAt, isWithin, listFolder } from '../../../system/files.ts';
+import { join, relative } from 'node:path';
+import { entryAt, listFolder } from '../../../system/files.ts';
 import type { Site } from '../../adapter.ts';
 
 const BUILD_FOLDER_MARKS = ['CACHEDIR.TAG', 'CMakeCache.txt', 'pyvenv.cfg'];
@@ -29,11 +29,4 @@ export function anyBackdated(paths: Iterable<string>, buildTimes: readonly numbe
 
 export function fromRoot({ root }: Site, path: string): string {
   return relative(root, path) || '.';
-}
-
-/** Finds `name` in `folder` or the nearest folder above it, inside the tree. */
-export function findUpward(site: Site, folder: string, name: string): string | undefined {
-  if (!isWithin(site.root, folder)) return undefined;
-  if (entryAt(join(folder, name))) return join(folder, name);
-  return folder === site.root ? undefined : findUpward(site, dirname(folder), name);
 }
