@@ -9,13 +9,21 @@ import { YamlSource } from './yaml-source.ts';
 export function parseConfig(text: string): Config {
   requireSize(CONFIG_FILE, text, LIMITS.configBytes, 'shorten it; a glob can stand for many paths');
   requireUtf8(CONFIG_FILE, text);
-  const source = new YamlSource(CONFIG_FILE, text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
+  const source = new YamlSource(CONFIG_FILE, plainYaml(text));
   requireKnownVersion(source);
   const reader = new ConfigReader(source);
   const config = configSchema.parse(reader.read(source.root, configSchema, []));
   const [conflict] = conflictsIn(config);
   if (conflict) throw source.refusal(reader.lineOf(conflict.path), conflict.cause, conflict.next);
   return config;
+}
+
+/** A closing `---`, as under front matter, starts no second document. */
+function plainYaml(text: string): string {
+  return text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/\n---\s*$/, '\n');
 }
 
 /** Comes first, since a newer format would otherwise be refused for its unknown keys. */

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
+import { BUILT_IN_NAMES } from './check.ts';
 import { didYouMean, nearest } from './nearest.ts';
+import { maskFor } from './secrets.ts';
 import { quoted } from './source-text.ts';
 
 type Explanation = [cause: string, next: string];
@@ -41,9 +43,14 @@ export function wrongValue(
   const name = quoted(path.join('.'));
   if (top === undefined)
     return ['the config must be a map of `key: value` lines.', 'start with a line such as `checks:`'];
+  if (typed !== undefined && maskFor([])(typed) !== typed) {
+    return [`${name} holds what looks like an API key.`, 'remove it, and export the key in the environment'];
+  }
   if (path.length === 2 && (top === 'checks' || top === 'providers')) {
-    const command = `{ ${top === 'checks' ? 'run' : 'command'}: ${listOf(typed) ?? '[make, test]'} }`;
-    return [`${name} must be a map of settings.`, `write ${quoted(`${key}: ${command}`)}`];
+    const isBuiltIn = BUILT_IN_NAMES.some((check) => check === typed);
+    const command = `${top === 'checks' ? 'run' : 'command'}: ${listOf(typed) ?? '[program, argument]'}`;
+    const example = `${key}: { ${isBuiltIn ? `use: ${typed}` : command} }`;
+    return [`${name} must be a map of settings.`, `write ${quoted(example)}`];
   }
   if (schema instanceof z.ZodMiniEnum) {
     const options = schema.options.map(String);

@@ -44,12 +44,14 @@ export class ConfigReader {
     }
     if (schema instanceof z.ZodMiniArray && isSeq(node)) {
       const items = node.items.map((item, index) => {
-        this.#lines.set([...path, index].join('\n'), this.#source.lineOf(item));
-        return this.read(item, schema.def.element, [...path, String(index)]);
+        const itemPath = [...path, String(index)];
+        this.#lines.set(itemPath.join('\n'), this.#source.lineOf(item));
+        const isBlank = isScalar(item) && item.type === 'PLAIN' && item.source === '';
+        return this.read(isBlank ? null : item, schema.def.element, itemPath);
       });
       return this.#checked(items, node, schema, path);
     }
-    if (schema instanceof z.ZodMiniObject && isEmpty) return {};
+    if (schema instanceof z.ZodMiniObject && isEmpty) return this.#checked({}, node, schema, path);
     return this.#checked(isScalar(node) ? scalarFor(schema, node) : undefined, node, schema, path);
   }
 

@@ -1,4 +1,5 @@
 import { CONFIG_FILE, type Config, type ProviderSettings } from './config.ts';
+import { maskFor } from './secrets.ts';
 import { quoted } from './source-text.ts';
 import { leavesWorkspace } from './workspace-path.ts';
 
@@ -12,7 +13,6 @@ interface Conflict {
 type CheckSettings = NonNullable<Config['checks']>[string];
 
 const PROVIDER_KINDS = ['command', 'preset', 'api', 'mock'] as const;
-const API_KEY = /\b(?:sk-[\w-]{20}|AIza[\w-]{30}|gsk_\w{20}|gh[pousr]_\w{30})/;
 
 export function* conflictsIn(config: Config): Generator<Conflict> {
   for (const [name, check] of Object.entries(config.checks ?? {})) yield* checkConflicts(name, check);
@@ -77,7 +77,8 @@ function* checkConflicts(
 
 function* providerConflicts(name: string, provider: ProviderSettings): Generator<Conflict> {
   const path = ['providers', name];
-  const [key] = Object.entries(provider).find(([, value]) => API_KEY.test(String(value))) ?? [];
+  const [key] =
+    Object.entries(provider).find(([, value]) => maskFor([])(String(value)) !== String(value)) ?? [];
   if (key !== undefined) {
     yield {
       path: [...path, key],

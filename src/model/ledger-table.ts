@@ -1,7 +1,7 @@
 import { LIMITS, requireSize } from './limits.ts';
 import { cellText, isRule, splitRow, type TableLine, tablesIn } from './markdown-table.ts';
 import type { Refusal } from './problem.ts';
-import { linesOf, quoted, refusalAt, requireUtf8 } from './source-text.ts';
+import { fencedLines, linesOf, quoted, refusalAt, requireUtf8 } from './source-text.ts';
 
 export const LEDGER_FILE = 'end_to_end.md';
 
@@ -33,20 +33,32 @@ const HEADINGS: [keyof LedgerRow, RegExp][] = [
   ['tree', /^(?:verified[ _-]?)?tree$/i],
 ];
 
+const NEEDED: Column[] = ['unit', 'goal', 'state'];
+
 export function findLedger(text: string): LedgerTable | undefined {
   requireSize(LEDGER_FILE, text, LIMITS.ledgerBytes, 'move old rows or long prose to another file');
   requireUtf8(LEDGER_FILE, text);
   const lines = linesOf(text);
-  const [table, second] = tablesIn(lines)
-    .map((each) => ({ ...each, columns: splitRow(lines[each.start] ?? '').cells.map(columnOf) }))
-    .filter(({ columns }) => (['unit', 'goal', 'state'] as const).every((name) => columns.includes(name)));
-  if (table === undefined) return undefined;
+  const columnsAt = (index: number): Column[] => splitRow(lines[index] ?? '').cells.map(columnOf);
+  const isLedgerHeader = (index: number): boolean =>
+    /goal/i.test(lines[index] ?? '') && NEEDED.every((name) => columnsAt(index).includes(name));
+  const [table, second] = tablesIn(lines).filter(({ start }) => isLedgerHeader(start));
+  if (table === undefined) {
+    const lone = fencedLines(lines).findIndex((fenced, index) => !fenced && isLedgerHeader(index));
+    if (lone < 0) return undefined;
+    throw refusal(
+      lone,
+      "the ledger's header has no `| --- |` line under it, or is joined to another table.",
+      'put a blank line above it and a `| --- | --- |` line below',
+    );
+  }
   if (second) {
     const cause = `a second ledger table; the first is on line ${table.start + 1}.`;
     throw refusal(second.start, cause, 'merge the two, or put the example in a code fence');
   }
-  requireClearColumns(table.start, table.columns);
-  return { ...table, lines, rows: readRows({ ...table, lines }) };
+  const columns = columnsAt(table.start);
+  requireClearColumns(table.start, columns);
+  return { ...table, lines, columns, rows: readRows({ ...table, lines, columns }) };
 }
 
 function refusal(index: number, cause: string, next: string): Refusal {

@@ -24,32 +24,42 @@ export function withLedgerRow(text: string, change: RowChange): string {
   const differs = (name: Column): boolean =>
     name !== undefined && name !== 'unit' && change[name] !== old.row[name];
   const columns = table.columns.map((name) => (differs(name) ? name : undefined));
-  return table.lines.with(old.index, filledRow(old.parts, columns, change)).join('');
+  return table.lines.with(old.index, filledRow(old.parts, columns, change, widthsOf(table))).join('');
 }
 
 /** The row takes the header's indent and column widths. */
-function withNewRow({ lines, start, end, columns }: LedgerTable, change: RowChange, lineEnd: string): string {
-  const header = splitRow(lines[start] ?? '');
-  const rule = splitRow(lines[start + 1] ?? '');
-  const isAligned = header.cells.every((cell, at) => cell.length === rule.cells[at]?.length);
-  const cells = header.cells.map((cell) => ' '.repeat(isAligned ? cell.length : 2));
-  const row = filledRow(
-    { opening: `${/^[ \t]*/.exec(header.opening)?.[0]}|`, cells, closing: '|' },
-    columns,
-    change,
-  );
+function withNewRow(table: LedgerTable, change: RowChange, lineEnd: string): string {
+  const { lines, start, end, columns } = table;
+  const opening = `${/^[ \t]*/.exec(lines[start] ?? '')?.[0]}|`;
+  const widths = widthsOf(table);
+  const cells = columns.map((_, at) => '  '.padEnd(widths[at] ?? 0));
+  const row = filledRow({ opening, cells, closing: '|' }, columns, change, widths);
   const before = lines.slice(0, end).join('');
   return before + (endsItsLine(before) ? row + lineEnd : lineEnd + row) + lines.slice(end).join('');
 }
 
-function filledRow(parts: TableLine, columns: readonly Column[], change: RowChange): string {
+/** The widths of the columns, if the table is drawn with its pipes in line. */
+function widthsOf({ lines, start }: LedgerTable): number[] {
+  const [header = [], rule = []] = lines
+    .slice(start, start + 2)
+    .map((line) => splitRow(line).cells.map((cell) => cell.length));
+  return header.join() === rule.join() ? header : [];
+}
+
+function filledRow(
+  parts: TableLine,
+  columns: readonly Column[],
+  change: RowChange,
+  widths: readonly number[],
+): string {
   const cells = [...parts.cells];
   columns.forEach((name, at) => {
     const value = name && change[name];
     if (value === undefined) return;
     while (cells.length <= at) cells.push('  ');
-    cells[at] = filledCell(cells[at] ?? '', escapeCell(value));
+    cells[at] = filledCell(cells[at] ?? '', escapeCell(value)).padEnd(widths[at] ?? 0);
   });
+  if (!parts.opening.includes('|')) cells[0] = cells[0]?.trimStart() ?? '';
   // Without its outer pipe, an empty cell at either end would vanish.
   const needsPipe = (edge: string, cell = ''): boolean => !edge.includes('|') && cell.trim() === '';
   return joinRow({
@@ -59,10 +69,7 @@ function filledRow(parts: TableLine, columns: readonly Column[], change: RowChan
   });
 }
 
-/** Keeps the cell's padding, and its width where it was padded to one. */
+/** A cell that was padded stays so. */
 function filledCell(old: string, text: string): string {
-  if (old.trim() === '') return ` ${text} `.padEnd(old.length);
-  const left = old.slice(0, old.length - old.trimStart().length);
-  const right = old.slice(old.trimEnd().length);
-  return right.length > 1 ? `${left}${text} `.padEnd(old.length) : left + text + right;
+  return old === '' || old !== old.trim() ? ` ${text} ` : text;
 }

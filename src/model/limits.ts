@@ -7,19 +7,19 @@ const MB = 1024 * KB;
 export const LIMITS = {
   stepFileBytes: MB,
   gates: 500,
-  configBytes: 128 * KB,
+  configBytes: 64 * KB,
   yamlAliases: 200,
   yamlDepth: 32,
   /** With every alias written out. */
   yamlValues: 100_000,
-  ledgerBytes: 2 * MB,
+  ledgerBytes: MB,
   ledgerColumns: 32,
   proposalBytes: 50 * MB,
   reportBytes: 64 * MB,
   hookPayloadBytes: 10 * MB,
 } as const;
 
-/** "128 KB", "50 MB". */
+/** "64 KB", "50 MB". */
 export function sizeText(bytes: number): string {
   return bytes < MB ? `${Math.ceil(bytes / KB)} KB` : `${Math.ceil((bytes / MB) * 10) / 10} MB`;
 }

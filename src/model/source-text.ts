@@ -48,12 +48,8 @@ export function requireUtf8(path: string, text: string): void {
   const lost = [text.indexOf('\0'), text.indexOf('\uFFFD')].filter((index) => index >= 0);
   if (lost.length === 0) return;
   const line = linesOf(text.slice(0, Math.min(...lost) + 1)).length;
-  const likely = text.includes('\0') ? 'UTF-16' : 'Latin-1 or Windows-1252';
-  throw refusalAt(
-    { path, line },
-    `this is not UTF-8 text; it looks like ${likely}.`,
-    `save ${path} as UTF-8`,
-  );
+  const found = text.includes('\0') ? 'NUL bytes, as UTF-16 has' : 'bytes of Latin-1 or another encoding';
+  throw refusalAt({ path, line }, `this is not UTF-8 text: it holds ${found}.`, `save ${path} as UTF-8`);
 }
 
 /** For each line, whether it is part of a Markdown code fence. A fence that never closes hides nothing. */

@@ -5,29 +5,24 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
+  Parser,
   parseDocument,
   visit,
-  type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import { LIMITS } from './limits.ts';
 import type { Refusal } from './problem.ts';
-import { oneLine, quoted, refusalAt } from './source-text.ts';
-import { clip } from './text.ts';
+import { linesOf, quoted, refusalAt } from './source-text.ts';
+import { explainYamlError } from './yaml-errors.ts';
 
 export interface Entry {
   key: string;
   line: number;
   value: unknown;
 }
-
-const YAML_CAUSES: Partial<Record<YAMLError['code'], [cause: string, next: string]>> = {
-  TAB_AS_INDENT: ['YAML does not allow a tab as an indent.', 'indent with spaces'],
-  MULTIPLE_DOCS: ['a second YAML document starts here, and only one is read.', 'remove the `---` line'],
-  RESOURCE_EXHAUSTION: [`nested deeper than the limit of ${LIMITS.yamlDepth}.`, 'flatten it'],
-};
 
 /** A YAML file that a person wrote: its nodes with their lines, and its aliases followed within the limits. */
 export class YamlSource {
@@ -39,6 +34,7 @@ export class YamlSource {
 
   constructor(path: string, text: string) {
     this.#path = path;
+    this.#requireShallow(text);
     const document = parseDocument(text, {
       lineCounter: this.#lines,
       prettyErrors: false,
@@ -46,11 +42,8 @@ export class YamlSource {
     });
     const [error] = [...document.errors, ...document.warnings];
     if (error) {
-      const [cause, next] = YAML_CAUSES[error.code] ?? [
-        `not valid YAML: ${clip(oneLine(error.message), 100)}.`,
-        'check the indent and the brackets there, and quote a value that holds `: `, `#`, `*` or `!`',
-      ];
-      throw this.refusal(this.#lines.linePos(error.pos[0]).line, cause, next);
+      const { line } = this.#lines.linePos(error.pos[0]);
+      throw this.refusal(line, ...explainYamlError(error, linesOf(text)[line - 1] ?? ''));
     }
     this.root = document.contents;
     this.#linkAliases(document.contents);
@@ -96,14 +89,23 @@ export class YamlSource {
     });
   }
 
+  /** Building the nodes is recursive, and a deep enough file would end the process. */
+  #requireShallow(text: string): void {
+    const parser = new Parser();
+    for (const lexeme of new Lexer().lex(text)) {
+      Array.from(parser.next(lexeme));
+      if (parser.stack.filter((token) => 'items' in token).length > LIMITS.yamlDepth) {
+        const line = linesOf(text.slice(0, parser.offset)).length;
+        throw this.refusal(line, `nested deeper than the limit of ${LIMITS.yamlDepth}.`, 'flatten it');
+      }
+    }
+  }
+
   #linkAliases(root: Node | null): void {
     const anchors = new Map<string, Node>();
     visit(root, {
       Node: (_, node, parents) => {
         const refuse = (cause: string, next: string): Refusal => this.refusal(this.lineOf(node), cause, next);
-        if (parents.filter(isNode).length > LIMITS.yamlDepth) {
-          throw refuse(`nested deeper than the limit of ${LIMITS.yamlDepth}.`, 'flatten it');
-        }
         if (node.anchor) anchors.set(node.anchor, node);
         if (!isAlias(node)) return;
         const target = anchors.get(node.source);

@@ -107,17 +107,17 @@ function requireDistinctIds(path: string, items: readonly Item[]): void {
   }
 }
 
-/** A stray `## line` among numbered sections, with the list of gates going on under it. */
+/** A stray `## line`, with the list of gates going on under it. */
 function requireNotCutShort(step: StepFile, section: Section, items: readonly Item[]): void {
   const next = step.sections[step.sections.indexOf(section) + 1];
-  if (next === undefined || next.name !== undefined || next.numbered || !section.numbered) return;
+  if (next === undefined || next.name !== undefined || next.numbered) return;
   const following = itemsOf(next.body, next.line + 1, gateStart).items;
   const nextId = `G${Number(items.at(-1)?.id.slice(1) ?? 0) + 1}`;
   if (following[0]?.id !== nextId || !following.some((item) => markersIn(textOf(item)).length > 0)) return;
   throw refusalAt(
     { path: step.path, line: next.line },
     `${quoted(next.heading)} ends the gates section, so ${nextId} under it would never run.`,
-    'add a `#` to make that line a subheading, or number it like the other sections',
+    'add a `#` to make that line a subheading, or number it as a section of its own, as in `## (7) Notes`',
   );
 }
 

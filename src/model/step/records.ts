@@ -99,9 +99,10 @@ function editStatus(step: StepFile, newBody: (heading: string, body: string) => 
 function withStatusSection(step: StepFile): StepFile {
   if (findSection(step, 'status')) return step;
   const lineEnd = lineEndOf(printStep(step));
-  // At the level of the section after it, which would otherwise read as its subheading.
+  // At the indent and level of the section after it, which would otherwise read as its subheading.
   const [first] = step.sections;
-  const heading = `${'#'.repeat(first?.level ?? 2)} (0) Status${lineEnd}`;
+  const marks = /^\s*#+/.exec(first?.heading ?? '')?.[0] ?? '##';
+  const heading = `${marks} (0) Status${lineEnd}`;
   const header = step.header + gapAfter(step.header, lineEnd) + heading;
   return parseStep(step.path, printStep({ ...step, header }));
 }

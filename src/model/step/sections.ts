@@ -35,23 +35,27 @@ export function splitSections(text: string): { header: string; sections: Section
   const lines = linesOf(text);
   const fenced = fencedLines(lines);
   const titleIndex = lines.findIndex((line) => line.trim() !== '');
+  const margin = Math.max(0, lines[titleIndex]?.search(/\S/) ?? 0);
   const sections: Section[] = [];
   let header = '';
   lines.forEach((line, index) => {
     const current = sections.at(-1);
-    const heading = fenced[index] ? undefined : headingOf(line);
+    const heading = fenced[index] ? undefined : headingOf(line, margin);
     const isFileTitle = index === titleIndex && !(heading?.numbered || heading?.name === 'gates');
     if (heading && !isFileTitle && startsSection(heading, current)) {
-      sections.push({ ...heading, line: index + 1, heading: line, body: '' });
+      const { name, level, numbered } = heading;
+      sections.push({ name, level, numbered, line: index + 1, heading: line, body: '' });
     } else if (current) current.body += line;
     else header += line;
   });
   return { header, sections };
 }
 
-function headingOf(line: string): Heading | undefined {
-  const [marks, hashes] = /^ {0,3}(#{1,6})(?!#)/.exec(line) ?? [];
-  if (marks === undefined || hashes === undefined || gateStart(line)) return undefined;
+/** `margin` is the indent of the whole file, which a paste can give it. Deeper than that is quoted text. */
+function headingOf(line: string, margin: number): Heading | undefined {
+  const [marks, hashes] = /^\s*(#{1,6})(?!#)/.exec(line) ?? [];
+  if (marks === undefined || hashes === undefined) return undefined;
+  if (marks.length - hashes.length > margin + 3 || gateStart(line)) return undefined;
   const title = line
     .slice(marks.length)
     .replace(/[*_`#\p{Cf}]/gu, '')
