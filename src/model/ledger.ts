@@ -20,7 +20,7 @@ export function withLedgerRow(text: string, change: RowChange): string {
   if (table === undefined)
     return withLedgerRow(text + gapAfter(text, lineEnd) + EMPTY_TABLE.join(lineEnd), change);
   const old = table.rows.find(({ row }) => row.unit.toLowerCase() === oneLine(change.unit).toLowerCase());
-  if (old === undefined) return withNewRow(table, change, lineEnd);
+  if (old === undefined) return withNewRow(table, change);
   const differs = (name: Column): boolean =>
     name !== undefined && name !== 'unit' && change[name] !== old.row[name];
   const columns = table.columns.map((name) => (differs(name) ? name : undefined));
@@ -28,12 +28,13 @@ export function withLedgerRow(text: string, change: RowChange): string {
 }
 
 /** The row takes the header's indent and column widths. */
-function withNewRow(table: LedgerTable, change: RowChange, lineEnd: string): string {
+function withNewRow(table: LedgerTable, change: RowChange): string {
   const { lines, start, end, columns } = table;
   const opening = `${/^[ \t]*/.exec(lines[start] ?? '')?.[0]}|`;
   const widths = widthsOf(table);
   const cells = columns.map((_, at) => '  '.padEnd(widths[at] ?? 0));
   const row = filledRow({ opening, cells, closing: '|' }, columns, change, widths);
+  const lineEnd = lineEndOf(`${lines[end - 1]}${lines[start]}`);
   const before = lines.slice(0, end).join('');
   return before + (endsItsLine(before) ? row + lineEnd : lineEnd + row) + lines.slice(end).join('');
 }

@@ -46,6 +46,10 @@ test('an edit keeps the alignment and the line ends', () => {
   );
 });
 
+test('among mixed line ends, a new row ends like the one above it', () => {
+  expect(withLedgerRow(`Notes\r${HEADER}\n`, { unit: 'U1' })).toBe(`Notes\r${HEADER}| U1 |  |  |  |  |\n\n`);
+});
+
 test('a document with no ledger gets one at its end', () => {
   expect(ledgerRows('# Notes')).toBeUndefined();
   expect(ledgerRows(HEADER)).toEqual([]);
