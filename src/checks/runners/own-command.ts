@@ -1,4 +1,4 @@
-import { join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Finding, Report } from '../../model/observation.ts';
 import { Fault } from '../../model/problem.ts';
@@ -7,8 +7,9 @@ import { entryAt, isWithin } from '../../system/files.ts';
 import { readBlocks } from '../../system/lines.ts';
 import type { Environment } from '../../system/process.ts';
 import type { Exit, Job, Run } from '../adapter.ts';
+import { scriptPath } from './javascript/project.ts';
 import { watchReports } from './junit-files.ts';
-import { foldersUpTo, freshBytecode, pythonEnvironment, searchPath } from './python/environment.ts';
+import { freshBytecode, pythonEnvironment } from './python/environment.ts';
 
 /** As dash, bash, env and make put it. */
 const NOT_FOUND =
@@ -26,8 +27,7 @@ export async function runOwnCommand(job: Job, argv: readonly string[], cwd: stri
 
 function environmentOf(job: Job): Environment {
   const python = pythonEnvironment(job);
-  const bins = foldersUpTo(job.root, job.cwd).map((folder) => join(folder, 'node_modules', '.bin'));
-  return { ...python, ...freshBytecode(job), PATH: searchPath(...bins, python.PATH ?? job.env.PATH) };
+  return { ...python, ...freshBytecode(job), PATH: scriptPath({ ...job, env: { ...job.env, ...python } }) };
 }
 
 function requireStarted({ code, output }: Exit): void {

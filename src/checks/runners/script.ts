@@ -40,6 +40,10 @@ function findScript({ root, check: { name } }: Site): string {
       'save it as UTF-8 without a BOM',
     );
   }
+  // The allowlist lets a shell take a script file and no options.
+  if (!isExecutable(path) && /^#!.*\b(ba)?sh +-/.test(opening)) {
+    throw new Fault(`the script ${name} is not executable`, `chmod +x ${shellWord(name)}`);
+  }
   return path;
 }
 

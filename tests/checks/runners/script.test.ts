@@ -1,4 +1,4 @@
-import { chmodSync, symlinkSync } from 'node:fs';
+import { chmodSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { script } from '../../../src/checks/runners/script.ts';
@@ -23,6 +23,7 @@ test.each([
   ['../outside.sh', /outside the workspace/],
   ['link.sh', /outside the workspace/],
   ['crlf.sh', /CRLF/],
+  ['flags.sh', /not executable/],
   ['bom.sh', /byte order mark/],
 ])('%s cannot run', async (name, cause) => {
   const top = temporaryFolder({
@@ -30,6 +31,7 @@ test.each([
     'root/crlf.sh': '#!/bin/sh\r\nexit 0\r\n',
     'root/bom.sh': '\uFEFF#!/bin/sh\nexit 0\n',
   });
+  writeFileSync(join(top, 'root/flags.sh'), '#!/bin/sh -e');
   symlinkSync('../outside.sh', join(top, 'root/link.sh'));
   expect((await runScript(join(top, 'root'), name)).cause).toMatch(cause);
 });

@@ -1,21 +1,16 @@
-import { delimiter, dirname, join, relative } from 'node:path';
+import { delimiter, join, relative } from 'node:path';
 import { packagePath } from '../../../system/assets.ts';
 import { entryAt, isWithin, listFolder, readText, remove } from '../../../system/files.ts';
 import type { Environment } from '../../../system/process.ts';
 import type { Job, Site } from '../../adapter.ts';
+import { foldersUp } from '../javascript/project.ts';
 
 /** The files that b3ubot puts into a Python process. */
 export const PYTHON_ASSETS = packagePath('assets/python');
 
-/** `folder` and each folder above it, as far as `top`. */
-export function foldersUpTo(top: string, folder: string): string[] {
-  const isLast = folder === top || !isWithin(top, folder);
-  return isLast ? [folder] : [folder, ...foldersUpTo(top, dirname(folder))];
-}
-
 /** The nearest virtualenv, which is always the workspace's: one cannot be copied. */
 export function virtualenvOf({ workspace, root, cwd }: Site): string | undefined {
-  return foldersUpTo(workspace, join(workspace, relative(root, cwd)))
+  return foldersUp({ root: workspace, cwd: join(workspace, relative(root, cwd)) })
     .flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')])
     .find((folder) => entryAt(join(folder, 'bin', 'python')));
 }

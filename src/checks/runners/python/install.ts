@@ -2,7 +2,8 @@ import { join, relative } from 'node:path';
 import { shellWord } from '../../../model/text.ts';
 import { entryAt, readText } from '../../../system/files.ts';
 import type { Site } from '../../adapter.ts';
-import { foldersUpTo, interpreterOf } from './environment.ts';
+import { foldersUp } from '../javascript/project.ts';
+import { interpreterOf } from './environment.ts';
 
 const MANAGERS = [
   { lockfile: 'uv.lock', sync: 'uv sync --all-extras --all-groups', add: 'uv add --dev' },
@@ -11,7 +12,7 @@ const MANAGERS = [
 
 /** The command, typed at the workspace's root, that gives the project's interpreter a distribution. */
 export function installCommand(site: Site, distribution: string, pipArguments = [distribution]): string {
-  for (const folder of foldersUpTo(site.root, site.cwd)) {
+  for (const folder of foldersUp(site)) {
     const manager = MANAGERS.find(({ lockfile }) => entryAt(join(folder, lockfile)));
     if (!manager) continue;
     const isLocked = readText(join(folder, manager.lockfile))?.includes(`name = "${distribution}"`);

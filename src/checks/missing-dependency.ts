@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { Fault } from '../model/problem.ts';
+import type { Site } from './adapter.ts';
+import { findUp, installCommand, isDeclared, isPlugAndPlay } from './runners/javascript/project.ts';
+import { missingDistribution } from './runners/python/missing.ts';
+
+const NO_PACKAGE =
+  /(?:Cannot find (?:module|package)|Failed to resolve import) ['"]((?:@[\w.-]+\/)?\w[\w.-]*)/g;
+
+/**
+ * Finds, in the text of a failed run, a dependency that the project declares and that is not installed.
+ * An import that the change broke, or that is still to be written, gives `undefined`.
+ */
+export function missingDependency(text: string, site: Site): Fault | undefined {
+  return missingDistribution(text, site) ?? missingPackage(text, site);
+}
+
+function missingPackage(text: string, site: Site): Fault | undefined {
+  if (isPlugAndPlay(site)) return undefined;
+  const names = new Set([...text.matchAll(NO_PACKAGE)].map(([, name = '']) => name));
+  const missing = [...names].find(
+    (name) => isDeclared(site, name) && !findUp(site, join('node_modules', name)),
+  );
+  return missing === undefined
+    ? undefined
+    : new Fault(`${missing} is declared but not installed`, installCommand(site));
+}

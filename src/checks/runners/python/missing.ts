@@ -1,0 +1,105 @@
+import { dirname, join } from 'node:path';
+import { Fault } from '../../../model/problem.ts';
+import { entryAt, listFolder } from '../../../system/files.ts';
+import { findProgram } from '../../../system/programs.ts';
+import type { Site } from '../../adapter.ts';
+import { declaredDependencies, normalName } from './declared.ts';
+import { interpreterOf } from './environment.ts';
+import { installCommand } from './install.ts';
+
+const NO_MODULE = /(?:No module named|library stub for module named) ['"]?(\w+(?:\.\w+)*)/g;
+/** Packages that several distributions share, so that a missing part of one is a missing distribution. */
+const NAMESPACE = /^(google|azure|zope|ruamel|jaraco|backports|sphinxcontrib|opentelemetry)\b/;
+
+/** Modules whose distribution is not the same name with `py`, `python` or `django` around it. */
+const DISTRIBUTIONS = new Map(
+  Object.entries({
+    attr: ['attrs'],
+    bs4: ['beautifulsoup4'],
+    corsheaders: ['django-cors-headers'],
+    Crypto: ['pycryptodome'],
+    cv2: ['opencv-python', 'opencv-python-headless'],
+    django_filters: ['django-filter'],
+    dns: ['dnspython'],
+    fitz: ['pymupdf'],
+    google: ['protobuf'],
+    'google.protobuf': ['protobuf'],
+    grpc: ['grpcio'],
+    MySQLdb: ['mysqlclient'],
+    PIL: ['pillow'],
+    pkg_resources: ['setuptools'],
+    rest_framework: ['djangorestframework'],
+    skimage: ['scikit-image'],
+    sklearn: ['scikit-learn'],
+    websocket: ['websocket-client'],
+  }),
+);
+
+/** How pytest complains when a plugin is absent. */
+const PLUGINS = Object.entries({
+  'pytest-cov': /unrecognized arguments:.* --cov/,
+  'pytest-xdist': /unrecognized arguments:.* (-n|--dist|--numprocesses)/,
+  'pytest-timeout': /unrecognized arguments:.* --timeout|Unknown config option: timeout/,
+  'pytest-django':
+    /unrecognized arguments:.* --(ds|reuse-db)|Unknown config option: DJANGO_|fixture 'db' not found/,
+  'pytest-asyncio':
+    /unrecognized arguments:.* --asyncio|Unknown config option: asyncio_|async def functions are not natively/,
+  'pytest-rerunfailures': /unrecognized arguments:.* --reruns/,
+  'pytest-mock': /fixture 'mocker' not found/,
+});
+const NAMED_PLUGIN =
+  /(?:unrecognized arguments:.*? --|Missing required plugins: pytest-|^.{0,9}fixture ')([a-z]+)/gm;
+
+export function missingDistribution(text: string, site: Site): Fault | undefined {
+  const modules = [...new Set([...text.matchAll(NO_MODULE)].map(([, module = '']) => module))].filter(
+    (module) => (!module.includes('.') || NAMESPACE.test(module)) && !isOwn(module, site),
+  );
+  const suspects = new Set([
+    ...modules.flatMap(distributionsOf),
+    ...PLUGINS.filter(([, complaint]) => complaint.test(text)).map(([name]) => name),
+    ...[...text.matchAll(NAMED_PLUGIN)].map(([, name]) => `pytest-${name}`),
+  ]);
+  const namespaces = modules
+    .filter((module) => NAMESPACE.test(module))
+    .map((module) => `${normalName(module)}-`);
+  if (suspects.size === 0) return undefined;
+
+  const installed = installedDistributions(site);
+  const missing = declaredDependencies(site).find(
+    ({ name }) =>
+      !installed.has(name) && (suspects.has(name) || namespaces.some((start) => name.startsWith(start))),
+  );
+  return (
+    missing &&
+    new Fault(
+      `${missing.name} is declared but not installed`,
+      installCommand(site, missing.name, missing.pipArguments),
+    )
+  );
+}
+
+function isOwn(module: string, { cwd }: Site): boolean {
+  return [cwd, join(cwd, 'src')].some(
+    (folder) => entryAt(join(folder, module, '__init__.py')) ?? entryAt(join(folder, `${module}.py`)),
+  );
+}
+
+function distributionsOf(module: string): string[] {
+  const name = normalName(module);
+  const before = ['', 'py', 'py-', 'python-', 'django-', 'pytest-'].map((prefix) => prefix + name);
+  const after = ['py', '-py', 'python', '-python', '-binary'].map((suffix) => name + suffix);
+  return [...before, ...after, ...(DISTRIBUTIONS.get(module) ?? [])];
+}
+
+/** A distribution that is there was not the cause, however like the module's its name is. */
+function installedDistributions(site: Site): Set<string> {
+  const python = findProgram(interpreterOf(site), site.env.PATH, site.cwd);
+  if (!python) return new Set();
+  const lib = join(dirname(python), '..', 'lib');
+  const entries = listFolder(lib)
+    .filter(({ name }) => name.startsWith('python'))
+    .flatMap(({ name }) =>
+      ['site-packages', 'dist-packages'].flatMap((inner) => listFolder(join(lib, name, inner))),
+    );
+  return new Set(entries.map(({ name }) => normalName(/^([^-]+)-.*-info$/.exec(name)?.[1] ?? '')));
+}

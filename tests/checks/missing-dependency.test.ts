@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { missingDependency } from '../../src/checks/missing-dependency.ts';
+import { temporaryFolder } from '../support/folders.ts';
+
+const noModule = (name) => `ModuleNotFoundError: No module named '${name}'`;
+const PIP = 'python3 -m pip install';
+const PYPROJECT = {
+  'api/pyproject.toml': `[project]
+name = "shop"
+dependencies = ["PyYAML>=6", "google-cloud-storage"]
+optional-dependencies = { img = ["Pillow"], all = ["shop[img]"] }
+[dependency-groups]
+dev = ["pytest-cov>=5", { include-group = "lint" }]`,
+};
+const POETRY = {
+  'pyproject.toml': '[tool.poetry.group.dev.dependencies]\nrich = "*"',
+  'poetry.lock': 'name = "rich"',
+};
+const SETUP_CFG = {
+  'setup.cfg': '[options]\ninstall_requires =\n  rich\n[options.extras_require]\ntest = attrs',
+};
+const SETUP_PY = {
+  'setup.py': 'setup(name="shop", install_requires=["a[b]", "PyJWT"], extras_require={"docs": []})',
+};
+const NODE = {
+  'package.json': '{"dependencies":{"@a/b":"1","here":"1"}}',
+  'yarn.lock': '',
+  'node_modules/here/a': '',
+};
+const INSTALLED = {
+  '.venv/bin/python': '#!',
+  '.venv/lib/python3.12/site-packages/PyYAML-6.0.dist-info/RECORD': '',
+};
+
+function nextFor(text, files) {
+  const root = temporaryFolder({ 'api/a': '', ...files });
+  return missingDependency(text, { root, workspace: root, cwd: join(root, 'api'), env: {} })?.next;
+}
+
+test.each([
+  [noModule('yaml'), `${PIP} -e ./api`, PYPROJECT],
+  [noModule('google.cloud'), `${PIP} -e ./api`, PYPROJECT],
+  [noModule('PIL'), `${PIP} -e './api[img]'`, PYPROJECT],
+  ['error: unrecognized arguments: --cov=shop', `${PIP} 'pytest-cov>=5'`, PYPROJECT],
+  [
+    noModule('dateutil'),
+    `${PIP} -r requirements.txt`,
+    { 'requirements.txt': '\uFEFFPython_Dateutil==2\r\n' },
+  ],
+  [noModule('rich'), 'poetry install --all-extras', POETRY],
+  [noModule('rich'), `${PIP} rich`, SETUP_CFG],
+  [noModule('attr'), `${PIP} attrs`, SETUP_CFG],
+  [noModule('jwt'), `${PIP} PyJWT`, SETUP_PY],
+  ["error TS2307: Cannot find module '@a/b/c'", 'yarn install', NODE],
+])('%s is mended by %s', (text, next, files) => {
+  expect(nextFor(text, files)).toBe(next);
+});
+
+test.each([
+  [noModule('unwritten'), PYPROJECT],
+  [noModule('shop'), PYPROJECT],
+  [noModule('yaml.nothing'), PYPROJECT],
+  [noModule('pyyaml'), { ...PYPROJECT, ...INSTALLED }],
+  [noModule('yaml'), { ...PYPROJECT, 'api/src/yaml.py': '' }],
+  [noModule('docs'), SETUP_PY],
+  [noModule('rich'), { 'pyproject.toml': '[broken', 'requirements.txt': '# rich' }],
+  ["Cannot find module './@a/b'", NODE],
+  ["Cannot find module 'here/nothing'", NODE],
+  ["Cannot find package 'undeclared'", NODE],
+])('%s is for a repair', (text, files) => {
+  expect(nextFor(text, files)).toBeUndefined();
+});
