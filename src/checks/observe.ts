@@ -53,7 +53,7 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
 
   function record(): Pick<Observation, 'durationMs' | 'excerpt' | 'log'> {
     const durationMs = elapsed();
-    const written = outputs.filter(entryAt);
+    const written = outputs.filter((output) => entryAt(output));
     if (written.length === 0) return { durationMs, excerpt: '' };
     return { durationMs, log: assignment.log, excerpt: keepLog(written, assignment.log, bench) };
   }

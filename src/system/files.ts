@@ -10,7 +10,7 @@ import {
   rmSync,
   type Stats,
 } from 'node:fs';
-import { dirname, isAbsolute, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { tolerating } from './errors.ts';
 
@@ -22,7 +22,7 @@ export function readText(path: string): string | undefined {
 }
 
 /** What is at `path` itself: a link is not followed. */
-export function entryAt(path: string): Stats | undefined {
+export function entryAt(path: string | Buffer): Stats | undefined {
   return tolerating(ABSENT, () => lstatSync(path, { throwIfNoEntry: false }));
 }
 
@@ -73,4 +73,19 @@ function syncFolder(path: string): void {
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Every file and link under a folder, from that folder. Links are not followed. */
+export function* filesUnder(folder: string, prefix = ''): Generator<string> {
+  for (const entry of listFolder(join(folder, prefix))) {
+    const path = join(prefix, entry.name);
+    if (entry.isDirectory()) yield* filesUnder(folder, path);
+    else yield path;
+  }
+}
+
+/** Changes whenever the file or folder is written or replaced, even if its size and date are put back. */
+export function stampOf(path: string | Buffer): string {
+  const stats = tolerating(ABSENT, () => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
+  return stats ? [stats.ino, stats.mode, stats.size, stats.mtimeNs, stats.ctimeNs].join(':') : 'absent';
 }

@@ -1,0 +1,70 @@
+import { spawnSync } from 'node:child_process';
+import { errorCode } from './errors.ts';
+
+export interface GitOptions {
+  cwd?: string;
+  env?: Readonly<Record<string, string>>;
+  input?: string | Buffer;
+}
+
+/** Runs git and gives its standard output. Throws a `GitError` unless it exits 0. */
+export type Git = (args: readonly string[], options?: GitOptions) => Buffer;
+
+export class GitError extends Error {
+  /** Absent when git did not run to its end. */
+  readonly status: number | undefined;
+
+  constructor(message: string, status?: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** Set inside git's own hooks, where they would point every call at the wrong place. */
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
+
+/** Whatever the user's settings: notice every edit, run no hook, and write nothing beside the index. */
+const SETTINGS = [
+  'core.trustctime=true',
+  'core.checkStat=default',
+  'core.ignoreStat=false',
+  'core.hooksPath=/dev/null',
+  'core.splitIndex=false',
+  'core.safecrlf=false',
+  'core.quotePath=false',
+  'submodule.recurse=false',
+].flatMap((setting) => ['-c', setting]);
+
+const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
+
+export const runGit: Git = (args, { cwd, env, input } = {}) => {
+  const result = spawnSync('git', [...SETTINGS, ...args], {
+    cwd,
+    env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...env },
+    input,
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  if (result.status === 0) return result.stdout;
+  if (errorCode(result.error) === 'ENOENT') throw new GitError('git is not installed');
+  const said = result.stderr?.toString().trim() || result.signal || result.error?.message;
+  throw new GitError(`git ${args[0]}: ${said}`, result.status ?? undefined);
+};
+
+export function gitLine(git: Git, args: readonly string[], options?: GitOptions): string {
+  return git(args, options).toString().replace(/\n$/, '');
+}
+
+/** For commands given `-z`. */
+export function gitRecords(git: Git, args: readonly string[], options?: GitOptions): string[] {
+  return git(args, options).toString().split('\0').slice(0, -1);
+}
+
+/** For questions that git answers "no" to with exit 1. */
+export function gitAnswer(git: Git, args: readonly string[], options?: GitOptions): string | undefined {
+  try {
+    return gitLine(git, args, options);
+  } catch (error) {
+    if (error instanceof GitError && error.status === 1) return undefined;
+    throw error;
+  }
+}
