@@ -1,0 +1,101 @@
+import * as z from 'zod/mini';
+import { baseSchema, lossesOf, outcomeOfPass, type Pass, passSchema } from '../gate-result.ts';
+
+/** What judges a conversation's work. The agent's edits and commits move neither. */
+const pinSchema = z.object({
+  base: baseSchema,
+  /** The text of `b3ubot.yaml`. */
+  config: z.string(),
+  /** The tree when the person last spoke. Absent where no prompt hook ran. */
+  start: z.optional(z.string()),
+  branch: z.string(),
+});
+export type Pin = z.infer<typeof pinSchema>;
+
+export const conversationSchema = z.object({
+  ...pinSchema.shape,
+  /** Nothing has happened since the base that a green has not covered. */
+  isVerified: z.boolean(),
+  /** The passes for which the agent was sent back, since the count began. */
+  held: z.array(passSchema),
+  /** The review instructions for which it was sent back. */
+  heldForReview: z.array(z.string()),
+  /** The weakened tests that it has been asked about. */
+  raised: z.array(z.string()),
+  /** The config as the agent left it, when its last turn ended on the gates' verdict. */
+  leftConfig: z.optional(z.string()),
+});
+export type Conversation = z.infer<typeof conversationSchema>;
+
+/** Starts every text that sends an agent back. Some agents then pass that text to the prompt hook. */
+export const HOLD_MARK = 'b3ubot holds this turn';
+
+/** A review has many steps, so an agent that gets on with it may be sent back more often than one that does not. */
+export const REVIEW_HOLDS = { forOneInstruction: 3, inAll: 12 };
+
+const NEW_COUNT = { held: [], heldForReview: [] };
+
+export function pinned(pin: Pin): Conversation {
+  return { ...pin, ...NEW_COUNT, isVerified: false, raised: [] };
+}
+
+/** `now` is what would be pinned if nothing were owed. */
+export function afterPrompt(before: Conversation | undefined, prompt: string, now: Pin): Conversation {
+  if (before && prompt.includes(HOLD_MARK)) return before;
+  if (!before || before.isVerified || before.branch !== now.branch) return pinned(now);
+  // A config that the person has edited since, or that could not run the gates, is not kept.
+  const config = before.leftConfig === now.config ? before.config : now.config;
+  return { ...before, ...NEW_COUNT, start: now.start, config };
+}
+
+export type StopMove =
+  | { move: 'green' | 'repair' | 'restore' | 'escalate' | 'unverified' }
+  | { move: 'review' | 'unreviewed'; instruction: string };
+
+/** `instruction` is what the review still asks of a green tree. */
+export function decideStop(
+  { held, heldForReview, raised }: Conversation,
+  pass: Pass,
+  maxRepairs: number,
+  instruction: string | undefined,
+): StopMove {
+  const verdicts = pass.gates.map((gate) => gate.verdict);
+  const mayHold = held.length < maxRepairs;
+
+  if (verdicts.includes('error') || verdicts.includes('timeout')) return { move: 'unverified' };
+  if (verdicts.includes('fail')) return { move: mayHold ? 'repair' : 'escalate' };
+  if (verdicts.includes('weakened')) {
+    const isNews = lossesOf(pass).some(({ id }) => !raised.includes(id));
+    return { move: mayHold && isNews && !held.some(isOnlyWeakened) ? 'restore' : 'unverified' };
+  }
+  if (outcomeOfPass(pass) !== 'green') return { move: 'unverified' };
+  if (instruction === undefined) return { move: 'green' };
+
+  const repeats = heldForReview.filter((earlier) => earlier === instruction).length;
+  const mayAsk = repeats < REVIEW_HOLDS.forOneInstruction && heldForReview.length < REVIEW_HOLDS.inAll;
+  return { move: mayAsk ? 'review' : 'unreviewed', instruction };
+}
+
+export function afterStop(before: Conversation, pass: Pass, decision: StopMove): Conversation {
+  const owing = { ...before, isVerified: false };
+  switch (decision.move) {
+    case 'green':
+      return { ...before, ...NEW_COUNT, isVerified: true, raised: [] };
+    case 'repair':
+      return { ...owing, held: [...before.held, pass] };
+    case 'restore':
+      return {
+        ...owing,
+        held: [...before.held, pass],
+        raised: [...before.raised, ...lossesOf(pass).map(({ id }) => id)],
+      };
+    case 'review':
+      return { ...owing, heldForReview: [...before.heldForReview, decision.instruction] };
+    default:
+      return owing;
+  }
+}
+
+function isOnlyWeakened(pass: Pass): boolean {
+  return outcomeOfPass(pass) !== 'red';
+}
