@@ -12,7 +12,7 @@ const failureSchema = z.object({
 export type Failure = z.infer<typeof failureSchema>;
 
 /** Something that held before the change and no longer does. */
-const lossSchema = z.object({
+export const lossSchema = z.object({
   id: z.string(),
   cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy']),
   message: z.optional(z.string()),

@@ -1,0 +1,99 @@
+# Runs each of b3ubot's gates on a runner of its own, then merges the results.
+# Make the `verdict` job a required check.
+name: b3ubot
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled]
+
+permissions:
+  contents: read
+
+concurrency:
+  group: b3ubot-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  # Anything that `npm install` takes: a version, a tarball or a git URL.
+  B3UBOT_PACKAGE: b3ubot
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      gates: ${{ steps.list.outputs.gates }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Install b3ubot
+        run: npm install --global "$B3UBOT_PACKAGE"
+      - name: List the gates
+        id: list
+        shell: bash
+        run: |
+          b3ubot gates --json | tee "$RUNNER_TEMP/gates.json"
+          echo "gates=$(jq --compact-output '[.gates[].id]' "$RUNNER_TEMP/gates.json")" >> "$GITHUB_OUTPUT"
+
+  gate:
+    needs: plan
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        gate: ${{ fromJSON(needs.plan.outputs.gates) }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          # The change is judged against its merge base.
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Install b3ubot
+        run: npm install --global "$B3UBOT_PACKAGE"
+      - name: Run the gate
+        env:
+          GATE: ${{ matrix.gate }}
+          PART: ${{ strategy.job-index }}
+          # Only the run that the label starts accepts, so a later push is not accepted unseen.
+          ACCEPT: ${{ github.event.action == 'labeled' && github.event.label.name == 'accept-test-changes' }}
+        run: |
+          flags=(--gate "$GATE" --json)
+          if [ "$ACCEPT" = true ]; then flags+=(--accept-test-changes); fi
+          b3ubot check "${flags[@]}" > "$RUNNER_TEMP/gate-$PART.json"
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: b3ubot-gate-${{ strategy.job-index }}
+          path: ${{ runner.temp }}/gate-${{ strategy.job-index }}.json
+          overwrite: true
+
+  verdict:
+    needs: gate
+    # A required check that is skipped counts as passed.
+    if: ${{ always() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - name: Install b3ubot
+        run: npm install --global "$B3UBOT_PACKAGE"
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: b3ubot-gate-*
+          merge-multiple: true
+      - name: Merge the results
+        run: b3ubot report --merge gate-*.json --format html --output report.html
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: b3ubot-report
+          path: report.html
+          if-no-files-found: ignore
+          overwrite: true

@@ -1,0 +1,46 @@
+import { outcomeOfPass, type Pass } from '../gate-result.ts';
+import { count } from '../text.ts';
+import type { Unit } from '../unit.ts';
+import type { Change, Evidence } from './evidence.ts';
+import { failingGates } from './evidence.ts';
+import { lineCounts } from './file-change.ts';
+import { gateName, OUTCOME_WORDS } from './wording.ts';
+
+export type Happening = { at: string } & (
+  | { kind: 'move'; move: Unit['moves'][number] }
+  | { kind: 'change'; change: Change }
+  | { kind: 'pass'; pass: Pass }
+);
+
+/** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
+export function storyOf({ moves, changes, passes }: Evidence): Happening[] {
+  const told = moves.filter(
+    ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
+  );
+  const happenings: Happening[] = [
+    ...changes.map((change) => ({ kind: 'change' as const, at: change.at, change })),
+    ...passes.map((pass) => ({ kind: 'pass' as const, at: pass.started_at, pass })),
+    ...told.map((move) => ({ kind: 'move' as const, at: move.at, move })),
+  ];
+  return happenings.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+/** A happening in one line: what it was, and how it went. */
+export function headlineOf(happening: Happening): { title: string; result: string } {
+  switch (happening.kind) {
+    case 'move':
+      return { title: happening.move.to, result: happening.move.reason };
+    case 'change': {
+      const { repair, provider, files, undone } = happening.change;
+      const size = `${count(files.length, 'file')}, ${lineCounts(files)}`;
+      const result = `${size}, by ${provider}${undone ? ', later undone' : ''}`;
+      return { title: repair === 0 ? 'The work' : `Repair ${repair}`, result };
+    }
+    case 'pass': {
+      const { pass } = happening;
+      const causes = failingGates(pass.gates).map((gate) => `${gateName(gate)}: ${gate.verdict}`);
+      const result = causes.join(', ') || OUTCOME_WORDS[outcomeOfPass(pass)].toLowerCase();
+      return { title: pass.number === 0 ? 'Check' : `Pass ${pass.number}`, result };
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
+import type { Folder } from '../../checks/adapter.ts';
+import type { Check } from '../../model/check.ts';
+import { readPackageFile } from '../../system/assets.ts';
+import { installSteps } from './install-steps.ts';
+
+export const GITHUB_WORKFLOW = '.github/workflows/b3ubot.yml';
+
+const PYTHON_TOOLS: readonly string[] = ['pytest', 'ruff', 'mypy'];
+
+/** The shipped workflow, with this project's installs before the gate and its variables taken from secrets. */
+export function githubWorkflow(tree: Folder, checks: readonly Check[], env: readonly string[]): string {
+  const workflow = parseDocument(readPackageFile('assets/ci/github.yml'));
+  const { name, version } = JSON.parse(readPackageFile('package.json'));
+  workflow.setIn(['env', 'B3UBOT_PACKAGE'], `${name}@${version}`);
+
+  const steps = workflow.getIn(['jobs', 'gate', 'steps']) as YAMLSeq<YAMLMap>;
+  const gate = steps.items.findIndex((step) => step.get('name') === 'Run the gate');
+  // GitHub sets its own variables, and allows no secret by their names.
+  for (const variable of env.filter((each) => /^(?!GITHUB_|RUNNER_|CI$)[A-Z_]\w*$/i.test(each))) {
+    steps.setIn([gate, 'env', variable], `\${{ secrets.${variable} }}`);
+  }
+  const tools = PYTHON_TOOLS.filter((tool) => checks.some(({ use }) => use === tool));
+  steps.items.splice(
+    gate,
+    0,
+    ...installSteps(tree, tools).map((step) => workflow.createNode(step) as YAMLMap),
+  );
+  return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
