@@ -1,4 +1,4 @@
-"""Runs `python -m unittest ARGS` or `python manage.py ARGS`, and reports each test to b3ubot."""
+"""Runs `python -m MODULE ARGS` or `python SCRIPT.py ARGS`, and reports each test to b3ubot."""
 
 import doctest
 import os
@@ -148,7 +148,10 @@ if __name__ == "__main__":
     unittest.BaseTestSuite.__call__ = run_and_record
     del sys.argv[0]
     sys.path[0] = START
-    if sys.argv[0] == "unittest":
-        runpy.run_module("unittest", run_name="__main__", alter_sys=True)
+    if sys.argv[0].endswith(".py"):
+        script = os.path.abspath(sys.argv[0])
+        if os.path.dirname(script) != START:
+            sys.path.insert(0, os.path.dirname(script))
+        runpy.run_path(script, run_name="__main__")
     else:
-        runpy.run_path(os.path.abspath(sys.argv[0]), run_name="__main__")
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { entryAt, listFolder } from '../../system/files.ts';
+import { listFolder } from '../../system/files.ts';
 import type { Adapter, Site } from '../adapter.ts';
+import { djangoCommand } from './python/django.ts';
 import { interpreterOf, PYTHON_ASSETS } from './python/environment.ts';
 import { recordedReport, recording } from './python/events.ts';
 import { INSTALL_PYTHON } from './python/install.ts';
@@ -20,7 +21,8 @@ export const unittest: Adapter = {
 };
 
 function commandOf({ cwd, check: { args } }: Site): string[] {
-  if (entryAt(join(cwd, 'manage.py'))) return ['manage.py', 'test', '--noinput', ...args];
+  const django = djangoCommand(cwd);
+  if (django) return [...django, ...args];
   const choosesTests = args.some((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-k');
   return choosesTests ? ['unittest', ...args] : ['unittest', 'discover', ...startFolder(cwd), ...args];
 }

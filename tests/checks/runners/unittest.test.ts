@@ -109,3 +109,25 @@ class C(TestCase):
   const parallel = await observePython(root, unittest, { args: ['--parallel=2', '-k', 'good'] });
   expect([statuses(parallel), parallel.report.problem]).toEqual([good, undefined]);
 });
+
+const APP_SETTINGS = 'SECRET_KEY = "k"\nINSTALLED_APPS = []';
+const RUN_TESTS = `from django.core.management import execute_from_command_line
+execute_from_command_line(["", "test", "--settings=tests.conf"])`;
+
+test.each([
+  ['its own script', { 'runtests.py': RUN_TESTS, 'tests/conf.py': APP_SETTINGS }],
+  ['only settings', { 'tests/settings.py': APP_SETTINGS }],
+])('runs the tests of a reusable Django app with %s', async (_, files) => {
+  needs('django');
+  const root = temporaryFolder({
+    ...files,
+    'tests/__init__.py': '',
+    'tests/test_app.py': `from django.conf import settings
+from django.test import SimpleTestCase
+class A(SimpleTestCase):
+    def test_key(self): self.assertEqual(settings.SECRET_KEY, "k")`,
+  });
+  expect(statuses(await observePython(root, unittest))).toEqual({
+    'tests/test_app.py::A::test_key': 'passed',
+  });
+});
