@@ -50,10 +50,11 @@ function narrowed(args, { pattern }, coverageOn, coverageOff) {
 function mocha(args, { only }, major) {
   const filters = args.some((arg) => /^(?:-[gfi]|--f?grep|--invert)(?:=|$)/.test(arg));
   return adding(without(args, ['--watch', '-w'], ['--reporter', '-R']), [
-    ...['--reporter', here('mocha-reporter.cjs')],
+    // One word each: a .mocharc that reads the command line would take a lone value for a spec.
+    `--reporter=${here('mocha-reporter.cjs')}`,
     ...(major >= 4 ? ['--forbid-only'] : []),
     ...(major >= 6 ? ['--no-watch'] : []),
-    ...(only?.pattern && !filters ? ['--grep', `(?:${only.pattern})`] : []),
+    ...(only?.pattern && !filters ? [`--grep=(?:${only.pattern})`] : []),
   ]);
 }
 

@@ -35,7 +35,8 @@ export const npmTest: Adapter = {
     const hidden = hiddenRunners(manifest);
     const probe = hidden.length > 0 ? plantProbe(job, hidden, {}) : undefined;
     const exit = await runScript(job, 'test', job.check.args, { ...NO_ONLY, ...probe?.env });
-    if (probe && listFolder(probe.results).length > 0) return conclude(job, hidden.slice(0, 1), probe, exit);
+    if (probe && listFolder(probe.results).length > 0)
+      return conclude(job, hidden.slice(0, 1), probe, exit, { hasLaterSteps: true });
 
     requireInstalled(job, exit);
     const { readTap } = await import('./javascript/tap.ts');

@@ -58,3 +58,22 @@ test('a declared runner is found behind a script file, and one that its tests st
     'outer.js::nests': 'passed',
   });
 });
+
+test('a script that builds and then fans out lists the tests of each package', async () => {
+  const root = nodeProject({
+    'package.json': {
+      workspaces: ['a', 'b'],
+      scripts: { pretest: 'echo built', test: 'npm test --workspaces' },
+    },
+    'a/package.json': { name: 'a', scripts: { test: 'mocha' } },
+    'a/test/a.js': "it('holds', () => {});",
+    'a/.mocharc.cjs': `const words = process.argv.slice(2).filter((word) => !word.startsWith('-'));
+      module.exports = { spec: words.length > 0 ? words : 'test' };`,
+    'b/package.json': { name: 'b', scripts: { test: 'node --test' } },
+    'b/b.test.js': "require('node:test')('breaks', () => { throw new Error(); });",
+  });
+  expect(statuses(await observeIn(root, npmTest))).toEqual({
+    'a/test/a.js::holds': 'passed',
+    'b/b.test.js::breaks': 'failed',
+  });
+});

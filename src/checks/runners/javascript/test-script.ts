@@ -6,6 +6,7 @@ export type Runner = 'jest' | 'vitest' | 'mocha' | 'node_test';
 /** Where a project keeps its suite, the likeliest first. */
 const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
 const OTHER_RUNNERS = ['ava', 'tape', 'tap', 'uvu', 'jasmine', 'qunit', 'karma', 'borp'];
+const CACHING = ['turbo', 'nx', 'lerna'];
 
 export function runnerOf({ tool, args }: Command): Runner | undefined {
   if (tool === 'node' || tool === 'tsx')
@@ -26,8 +27,11 @@ export function runnersIn(manifest: Manifest, script: string): Runner[] {
  */
 export function hiddenRunners(manifest: Manifest): Runner[] {
   const declared = dependenciesOf(manifest);
-  if (OTHER_RUNNERS.some((name) => declared.includes(name)) || commandsOf(manifest, 'test').some(fansOut))
-    return [];
+  if (OTHER_RUNNERS.some((name) => declared.includes(name))) return [];
+  const fanOuts = commandsOf(manifest, 'test').filter(fansOut);
+  // A task runner answers from its cache for some packages, whose tests would seem to be gone.
+  if (fanOuts.some(({ tool }) => CACHING.includes(tool))) return [];
+  if (fanOuts.length > 0) return ['jest', 'vitest', 'mocha', 'node_test'];
   return (['jest', 'vitest', 'mocha'] as const).filter((runner) => declared.includes(runner));
 }
 
