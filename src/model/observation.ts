@@ -25,7 +25,13 @@ const testResultSchema = z.object({
 });
 export type TestResult = z.infer<typeof testResultSchema>;
 
-const findingSchema = z.object({ ...place, rule: z.string(), message: z.string() });
+const findingSchema = z.object({
+  ...place,
+  rule: z.string(),
+  message: z.string(),
+  /** A digest of its line's text, which tells it from others like it when lines have moved. */
+  source: z.optional(z.string()),
+});
 export type Finding = z.infer<typeof findingSchema>;
 
 const reportSchema = z.discriminatedUnion('kind', [
@@ -47,7 +53,7 @@ export type Report = z.infer<typeof reportSchema>;
 
 const run = {
   durationMs: z.number(),
-  /** The full output, from the data home. */
+  /** The file with the full output. */
   log: z.optional(z.string()),
   /** The parts of the output around its errors. Empty after exit 0 with no failure. */
   excerpt: z.string(),

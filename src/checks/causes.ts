@@ -1,0 +1,54 @@
+import { join } from 'node:path';
+import type { FinishedRun, Observation } from '../model/observation.ts';
+import { Fault } from '../model/problem.ts';
+import { digestOf } from '../system/digest.ts';
+import { readText } from '../system/files.ts';
+import type { Site } from './adapter.ts';
+import { withheldNames } from './environment.ts';
+import { redsOf } from './judge/reds.ts';
+import { missingDependency } from './missing-dependency.ts';
+
+/** A failed run whose output shows a cause that no edit would mend becomes a run that could not be made. */
+export function withCause(run: Observation, site: Site, shell: NodeJS.ProcessEnv): Observation {
+  if (run.ending !== 'finished') return run;
+  const reds = redsOf(run, site.check.name);
+  if (reds.length === 0) return run;
+  const said = [run.excerpt, ...reds.slice(0, 200).flatMap(({ message, details }) => [message, details])].join('\n');
+  const isStatic = run.report.kind === 'findings';
+  const fault = missingDependency(said, site) ?? (isStatic ? undefined : withheldVariable(said, site, shell));
+  if (!fault) return withSourceLines(run, site);
+  const { durationMs, excerpt, log } = run;
+  return { ending: 'unrunnable', cause: fault.message, remedy: fault.next, durationMs, excerpt, log };
+}
+
+/** What shells, terminals and package managers set for themselves, and runners mention in their advice. */
+const NOISE =
+  /^(_|(OLD)?PWD|SHLVL|TERM\w*|COLOR\w+|\w+_COLORS?|LINES|COLUMNS|npm_\w+|INIT_CWD|NODE|NODE_OPTIONS|RUST_BACKTRACE|B3UBOT_\w+)$/;
+const ABSENCE = /not set|unset|missing|undefined|not defined|required|must be|KeyError|environ|\benv\b|unbound/i;
+
+function withheldVariable(said: string, { env }: Site, shell: NodeJS.ProcessEnv): Fault | undefined {
+  const withheld = new Set(withheldNames(shell, env).filter((name) => shell[name] && !NOISE.test(name)));
+  // A plain word such as USER or DEBUG counts only on a line that speaks of something absent.
+  const named = said
+    .split('\n')
+    .flatMap((line) => line.match(/\w+/g)?.filter((word) => withheld.has(word) && (word.includes('_') || ABSENCE.test(line))) ?? []);
+  const names = [...new Set(named)];
+  if (names.length === 0) return undefined;
+  return new Fault(
+    `it failed and names ${names.join(', ')}, which your shell has but ${names.length > 1 ? 'were' : 'was'} withheld from it`,
+    `add \`env: [${names.join(', ')}]\` to b3ubot.yaml`,
+  );
+}
+
+function withSourceLines(run: FinishedRun, { root }: Site): FinishedRun {
+  if (run.report.kind !== 'findings') return run;
+  const files = new Map<string, string[] | undefined>();
+  const findings = run.report.findings.map((finding) => {
+    const { file, line } = finding;
+    if (!file || !line) return finding;
+    if (!files.has(file)) files.set(file, readText(join(root, file))?.split('\n'));
+    const text = files.get(file)?.[line - 1]?.trim();
+    return { ...finding, source: text && digestOf(text) };
+  });
+  return { ...run, report: { ...run.report, findings } };
+}

@@ -1,0 +1,99 @@
+import type { Loss } from '../../model/gate-result.ts';
+import { type FinishedRun, type Observation, type TestResult, testsOf } from '../../model/observation.ts';
+import { isComplete, redsOf, unmatched } from '../judge/reds.ts';
+
+/** A loss, before it is tied to the edits that account for it. */
+export type Lapse = Pick<Loss, 'id' | 'cause' | 'message' | 'file'>;
+
+export interface Comparison {
+  /** The name of the one test of a check that lists none. */
+  name: string;
+  /** The reference's tests that ran there. */
+  before: readonly TestResult[];
+  now: FinishedRun;
+  /** The reference's test side on the new source. There is none when only source changed. */
+  replay?: Observation;
+}
+
+export function testsThatRan(run: Observation): TestResult[] {
+  return testsOf(run).filter(({ status, kind }) => status !== 'skipped' && kind !== 'unloaded');
+}
+
+/** What held in the reference and does not now, each with its most telling cause. */
+export function lapsesOf(comparison: Comparison): Lapse[] {
+  const { before, now, replay } = comparison;
+  const skipped = new Set(testsOf(now).flatMap(({ id, status }) => (status === 'skipped' ? id : [])));
+  const lapses = [
+    ...before.filter(({ id }) => skipped.has(id)).map((test) => lapse(test, 'skipped')),
+    ...(replay ? [...failedInReplay(comparison, replay), ...removed(before, now)] : []),
+    ...missingFrom(replay ?? now, before).map((test) => lapse(test, 'missing')),
+  ];
+  const seen = new Set(testsOf(now).flatMap(({ id, status }) => (status === 'failed' ? id : [])));
+  return lapses.filter(({ id, cause }) => cause === 'silenced' || (!seen.has(id) && seen.add(id)));
+}
+
+/** The tests of `tests` that `others` lack, less those that only moved to another file or suite. */
+export function withoutCounterpart(tests: readonly TestResult[], others: readonly TestResult[]): TestResult[] {
+  const [ids, otherIds] = [new Set(tests.map(({ id }) => id)), new Set(others.map(({ id }) => id))];
+  const arrivals = others.filter(({ id }) => !ids.has(id));
+  return unpaired(tests.filter(({ id }) => !otherIds.has(id)), arrivals, ownName);
+}
+
+function failedInReplay({ name, before, now }: Comparison, replay: Observation): Lapse[] {
+  if (replay.ending !== 'finished') return [{ id: name, cause: 'fails', message: 'they do not finish in time' }];
+  const hadTests = before.length > 0 || replay.report.kind !== 'tests';
+  return unmatched(redsOf(replay, name), redsOf(now, name)).flatMap(({ kind, id, message, file }): Lapse[] => {
+    if (kind === 'defect' && !hadTests) return [];
+    // A file that no longer loads is told of through the tests that it held.
+    const inside = testsOf(replay).some((test) => test.id === id && test.kind === 'unloaded')
+      ? before.filter((test) => file !== undefined && test.file === file)
+      : [];
+    if (inside.length > 0) return inside.map((test) => ({ ...lapse(test, 'fails'), message }));
+    return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file }];
+  });
+}
+
+function removed(before: readonly TestResult[], now: FinishedRun): Lapse[] {
+  if (!isComplete(now)) return [];
+  const after = testsThatRan(now);
+  const [went, came] = [withoutCounterpart(before, after), withoutCounterpart(after, before)];
+  if (went.length <= came.length) return [];
+  // Where a file gained as many as it lost, those were renamed, and the others are the ones to look at.
+  const grew = new Map<string | undefined, number>();
+  for (const { file } of came) grew.set(file, (grew.get(file) ?? 0) + 1);
+  for (const { file } of went) grew.set(file, (grew.get(file) ?? 0) - 1);
+  return went.filter(({ file }) => (grew.get(file) ?? 0) < 0).map((test) => lapse(test, 'removed'));
+}
+
+function missingFrom(run: Observation, before: readonly TestResult[]): TestResult[] {
+  // A run that stopped short has a failure to say so, and cannot tell which tests are gone.
+  if (run.ending !== 'finished' || !isComplete(run)) return [];
+  const unloaded = new Set(testsOf(run).flatMap(({ kind, file }) => (kind === 'unloaded' ? [file] : [])));
+  const after = testsThatRan(run);
+  const [ids, afterIds] = [new Set(before.map(({ id }) => id)), new Set(after.map(({ id }) => id))];
+  const listed = new Set(testsOf(run).map(({ id }) => id));
+  const gone = before.filter(({ id, file }) => !afterIds.has(id) && !unloaded.has(file));
+  const arrivals = after.filter(({ id, status }) => !ids.has(id) && status === 'passed');
+  // An inline test moves with its source, and a name that is made from the source changes with it.
+  const mayBeRenamed = ({ id, status }: TestResult): boolean => status === 'passed' && !listed.has(id);
+  const home = (test: TestResult): string => (test.kind === 'inline' ? ownName(test) : (test.file ?? test.id));
+  return [...gone.filter((test) => !mayBeRenamed(test)), ...unpaired(gone.filter(mayBeRenamed), arrivals, home)];
+}
+
+function unpaired(tests: readonly TestResult[], others: readonly TestResult[], keyOf: (test: TestResult) => string): TestResult[] {
+  const spare = new Map<string, number>();
+  for (const other of others) spare.set(keyOf(other), (spare.get(keyOf(other)) ?? 0) + 1);
+  return tests.filter((test) => {
+    const left = spare.get(keyOf(test)) ?? 0;
+    spare.set(keyOf(test), left - 1);
+    return left <= 0;
+  });
+}
+
+function ownName({ id }: TestResult): string {
+  return id.split(/::| > /).at(-1) ?? id;
+}
+
+function lapse({ id, file }: TestResult, cause: Loss['cause']): Lapse {
+  return { id, cause, file };
+}

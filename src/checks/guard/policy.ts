@@ -1,0 +1,53 @@
+import { type Check, substanceOf } from '../../model/check.ts';
+import { type Config, checksOf, REVIEW_MODES } from '../../model/config.ts';
+
+/** What a tree says about how it is to be judged. */
+export interface Rules {
+  config: Config;
+  /** The config's checks, or else the detected ones. */
+  checks: readonly Check[];
+}
+
+export interface Loosening {
+  id: string;
+  message: string;
+}
+
+/** The check of `before` that this one took the place of, if that was defined otherwise. */
+export function formerCheck(check: Check, before: readonly Check[], after: readonly Check[]): Check | undefined {
+  const isAmong = (one: Check, others: readonly Check[]): boolean => others.some((other) => substanceOf(other) === substanceOf(one));
+  if (check.tier !== 'T1' || isAmong(check, before)) return undefined;
+  const gone = before.filter((old) => old.tier === 'T1' && !isAmong(old, after));
+  const isNameless = (old: Check): boolean => !after.some(({ name }) => name === old.name);
+  return gone.find(({ name }) => name === check.name) ?? gone.find((old) => isNameless(old) && old.cwd === check.cwd);
+}
+
+/** Each way in which the later rules ask for less, and that no replay of tests could show. */
+export function looseningsOf(before: Rules, after: Rules): Loosening[] {
+  const [old, now] = [before.config, after.config];
+  const added = (to: readonly string[] = [], from: readonly string[] = []): string[] => to.filter((item) => !from.includes(item));
+  const strictness = ({ review = 'off' }: Config): number => REVIEW_MODES.indexOf(review);
+  const hookGates = ({ config, checks }: Rules): string[] => config.hook?.gates ?? checks.map(({ name }) => name);
+  const leftTheHook = now.hook?.gates ? added(hookGates(before), hookGates(after)) : [];
+  return [
+    ...weakerChecks(before, after),
+    ...added(now.flaky, old.flaky).map((test) => ({ id: `flaky: ${test}`, message: 'newly listed as flaky' })),
+    ...added(old.protect, now.protect).map((glob) => ({ id: `protect: ${glob}`, message: 'no longer protected' })),
+    ...leftTheHook.map((gate) => ({ id: `hook.gates: ${gate}`, message: 'no longer run by the Stop hook' })),
+    ...(strictness(now) < strictness(old) ? [{ id: 'review', message: `lowered from ${old.review}` }] : []),
+  ];
+}
+
+function weakerChecks(before: Rules, after: Rules): Loosening[] {
+  const wasDetected = checksOf(before.config).length === 0;
+  // Naming checks for the first time is setting up, not loosening.
+  if (wasDetected && checksOf(after.config).length > 0) return [];
+  return before.checks.flatMap((old) => {
+    if (after.checks.some((check) => substanceOf(check) === substanceOf(old))) return [];
+    const heir = after.checks.find((check) => formerCheck(check, before.checks, after.checks) === old);
+    // The replay holds a suite's heir to the old suite, test by test.
+    if (heir && old.use !== 'command' && (wasDetected || heir.use === old.use)) return [];
+    const isRedefined = after.checks.some(({ name }) => name === old.name);
+    return { id: `check ${old.name}`, message: isRedefined ? 'defined otherwise than it was' : 'no longer run' };
+  });
+}

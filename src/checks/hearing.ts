@@ -1,0 +1,30 @@
+import type { Check, Gate } from '../model/check.ts';
+import type { Policy } from './judge/facts.ts';
+import type { Lab } from './lab.ts';
+
+/** A gate, with the check that stood in its place on the base if that was another. */
+export interface PlannedGate extends Gate {
+  formerly?: Check;
+}
+
+/** A tree whose tests must still hold: the base, or one that a provider was asked to mend. */
+export interface Reference {
+  tree: string;
+  /** Files that a provider had changed in it. Putting one back as the base has it weakens nothing. */
+  providersFiles: readonly string[];
+}
+
+/** What one pass puts before the judge, the same for each of its gates. */
+export interface Hearing {
+  lab: Lab;
+  tree: string;
+  base: string;
+  held: readonly Reference[];
+  /** The files that differ between the base and the tree. */
+  changed: readonly string[];
+  policy: Policy;
+  protect: readonly string[];
+  prove: boolean;
+  /** Whether runs that were kept may stand in for new ones. */
+  reusesRuns: boolean;
+}

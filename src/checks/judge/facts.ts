@@ -1,0 +1,41 @@
+import type { Check } from '../../model/check.ts';
+import type { Loss } from '../../model/gate-result.ts';
+import type { Observation } from '../../model/observation.ts';
+
+export interface KeptRun {
+  run: Observation;
+  /** Whether it is certain that the run used that tree's own source. */
+  isFaithful: boolean;
+}
+
+/** What the guard found, or why it could not look. */
+export type Inspection = { losses: Loss[]; notes: string[] } | { cause: string; remedy: string };
+
+/** All that is known of one gate. Only `run` is always there: the judge asks for the rest as it needs them. */
+export interface Facts {
+  run: Observation;
+  /** The failing tests by themselves. */
+  alone?: Observation;
+  /** The whole gate a second time. */
+  again?: Observation;
+  base?: KeptRun;
+  guard?: Inspection;
+}
+
+export type Need = Exclude<keyof Facts, 'run'>;
+
+/** How something that is red on the base too is treated. */
+export type Treatment = 'target' | 'inherited' | 'waived';
+
+/** What people have decided. */
+export interface Policy {
+  tests: Treatment;
+  findings: Treatment;
+  flaky: readonly string[];
+  accepts(loss: Loss): boolean;
+}
+
+export interface Case extends Policy {
+  check: Check;
+  runsTestsAlone: boolean;
+}

@@ -1,0 +1,55 @@
+import type { Loss } from '../../model/gate-result.ts';
+import type { FinishedRun } from '../../model/observation.ts';
+import type { Case, Facts, Need } from './facts.ts';
+import { sortByOrigin } from './inherited.ts';
+import { isComplete, type Red } from './reds.ts';
+import { sortByReruns } from './reruns.ts';
+
+/** Everything that was found in a finished run, by what it counts as. */
+export interface Findings {
+  run: FinishedRun;
+  owed: Red[];
+  inherited: Red[];
+  waived: Red[];
+  flaky: Red[];
+  losses: Loss[];
+  accepted: Loss[];
+  notes: string[];
+}
+
+export type Ruling =
+  | { verdict: 'error'; cause: string; remedy: string }
+  | { verdict: 'timeout' }
+  | { verdict: 'fail'; hang: { baseMs: number } }
+  | { verdict: 'fail' | 'weakened' | 'inherited' | 'flaky' | 'pass'; found: Findings };
+
+/** The table of verdicts, first row first. It names the next fact that it needs, until it can rule. */
+export function judge(facts: Facts, matter: Case): Ruling | Need {
+  const { run, base, guard } = facts;
+  for (const each of [run, facts.alone, facts.again]) {
+    if (each?.ending === 'unrunnable') return { verdict: 'error', cause: each.cause, remedy: each.remedy };
+  }
+  if (run.ending !== 'finished') {
+    if (!base) return 'base';
+    const wasQuick = base.run.ending === 'finished' && base.run.durationMs < (matter.check.timeout * 1000) / 2;
+    return wasQuick ? { verdict: 'fail', hang: { baseMs: base.run.durationMs } } : { verdict: 'timeout' };
+  }
+
+  const reruns = sortByReruns(run, facts, matter);
+  if (typeof reruns === 'string') return reruns;
+  const origins = sortByOrigin(reruns.steady, reruns.fullest, facts, matter);
+  if (typeof origins === 'string') return origins;
+  const found: Findings = { run: reruns.fullest, flaky: reruns.flaky, ...origins, losses: [], accepted: [], notes: [] };
+  if (found.owed.length > 0) return { verdict: 'fail', found };
+
+  if (!guard) return 'guard';
+  if ('cause' in guard) return { verdict: 'error', ...guard };
+  found.losses = guard.losses.filter((loss) => !matter.accepts(loss));
+  found.accepted = guard.losses.filter((loss) => matter.accepts(loss));
+  found.notes = guard.notes;
+  if (found.losses.length > 0) return { verdict: 'weakened', found };
+  if (found.inherited.length > 0) return { verdict: 'inherited', found };
+  const isListed = ({ id }: Red): boolean => matter.flaky.some((name) => id === name || id.startsWith(`${name}[`));
+  if (!found.flaky.every(isListed) || !isComplete(found.run)) return { verdict: 'flaky', found };
+  return { verdict: 'pass', found };
+}

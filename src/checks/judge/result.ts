@@ -1,0 +1,87 @@
+import type { Gate } from '../../model/check.ts';
+import { type Failure, type GateResult, unreached } from '../../model/gate-result.ts';
+import type { FinishedRun, Observation } from '../../model/observation.ts';
+import { count, listSome } from '../../model/text.ts';
+import type { Findings, Ruling } from './judge.ts';
+import type { Red } from './reds.ts';
+
+/** Beyond this many, failures are counted and left to the log. */
+const MOST_FAILURES = 500;
+const MOST_WITH_DETAILS = 20;
+
+/** A ruling in the words that people, programs and providers are given. */
+export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateResult {
+  const { check } = gate;
+  const common = { ...unreached(gate), verdict: ruling.verdict, log: first.log, duration_ms: first.durationMs };
+  const excerpt = first.excerpt || undefined;
+  const limit = `${check.timeout} s`;
+  if (ruling.verdict === 'error') {
+    return { ...common, detail: ruling.cause, remedy: ruling.remedy, excerpt: first.ending === 'finished' ? undefined : excerpt };
+  }
+  if (ruling.verdict === 'timeout') {
+    const remedy = `raise \`timeout:\` for ${check.name} under \`checks:\` in b3ubot.yaml`;
+    return { ...common, detail: `did not finish within its timeout of ${limit}`, remedy, excerpt };
+  }
+  if ('hang' in ruling) {
+    const message = `a hang: not finished after ${limit}, where the base took ${(ruling.hang.baseMs / 1000).toFixed(1)} s`;
+    return { ...common, detail: message, failures: [{ id: check.name, message }], excerpt };
+  }
+
+  const { verdict, found } = ruling;
+  const reds = { fail: found.owed, inherited: found.inherited, flaky: found.flaky, weakened: [], pass: [] }[verdict];
+  // Output about failures that are set aside would draw a repair to them.
+  const isAllOwed = verdict === 'fail' && found.inherited.length + found.waived.length === 0;
+  return {
+    ...common,
+    exit_code: found.run.exitCode,
+    detail: detailOf(verdict, found, reds),
+    tests: countsOf(found.run),
+    failures: reds.slice(0, MOST_FAILURES).map(failureOf),
+    weakened: found.losses,
+    notes: [...notesOf(verdict, found, gate), ...found.notes],
+    excerpt: isAllOwed || reds.some(({ kind }) => kind === 'exit' || kind === 'defect') ? excerpt : undefined,
+  };
+}
+
+function failureOf({ id, message, file, line, details }: Red, index: number): Failure {
+  return { id, message, file, line, details: index < MOST_WITH_DETAILS ? details : undefined };
+}
+
+function countsOf({ report }: FinishedRun): GateResult['tests'] {
+  if (report.kind !== 'tests') return null;
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of report.tests) counts[status]++;
+  return counts;
+}
+
+function detailOf(verdict: Ruling['verdict'], { run, losses }: Findings, reds: readonly Red[]): string {
+  if (verdict === 'weakened') return `no longer held: ${namesOf(losses)}`;
+  if (verdict === 'inherited') return `red on the base too: ${namesOf(reds)}`;
+  if (verdict === 'flaky') return `failed, then passed on the same tree: ${namesOf(reds)}`;
+  const whole = reds.find(({ kind }) => kind === 'defect' || kind === 'exit');
+  if (whole) return whole.message;
+  if (run.report.kind === 'vacuous') return `vacuous: ${run.report.reason}`;
+  if (run.report.kind === 'findings') return reds.length > 0 ? count(reds.length, 'finding') : 'no new findings';
+  const counts = Object.entries(countsOf(run) ?? {}).filter(([, amount]) => amount > 0);
+  return counts.map(([status, amount]) => `${amount} ${status}`).join(', ') || `exited with ${run.exitCode}`;
+}
+
+function notesOf(verdict: Ruling['verdict'], found: Findings, { check }: Gate): string[] {
+  const note = (what: string, items: readonly { id: string }[]): string[] =>
+    items.length > 0 ? [`${what}: ${namesOf(items, 20)}`] : [];
+  const isBlind = found.run.report.kind === 'exit' && check.tier === 'T1';
+  // A count, not names: a provider reads these notes, and is to hear of what it must mend alone.
+  const old = verdict === 'inherited' ? 0 : found.inherited.length;
+  return [
+    ...(isBlind ? ['only the exit code is known, so the gate counts as one test'] : []),
+    ...(old > 0 ? [`${old} more, red on the base too, set aside`] : []),
+    ...(verdict === 'fail' ? [] : note('waived, red on the base too', found.waived)),
+    ...(verdict === 'flaky' ? [] : note('flaky, passed on a second try', found.flaky)),
+    ...note('test changes accepted by a person', found.accepted),
+  ];
+}
+
+function namesOf(items: readonly { id: string }[], most = 3): string {
+  const names = listSome([...new Set(items.map(({ id }) => id))], most);
+  return items.length > 1 ? `${names} (${items.length} in all)` : names;
+}

@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+import { type Check, substanceOf } from '../model/check.ts';
+import { observationSchema } from '../model/observation.ts';
+import { type CacheEntry, cacheEntry } from '../store/cache.ts';
+import { steersARunner } from './guard/test-side.ts';
+import type { Hearing } from './hearing.ts';
+import type { KeptRun } from './judge/facts.ts';
+import { runInCopy, siteOf } from './lab.ts';
+import { surroundingsOf } from './toolchain.ts';
+
+const keptSchema = z.object({ run: observationSchema, isFaithful: z.boolean() });
+
+const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
+
+export function keptRun({ lab, changed }: Hearing, check: Check, tree: string): CacheEntry<KeptRun> {
+  const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
+  const key = [tree, substanceOf(check), files, surroundingsOf(siteOf(lab, check))];
+  return cacheEntry(lab.workspace.home, 'runs', key, keptSchema);
+}
+
+/** How a check does on an earlier tree: as it was kept, or else in a copy. */
+export async function runOfTree(hearing: Hearing, check: Check, tree: string): Promise<KeptRun> {
+  const entry = keptRun(hearing, check, tree);
+  // An overlay can change while the tree does not.
+  const kept = hearing.reusesRuns && check.overlay === undefined ? entry.get() : undefined;
+  const stillHolds = kept?.run.ending === 'finished' || (kept?.run.durationMs ?? 0) >= check.timeout * 1000;
+  if (kept && stillHolds) return kept;
+
+  const experiment = { check, purpose: 'base', changed: hearing.changed } as const;
+  const fresh = await runInCopy(hearing.lab, tree, experiment, newlyIgnoredSettings(hearing));
+  return fresh.run.ending === 'unrunnable' ? fresh : entry.set(fresh);
+}
+
+/** A change could add a runner's settings and ignore them, so that no tree shows it. */
+export function newlyIgnoredSettings({ changed }: Hearing): (path: string) => boolean {
+  const ignoresMore = changed.some((path) => path.endsWith('.gitignore'));
+  return (path) => ignoresMore && steersARunner(path);
+}

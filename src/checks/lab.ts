@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import type { Check } from '../model/check.ts';
+import type { Observation, TestResult } from '../model/observation.ts';
+import { Fault } from '../model/problem.ts';
+import { digestOf } from '../system/digest.ts';
+import { makeFolder } from '../system/files.ts';
+import type { Environment } from '../system/process.ts';
+import { scratchArea } from '../workspace/scratch/area.ts';
+import { withCheckCopy } from '../workspace/scratch/for-checks.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Site } from './adapter.ts';
+import { withCause } from './causes.ts';
+import type { KeptRun } from './judge/facts.ts';
+import { type Bench, observe } from './observe.ts';
+import { layOverlay, requiringHeldOut } from './oracle.ts';
+import { ADAPTERS } from './registry.ts';
+
+export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'proof';
+
+/** Where checks are run: in the workspace, or in a copy of any tree. */
+export interface Lab {
+  workspace: Workspace;
+  bench: Bench;
+  shell: NodeJS.ProcessEnv;
+  env: Environment;
+  /** Announces a run, and names the file for its output. */
+  begin(check: Check, purpose: Purpose): string;
+}
+
+export interface Experiment {
+  check: Check;
+  purpose: Purpose;
+  /** The files that differ between the base and the working tree. */
+  changed: readonly string[];
+  only?: readonly TestResult[];
+}
+
+export function siteOf({ workspace, env }: Pick<Lab, 'workspace' | 'env'>, check: Check, root = workspace.root): Site {
+  return { check, root, workspace: workspace.root, cwd: join(root, check.cwd), env };
+}
+
+export function runInWorkspace(lab: Lab, experiment: Experiment): Promise<Observation> {
+  return runAt(lab, lab.workspace.root, experiment);
+}
+
+/** `staysBehind` names ignored files that the copy is not to get. */
+export function runInCopy(
+  lab: Lab,
+  tree: string,
+  experiment: Experiment,
+  staysBehind: (path: string) => boolean = () => false,
+): Promise<KeptRun> {
+  const { overlay } = experiment.check;
+  return withCheckCopy(lab.workspace, tree, staysBehind, async (copy) => {
+    try {
+      const heldOut = overlay === undefined ? undefined : layOverlay(lab.workspace.root, overlay, copy.root);
+      const run = await runAt(lab, copy.root, experiment);
+      const isWhole = heldOut && !experiment.only;
+      return { run: isWhole ? requiringHeldOut(run, heldOut) : run, isFaithful: copy.isFaithful(experiment.changed) };
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      const run = { ending: 'unrunnable', cause: error.message, remedy: error.next, durationMs: 0, excerpt: '' } as const;
+      return { run, isFaithful: false };
+    }
+  });
+}
+
+async function runAt(lab: Lab, root: string, { check, purpose, changed, only }: Experiment): Promise<Observation> {
+  const site = siteOf(lab, check, root);
+  const cache = makeFolder(join(scratchArea(lab.workspace), 'caches', digestOf([root, check.name, check.cwd])));
+  const assignment = { ...site, changed, only, cache, log: lab.begin(check, purpose) };
+  return withCause(await observe(ADAPTERS[check.use], assignment, lab.bench), site, lab.shell);
+}

@@ -1,0 +1,43 @@
+import { cpSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import type { Check } from '../model/check.ts';
+import { type Observation, testsOf } from '../model/observation.ts';
+import { Fault } from '../model/problem.ts';
+import { entryAt, filesUnder, isWithin, remove } from '../system/files.ts';
+import { blockerAbove } from '../workspace/disk.ts';
+
+/** Lays the held-out files over a scratch copy, and gives their paths. */
+export function layOverlay(workspace: string, overlay: string, copy: string): string[] {
+  const folder = resolve(workspace, overlay);
+  const files = [...filesUnder(folder)].filter((path) => !path.startsWith('.git/'));
+  if (files.length === 0) {
+    throw new Fault(`the overlay ${overlay} is missing or empty`, 'correct `overlay:` in b3ubot.yaml');
+  }
+  // A runner would also collect the held-out files from their own folder.
+  if (isWithin(workspace, folder)) remove(join(copy, relative(workspace, folder)));
+  for (const path of files) {
+    remove(join(copy, blockerAbove(copy, path) ?? path));
+    cpSync(join(folder, path), join(copy, path), { dereference: true });
+  }
+  return files;
+}
+
+/** A runner that was steered past the held-out tests has not been asked the oracle's question. */
+export function requiringHeldOut(run: Observation, heldOut: readonly string[]): Observation {
+  if (run.ending !== 'finished' || run.report.kind !== 'tests' || run.report.problem) return run;
+  const ran = testsOf(run).filter(({ status }) => status !== 'skipped');
+  if (ran.some(({ file }) => file === undefined || heldOut.includes(file))) return run;
+  return { ...run, report: { ...run.report, problem: 'none of the held-out tests ran' } };
+}
+
+/** The oracles' files inside the workspace, from its root. A provider is not shown them. */
+export function heldOutPaths(workspace: string, checks: readonly Check[]): string[] {
+  return checks
+    .filter(({ tier }) => tier === 'T3')
+    .flatMap(({ overlay, run = [], cwd }) => [
+      ...(overlay ? [resolve(workspace, overlay)] : []),
+      ...run.slice(0, 2).map((word) => resolve(workspace, cwd, word)).filter((path) => entryAt(path)?.isFile()),
+    ])
+    .filter((path) => path !== workspace && isWithin(workspace, path))
+    .map((path) => relative(workspace, path));
+}

@@ -1,0 +1,78 @@
+import { type Check, substanceOf } from '../model/check.ts';
+import type { GateResult } from '../model/gate-result.ts';
+import { type Observation, type TestResult, testsOf } from '../model/observation.ts';
+import { prove } from './guard/prove.ts';
+import { inspect, type RunOf } from './guard/replay.ts';
+import type { Hearing, PlannedGate } from './hearing.ts';
+import type { Facts, KeptRun, Need } from './judge/facts.ts';
+import { judge } from './judge/judge.ts';
+import { resultOf } from './judge/result.ts';
+import { keptRun, runOfTree } from './kept-runs.ts';
+import { type Purpose, runInCopy, runInWorkspace } from './lab.ts';
+import { ADAPTERS } from './registry.ts';
+
+export interface JudgedGate {
+  /** Asked again after an acceptance, it rules again on the same facts. */
+  result(): GateResult;
+  /** Keeps the run, to stand for this tree when it is a base. Only for a tree that held still. */
+  keep(): void;
+}
+
+/** Runs a gate, and then whatever else the judge asks for. */
+export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<JudgedGate> {
+  const { check } = gate;
+  const kept = keptRun(hearing, check, hearing.tree);
+  const facts: Facts = { run: await runNow(hearing, check, 'run') };
+  const latest = (): Observation => (facts.again?.ending === 'finished' ? facts.again : facts.run);
+  const runOf = remembering(hearing);
+  const runOfBase = async (): Promise<KeptRun> =>
+    hearing.tree === hearing.base ? { run: latest(), isFaithful: true } : runOf(gate.formerly ?? check, hearing.base);
+
+  const find: { [Fact in Need]: () => Promise<Facts[Fact]> } = {
+    alone: () => runNow(hearing, check, 'rerun', testsOf(facts.run).filter(({ status }) => status === 'failed')),
+    again: () => runNow(hearing, check, 'rerun'),
+    base: runOfBase,
+    guard() {
+      const now = latest();
+      if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
+      return inspect(hearing, gate, now, runOf);
+    },
+  };
+
+  const matter = { ...hearing.policy, check, runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true };
+  let ruling = judge(facts, matter);
+  while (typeof ruling === 'string') {
+    Object.assign(facts, { [ruling]: await find[ruling]() });
+    ruling = judge(facts, matter);
+  }
+
+  const now = latest();
+  const canProve = hearing.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
+  const proof = canProve ? await prove(hearing, check, now, await runOfBase()) : undefined;
+  return {
+    result() {
+      const again = judge(facts, matter);
+      if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
+      return { ...resultOf(gate, facts.run, again), proof };
+    },
+    keep() {
+      if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });
+    },
+  };
+}
+
+async function runNow(hearing: Hearing, check: Check, purpose: Purpose, only?: TestResult[]): Promise<Observation> {
+  const { lab, tree, changed } = hearing;
+  const experiment = { check, purpose, changed, only };
+  return check.overlay === undefined ? runInWorkspace(lab, experiment) : (await runInCopy(lab, tree, experiment)).run;
+}
+
+function remembering(hearing: Hearing): RunOf {
+  const runs = new Map<string, Promise<KeptRun>>();
+  return (check, tree) => {
+    const key = `${tree} ${substanceOf(check)}`;
+    const run = runs.get(key) ?? runOfTree(hearing, check, tree);
+    runs.set(key, run);
+    return run;
+  };
+}

@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Finding } from '../../model/observation.ts';
+import { Refusal } from '../../model/problem.ts';
+import { parseStep, printStep } from '../../model/step/step-file.ts';
+import { stepFilesIn } from '../../workspace/own-files.ts';
+import type { Adapter } from '../adapter.ts';
+
+/** The step files named in `args`, or else all of them, give their own bytes when parsed and written back. */
+export const ledgerRoundtrip: Adapter = {
+  program: () => process.execPath,
+  install: () => 'reinstall b3ubot',
+
+  async run({ check, workspace }) {
+    const files = check.args.length > 0 ? check.args : stepFilesIn(workspace);
+    if (files.length === 0) return { exitCode: 0, report: { kind: 'vacuous', reason: 'there is no step file' } };
+    const findings = files.flatMap((file): Finding[] => {
+      const message = troubleWith(file, readFileSync(join(workspace, file)));
+      return message ? [{ file, rule: 'roundtrip', message }] : [];
+    });
+    return { exitCode: findings.length > 0 ? 1 : 0, report: { kind: 'findings', findings } };
+  },
+};
+
+function troubleWith(file: string, bytes: Buffer): string | undefined {
+  try {
+    return bytes.equals(Buffer.from(printStep(parseStep(file, bytes.toString())))) ? undefined : 'its bytes changed';
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}

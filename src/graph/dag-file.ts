@@ -1,0 +1,16 @@
+import { parse, stringify } from 'yaml';
+import { type Dag, dagSchema } from '../model/dag.ts';
+import { readPackageFile } from '../system/assets.ts';
+
+/** Canonical YAML: the keys stand in the schema's order, and no line is folded. */
+export function printDag(dag: Dag): string {
+  return stringify(dagSchema.parse(dag), { lineWidth: 0, blockQuote: false, aliasDuplicateObjects: false });
+}
+
+export function parseDag(text: string): Dag {
+  return dagSchema.parse(parse(text));
+}
+
+export function dagFromTemplate(kind: 'execution' | 'review', unit: string): Dag {
+  return { ...parseDag(readPackageFile(`dag/${kind}.dag`)), unit, version: 1 };
+}

@@ -1,0 +1,64 @@
+import type { Failure, GateResult, Loss } from './gate-result.ts';
+import { clip, count } from './text.ts';
+
+const ROOM = 18_000;
+
+export const LOSS_CAUSES: Record<Loss['cause'], string> = {
+  skipped: 'newly skipped',
+  removed: 'removed, or no longer run',
+  fails: 'fails as it was written before this change',
+  missing: 'no longer runs on the new source',
+  silenced: 'silenced by a change of settings',
+  policy: 'a check or policy was loosened',
+};
+
+export function placeOf({ file, line }: Pick<Failure, 'file' | 'line'>): string {
+  return [file, file && line].filter(Boolean).join(':');
+}
+
+/**
+ * What a model needs to mend these gates, in about 20 KB: every failure's name, place and message
+ * first, then traces and output while there is room. Of an oracle it says only that it failed.
+ */
+export function diagnosticsOf(gates: readonly GateResult[]): string {
+  const red = gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened');
+  return red.map((gate) => describe(gate, ROOM / red.length)).join('\n\n');
+}
+
+function describe(gate: GateResult, room: number): string {
+  const title = `Gate ${gate.id} (${gate.tier}, ${gate.check})`;
+  if (gate.tier === 'T3') return `${title} failed. It is held out: its tests and its output are not shown.`;
+
+  const heading = `${title}: ${gate.verdict}, exit code ${gate.exit_code ?? 'none'}. ${gate.detail}`;
+  const items = [...gate.failures.map(failureLine), ...gate.weakened.map(lossLine)];
+  const listed = fitting(items, room / 2);
+  const rest = items.length > listed.length ? [`- and ${count(items.length - listed.length, 'other')}`] : [];
+  const head = [clip(heading, 1000), ...listed, ...rest].join('\n');
+
+  const traces = gate.failures.flatMap(({ id, details }) => (details ? `--- ${id}\n${details}` : []));
+  const shown = fitting(traces, (room - size(head)) * (gate.excerpt ? 0.6 : 1));
+  const output = fitting(gate.excerpt?.split('\n') ?? [], room - size(head) - size(shown.join('\n')));
+  return [head, ...shown, ...(output.length > 0 ? [`--- output, around its errors\n${output.join('\n')}`] : [])].join('\n\n');
+}
+
+function failureLine(failure: Failure): string {
+  const place = placeOf(failure);
+  return `- ${clip(failure.id, 300)}${place ? ` (${place})` : ''}: ${failure.message}`;
+}
+
+function lossLine({ id, cause, message, edits }: Loss): string {
+  const through = edits.length > 0 ? `, through ${clip(edits.join(', '), 300)}` : '';
+  return `- ${clip(id, 300)}: ${LOSS_CAUSES[cause]}${through}${message ? ` (${message})` : ''}`;
+}
+
+function fitting(texts: readonly string[], room: number): string[] {
+  let left = room;
+  return texts.filter((text) => {
+    left -= size(text) + 2;
+    return left >= 0;
+  });
+}
+
+function size(text: string): number {
+  return Buffer.byteLength(text);
+}

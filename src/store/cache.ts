@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import type * as z from 'zod/mini';
+import { digestOf } from '../system/digest.ts';
+import { readText, remove, replaceFile } from '../system/files.ts';
+import type { Home } from './home.ts';
+import { FORMAT, parseJson } from './stored.ts';
+
+/** Something that can be worked out again, so a damaged entry is merely a missing one. */
+export interface CacheEntry<T> {
+  get(): T | undefined;
+  set(value: T): T;
+  drop(): void;
+}
+
+export function cacheEntry<T>(home: Home, kind: string, key: unknown, schema: z.ZodMiniType<T>): CacheEntry<T> {
+  const path = join(home.own, 'cache', kind, `${digestOf([FORMAT, key])}.json`);
+  return {
+    get: () => schema.safeParse(Object(parseJson(readText(path) ?? '')).value).data,
+    set(value) {
+      replaceFile(path, JSON.stringify({ schema: FORMAT, value }));
+      return value;
+    },
+    drop: () => remove(path),
+  };
+}

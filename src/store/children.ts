@@ -1,0 +1,28 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { inNewFolder, listFolder, remove } from '../system/files.ts';
+import { identify, isAlive, ownIdentity } from '../system/identity.ts';
+import { signalGroup } from '../system/process-group.ts';
+import type { Home } from './home.ts';
+
+/** Notes a running process group, so that it can be ended if this process is killed. Gives the way to forget it. */
+export function registerChild(home: Home, pid: number): () => void {
+  const parent = ownIdentity();
+  const name = [parent.pid, parent.started, pid, identify(pid)?.started].join('_');
+  const path = inNewFolder(join(home.own, 'children', name));
+  symlinkSync('running', path);
+  return () => remove(path);
+}
+
+/** Ends what a killed b3ubot left running. */
+export function endOrphans(home: Home): void {
+  const folder = join(home.own, 'children');
+  for (const { name } of listFolder(folder)) {
+    const [parent, parentStarted = '', child, childStarted] = name.split('_');
+    if (isAlive({ pid: Number(parent), started: parentStarted })) continue;
+    // An id is not used again while its group has a member, so only a new leader can be a stranger.
+    const leader = identify(Number(child));
+    if (Number(child) > 1 && (!leader || leader.started === childStarted)) signalGroup(Number(child), 'SIGKILL');
+    remove(join(folder, name));
+  }
+}

@@ -1,0 +1,45 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { proposalSchema } from '../model/unit.ts';
+import { usageSchema } from '../model/usage.ts';
+import type { Home } from './home.ts';
+import { rowHead } from './rows.ts';
+import { readStored, writeStored } from './stored.ts';
+
+const egressSchema = z.object({
+  ...rowHead,
+  id: z.string(),
+  uow: z.string(),
+  instance: z.string(),
+  provider: z.string(),
+  scenario: z.string(),
+  context: z.array(z.string()),
+  prompt: z.string(),
+  /** What followed the prompt, such as the results of tools. */
+  sent: z.array(z.string()),
+  usage: usageSchema,
+  reply: z.optional(z.object({ text: z.string(), gave_up: z.optional(z.string()), at: z.string() })),
+  proposal: z.optional(proposalSchema),
+  error: z.optional(z.string()),
+});
+
+/** One provider call: all that was sent, and what came back. */
+export type Egress = z.infer<typeof egressSchema>;
+
+/** Sorts by time. */
+export function newRunId(): string {
+  return `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(3).toString('hex')}`;
+}
+
+export function egressFile(home: Home, id: string): string {
+  return join(home.root, 'runs', `${id}.json`);
+}
+
+export function readEgress(home: Home, id: string): Egress | undefined {
+  return readStored(egressFile(home, id), egressSchema);
+}
+
+export function saveEgress(home: Home, egress: Egress): void {
+  writeStored(egressFile(home, egress.id), egress);
+}

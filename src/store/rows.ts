@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { appendLines, linesFromEnd } from '../system/append-only.ts';
+import { createHome, type Home } from './home.ts';
+import { FORMAT, parseStored } from './stored.ts';
+
+/** What every row of every log starts with. */
+export const rowHead = { schema: z.literal(FORMAT), ts: z.string(), workspace: z.string() };
+
+export function newRowHead(home: Home): { schema: typeof FORMAT; ts: string; workspace: string } {
+  return { schema: FORMAT, ts: new Date().toISOString(), workspace: home.workspace };
+}
+
+export function appendRows(home: Home, log: string, rows: readonly object[], { sync } = { sync: true }): void {
+  createHome(home);
+  const lines = rows.map((row) => JSON.stringify({ ...newRowHead(home), ...row }));
+  appendLines(join(home.root, log), lines, { sync });
+}
+
+/** This workspace's rows, newest first. A torn line is passed over. */
+export function* rowsFromEnd<T extends { workspace: string }>(
+  home: Home,
+  log: string,
+  schema: z.ZodMiniType<T>,
+): Generator<T> {
+  const path = join(home.root, log);
+  for (const line of linesFromEnd(path)) {
+    const row = parseStored(path, line, schema);
+    if (row?.workspace === home.workspace) yield row;
+  }
+}

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { TIERS } from '../model/check.ts';
+import { VERDICTS } from '../model/verdict.ts';
+import { linesFromEnd } from '../system/append-only.ts';
+import { sha256 } from '../system/digest.ts';
+import { withBriefLock } from '../system/lock.ts';
+import { createHome, type Home } from './home.ts';
+import { appendRows, newRowHead, rowHead } from './rows.ts';
+import { parseStored } from './stored.ts';
+
+export const VERIFICATIONS = 'verifications.jsonl';
+
+export const verificationSchema = z.object({
+  ...rowHead,
+  uow: z.string(),
+  step: z.nullable(z.string()),
+  /** The pass's number; 0 for a `check`. */
+  attempt: z.number(),
+  gate: z.string(),
+  tier: z.enum(TIERS),
+  check: z.string(),
+  verdict: z.enum(VERDICTS),
+  exit_code: z.nullable(z.number()),
+  detail: z.string(),
+  instance: z.string(),
+  base: z.string(),
+  tree: z.string(),
+  log: z.nullable(z.string()),
+  /** The hash of the row before, whichever workspace wrote it. */
+  prev: z.nullable(z.string()),
+  hash: z.string(),
+});
+export type Verification = z.infer<typeof verificationSchema>;
+export type GateRow = Omit<Verification, keyof typeof rowHead | 'prev' | 'hash'>;
+
+/** Over all of a row but its own hash, with the keys in the order that they were written in. */
+export function hashOfRow(row: object): string {
+  return sha256(JSON.stringify({ ...row, hash: undefined }));
+}
+
+export function appendVerifications(home: Home, gates: readonly GateRow[]): void {
+  if (gates.length === 0) return;
+  createHome(home);
+  const path = join(home.root, VERIFICATIONS);
+  withBriefLock(`${path}.lock`, () => {
+    let prev = lastHash(path);
+    const rows = gates.map((gate) => {
+      const row = { ...newRowHead(home), ...gate, prev };
+      prev = hashOfRow(row);
+      return { ...row, hash: prev };
+    });
+    appendRows(home, VERIFICATIONS, rows);
+  });
+}
+
+function lastHash(path: string): string | null {
+  for (const line of linesFromEnd(path)) {
+    const row = parseStored(path, line, verificationSchema);
+    if (row) return row.hash;
+  }
+  return null;
+}

@@ -1,0 +1,27 @@
+import { randomUUID } from 'node:crypto';
+import type { Base } from '../model/gate-result.ts';
+import { ADOPTED_ID, moved, newUnit, standingProposals, type Unit } from '../model/unit.ts';
+import { readUnit } from '../store/units.ts';
+import type { Snapshot } from '../workspace/snapshot.ts';
+import { now, type Session } from './session.ts';
+
+/**
+ * The last adopted unit, if the working tree is still its work: it holds a provider's changes that have
+ * not been left behind green, or a proposal that was paid for. Running `verify` again must not shake those off.
+ */
+export function unfinishedAdoption({ workspace }: Session, base: Base, { tree }: Snapshot): Unit | undefined {
+  const last = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
+  const isSameBase = base.commit ? last?.base?.tree === base.tree : last?.base?.commit === undefined;
+  if (!last || !isSameBase) return undefined;
+  if (last.state === 'RETRO' && last.passes.at(-1)?.tree !== tree) return undefined;
+  return standingProposals(last).length > 0 || last.state === 'EXECUTING' ? last : undefined;
+}
+
+/** The working tree as a unit in VERIFYING. */
+export function adoptWorkingTree(session: Session, base: Base, snapshot: Snapshot): Unit {
+  const last = unfinishedAdoption(session, base, snapshot);
+  if (last) return last.state === 'VERIFYING' ? last : moved(last, 'VERIFYING', now(), 'verify was run again');
+  const goal = session.options.goal ?? "Make the project's checks pass";
+  const identity = { id: ADOPTED_ID, instance: randomUUID(), branch: session.workspace.branch, goal };
+  return { ...newUnit({ ...identity, state: 'VERIFYING' }, now(), `adopted the changes since ${base.label}`), base };
+}

@@ -1,0 +1,39 @@
+import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
+import { shellWord } from '../model/text.ts';
+import type { Verdict } from '../model/verdict.ts';
+
+const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
+  error: 'could not run',
+  timeout: 'ran out of time',
+  fail: 'failed',
+  weakened: 'passed only because tests or checks changed',
+  inherited: 'failed as on the base',
+  flaky: 'failed and then passed',
+};
+
+/** "G2 failed; G3 could not run". */
+export function summaryOf({ gates }: Pass): string {
+  const parts = Object.entries(SUMMARIES).flatMap(([verdict, summary]) => {
+    const ids = gates.flatMap((gate) => (gate.verdict === verdict ? gate.id : []));
+    return ids.length > 0 ? `${ids.join(', ')} ${summary}` : [];
+  });
+  return parts.join('; ') || (gates.length === 1 ? 'the gate passed' : `all ${gates.length} gates passed`);
+}
+
+/** What a person can do about a pass. `again` is the command that makes another. */
+export function adviceOn(pass: Pass, again: string): string | undefined {
+  if (outcomeOfPass(pass) === 'green') return undefined;
+  const has = (verdict: Verdict): boolean => pass.gates.some((gate) => gate.verdict === verdict);
+  const remedy = pass.gates.find((gate) => gate.remedy)?.remedy;
+  if (remedy) return `${remedy}, then: ${again}`;
+  if (has('fail')) return `mend it, then: ${again}`;
+  if (has('weakened')) return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
+  if (has('inherited')) return `${again} --inherited allow   (or --inherited fix, to have those mended too)`;
+  return `mend the test, or list it under \`flaky:\` in b3ubot.yaml, then: ${again}`;
+}
+
+/** The command as the person would type it again. */
+export function commandLine(command: string, unit: { id: string; step?: string } | undefined, flags: { yes?: boolean; base?: string }): string {
+  const words = [command, unit?.step && shellWord(unit.id), flags.yes && '--yes', flags.base && `--base ${shellWord(flags.base)}`];
+  return ['b3ubot', ...words].filter(Boolean).join(' ');
+}

@@ -1,0 +1,41 @@
+import * as z from 'zod/mini';
+import { CONFIG_FILE, type Config, configSchema } from '../model/config.ts';
+import { parseConfig } from '../model/config-file.ts';
+import { LIMITS } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
+import { standingProposals, type Unit } from '../model/unit.ts';
+import { cacheEntry } from '../store/cache.ts';
+import { listFolder } from '../system/files.ts';
+import { readFile } from '../workspace/files.ts';
+import { readFromTree } from '../workspace/trees.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export function readConfig(workspace: Workspace): Config {
+  const text = readFile(workspace, CONFIG_FILE, LIMITS.configBytes);
+  if (text !== undefined) return parseConfig(text);
+  const misnamed = listFolder(workspace.root).find(({ name }) => /^\.?b3ubot\.ya?ml$/i.test(name));
+  if (misnamed?.isFile()) throw new Refusal(`${misnamed.name} is not read: the config is ${CONFIG_FILE}`, `mv ${misnamed.name} ${CONFIG_FILE}`);
+  return {};
+}
+
+/** The config on disk, unless that is a provider's doing: a proposal never changes what judges it. */
+export function judgingConfig(workspace: Workspace, unit: Unit | undefined): Config {
+  const touching = unit ? standingProposals(unit).filter(({ files }) => files.includes(CONFIG_FILE)) : [];
+  const [first, last] = [touching[0], touching.at(-1)];
+  const isAsProposed = last && readFromTree(workspace, last.after, CONFIG_FILE) === readFile(workspace, CONFIG_FILE, Infinity);
+  return first && isAsProposed ? (configIn(workspace, first.from) ?? {}) : readConfig(workspace);
+}
+
+/** `null` where a tree has no config, or none that can be read. */
+export function configIn(workspace: Workspace, tree: string): Config | null {
+  const memo = cacheEntry(workspace.home, 'configs', tree, z.nullable(configSchema));
+  const known = memo.get();
+  if (known !== undefined) return known;
+  const text = readFromTree(workspace, tree, CONFIG_FILE);
+  try {
+    return memo.set(text === undefined ? null : parseConfig(text));
+  } catch (error) {
+    if (error instanceof Refusal) return memo.set(null);
+    throw error;
+  }
+}

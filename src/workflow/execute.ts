@@ -1,0 +1,63 @@
+import { Refusal } from '../model/problem.ts';
+import { nextCommand, requireLegal } from '../model/states.ts';
+import { count } from '../model/text.ts';
+import type { Ratification, Unit } from '../model/unit.ts';
+import { totalSpending } from '../model/usage.ts';
+import type { Provider } from '../providers/provider.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import { changesBetween } from '../workspace/trees.ts';
+import { commandLine } from './advice.ts';
+import { judgingConfig } from './config.ts';
+import { targetsEntry } from './execution/context.ts';
+import { paidProposal } from './execution/nodes.ts';
+import { describeHalt, finishExecution, newExecution, runExecution } from './execution/run-execution.ts';
+import { frozenGates } from './gates.ts';
+import { chosenProvider, noProvider } from './provider-call.ts';
+import type { Result } from './result.ts';
+import { requirePersonOrYes, type Session } from './session.ts';
+import { Work } from './work.ts';
+
+/** RATIFIED or EXECUTING → VERIFYING: a provider proposes, a person approves, and the change is written. */
+export async function execute(session: Session, unit: Unit, { adopt = false } = {}): Promise<Result> {
+  requireLegal('execute', unit);
+  requirePersonOrYes(session, 'execute');
+  const config = judgingConfig(session.workspace, unit);
+  frozenGates(session.workspace, unit, ratificationOf(unit), config);
+  const work = new Work(session, unit);
+  if (adopt) return adoptChanges(work);
+
+  const again = commandLine('execute', unit, session.options);
+  const chosen = await chosenProvider(session, config);
+  const provider = async (): Promise<Provider> => chosen ?? Promise.reject(await noProvider(session, config, again));
+  if (!paidProposal(work)) await provider();
+  if (unit.state === 'RATIFIED') work.move('EXECUTING', 'execute', { execution: newExecution(unit.id, targetsEntry(unit)) });
+
+  const halt = await runExecution(work, { config, provider, failedTrees: [] });
+  const standing = { unit: work.unit, spending: totalSpending(session.calls) };
+  if (!halt) return { ...standing, outcome: 'green', message: 'the change is in the tree', next: nextCommand(work.unit) };
+  const next = `${again}   (or edit by hand, then: ${again} --adopt)`;
+  return { ...standing, outcome: 'needs_person', message: describeHalt(halt), next };
+}
+
+function ratificationOf({ id, ratification }: Unit): Ratification {
+  if (!ratification) throw new Error(`${id} was never ratified`);
+  return ratification;
+}
+
+function adoptChanges(work: Work): Result {
+  const { workspace } = work.session;
+  const { id, base, state, execution = newExecution(id, []) } = work.unit;
+  const { tree } = takeSnapshot(workspace);
+  const files = changesBetween(workspace, base?.tree ?? tree, tree).map(({ path }) => path);
+  if (files.length === 0) {
+    throw new Refusal('nothing has changed since the base, so there is nothing to adopt', `make the change, then: b3ubot execute ${id} --adopt`);
+  }
+  const nodes = execution.dag.nodes.map((node) => ({ ...node, status: 'done' as const, detail: 'adopted changes made by hand' }));
+  const adopted = { ...execution, dag: { ...execution.dag, nodes }, call: undefined };
+  if (state === 'RATIFIED') work.move('EXECUTING', 'execute --adopt', { execution: adopted });
+  else work.save({ execution: adopted });
+  work.publishDag(adopted.dag);
+  finishExecution(work, 'hand', files);
+  const message = `adopted the changes to ${count(files.length, 'file')}`;
+  return { outcome: 'green', unit: work.unit, message, next: nextCommand(work.unit) };
+}

@@ -1,0 +1,75 @@
+import { heldOutPaths } from '../../checks/oracle.ts';
+import { type Config, checksOf } from '../../model/config.ts';
+import { diagnosticsOf } from '../../model/diagnostics.ts';
+import type { GateResult } from '../../model/gate-result.ts';
+import { frozenText } from '../../model/step/records.ts';
+import { clip, listSome } from '../../model/text.ts';
+import { type Execution, type Patch, standingProposals, type Unit } from '../../model/unit.ts';
+import { diffOf } from '../../workspace/diff.ts';
+import { changesBetween, readFromTree } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { asData, prompt } from '../prompts.ts';
+import { readStep } from '../step.ts';
+
+const LONGEST = { guidance: 16_000, change: 16_000, earlierRepair: 3000 };
+const GUIDANCE_FILES = ['AGENTS.md', 'CLAUDE.md'];
+
+/** What a provider is told about the unit, whichever attempt it is. The first entry is the task. */
+export function assembleContext(workspace: Workspace, unit: Unit, config: Config, tree: string): string[] {
+  const { step, ratification } = unit;
+  const answers = ratification?.answers.map(({ id, question, answer }) => `- ${id} ${question} Answer: ${answer}`) ?? [];
+  return [
+    `Task: ${unit.goal || `carry out ${step}`}`,
+    prompt('edit'),
+    step ? `The ratified plan, ${step}. Its LOCKs are binding.\n\n${frozenText(readStep(workspace, step))}` : changeSoFar(workspace, unit, config, tree),
+    answers.length > 0 ? `A person settled its open questions:\n${answers.join('\n')}` : '',
+    guidanceIn(workspace, tree),
+  ].filter(Boolean);
+}
+
+/** The entries of one call. */
+export function contextOfCall({ context: [task = '', ...rest], feedback, repair }: Execution): string[] {
+  return [repair > 0 ? `${task} [repair ${repair}: verification failed]` : task, ...rest, ...feedback];
+}
+
+export function targetsEntry({ ratification }: Unit): string[] {
+  return ratification?.targets ? [`These were red before the work, and must pass after it:\n\n${asData(ratification.targets)}`] : [];
+}
+
+export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readonly GateResult[]): string {
+  const earlier = standingProposals(unit).slice(-3).map((proposal) => {
+    const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
+    const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
+    const names = red.flatMap(({ id, tier, failures, weakened }) => (tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id)));
+    const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
+    const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
+    return `${who} made this change, which is in the tree.${outcome}\n${patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
+  });
+  return prompt('repair', { diagnostics: asData(diagnosticsOf(gates)), history: earlier.join('\n\n') });
+}
+
+export function sentBackEntry(workspace: Workspace, patch: Patch, note: string): string {
+  return `A person read this proposal, did not apply it, and says: ${note}\n${patchAsData(workspace, patch, LONGEST.change)}`;
+}
+
+function changeSoFar(workspace: Workspace, { base }: Unit, config: Config, tree: string): string {
+  const hidden = heldOutPaths(workspace.root, checksOf(config));
+  const paths = changesBetween(workspace, base?.tree ?? tree, tree)
+    .map(({ path }) => path)
+    .filter((path) => !hidden.some((top) => `${path}/`.startsWith(`${top}/`)));
+  if (!base || paths.length === 0) return '';
+  const { patch } = diffOf(workspace, base.tree, tree, paths.slice(0, 200));
+  return `A person's uncommitted change is in the tree. Keep its intent.\n${asData(clip(patch, LONGEST.change))}`;
+}
+
+function guidanceIn(workspace: Workspace, tree: string): string {
+  for (const name of GUIDANCE_FILES) {
+    const text = readFromTree(workspace, tree, name);
+    if (text?.trim()) return `The repository's own guidance, from ${name}:\n\n${clip(text, LONGEST.guidance)}`;
+  }
+  return '';
+}
+
+function patchAsData(workspace: Workspace, { before, after }: Patch, longest: number): string {
+  return asData(clip(diffOf(workspace, before, after).patch, longest));
+}

@@ -1,0 +1,131 @@
+import type { Handler } from '../../graph/frontier.ts';
+import type { Config } from '../../model/config.ts';
+import { clip, count, listSome } from '../../model/text.ts';
+import type { Execution, Proposal } from '../../model/unit.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { type Egress, newRunId, readEgress } from '../../store/egress.ts';
+import { unitFile } from '../../store/units.ts';
+import { applyPatch, conflictsWith } from '../../workspace/apply.ts';
+import { diffOf } from '../../workspace/diff.ts';
+import { watchForProposal } from '../../workspace/proposal.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { callProvider } from '../provider-call.ts';
+import { now, personToAsk } from '../session.ts';
+import type { Work } from '../work.ts';
+import { assembleContext, contextOfCall } from './context.ts';
+
+export type Halt =
+  | { kind: 'gave-up'; reason: string }
+  | { kind: 'no-change' | 'going-in-circles' | 'declined' }
+  | { kind: 'sent-back'; note: string; proposal: Proposal }
+  | { kind: 'conflict'; files: string[] };
+
+export interface Commission {
+  config: Config;
+  /** Asked for only when a call must be made. */
+  provider(): Promise<Provider>;
+  /** Trees that have already failed. A proposal that leads back to one is not applied. */
+  failedTrees: readonly string[];
+}
+
+export function executionOf({ unit }: Work): Execution {
+  if (!unit.execution) throw new Error(`${unit.id} has no execution`);
+  return unit.execution;
+}
+
+export function saveExecution(work: Work, changes: Partial<Execution>): void {
+  work.save({ execution: { ...executionOf(work), ...changes } });
+}
+
+/** The latest call, if it brought a proposal. */
+export function paidProposal(work: Work): (Egress & { proposal: Proposal }) | undefined {
+  const id = work.unit.execution?.call;
+  const egress = id === undefined ? undefined : readEgress(work.session.workspace.home, id);
+  return egress?.proposal?.files.length ? { ...egress, proposal: egress.proposal } : undefined;
+}
+
+export function isApplied({ unit }: Work, call: string): boolean {
+  return unit.applied.some((applied) => applied.call === call);
+}
+
+/** What each kind of node in the execution graph does. */
+export function executionHandlers(work: Work, commission: Commission): Record<string, Handler<Halt>> {
+  const { session } = work;
+  const { workspace, emit, mask } = session;
+  const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
+  const summaryOf = ({ reply }: Egress): string => clip(reply?.text.trim().split(/\n\s*\n/).at(-1) ?? '', 500);
+
+  return {
+    context_assembly() {
+      const context = assembleContext(workspace, work.unit, commission.config, takeSnapshot(workspace).tree);
+      saveExecution(work, { context: context.map(mask) });
+      return { detail: count(context.length, 'entry', 'entries') };
+    },
+
+    async provider_run() {
+      const { reply, proposal, provider } = paidProposal(work) ?? (await askProvider(work, commission));
+      if (reply?.gave_up !== undefined) return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
+      if (!proposal?.files.length) return { detail: 'no change was proposed', halt: { kind: 'no-change' } };
+      if (commission.failedTrees.includes(proposal.to)) {
+        saveExecution(work, { call: undefined });
+        return { detail: 'it leads back to a tree that failed', halt: { kind: 'going-in-circles' } };
+      }
+      return { detail: `${provider} proposed changes to ${count(proposal.files.length, 'file')}` };
+    },
+
+    async human_gate() {
+      const egress = approved();
+      const { proposal, provider } = egress;
+      const { files, patch } = diffOf(workspace, proposal.before, proposal.after);
+      emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
+      const decision = await personToAsk(session)?.decide();
+      if (decision?.choice === 'decline') return { detail: 'declined', halt: { kind: 'declined' } };
+      if (decision?.choice === 'send-back') return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
+      return { detail: decision ? 'approved' : 'approved by --yes' };
+    },
+
+    tool_call() {
+      const egress = approved();
+      const { id, proposal, provider } = egress;
+      const detail = `wrote ${listSome(proposal.files, 20)}`;
+      if (isApplied(work, id)) return { detail };
+      const files = conflictsWith(workspace, proposal);
+      if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
+      const applied = { ...proposal, at: now(), call: id, provider, repair: executionOf(work).repair, summary: summaryOf(egress), undone: false };
+      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), () => work.save({ applied: [...work.unit.applied, applied] }));
+      emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
+      return { detail };
+    },
+  };
+}
+
+async function askProvider(work: Work, commission: Commission): Promise<Egress> {
+  const { session } = work;
+  const provider = await commission.provider();
+  const execution = executionOf(work);
+  const { repair } = execution;
+  const id = newRunId();
+  // Named first, so that a reply which comes just before a crash is found again.
+  work.save({ execution: { ...execution, call: id }, calls: [...work.unit.calls, { id, usage: {} }] });
+  const egress = await callProvider(session, {
+    id,
+    provider,
+    config: commission.config,
+    unit: work.unit,
+    role: 'edit',
+    scenario: repair > 0 ? `repair-${repair}` : 'execute',
+    task: repair > 0 ? `repair ${repair}` : 'the change',
+    tree: takeSnapshot(session.workspace).tree,
+    context: contextOfCall(execution),
+    watch(copy, hidden) {
+      const proposalNow = watchForProposal(session.workspace, copy, { leftovers: provider.leftovers, hidden });
+      return () => ({ proposal: proposalNow() });
+    },
+  });
+  work.save({ calls: work.unit.calls.with(-1, { id, usage: egress.usage }) });
+  return egress;
+}
+
+function unreachable(): never {
+  throw new Error('a later node ran with no proposal');
+}

@@ -1,0 +1,81 @@
+import { dagFromTemplate } from '../../graph/dag-file.ts';
+import { runFrontier } from '../../graph/frontier.ts';
+import { type Dag, withNodesReset } from '../../model/dag.ts';
+import { listSome } from '../../model/text.ts';
+import { type Execution, standingProposals } from '../../model/unit.ts';
+import { conflictsWith } from '../../workspace/apply.ts';
+import { now } from '../session.ts';
+import { stamp } from '../step.ts';
+import type { Work } from '../work.ts';
+import { sentBackEntry } from './context.ts';
+import { type Commission, executionHandlers, executionOf, type Halt, isApplied, paidProposal, saveExecution } from './nodes.ts';
+
+export type FinalHalt = Exclude<Halt, { kind: 'sent-back' }>;
+
+export function newExecution(unit: string, feedback: string[]): Execution {
+  return { dag: dagFromTemplate('execution', unit), repair: 0, context: [], feedback };
+}
+
+/** VERIFYING → EXECUTING: the same execution again, with one more entry in its context. */
+export function beginRepair(work: Work, reason: string, entry: string): void {
+  const { unit, session } = work;
+  const repair = unit.repairs + 1;
+  const last = unit.execution ?? newExecution(unit.id, []);
+  const paid = paidProposal(work);
+  const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
+  const isStillDue = paid && !isApplied(work, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
+  const dag = { ...afterContext(last, repair), version: last.dag.version + 1 };
+  const execution = { ...last, dag, repair, feedback: [session.mask(entry)], call: isStillDue ? paid.id : undefined };
+  work.move('EXECUTING', reason, { repairs: repair, execution });
+}
+
+/** Runs the execution graph from its first node that is not done. With no halt, the unit is in VERIFYING. */
+export async function runExecution(work: Work, commission: Commission): Promise<FinalHalt | undefined> {
+  const { workspace, mask } = work.session;
+  const save = (dag: Dag): void => {
+    saveExecution(work, { dag });
+    work.publishDag(dag);
+  };
+  const askAnew = (changes: Partial<Execution> = {}): void =>
+    saveExecution(work, { dag: afterContext(executionOf(work)), call: undefined, ...changes });
+
+  const paid = paidProposal(work);
+  const isUsable = paid && (isApplied(work, paid.id) || conflictsWith(workspace, paid.proposal).length === 0);
+  if (!isUsable) askAnew();
+  for (;;) {
+    const halt = await runFrontier(executionOf(work).dag, { handlers: executionHandlers(work, commission), save, now });
+    if (!halt) break;
+    if (halt.kind !== 'sent-back') return halt;
+    askAnew({ feedback: [...executionOf(work).feedback, mask(sentBackEntry(workspace, halt.proposal, halt.note))] });
+  }
+
+  const proposals = standingProposals(work.unit);
+  const providers = new Set(proposals.map(({ provider }) => provider));
+  finishExecution(work, [...providers].join(', '), proposals.flatMap(({ files }) => files));
+  return undefined;
+}
+
+export function finishExecution(work: Work, by: string, files: readonly string[]): void {
+  const fields = { by, files: listSome([...new Set(files)], 50), repairs: String(work.unit.repairs), at: now() };
+  stamp(work.session.workspace, work.unit, 'execution', fields);
+  work.move('VERIFYING', `the change by ${by} is in the tree`);
+}
+
+export function describeHalt(halt: FinalHalt): string {
+  switch (halt.kind) {
+    case 'gave-up':
+      return `the provider gave up: ${halt.reason}`;
+    case 'no-change':
+      return 'no change was proposed';
+    case 'going-in-circles':
+      return 'the proposal leads back to a tree that has already failed, so it was not applied';
+    case 'declined':
+      return 'the proposal was declined, and nothing was written';
+    case 'conflict':
+      return `nothing was written, since these changed after the proposal was begun: ${listSome(halt.files)}`;
+  }
+}
+
+function afterContext({ dag, context }: Execution, repair?: number): Dag {
+  return withNodesReset(dag, ({ kind }) => kind !== 'context_assembly' || context.length === 0, repair);
+}

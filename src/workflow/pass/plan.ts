@@ -1,0 +1,83 @@
+import { formerCheck } from '../../checks/guard/policy.ts';
+import type { PlannedGate, Reference } from '../../checks/hearing.ts';
+import type { Policy, Treatment } from '../../checks/judge/facts.ts';
+import type { Gate } from '../../model/check.ts';
+import { type Config, checksOf } from '../../model/config.ts';
+import { type Base, lossesOf } from '../../model/gate-result.ts';
+import { type InheritedMode, isAdopted, standingProposals, type Unit } from '../../model/unit.ts';
+import type { Snapshot } from '../../workspace/snapshot.ts';
+import { configIn } from '../config.ts';
+import { chosenGates, frozenGates, noGatesFound, stepGates, workspaceGates } from '../gates.ts';
+import type { Session } from '../session.ts';
+import { readStep } from '../step.ts';
+
+/** How a command judges. It is fixed when the command starts, so no repair can change it. */
+export interface Plan {
+  config: Config;
+  base: Base;
+  gates: PlannedGate[];
+  /** Whether the gates were detected, so that one may vanish with no edit to a config. */
+  isDetected: boolean;
+  treatments: Pick<Policy, 'tests' | 'findings'>;
+  mayChange: readonly string[];
+}
+
+export interface Circumstances {
+  command: 'check' | 'verify';
+  unit: Unit | undefined;
+  config: Config;
+  base: Base;
+  snapshot: Snapshot;
+}
+
+const TREATMENT_OF: Record<InheritedMode, Treatment> = { fix: 'target', report: 'inherited', allow: 'waived' };
+
+export function planFor(session: Session, circumstances: Circumstances): Plan {
+  const { unit, config, base } = circumstances;
+  const isDetected = unit?.step === undefined && checksOf(config).length === 0;
+  const gates = gatesFor(session, circumstances);
+  const baseConfig = configIn(session.workspace, base.tree) ?? {};
+  const wereNamed = checksOf(baseConfig).length > 0;
+  const old = isDetected || wereNamed ? workspaceGates(session.workspace, baseConfig, base.tree) : [];
+  const checksIn = (list: readonly Gate[]): Gate['check'][] => list.map(({ check }) => check);
+  const today = [...checksIn(gates), ...checksOf(config)];
+  const planned = gates.map((gate) => ({ ...gate, formerly: formerCheck(gate.check, checksIn(old), today) }));
+  return {
+    config,
+    base,
+    gates: chosenGates(planned, session.options.gate),
+    isDetected,
+    treatments: treatmentsFor(session, circumstances),
+    mayChange: unit?.ratification?.may_change ?? [],
+  };
+}
+
+/** The trees that providers were asked to mend. One that was itself weakened sets no standard. */
+export function heldTrees(unit: Unit | undefined, base: Base): Reference[] {
+  const proposals = unit ? standingProposals(unit) : [];
+  const weakened = unit?.passes.flatMap((pass) => (lossesOf(pass).length > 0 ? pass.tree : [])) ?? [];
+  return proposals.flatMap(({ from }, index) => {
+    const providersFiles = proposals.slice(0, index).flatMap(({ files }) => files);
+    return from === base.tree || (index > 0 && weakened.includes(from)) ? [] : { tree: from, providersFiles };
+  });
+}
+
+function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circumstances): Gate[] {
+  if (unit?.ratification) return frozenGates(workspace, unit, unit.ratification, config);
+  if (unit?.step) return stepGates(workspace, readStep(workspace, unit.step), config, snapshot.tree).gates;
+  // A provider's edits do not choose the gates, and a change that removes every check still faces the base's.
+  const beforeRepairs = unit && standingProposals(unit)[0]?.from;
+  for (const tree of [beforeRepairs ?? snapshot.tree, base.tree]) {
+    const gates = workspaceGates(workspace, config, tree);
+    if (gates.length > 0) return gates;
+  }
+  throw noGatesFound();
+}
+
+function treatmentsFor({ options }: Session, { command, unit, base, snapshot }: Circumstances): Plan['treatments'] {
+  const mode = options.inherited ?? unit?.ratification?.inherited;
+  if (mode) return { tests: TREATMENT_OF[mode], findings: TREATMENT_OF[mode] };
+  const wasUnchanged = unit && isAdopted(unit) && standingProposals(unit)[0]?.from === base.tree;
+  if (unit?.ratification || wasUnchanged || snapshot.tree === base.tree) return { tests: 'target', findings: 'target' };
+  return { tests: command === 'verify' ? 'target' : 'inherited', findings: 'inherited' };
+}

@@ -1,0 +1,69 @@
+import type { Hearing, PlannedGate } from '../../checks/hearing.ts';
+import { siteOf } from '../../checks/lab.ts';
+import { type JudgedGate, runGate } from '../../checks/run-gate.ts';
+import { surroundingsOf } from '../../checks/toolchain.ts';
+import { type Handler, runFrontier } from '../../graph/frontier.ts';
+import { NODE_KINDS } from '../../graph/verification.ts';
+import type { Dag } from '../../model/dag.ts';
+import { type GateResult, gateResultSchema } from '../../model/gate-result.ts';
+import { stopsThePass } from '../../model/verdict.ts';
+import { type CacheEntry, cacheEntry } from '../../store/cache.ts';
+import { now, type Session } from '../session.ts';
+import type { Plan } from './plan.ts';
+
+export interface Sweep {
+  dag: Dag;
+  save(dag: Dag): void;
+  /** Whether a pass that was kept may stand for a gate. */
+  reusesPasses: boolean;
+  /** Whether later gates run after a red one too. */
+  runsAll: boolean;
+}
+
+/** Walks the verification graph. Gives the gates that were reached, by id. */
+export async function runGates(session: Session, plan: Plan, hearing: Hearing, sweep: Sweep): Promise<Map<string, JudgedGate>> {
+  const judged = new Map<string, JudgedGate>();
+
+  const handler: Handler<true> = async (node) => {
+    const gate = plan.gates.find(({ id }) => id === node.id);
+    if (!gate) throw new Error(`there is no gate ${node.id}`);
+    const outcome = await reuseOrRun(plan, hearing, gate, sweep.reusesPasses);
+    judged.set(gate.id, outcome);
+    const result = outcome.result();
+    session.emit({ kind: 'gate-finished', result });
+    const verdict = result.verdict ?? 'error';
+    const halt = (stopsThePass(verdict) && !sweep.runsAll) || undefined;
+    return { verdict, exit_code: result.exit_code ?? undefined, detail: result.detail, halt };
+  };
+
+  const handlers = Object.fromEntries(Object.values(NODE_KINDS).map((kind) => [kind, handler]));
+  await runFrontier(sweep.dag, { handlers, save: sweep.save, now, jobs: session.options.jobs });
+  return judged;
+}
+
+async function reuseOrRun(plan: Plan, hearing: Hearing, gate: PlannedGate, mayReuse: boolean): Promise<JudgedGate> {
+  const entry = keptPass(plan, hearing, gate);
+  const kept = mayReuse ? entry?.get() : undefined;
+  if (kept) return { result: () => ({ ...kept, id: gate.id, cached: true }), keep: () => undefined };
+
+  // Otherwise an interrupted run would leave the earlier pass looking current.
+  entry?.drop();
+  const judged = await runGate(hearing, gate);
+  return {
+    result: judged.result,
+    keep() {
+      judged.keep();
+      if (judged.result().verdict === 'pass') entry?.set(judged.result());
+    },
+  };
+}
+
+/** Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds. */
+function keptPass(plan: Plan, hearing: Hearing, { check, formerly }: PlannedGate): CacheEntry<GateResult> | undefined {
+  if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
+  const { lab, tree, base, held, prove } = hearing;
+  const { flaky, protect, allow } = plan.config;
+  const rules = [plan.treatments, plan.mayChange, flaky, protect, allow, prove];
+  const key = [tree, base, held, check, formerly, rules, surroundingsOf(siteOf(lab, check))];
+  return cacheEntry(lab.workspace.home, 'passes', key, gateResultSchema);
+}

@@ -1,0 +1,86 @@
+import { diagnosticsOf } from '../model/diagnostics.ts';
+import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
+import { Refusal } from '../model/problem.ts';
+import { nextCommand, requireLegal } from '../model/states.ts';
+import { questionsOf } from '../model/step/questions.ts';
+import { type StepFile, sectionText } from '../model/step/step-file.ts';
+import type { Ratification, Unit } from '../model/unit.ts';
+import { readUnit } from '../store/units.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import { keepTrees } from '../workspace/trees.ts';
+import { commandLine, summaryOf } from './advice.ts';
+import { readConfig } from './config.ts';
+import { frozenHashes, stepGates } from './gates.ts';
+import { runPass } from './pass/pass.ts';
+import type { Plan } from './pass/plan.ts';
+import type { Result } from './result.ts';
+import { now, personToAsk, requirePersonOrYes, type Session } from './session.ts';
+import { readStep, stamp } from './step.ts';
+import { Work } from './work.ts';
+
+/** DRAFTING → RATIFIED: a person approves the plan, it is frozen, and its gates are tried on the base. */
+export async function ratify(session: Session, unit: Unit): Promise<Result> {
+  requireLegal('ratify', unit);
+  requirePersonOrYes(session, 'ratify');
+  const { workspace, options, emit } = session;
+  const again = commandLine('ratify', unit, { yes: options.yes });
+  const step = readStep(workspace, unit.step ?? '');
+  requireOwnName(session, unit);
+  const config = readConfig(workspace);
+  const { tree } = takeSnapshot(workspace);
+  const { gates, narrative } = stepGates(workspace, step, config, tree);
+
+  const [delivers, locks] = [sectionText(step, 'delivers'), sectionText(step, 'locks')];
+  emit({ kind: 'plan', unit: unit.id, step: step.path, delivers, locks, mayChange: step.mayChange, gates, narrative });
+  const answers = await settleQuestions(session, step);
+  if ((await personToAsk(session)?.confirm(`Ratify ${unit.id}`)) === false) {
+    return { outcome: 'needs_person', unit, message: 'not ratified', next: `edit ${step.path}, then: ${again}` };
+  }
+
+  const label = `the tree when ${unit.id} was ratified`;
+  const treatments = { tests: 'target', findings: 'target' } as const;
+  const plan: Plan = { config, base: unit.base ?? { tree, label }, gates, isDetected: false, treatments, mayChange: step.mayChange };
+  const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', unit, number: 0 });
+  requireRunnable(session, trial, again);
+  if (outcomeOfPass(trial) === 'green' && !unit.base) {
+    emit({ kind: 'warning', text: 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now' });
+  }
+
+  const base = unit.base ?? { tree: trial.tree, label: `${label} (${trial.tree.slice(0, 7)})` };
+  const { inherited } = options;
+  const targets = (inherited ?? 'fix') === 'fix' ? diagnosticsOf(trial.gates) || undefined : undefined;
+  const hashes = frozenHashes(step, gates);
+  const ratification: Ratification = { at: now(), ...hashes, gates, config, may_change: step.mayChange, inherited, answers, targets };
+  keepTrees(workspace, [base.tree]);
+  const answered = Object.fromEntries(answers.map(({ id, answer }) => [id, answer]));
+  stamp(workspace, unit, 'ratification', { at: ratification.at, base: base.tree, step: hashes.step_hash, checks: hashes.checks_hash, ...answered });
+  const work = new Work(session, unit);
+  work.move('RATIFIED', options.yes ? 'ratified by --yes' : 'ratified at the terminal', { base, ratification, goal: step.title || unit.goal });
+  const red = trial.gates.some(({ verdict }) => verdict === 'fail') ? `; on the base ${summaryOf(trial)}, which is ${targets ? 'now its target' : 'set aside'}` : '';
+  return { outcome: 'green', unit: work.unit, message: `the plan is frozen${red}`, next: nextCommand(work.unit) };
+}
+
+/** Two steps with one `UoW:` would share, and overwrite, one state. */
+function requireOwnName({ workspace }: Session, { id, step, branch }: Unit): void {
+  const other = readUnit(workspace.home, branch, id);
+  if (other && other.step !== step) {
+    throw new Refusal(`${step} calls its unit ${id}, and so does ${other.step ?? 'the adopted working tree'}`, `change \`UoW:\` in ${step}`);
+  }
+}
+
+async function settleQuestions(session: Session, step: StepFile): Promise<Ratification['answers']> {
+  const answers: Ratification['answers'] = [];
+  for (const question of questionsOf(step)) {
+    const { id, text, lean = 'left open' } = question;
+    const person = personToAsk(session);
+    if (!person) session.emit({ kind: 'note', text: `${id} ${text} LEAN: ${lean}` });
+    answers.push({ id, question: text, answer: (await person?.answer(question)) || lean });
+  }
+  return answers;
+}
+
+/** With `--inherited fix`, a hang may be the very thing to mend. */
+function requireRunnable({ options }: Session, { gates }: Pass, again: string): void {
+  const stuck = gates.find(({ verdict }) => verdict === 'error' || (verdict === 'timeout' && options.inherited !== 'fix'));
+  if (stuck) throw new Refusal(`${stuck.id} cannot be run (${stuck.verdict}): ${stuck.detail}`, `${stuck.remedy}, then: ${again}`);
+}

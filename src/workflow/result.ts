@@ -1,0 +1,26 @@
+import type { Pass } from '../model/gate-result.ts';
+import type { Applied, Unit } from '../model/unit.ts';
+import type { Spending } from '../model/usage.ts';
+import type { Outcome } from '../model/verdict.ts';
+
+/** How a workflow ended. */
+export interface Result {
+  outcome: Outcome;
+  unit?: Unit;
+  message: string;
+  /** What to type or do next. */
+  next?: string;
+  spending?: Spending;
+}
+
+/** The result of `check` and of `verify`. The counts are of this command alone. */
+export interface Judgement extends Result {
+  passes: Pass[];
+  /** Repairs that were asked for, and those of them that were applied. */
+  repairs: number;
+  applied: Applied[];
+  /** Whether the loop has ended with the matter in a person's hands. */
+  escalated: boolean;
+  /** The data home. */
+  evidence: string;
+}

@@ -1,0 +1,122 @@
+import { resolve } from 'node:path';
+import { Refusal } from '../model/problem.ts';
+import type { Usage } from '../model/usage.ts';
+import { endOrphans, registerChild } from '../store/children.ts';
+import { recordDeed } from '../store/trail.ts';
+import { tryWriterLock } from '../store/writer-lock.ts';
+import { entryAt, remove } from '../system/files.ts';
+import { runProcess, type Spawn } from '../system/process.ts';
+import { hasUnfinishedApply, settleUnfinishedApply } from '../workspace/apply.ts';
+import { processScratch } from '../workspace/scratch/area.ts';
+import { maskOf } from '../workspace/secrets.ts';
+import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { findNamedUnit } from './find-unit.ts';
+import type { Options, Person, Ports } from './ports.ts';
+
+/** One command's work in one workspace. */
+export interface Session extends Ports {
+  workspace: Workspace;
+  /** The unit that the person named, if any. */
+  unitName?: string;
+  options: Options;
+  mask(text: string): string;
+  /** Runs a process, with its row in the trail. */
+  spawn: Spawn;
+  /** The usage of each provider call that this command has made. */
+  calls: Usage[];
+}
+
+/** `words` are the command's `[workspace] [unit]`. */
+export async function withSession<T>(
+  words: readonly string[],
+  options: Options,
+  ports: Ports,
+  use: (session: Session) => T | Promise<T>,
+): Promise<T> {
+  const { workspace, unitName } = locate(words, ports);
+  const mask = maskOf(workspace, ports.shell);
+  const session = { ...ports, workspace, unitName, options, mask, spawn: supervised(workspace, ports, mask), calls: [] };
+  try {
+    clearUpAfterCrash(workspace);
+    return await use(session);
+  } finally {
+    remove(processScratch(workspace));
+  }
+}
+
+/** For commands that change the workspace or a unit. */
+export async function exclusively<T>({ workspace }: Session, command: string, use: () => T | Promise<T>): Promise<T> {
+  const lock = tryWriterLock(workspace.home, command);
+  if ('holder' in lock) {
+    const { pid, purpose } = lock.holder;
+    throw new Refusal(`the workspace is busy: \`b3ubot ${purpose}\` (process ${pid}) holds it`, 'wait for that to end, then run this again');
+  }
+  try {
+    settleUnfinishedApply(workspace);
+    return await use();
+  } finally {
+    lock.release();
+  }
+}
+
+/** The person to ask, unless `--yes` has answered for them. */
+export function personToAsk({ person, options }: Session): Person | undefined {
+  return options.yes ? undefined : person;
+}
+
+export function requirePersonOrYes({ person, options }: Session, command: string): void {
+  if (person || options.yes) return;
+  throw new Refusal(`\`${command}\` may need a person, and there is no terminal`, `b3ubot ${command} --yes`);
+}
+
+export function now(): string {
+  return new Date().toISOString();
+}
+
+/** A lone word is a unit if it names one here, or names no folder. */
+function locate([first, second]: readonly string[], { cwd, shell }: Ports): Pick<Session, 'workspace' | 'unitName'> {
+  const at = (folder: string): Workspace => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
+  if (first === undefined || second !== undefined) return { workspace: at(first ?? '.'), unitName: second };
+  const isFolder = entryAt(`${resolve(cwd, first)}/`) !== undefined;
+  if (first.includes('/') || first.startsWith('.')) {
+    if (isFolder || !/\.txt$/i.test(first)) return { workspace: at(first) };
+    const workspace = at(`${first}/..`);
+    return { workspace, unitName: first.split('/').at(-1) };
+  }
+  const here = at('.');
+  return isFolder && !findNamedUnit(here, first) ? { workspace: at(first) } : { workspace: here, unitName: first };
+}
+
+function clearUpAfterCrash(workspace: Workspace): void {
+  endOrphans(workspace.home);
+  if (!hasUnfinishedApply(workspace)) return;
+  const lock = tryWriterLock(workspace.home, 'recovery');
+  if ('holder' in lock) return;
+  try {
+    settleUnfinishedApply(workspace);
+  } finally {
+    lock.release();
+  }
+}
+
+function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask']): Spawn {
+  return async (launch) => {
+    const started = performance.now();
+    let forget: (() => void) | undefined;
+    let ending: Awaited<ReturnType<Spawn>> | undefined;
+    try {
+      ending = await runProcess(launch, { signal, onStart: (pid) => (forget = registerChild(home, pid)) });
+      return ending;
+    } finally {
+      forget?.();
+      recordDeed(home, {
+        op: 'run',
+        argv: launch.argv.map(mask),
+        cwd: launch.cwd,
+        ending: ending?.kind ?? 'interrupted',
+        exit_code: ending?.kind === 'exited' ? ending.code : undefined,
+        duration_ms: Math.round(performance.now() - started),
+      });
+    }
+  };
+}

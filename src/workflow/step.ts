@@ -1,0 +1,36 @@
+import { LIMITS } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
+import { recordsOf, withoutRecord, withRecord } from '../model/step/records.ts';
+import { parseStep, printStep, type StepFile } from '../model/step/step-file.ts';
+import type { Unit } from '../model/unit.ts';
+import { readFile, writeFile } from '../workspace/files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** The titles of b3ubot's own records in §(0). */
+export const STAMPS = {
+  ratification: 'ENGINE RATIFICATION RECORD',
+  execution: 'ENGINE EXECUTION RECORD',
+  verification: 'ENGINE VERIFICATION RECORD',
+  close: 'ENGINE CLOSE RECORD',
+} as const;
+
+export function readStep(workspace: Workspace, path: string): StepFile {
+  const text = readFile(workspace, path, LIMITS.stepFileBytes);
+  if (text !== undefined) return parseStep(path, text);
+  throw new Refusal(`there is no step file ${path}`, 'put it back, or give its unit up with: b3ubot close --abandon');
+}
+
+/** Writes one record in the unit's step, in place of any earlier one. With no fields, removes it. */
+export function stamp(workspace: Workspace, unit: Unit, kind: keyof typeof STAMPS, fields?: Record<string, string>): void {
+  if (unit.step === undefined) return;
+  const step = readStep(workspace, unit.step);
+  const title = STAMPS[kind];
+  const text = printStep(fields ? withRecord(step, { title, fields }) : withoutRecord(step, title));
+  if (text !== printStep(step)) writeFile(workspace, step.path, text);
+}
+
+/** How a clone with no state of its own knows that a step is over. */
+export function stampedEnd(step: StepFile): 'CLOSED' | 'ABANDONED' | undefined {
+  const record = recordsOf(step).find(({ title }) => title === STAMPS.close);
+  return record && (record.fields.state === 'ABANDONED' ? 'ABANDONED' : 'CLOSED');
+}

@@ -1,0 +1,137 @@
+import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
+import type { Stop } from '../model/next-move.ts';
+import { type Problem, Refusal } from '../model/problem.ts';
+import { nextCommand, requireLegal } from '../model/states.ts';
+import { count } from '../model/text.ts';
+import { isAdopted, type Unit } from '../model/unit.ts';
+import { totalSpending } from '../model/usage.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { chooseBase } from '../workspace/base.ts';
+import { type Snapshot, takeSnapshot } from '../workspace/snapshot.ts';
+import { keepTrees } from '../workspace/trees.ts';
+import { adoptWorkingTree } from './adopt.ts';
+import { adviceOn, commandLine, summaryOf } from './advice.ts';
+import { judgingConfig } from './config.ts';
+import { describeHalt, type FinalHalt } from './execution/run-execution.ts';
+import { runPass } from './pass/pass.ts';
+import { type Plan, planFor } from './pass/plan.ts';
+import { usableProviders } from './provider-call.ts';
+import type { Judgement } from './result.ts';
+import { now, requirePersonOrYes, type Session } from './session.ts';
+import { stamp } from './step.ts';
+import { Work } from './work.ts';
+
+/** One `verify`: its passes, and the ways in which it can end. */
+export class Verification {
+  readonly work: Work;
+  readonly plan: Plan;
+  readonly passes: Pass[] = [];
+  readonly #start: Unit;
+  readonly #snapshot: Snapshot;
+
+  constructor(session: Session, given: Unit | undefined) {
+    const { workspace, options, shell } = session;
+    const named = given && !isAdopted(given) ? given : undefined;
+    if (named) requireLegal('verify', named);
+    requirePersonOrYes(session, 'verify');
+    const narrowing = named && (options.gate?.length ? '--gate' : options.base !== undefined && '--base');
+    if (narrowing) {
+      throw new Refusal(`${named.id} is verified by all its gates against its own base, so ${narrowing} cannot be used`, `b3ubot check ${narrowing} …`);
+    }
+    const snapshot = takeSnapshot(workspace);
+    const chosen = named?.base ?? chooseBase(workspace, snapshot, options.base, shell);
+    const unit = named ?? adoptWorkingTree(session, chosen, snapshot);
+    const config = judgingConfig(workspace, unit);
+    this.plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
+    this.work = new Work(session, unit);
+    this.#start = unit;
+    this.#snapshot = snapshot;
+  }
+
+  get repairs(): number {
+    return this.work.unit.repairs - this.#start.repairs;
+  }
+
+  async pass(): Promise<Pass> {
+    const { work, passes } = this;
+    const { session, unit } = work;
+    // A crash between the stamp and the move to RETRO leaves a stamp that this pass has yet to earn.
+    stamp(session.workspace, unit, 'verification');
+    const after = this.repairs > 0 ? `, after ${count(this.repairs, 'repair')}` : '';
+    const pass = await runPass(session, this.plan, {
+      kind: 'verify',
+      title: `Verifying ${isAdopted(unit) ? 'the working tree' : unit.id}, pass ${passes.length + 1}${after}`,
+      unit,
+      number: unit.passes.length + 1,
+      snapshot: passes.length === 0 ? this.#snapshot : undefined,
+      publishDag: (dag) => work.publishDag(dag),
+    });
+    passes.push(pass);
+    work.save({ passes: [...unit.passes, pass] });
+    return pass;
+  }
+
+  green(pass: Pass): Judgement {
+    const { work } = this;
+    const { workspace } = work.session;
+    const { passes, repairs, instance, step } = work.unit;
+    const notes = pass.gates.flatMap((gate) => gate.notes.map((note) => `${gate.id} ${note}`));
+    if (step) keepTrees(workspace, [pass.tree]);
+    stamp(workspace, work.unit, 'verification', {
+      gates: pass.gates.map(({ id, tier, check }) => `${id} ${tier}:${check} pass`).join(', '),
+      passes: String(passes.length),
+      repairs: String(repairs),
+      tree: pass.tree,
+      base: pass.base.tree,
+      instance,
+      at: now(),
+      ...(notes.length > 0 && { notes: notes.join('; ') }),
+    });
+    work.move('RETRO', `pass ${pass.number} was green`);
+    return this.#end('green', summaryOf(pass), step && nextCommand(work.unit));
+  }
+
+  async stop(pass: Pass, stop: Stop): Promise<Judgement> {
+    if (stop === 'no-repair-left') return this.escalate(pass, this.repairs > 0 ? 'no repair is left' : 'no repair is allowed');
+    if (stop !== 'no-provider') {
+      const ended = this.#end(outcomeOfPass(pass), `${summaryOf(pass)}. No repair could mend that`, adviceOn(pass, this.#again('verify')));
+      return { ...ended, escalated: this.repairs > 0 };
+    }
+    const usable = await usableProviders(this.work.session, this.plan.config);
+    const ended = this.escalate(pass, `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`);
+    return { ...ended, next: `${ended.next}   (or have it repaired: add --provider ${usable[0] ?? 'NAME'})` };
+  }
+
+  escalate(pass: Pass, why: string): Judgement {
+    const ended = this.#end(outcomeOfPass(pass), `${summaryOf(pass)}, and ${why}`, adviceOn(pass, this.#again('verify')));
+    return { ...ended, escalated: true };
+  }
+
+  halt(pass: Pass, halt: FinalHalt): Judgement {
+    if (halt.kind !== 'no-change' && halt.kind !== 'going-in-circles') {
+      return this.#end('needs_person', describeHalt(halt), this.#resume());
+    }
+    this.work.move('VERIFYING', describeHalt(halt));
+    return this.escalate(pass, describeHalt(halt));
+  }
+
+  fault({ outcome, message, next }: Problem): Judgement {
+    return this.#end(outcome, message, `${next}; to go on: ${this.#resume()}`);
+  }
+
+  #again(command: string): string {
+    return commandLine(command, this.work.unit, this.work.session.options);
+  }
+
+  #resume(): string {
+    return isAdopted(this.work.unit) ? this.#again('verify') : `${this.#again('execute')} && ${this.#again('verify')}`;
+  }
+
+  #end(outcome: Outcome, message: string, next: string | undefined): Judgement {
+    const { passes, repairs } = this;
+    const { unit, session } = this.work;
+    const applied = unit.applied.slice(this.#start.applied.length);
+    const facts = { unit, passes, repairs, applied, spending: totalSpending(session.calls), evidence: session.workspace.home.root };
+    return { outcome, message, next, escalated: false, ...facts };
+  }
+}

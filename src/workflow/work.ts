@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { printDag } from '../graph/dag-file.ts';
+import type { Dag } from '../model/dag.ts';
+import type { State } from '../model/states.ts';
+import { moved, type Unit } from '../model/unit.ts';
+import { branchFolder } from '../store/home.ts';
+import { saveUnit } from '../store/units.ts';
+import { replaceFile } from '../system/files.ts';
+import { writeFile } from '../workspace/files.ts';
+import { now, type Session } from './session.ts';
+
+/** A unit in the hands of the command that holds the lock. Each change is on disk before it is in `unit`. */
+export class Work {
+  readonly session: Session;
+  unit: Unit;
+
+  constructor(session: Session, unit: Unit) {
+    this.session = session;
+    this.unit = unit;
+  }
+
+  save(changes: Partial<Unit> = {}): void {
+    const unit = { ...this.unit, ...changes };
+    saveUnit(this.session.workspace.home, unit);
+    this.unit = unit;
+  }
+
+  move(to: State, reason: string, changes: Partial<Unit> = {}): void {
+    this.save({ ...moved(this.unit, to, now(), this.session.mask(reason)), ...changes });
+  }
+
+  /** Beside the step. An adopted working tree has none, and nothing of it may appear in the user's tree. */
+  publishDag(dag: Dag): void {
+    const { workspace } = this.session;
+    const { id, step, branch } = this.unit;
+    if (step) writeFile(workspace, step.replace(/txt$/i, `${dag.kind}.dag`), printDag(dag));
+    else replaceFile(join(branchFolder(workspace.home, branch), `${id}.${dag.kind}.dag`), printDag(dag));
+  }
+}

@@ -1,0 +1,29 @@
+import { mkdirSync, realpathSync } from 'node:fs';
+import { tmpdir, userInfo } from 'node:os';
+import { join } from 'node:path';
+import { Fault } from '../../model/problem.ts';
+import { digestOf } from '../../system/digest.ts';
+import { entryAt, isWithin } from '../../system/files.ts';
+import type { Workspace } from '../workspace.ts';
+
+/** This user's private folder for scratch copies, build caches and unmasked output. */
+export function scratchRoot({ root, home }: Workspace): string {
+  const uid = process.getuid?.() ?? userInfo().uid;
+  const isOutside = (path: string): boolean => !isWithin(root, path) && !isWithin(home.root, path);
+  const parent = [tmpdir(), '/tmp', '/var/tmp'].filter((path) => entryAt(path)).map((path) => realpathSync(path));
+  const folder = join(parent.find(isOutside) ?? tmpdir(), `b3ubot-${uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = entryAt(folder);
+  if (stats?.isDirectory() && stats.uid === uid) return folder;
+  throw new Fault(`${folder} belongs to someone else`, 'set TMPDIR to a folder of your own');
+}
+
+/** The part of it that is one workspace's. */
+export function scratchArea(workspace: Workspace): string {
+  return join(scratchRoot(workspace), digestOf([workspace.root, workspace.home.own]).slice(0, 12));
+}
+
+/** For files that last no longer than this process. */
+export function processScratch(workspace: Workspace): string {
+  return join(scratchArea(workspace), `process-${process.pid}`);
+}

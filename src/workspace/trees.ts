@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import { inNewFolder, remove } from '../system/files.ts';
+import { type Git, GitError, gitAnswer, gitLine, gitRecords } from '../system/git.ts';
+import { processScratch } from './scratch/area.ts';
+import { objectStores, type Workspace } from './workspace.ts';
+
+export const MODES = { file: '100644', executable: '100755', link: '120000', submodule: '160000' } as const;
+
+export interface Entry {
+  mode: string;
+  hash: string;
+}
+
+/** An absent side is a file that is added, or deleted. */
+export interface Change {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+export type Edit = readonly [path: string, entry: Entry | undefined];
+
+export function changesBetween({ git }: Workspace, from: string, to: string): Change[] {
+  if (from === to) return [];
+  const fields = gitRecords(git, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const entry = (mode = '', hash = ''): Entry | undefined => (/^0+$/.test(mode) ? undefined : { mode, hash });
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const [oldMode, newMode, oldHash, newHash] = field.slice(1).split(' ');
+    return { path: fields[index + 1] ?? '', before: entry(oldMode, oldHash), after: entry(newMode, newHash) };
+  });
+}
+
+export function entriesOf({ git }: Workspace, tree: string, under: readonly string[] = []): Map<string, Entry> {
+  const records = gitRecords(git, ['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]);
+  return new Map(
+    records.map((record) => {
+      const tab = record.indexOf('\t');
+      const [mode = '', , hash = ''] = record.slice(0, tab).split(' ');
+      return [record.slice(tab + 1), { mode, hash }];
+    }),
+  );
+}
+
+export function readBlob({ git }: Workspace, hash: string): Buffer {
+  return git(['cat-file', 'blob', hash]);
+}
+
+export function writeBlob({ git }: Workspace, content: string | Buffer): string {
+  return gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
+}
+
+export function readFromTree(workspace: Workspace, tree: string, path: string): string | undefined {
+  try {
+    return readBlob(workspace, `${tree}:${path}`).toString();
+  } catch (error) {
+    if (error instanceof GitError && error.status === 128) return undefined;
+    throw error;
+  }
+}
+
+/** A tree with these entries set or removed. With no tree to start from, a tree of just these. */
+export function editTree(workspace: Workspace, tree: string | undefined, edits: readonly Edit[]): string {
+  if (tree !== undefined && edits.length === 0) return tree;
+  return withPrivateIndex(workspace, (git) => {
+    if (tree !== undefined) git(['read-tree', '--no-sparse-checkout', tree]);
+    editIndex(git, edits, tree);
+    return gitLine(git, ['write-tree']);
+  });
+}
+
+/** A removal names a hash that git never reads, and `anyHash` gives it the right length. */
+export function editIndex(git: Git, edits: readonly Edit[], anyHash = ''): void {
+  if (edits.length === 0) return;
+  const removed: Entry = { mode: '0', hash: '0'.repeat(anyHash.length) };
+  const removalsFirst = edits.toSorted(([, a], [, b]) => Number(a !== undefined) - Number(b !== undefined));
+  const lines = removalsFirst.map(([path, { mode, hash } = removed]) => `${mode} ${hash}\t${path}\0`);
+  git(['update-index', '-z', '--replace', '--index-info'], { input: lines.join('') });
+}
+
+export function withPrivateIndex<T>(workspace: Workspace, use: (git: Git, index: string) => T): T {
+  const index = inNewFolder(join(processScratch(workspace), 'index'));
+  try {
+    return use((args, options) => workspace.git(args, { ...options, env: { GIT_INDEX_FILE: index } }), index);
+  } finally {
+    remove(index);
+  }
+}
+
+/** Copies what these trees borrow from the user's repository and no commit holds, which `git gc` may drop. */
+export function keepTrees(workspace: Workspace, trees: readonly string[]): void {
+  if (!workspace.repository) return;
+  const committed = gitAnswer(workspace.git, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
+  const input = [...trees, ...(committed ? [`^${committed}`] : [])].join('\n');
+  const pack = join(objectStores(workspace)[0], 'pack', 'pack');
+  workspace.git(['pack-objects', '--quiet', '--revs', '--non-empty', pack], { input: `${input}\n` });
+}

@@ -1,0 +1,82 @@
+import { realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Fault, Refusal } from '../model/problem.ts';
+import { createHome, type Home, homeFor } from '../store/home.ts';
+import { recordDeed } from '../store/trail.ts';
+import { entryAt, makeFolder } from '../system/files.ts';
+import { type Git, GitError, gitAnswer, gitLine, runGit } from '../system/git.ts';
+
+export interface Repository {
+  gitDir: string;
+  objects: string;
+}
+
+export interface Workspace {
+  root: string;
+  home: Home;
+  /** What progress belongs to. */
+  branch: string;
+  /** Absent in a plain folder. */
+  repository?: Repository;
+  /** Reads the user's repository, and writes its objects to the data home. */
+  git: Git;
+}
+
+const NO_BRANCH = '(no branch)';
+
+/** The repository that holds a folder, or else the folder itself. Nothing is written. */
+export function locateWorkspace(folder: string, sharedHome: string | undefined): Workspace {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Refusal(`${folder} is not a folder`, 'name the folder of a project, or run this inside one');
+  }
+  const { root, repository } = findRepository(realpathSync(folder));
+  const home = homeFor(root, repository?.gitDir, sharedHome);
+  const head = repository && gitAnswer(runGit, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: root });
+  const branch = head?.replace(/^refs\/heads\//, '') ?? NO_BRANCH;
+  return { root, home, branch, repository, git: privateGit(root, home, repository) };
+}
+
+export function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
+  return repository?.gitDir ?? join(home.own, 'git');
+}
+
+/** b3ubot's own store, then the user's. */
+export function objectStores({ home, repository }: Pick<Workspace, 'home' | 'repository'>): [string, ...string[]] {
+  return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
+}
+
+function findRepository(folder: string): { root: string; repository?: Repository } {
+  const question = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-path', 'objects'];
+  try {
+    const [root = '', gitDir = '', objects = ''] = gitLine(runGit, question, { cwd: folder }).split('\n');
+    return { root, repository: { gitDir, objects: resolve(folder, objects) } };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    if (error.message.includes('not a git repository (or any')) return { root: folder };
+    if (error.status === undefined) throw new Fault(error.message, 'install git');
+    throw new Refusal(error.message, 'run this inside a working tree that git can read');
+  }
+}
+
+function privateGit(root: string, home: Home, repository: Repository | undefined): Git {
+  const gitDir = gitDirOf({ home, repository });
+  const [own, users] = objectStores({ home, repository });
+  const env = {
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: root,
+    GIT_OBJECT_DIRECTORY: own,
+    // Quoted, since a path may hold the list's separator.
+    ...(users && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(users) }),
+  };
+  let isReady = false;
+  return (args, options) => {
+    if (!isReady) {
+      createHome(home);
+      makeFolder(join(own, 'pack'));
+      if (!entryAt(join(gitDir, 'HEAD'))) runGit(['init', '--quiet', '--bare', '--template=', gitDir]);
+      isReady = true;
+    }
+    recordDeed(home, { op: 'git', argv: args });
+    return runGit(args, { cwd: root, ...options, env: { ...env, ...options?.env } });
+  };
+}
