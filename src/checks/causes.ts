@@ -13,7 +13,10 @@ export function withCause(run: Observation, site: Site, shell: NodeJS.ProcessEnv
   if (run.ending !== 'finished') return run;
   const reds = redsOf(run, site.check.name);
   if (reds.length === 0) return run;
-  const said = [run.excerpt, ...reds.slice(0, 200).flatMap(({ message, details }) => [message, details])].join('\n');
+  const said = [
+    run.excerpt,
+    ...reds.slice(0, 200).flatMap(({ message, details }) => [message, details]),
+  ].join('\n');
   const isStatic = run.report.kind === 'findings';
   const fault = missingDependency(said, site) ?? (isStatic ? undefined : withheldVariable(said, site, shell));
   if (!fault) return withSourceLines(run, site);
@@ -24,14 +27,20 @@ export function withCause(run: Observation, site: Site, shell: NodeJS.ProcessEnv
 /** What shells, terminals and package managers set for themselves, and runners mention in their advice. */
 const NOISE =
   /^(_|(OLD)?PWD|SHLVL|TERM\w*|COLOR\w+|\w+_COLORS?|LINES|COLUMNS|npm_\w+|INIT_CWD|NODE|NODE_OPTIONS|RUST_BACKTRACE|B3UBOT_\w+)$/;
-const ABSENCE = /not set|unset|missing|undefined|not defined|required|must be|KeyError|environ|\benv\b|unbound/i;
+const ABSENCE =
+  /not set|unset|missing|undefined|not defined|required|must be|KeyError|environ|\benv\b|unbound/i;
 
 function withheldVariable(said: string, { env }: Site, shell: NodeJS.ProcessEnv): Fault | undefined {
   const withheld = new Set(withheldNames(shell, env).filter((name) => shell[name] && !NOISE.test(name)));
   // A plain word such as USER or DEBUG counts only on a line that speaks of something absent.
   const named = said
     .split('\n')
-    .flatMap((line) => line.match(/\w+/g)?.filter((word) => withheld.has(word) && (word.includes('_') || ABSENCE.test(line))) ?? []);
+    .flatMap(
+      (line) =>
+        line
+          .match(/\w+/g)
+          ?.filter((word) => withheld.has(word) && (word.includes('_') || ABSENCE.test(line))) ?? [],
+    );
   const names = [...new Set(named)];
   if (names.length === 0) return undefined;
   return new Fault(

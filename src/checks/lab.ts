@@ -35,7 +35,11 @@ export interface Experiment {
   only?: readonly TestResult[];
 }
 
-export function siteOf({ workspace, env }: Pick<Lab, 'workspace' | 'env'>, check: Check, root = workspace.root): Site {
+export function siteOf(
+  { workspace, env }: Pick<Lab, 'workspace' | 'env'>,
+  check: Check,
+  root = workspace.root,
+): Site {
   return { check, root, workspace: workspace.root, cwd: join(root, check.cwd), env };
 }
 
@@ -56,18 +60,33 @@ export function runInCopy(
       const heldOut = overlay === undefined ? undefined : layOverlay(lab.workspace.root, overlay, copy.root);
       const run = await runAt(lab, copy.root, experiment);
       const isWhole = heldOut && !experiment.only;
-      return { run: isWhole ? requiringHeldOut(run, heldOut) : run, isFaithful: copy.isFaithful(experiment.changed) };
+      return {
+        run: isWhole ? requiringHeldOut(run, heldOut) : run,
+        isFaithful: copy.isFaithful(experiment.changed),
+      };
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      const run = { ending: 'unrunnable', cause: error.message, remedy: error.next, durationMs: 0, excerpt: '' } as const;
+      const run = {
+        ending: 'unrunnable',
+        cause: error.message,
+        remedy: error.next,
+        durationMs: 0,
+        excerpt: '',
+      } as const;
       return { run, isFaithful: false };
     }
   });
 }
 
-async function runAt(lab: Lab, root: string, { check, purpose, changed, only }: Experiment): Promise<Observation> {
+async function runAt(
+  lab: Lab,
+  root: string,
+  { check, purpose, changed, only }: Experiment,
+): Promise<Observation> {
   const site = siteOf(lab, check, root);
-  const cache = makeFolder(join(scratchArea(lab.workspace), 'caches', digestOf([root, check.name, check.cwd])));
+  const cache = makeFolder(
+    join(scratchArea(lab.workspace), 'caches', digestOf([root, check.name, check.cwd])),
+  );
   const assignment = { ...site, changed, only, cache, log: lab.begin(check, purpose) };
   return withCause(await observe(ADAPTERS[check.use], assignment, lab.bench), site, lab.shell);
 }

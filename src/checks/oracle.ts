@@ -36,7 +36,10 @@ export function heldOutPaths(workspace: string, checks: readonly Check[]): strin
     .filter(({ tier }) => tier === 'T3')
     .flatMap(({ overlay, run = [], cwd }) => [
       ...(overlay ? [resolve(workspace, overlay)] : []),
-      ...run.slice(0, 2).map((word) => resolve(workspace, cwd, word)).filter((path) => entryAt(path)?.isFile()),
+      ...run
+        .slice(0, 2)
+        .map((word) => resolve(workspace, cwd, word))
+        .filter((path) => entryAt(path)?.isFile()),
     ])
     .filter((path) => path !== workspace && isWithin(workspace, path))
     .map((path) => relative(workspace, path));

@@ -26,10 +26,18 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
   const latest = (): Observation => (facts.again?.ending === 'finished' ? facts.again : facts.run);
   const runOf = remembering(hearing);
   const runOfBase = async (): Promise<KeptRun> =>
-    hearing.tree === hearing.base ? { run: latest(), isFaithful: true } : runOf(gate.formerly ?? check, hearing.base);
+    hearing.tree === hearing.base
+      ? { run: latest(), isFaithful: true }
+      : runOf(gate.formerly ?? check, hearing.base);
 
   const find: { [Fact in Need]: () => Promise<Facts[Fact]> } = {
-    alone: () => runNow(hearing, check, 'rerun', testsOf(facts.run).filter(({ status }) => status === 'failed')),
+    alone: () =>
+      runNow(
+        hearing,
+        check,
+        'rerun',
+        testsOf(facts.run).filter(({ status }) => status === 'failed'),
+      ),
     again: () => runNow(hearing, check, 'rerun'),
     base: runOfBase,
     guard() {
@@ -47,7 +55,8 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
   }
 
   const now = latest();
-  const canProve = hearing.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
+  const canProve =
+    hearing.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
   const proof = canProve ? await prove(hearing, check, now, await runOfBase()) : undefined;
   return {
     result() {
@@ -61,10 +70,17 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
   };
 }
 
-async function runNow(hearing: Hearing, check: Check, purpose: Purpose, only?: TestResult[]): Promise<Observation> {
+async function runNow(
+  hearing: Hearing,
+  check: Check,
+  purpose: Purpose,
+  only?: TestResult[],
+): Promise<Observation> {
   const { lab, tree, changed } = hearing;
   const experiment = { check, purpose, changed, only };
-  return check.overlay === undefined ? runInWorkspace(lab, experiment) : (await runInCopy(lab, tree, experiment)).run;
+  return check.overlay === undefined
+    ? runInWorkspace(lab, experiment)
+    : (await runInCopy(lab, tree, experiment)).run;
 }
 
 function remembering(hearing: Hearing): RunOf {

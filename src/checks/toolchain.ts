@@ -21,7 +21,9 @@ export function surroundingsOf(site: Site): unknown {
     ...(env.HOME ? [join(env.RUSTUP_HOME ?? join(env.HOME, '.rustup'), 'toolchains')] : []),
   ];
   const settings = folders.flatMap((folder) =>
-    listFolder(folder).flatMap((entry) => (entry.isFile() && entry.name.startsWith('.env') ? join(folder, entry.name) : [])),
+    listFolder(folder).flatMap((entry) =>
+      entry.isFile() && entry.name.startsWith('.env') ? join(folder, entry.name) : [],
+    ),
   );
   return [
     env,

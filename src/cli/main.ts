@@ -1,1 +1,25 @@
-export {};
+import { CommanderError } from 'commander';
+import { Refusal } from '../model/problem.ts';
+import { createProgram } from './program.ts';
+
+async function main(words: readonly string[]): Promise<void> {
+  // A reader that goes away, as `head` does, must not stop the work halfway.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  const program = createProgram();
+  try {
+    await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const name = program.commands.find((command) => command.name() === words[0])?.name();
+    const { reportTrouble } = await import('./trouble.ts');
+    reportTrouble(error instanceof CommanderError ? misuse(error, name) : error, words.includes('--json'));
+  }
+}
+
+function misuse({ code, message }: CommanderError, command: string | undefined): Refusal {
+  const cause =
+    code === 'commander.help' ? 'a command is missing' : message.replace(/^error: /, '').replace('\n', ' ');
+  return new Refusal(cause, `b3ubot ${command ? `${command} ` : ''}--help`);
+}
+
+void main(process.argv.slice(2));

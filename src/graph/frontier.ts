@@ -38,7 +38,15 @@ export async function runFrontier<Halt>(start: Dag, engine: Engine<Halt>): Promi
   }
 
   async function run({ id, kind, tier, check, repair_attempt }: DagNode): Promise<void> {
-    const node: DagNode = { id, kind, tier, check, repair_attempt, status: 'running', started_at: engine.now() };
+    const node: DagNode = {
+      id,
+      kind,
+      tier,
+      check,
+      repair_attempt,
+      status: 'running',
+      started_at: engine.now(),
+    };
     set(node);
     try {
       const handler = engine.handlers[kind];
@@ -53,10 +61,14 @@ export async function runFrontier<Halt>(start: Dag, engine: Engine<Halt>): Promi
   }
 
   for (;;) {
-    const ready = halts.length + errors.length > 0 ? [] : frontierOf(dag).filter(({ id }) => !running.has(id));
+    const ready =
+      halts.length + errors.length > 0 ? [] : frontierOf(dag).filter(({ id }) => !running.has(id));
     for (const node of ready.slice(0, (engine.jobs ?? 1) - running.size)) {
       const work = run(node).catch((error: unknown) => void errors.push(error));
-      running.set(node.id, work.finally(() => running.delete(node.id)));
+      running.set(
+        node.id,
+        work.finally(() => running.delete(node.id)),
+      );
     }
     if (running.size === 0) break;
     await Promise.race(running.values());

@@ -20,7 +20,9 @@ export function compileGates(
 ): Dag {
   const ordered = inRunningOrder(gates);
   const stages = sideBySide
-    ? TIERS.map((tier) => ordered.filter(({ check }) => check.tier === tier)).filter((stage) => stage.length > 0)
+    ? TIERS.map((tier) => ordered.filter(({ check }) => check.tier === tier)).filter(
+        (stage) => stage.length > 0,
+      )
     : ordered.map((gate) => [gate]);
   const nodes = ordered.map(({ id, check: { tier, name } }) => ({
     id,
@@ -30,7 +32,9 @@ export function compileGates(
     status: 'pending' as const,
   }));
   const edges = stages.flatMap((stage, index) =>
-    (stages[index - 1] ?? []).flatMap((from) => stage.map((to) => ({ from: from.id, to: to.id, type: 'precedes' as const }))),
+    (stages[index - 1] ?? []).flatMap((from) =>
+      stage.map((to) => ({ from: from.id, to: to.id, type: 'precedes' as const })),
+    ),
   );
   return { schema: 1, kind: 'verification', unit, version, nodes, edges };
 }

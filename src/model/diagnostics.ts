@@ -1,20 +1,8 @@
+import { LOSS_WORDS, placeOf } from './evidence/wording.ts';
 import type { Failure, GateResult, Loss } from './gate-result.ts';
 import { clip, count } from './text.ts';
 
 const ROOM = 18_000;
-
-export const LOSS_CAUSES: Record<Loss['cause'], string> = {
-  skipped: 'newly skipped',
-  removed: 'removed, or no longer run',
-  fails: 'fails as it was written before this change',
-  missing: 'no longer runs on the new source',
-  silenced: 'silenced by a change of settings',
-  policy: 'a check or policy was loosened',
-};
-
-export function placeOf({ file, line }: Pick<Failure, 'file' | 'line'>): string {
-  return [file, file && line].filter(Boolean).join(':');
-}
 
 /**
  * What a model needs to mend these gates, in about 20 KB: every failure's name, place and message
@@ -38,7 +26,11 @@ function describe(gate: GateResult, room: number): string {
   const traces = gate.failures.flatMap(({ id, details }) => (details ? `--- ${id}\n${details}` : []));
   const shown = fitting(traces, (room - size(head)) * (gate.excerpt ? 0.6 : 1));
   const output = fitting(gate.excerpt?.split('\n') ?? [], room - size(head) - size(shown.join('\n')));
-  return [head, ...shown, ...(output.length > 0 ? [`--- output, around its errors\n${output.join('\n')}`] : [])].join('\n\n');
+  return [
+    head,
+    ...shown,
+    ...(output.length > 0 ? [`--- output, around its errors\n${output.join('\n')}`] : []),
+  ].join('\n\n');
 }
 
 function failureLine(failure: Failure): string {
@@ -48,7 +40,7 @@ function failureLine(failure: Failure): string {
 
 function lossLine({ id, cause, message, edits }: Loss): string {
   const through = edits.length > 0 ? `, through ${clip(edits.join(', '), 300)}` : '';
-  return `- ${clip(id, 300)}: ${LOSS_CAUSES[cause]}${through}${message ? ` (${message})` : ''}`;
+  return `- ${clip(id, 300)} ${LOSS_WORDS[cause]}${through}${message ? ` (${message})` : ''}`;
 }
 
 function fitting(texts: readonly string[], room: number): string[] {

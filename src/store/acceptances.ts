@@ -10,7 +10,9 @@ const acceptanceSchema = z.object({
   uow: z.string(),
   /** How the person said so: at the prompt, by a command or by a flag. */
   by: z.string(),
-  tests: z.array(z.object({ key: z.string(), id: z.string(), cause: z.string(), edits: z.array(z.string()) })),
+  tests: z.array(
+    z.object({ key: z.string(), id: z.string(), cause: z.string(), edits: z.array(z.string()) }),
+  ),
 });
 
 export function recordAcceptance(home: Home, uow: string, by: string, losses: readonly Loss[]): void {

@@ -12,7 +12,12 @@ export interface CacheEntry<T> {
   drop(): void;
 }
 
-export function cacheEntry<T>(home: Home, kind: string, key: unknown, schema: z.ZodMiniType<T>): CacheEntry<T> {
+export function cacheEntry<T>(
+  home: Home,
+  kind: string,
+  key: unknown,
+  schema: z.ZodMiniType<T>,
+): CacheEntry<T> {
   const path = join(home.own, 'cache', kind, `${digestOf([FORMAT, key])}.json`);
   return {
     get: () => schema.safeParse(Object(parseJson(readText(path) ?? '')).value).data,

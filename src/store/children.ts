@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inNewFolder, listFolder, remove } from '../system/files.ts';
 import { identify, isAlive, ownIdentity } from '../system/identity.ts';
@@ -10,7 +10,7 @@ export function registerChild(home: Home, pid: number): () => void {
   const parent = ownIdentity();
   const name = [parent.pid, parent.started, pid, identify(pid)?.started].join('_');
   const path = inNewFolder(join(home.own, 'children', name));
-  symlinkSync('running', path);
+  writeFileSync(path, '');
   return () => remove(path);
 }
 
@@ -22,7 +22,8 @@ export function endOrphans(home: Home): void {
     if (isAlive({ pid: Number(parent), started: parentStarted })) continue;
     // An id is not used again while its group has a member, so only a new leader can be a stranger.
     const leader = identify(Number(child));
-    if (Number(child) > 1 && (!leader || leader.started === childStarted)) signalGroup(Number(child), 'SIGKILL');
+    if (Number(child) > 1 && (!leader || leader.started === childStarted))
+      signalGroup(Number(child), 'SIGKILL');
     remove(join(folder, name));
   }
 }

@@ -11,7 +11,12 @@ export function newRowHead(home: Home): { schema: typeof FORMAT; ts: string; wor
   return { schema: FORMAT, ts: new Date().toISOString(), workspace: home.workspace };
 }
 
-export function appendRows(home: Home, log: string, rows: readonly object[], { sync } = { sync: true }): void {
+export function appendRows(
+  home: Home,
+  log: string,
+  rows: readonly object[],
+  { sync } = { sync: true },
+): void {
   createHome(home);
   const lines = rows.map((row) => JSON.stringify({ ...newRowHead(home), ...row }));
   appendLines(join(home.root, log), lines, { sync });

@@ -19,7 +19,10 @@ export function parseStored<T>(path: string, text: string, schema: z.ZodMiniType
   const data = parseJson(text);
   const version: unknown = Object(data).schema;
   if (typeof version === 'number' && version > FORMAT) {
-    throw new Refusal(`${path} is in format ${version}, and this b3ubot reads format ${FORMAT}`, 'upgrade b3ubot');
+    throw new Refusal(
+      `${path} is in format ${version}, and this b3ubot reads format ${FORMAT}`,
+      'upgrade b3ubot',
+    );
   }
   return schema.safeParse(data).data;
 }
@@ -30,7 +33,10 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undef
   if (text === undefined) return undefined;
   const value = parseStored(path, text, schema);
   if (value !== undefined) return value;
-  throw new Fault(`${path} is damaged`, `mv ${shellWord(path)} ${shellWord(`${path}.damaged`)}, then b3ubot status`);
+  throw new Fault(
+    `${path} is damaged`,
+    `mv ${shellWord(path)} ${shellWord(`${path}.damaged`)}, then b3ubot status`,
+  );
 }
 
 export function writeStored(path: string, value: object): void {

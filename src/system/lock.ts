@@ -1,6 +1,6 @@
-import { readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { errorCode, tolerating } from './errors.ts';
-import { inNewFolder } from './files.ts';
+import { linkSync, rmSync, writeFileSync } from 'node:fs';
+import { errorCode } from './errors.ts';
+import { inNewFolder, readText } from './files.ts';
 import { type Identity, isAlive, ownIdentity } from './identity.ts';
 
 export interface Holder extends Identity {
@@ -10,18 +10,13 @@ export interface Holder extends Identity {
 export type Attempt = { release: () => void } | { holder: Holder };
 
 /**
- * A lock is a symbolic link whose target names its holder, so it appears whole or not at all.
- * A dead holder's lock is taken over at once.
+ * A lock is a file that names its holder. A dead holder's lock is taken over at once.
  */
 export function tryLock(path: string, purpose: string): Attempt {
   const { pid, started } = ownIdentity();
   for (;;) {
-    try {
-      symlinkSync(`${pid} ${started} ${purpose}`, inNewFolder(path));
+    if (createWhole(path, `${pid} ${started} ${purpose}`))
       return { release: () => rmSync(path, { force: true }) };
-    } catch (error) {
-      if (errorCode(error) !== 'EEXIST') throw error;
-    }
     const holder = holderOf(path);
     if (!holder) continue;
     if (isAlive(holder)) return { holder };
@@ -54,8 +49,23 @@ export function withBriefLock<T>(path: string, action: () => T): T {
   }
 }
 
+/** False if the file exists. It appears with its text or not at all. */
+function createWhole(path: string, text: string): boolean {
+  const draft = inNewFolder(`${path}.${process.pid}`);
+  try {
+    writeFileSync(draft, text);
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 function holderOf(path: string): Holder | undefined {
-  const target = tolerating(['ENOENT'], () => readlinkSync(path));
+  const target = readText(path);
   if (target === undefined) return undefined;
   const [pid, started = '', ...purpose] = target.split(' ');
   return { pid: Number(pid), started, purpose: purpose.join(' ') };

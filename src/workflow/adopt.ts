@@ -20,8 +20,12 @@ export function unfinishedAdoption({ workspace }: Session, base: Base, { tree }:
 /** The working tree as a unit in VERIFYING. */
 export function adoptWorkingTree(session: Session, base: Base, snapshot: Snapshot): Unit {
   const last = unfinishedAdoption(session, base, snapshot);
-  if (last) return last.state === 'VERIFYING' ? last : moved(last, 'VERIFYING', now(), 'verify was run again');
+  if (last)
+    return last.state === 'VERIFYING' ? last : moved(last, 'VERIFYING', now(), 'verify was run again');
   const goal = session.options.goal ?? "Make the project's checks pass";
   const identity = { id: ADOPTED_ID, instance: randomUUID(), branch: session.workspace.branch, goal };
-  return { ...newUnit({ ...identity, state: 'VERIFYING' }, now(), `adopted the changes since ${base.label}`), base };
+  return {
+    ...newUnit({ ...identity, state: 'VERIFYING' }, now(), `adopted the changes since ${base.label}`),
+    base,
+  };
 }

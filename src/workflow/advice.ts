@@ -33,7 +33,16 @@ export function adviceOn(pass: Pass, again: string): string | undefined {
 }
 
 /** The command as the person would type it again. */
-export function commandLine(command: string, unit: { id: string; step?: string } | undefined, flags: { yes?: boolean; base?: string }): string {
-  const words = [command, unit?.step && shellWord(unit.id), flags.yes && '--yes', flags.base && `--base ${shellWord(flags.base)}`];
+export function commandLine(
+  command: string,
+  unit: { id: string; step?: string } | undefined,
+  flags: { yes?: boolean; base?: string },
+): string {
+  const words = [
+    command,
+    unit?.step && shellWord(unit.id),
+    flags.yes && '--yes',
+    flags.base && `--base ${shellWord(flags.base)}`,
+  ];
   return ['b3ubot', ...words].filter(Boolean).join(' ');
 }

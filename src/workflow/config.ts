@@ -14,7 +14,11 @@ export function readConfig(workspace: Workspace): Config {
   const text = readFile(workspace, CONFIG_FILE, LIMITS.configBytes);
   if (text !== undefined) return parseConfig(text);
   const misnamed = listFolder(workspace.root).find(({ name }) => /^\.?b3ubot\.ya?ml$/i.test(name));
-  if (misnamed?.isFile()) throw new Refusal(`${misnamed.name} is not read: the config is ${CONFIG_FILE}`, `mv ${misnamed.name} ${CONFIG_FILE}`);
+  if (misnamed?.isFile())
+    throw new Refusal(
+      `${misnamed.name} is not read: the config is ${CONFIG_FILE}`,
+      `mv ${misnamed.name} ${CONFIG_FILE}`,
+    );
   return {};
 }
 
@@ -22,7 +26,8 @@ export function readConfig(workspace: Workspace): Config {
 export function judgingConfig(workspace: Workspace, unit: Unit | undefined): Config {
   const touching = unit ? standingProposals(unit).filter(({ files }) => files.includes(CONFIG_FILE)) : [];
   const [first, last] = [touching[0], touching.at(-1)];
-  const isAsProposed = last && readFromTree(workspace, last.after, CONFIG_FILE) === readFile(workspace, CONFIG_FILE, Infinity);
+  const isAsProposed =
+    last && readFromTree(workspace, last.after, CONFIG_FILE) === readFile(workspace, CONFIG_FILE, Infinity);
   return first && isAsProposed ? (configIn(workspace, first.from) ?? {}) : readConfig(workspace);
 }
 

@@ -31,10 +31,16 @@ export interface Brief {
 export type Drafted = { gaveUp: string } | { text: string; unit: string; calls: Unit['calls'] };
 
 /** A draft that does not parse gets one retry, with the error. */
-export async function draftWithProvider(session: Session, provider: Provider, brief: Brief): Promise<Drafted> {
+export async function draftWithProvider(
+  session: Session,
+  provider: Provider,
+  brief: Brief,
+): Promise<Drafted> {
   const { config, unit, tree, goal, skeleton, plan } = brief;
   const path = unit.step ?? '';
-  const markers = [...new Set([...brief.markers.map(markerOf), '[T0:py_compile]', '[T0:node_check]'])].join(', ');
+  const markers = [...new Set([...brief.markers.map(markerOf), '[T0:py_compile]', '[T0:node_check]'])].join(
+    ', ',
+  );
   const number = path.split('.')[1] ?? '';
   const context = [prompt('draft', { goal, path, number, markers, skeleton: asData(skeleton) })];
   if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
@@ -63,14 +69,23 @@ export async function draftWithProvider(session: Session, provider: Provider, br
       if (!(error instanceof Refusal)) throw error;
       if (calls.length > 1) {
         const kept = egressFile(session.workspace.home, id);
-        throw new Fault(`the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`, 'b3ubot draft again, or write the step file yourself');
+        throw new Fault(
+          `the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`,
+          'b3ubot draft again, or write the step file yourself',
+        );
       }
-      context.push(`This draft was refused. Write it again.\n${asData(reply?.text ?? '')}\nThe error: ${error.message} Next: ${error.next}`);
+      context.push(
+        `This draft was refused. Write it again.\n${asData(reply?.text ?? '')}\nThe error: ${error.message} Next: ${error.next}`,
+      );
     }
   }
 }
 
-function acceptable({ workspace }: Session, { unit, config, tree, keepsName }: Brief, text: string): StepFile {
+function acceptable(
+  { workspace }: Session,
+  { unit, config, tree, keepsName }: Brief,
+  text: string,
+): StepFile {
   // Only b3ubot stamps a step.
   const parsed = parseStep(unit.step ?? '', text.endsWith('\n') ? text : `${text}\n`);
   const step = recordsOf(parsed).reduce((rest, { title }) => withoutRecord(rest, title), parsed);

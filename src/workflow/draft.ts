@@ -37,42 +37,95 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const { tree } = takeSnapshot(workspace);
   const goal = amend ? unit.goal : oneLine(options.goal ?? unit.goal);
   const checks = workspaceGates(workspace, config, tree).map(({ check }) => check);
-  const skeletonFor = (aim: string): string => skeletonStep({ number: stepNumberOf(path) ?? '', unit: unit.id, goal: aim, checks });
+  const skeletonFor = (aim: string): string =>
+    skeletonStep({ number: stepNumberOf(path) ?? '', unit: unit.id, goal: aim, checks });
   const existing = readFile(workspace, path, LIMITS.stepFileBytes);
   const plan = existing === skeletonFor(unit.goal) ? undefined : existing;
   const markers = [...checksOf(config), ...detectedIn(workspace, tree)];
-  const brief = { config, unit, tree, plan, markers, goal: options.goal ?? goal, skeleton: skeletonFor(goal), keepsName: known !== undefined || unitName !== undefined };
+  const brief = {
+    config,
+    unit,
+    tree,
+    plan,
+    markers,
+    goal: options.goal ?? goal,
+    skeleton: skeletonFor(goal),
+    keepsName: known !== undefined || unitName !== undefined,
+  };
   const drafted = provider && (await draftWithProvider(session, provider, brief));
   const spending = totalSpending(session.calls);
   if (drafted && 'gaveUp' in drafted) {
-    return { outcome: 'needs_person', message: `the provider gave up: ${drafted.gaveUp}`, next: 'b3ubot draft -m "a clearer goal"', spending };
+    return {
+      outcome: 'needs_person',
+      message: `the provider gave up: ${drafted.gaveUp}`,
+      next: 'b3ubot draft -m "a clearer goal"',
+      spending,
+    };
   }
 
-  const work = new Work(session, { ...unit, id: drafted?.unit ?? unit.id, goal, calls: [...unit.calls, ...(drafted?.calls ?? [])] });
-  if (known) work.move('DRAFTING', amend ? 'draft --amend' : 'redraft', { ratification: undefined, execution: undefined });
+  const work = new Work(session, {
+    ...unit,
+    id: drafted?.unit ?? unit.id,
+    goal,
+    calls: [...unit.calls, ...(drafted?.calls ?? [])],
+  });
+  if (known)
+    work.move('DRAFTING', amend ? 'draft --amend' : 'redraft', {
+      ratification: undefined,
+      execution: undefined,
+    });
   const text = drafted?.text ?? plan ?? skeletonFor(goal);
   if (text !== existing) writeFile(workspace, path, text);
   stamp(workspace, work.unit, 'ratification');
   work.save();
-  const message = drafted ? `${provider?.label} wrote ${path}` : plan ? `${path} is open for editing` : `wrote a skeleton to ${path}`;
-  return { outcome: 'green', unit: work.unit, message, next: `${drafted ? 'read' : 'edit'} ${path}, then: ${nextCommand(work.unit)}`, spending };
+  const message = drafted
+    ? `${provider?.label} wrote ${path}`
+    : plan
+      ? `${path} is open for editing`
+      : `wrote a skeleton to ${path}`;
+  return {
+    outcome: 'green',
+    unit: work.unit,
+    message,
+    next: `${drafted ? 'read' : 'edit'} ${path}, then: ${nextCommand(work.unit)}`,
+    spending,
+  };
 }
 
 function freshUnit({ workspace, options, unitName }: Session): Unit {
   const rows = ledgerRows(readFile(workspace, LEDGER_FILE, LIMITS.ledgerBytes) ?? '') ?? [];
   const row: LedgerRow | undefined = rows.find(({ unit }) => unit.toLowerCase() === unitName?.toLowerCase());
   const goal = oneLine(options.goal ?? row?.goal ?? '');
-  if (goal === '') throw new Refusal('there is no goal to draft from', `b3ubot draft ${unitName ? `${unitName} ` : ''}-m "what should be true afterwards"`);
-  if (unitName !== undefined && (unitName === ADOPTED_ID || !/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(unitName))) {
-    throw new Refusal(`${unitName} cannot name a unit: use letters, digits, dots and dashes`, 'b3ubot draft U1 -m "the goal"');
+  if (goal === '')
+    throw new Refusal(
+      'there is no goal to draft from',
+      `b3ubot draft ${unitName ? `${unitName} ` : ''}-m "what should be true afterwards"`,
+    );
+  if (
+    unitName !== undefined &&
+    (unitName === ADOPTED_ID || !/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(unitName))
+  ) {
+    throw new Refusal(
+      `${unitName} cannot name a unit: use letters, digits, dots and dashes`,
+      'b3ubot draft U1 -m "the goal"',
+    );
   }
 
   const units = unitsOn(workspace.home, workspace.branch);
   const steps = [...stepFilesIn(workspace.root), ...units.map(({ step }) => step ?? '')];
   const number = 1 + Math.max(0, ...steps.map((path) => Number.parseInt(stepNumberOf(path) ?? '0', 10)));
-  const isTaken = (id: string): boolean => rows.some(({ unit }) => unit === id) || findNamedUnit(workspace, id) !== undefined;
+  const isTaken = (id: string): boolean =>
+    rows.some(({ unit }) => unit === id) || findNamedUnit(workspace, id) !== undefined;
   let free = number;
   while (unitName === undefined && isTaken(`U${free}`)) free++;
-  const identity = { id: row?.unit ?? unitName ?? `U${free}`, instance: randomUUID(), branch: workspace.branch };
-  return newUnit({ ...identity, step: `${STEPS_FOLDER}/step.${number}.txt`, goal, state: 'DRAFTING' }, now(), 'draft');
+  const identity = {
+    id: row?.unit ?? unitName ?? `U${free}`,
+    instance: randomUUID(),
+    branch: workspace.branch,
+  };
+  return newUnit(
+    { ...identity, step: `${STEPS_FOLDER}/step.${number}.txt`, goal, state: 'DRAFTING' },
+    now(),
+    'draft',
+  );
 }

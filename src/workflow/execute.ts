@@ -28,13 +28,21 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
 
   const again = commandLine('execute', unit, session.options);
   const chosen = await chosenProvider(session, config);
-  const provider = async (): Promise<Provider> => chosen ?? Promise.reject(await noProvider(session, config, again));
+  const provider = async (): Promise<Provider> =>
+    chosen ?? Promise.reject(await noProvider(session, config, again));
   if (!paidProposal(work)) await provider();
-  if (unit.state === 'RATIFIED') work.move('EXECUTING', 'execute', { execution: newExecution(unit.id, targetsEntry(unit)) });
+  if (unit.state === 'RATIFIED')
+    work.move('EXECUTING', 'execute', { execution: newExecution(unit.id, targetsEntry(unit)) });
 
   const halt = await runExecution(work, { config, provider, failedTrees: [] });
   const standing = { unit: work.unit, spending: totalSpending(session.calls) };
-  if (!halt) return { ...standing, outcome: 'green', message: 'the change is in the tree', next: nextCommand(work.unit) };
+  if (!halt)
+    return {
+      ...standing,
+      outcome: 'green',
+      message: 'the change is in the tree',
+      next: nextCommand(work.unit),
+    };
   const next = `${again}   (or edit by hand, then: ${again} --adopt)`;
   return { ...standing, outcome: 'needs_person', message: describeHalt(halt), next };
 }
@@ -50,9 +58,16 @@ function adoptChanges(work: Work): Result {
   const { tree } = takeSnapshot(workspace);
   const files = changesBetween(workspace, base?.tree ?? tree, tree).map(({ path }) => path);
   if (files.length === 0) {
-    throw new Refusal('nothing has changed since the base, so there is nothing to adopt', `make the change, then: b3ubot execute ${id} --adopt`);
+    throw new Refusal(
+      'nothing has changed since the base, so there is nothing to adopt',
+      `make the change, then: b3ubot execute ${id} --adopt`,
+    );
   }
-  const nodes = execution.dag.nodes.map((node) => ({ ...node, status: 'done' as const, detail: 'adopted changes made by hand' }));
+  const nodes = execution.dag.nodes.map((node) => ({
+    ...node,
+    status: 'done' as const,
+    detail: 'adopted changes made by hand',
+  }));
   const adopted = { ...execution, dag: { ...execution.dag, nodes }, call: undefined };
   if (state === 'RATIFIED') work.move('EXECUTING', 'execute --adopt', { execution: adopted });
   else work.save({ execution: adopted });

@@ -22,7 +22,8 @@ export function findNamedUnit(workspace: Workspace, name: string): Unit | undefi
 
 /** The unit that the person named, or else the one that is open on this branch. */
 export function currentUnit({ workspace, unitName }: Session): Unit | undefined {
-  if (unitName === undefined) return theOnly(unitsOn(workspace.home, workspace.branch).filter(isOpen), 'open');
+  if (unitName === undefined)
+    return theOnly(unitsOn(workspace.home, workspace.branch).filter(isOpen), 'open');
   const named = findNamedUnit(workspace, unitName);
   if (named || unitName === ADOPTED_ID) return named;
   throw new Refusal(`${unitName} is neither a unit on this branch nor a folder`, 'b3ubot status');

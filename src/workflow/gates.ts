@@ -42,15 +42,27 @@ export function stepGates(workspace: Workspace, step: StepFile, config: Config, 
   return { gates, narrative: found.narrative };
 }
 
-export function frozenHashes(step: StepFile, gates: readonly Gate[]): Pick<Ratification, 'step_hash' | 'checks_hash'> {
-  return { step_hash: digestOf(frozenText(step)), checks_hash: digestOf(gates.map(({ check }) => substanceOf(check))) };
+export function frozenHashes(
+  step: StepFile,
+  gates: readonly Gate[],
+): Pick<Ratification, 'step_hash' | 'checks_hash'> {
+  return {
+    step_hash: digestOf(frozenText(step)),
+    checks_hash: digestOf(gates.map(({ check }) => substanceOf(check))),
+  };
 }
 
 /** The ratified gates, with today's time limits. Refuses if what was frozen has been edited. */
-export function frozenGates(workspace: Workspace, unit: Unit, ratification: Ratification, config: Config): Gate[] {
+export function frozenGates(
+  workspace: Workspace,
+  unit: Unit,
+  ratification: Ratification,
+  config: Config,
+): Gate[] {
   const step = readStep(workspace, unit.step ?? '');
   const today = (check: Check): Check | undefined =>
-    checksOf(config).find(({ name }) => name === check.name) ?? (ratification.config.checks?.[check.name] ? undefined : check);
+    checksOf(config).find(({ name }) => name === check.name) ??
+    (ratification.config.checks?.[check.name] ? undefined : check);
   const gates = ratification.gates.flatMap(({ id, check }) => {
     const current = today(check);
     return current ? { id, check: current } : [];
@@ -59,18 +71,28 @@ export function frozenGates(workspace: Workspace, unit: Unit, ratification: Rati
   if (step_hash === ratification.step_hash && checks_hash === ratification.checks_hash) return gates;
 
   if (step_hash !== ratification.step_hash) {
-    requireMachineGates(step, gatesOf(step, [...checksOf(config), ...ratification.gates.map(({ check }) => check)]));
+    requireMachineGates(
+      step,
+      gatesOf(step, [...checksOf(config), ...ratification.gates.map(({ check }) => check)]),
+    );
   }
   const edited = step_hash === ratification.step_hash ? `a check of ${unit.id} in b3ubot.yaml` : step.path;
-  throw new Refusal(`${edited} was edited after it was ratified`, `undo the edit, or: b3ubot draft --amend ${unit.id} && b3ubot ratify ${unit.id}`);
+  throw new Refusal(
+    `${edited} was edited after it was ratified`,
+    `undo the edit, or: b3ubot draft --amend ${unit.id} && b3ubot ratify ${unit.id}`,
+  );
 }
 
 /** Each name is a gate's id or its check's. With no name, every gate. */
 export function chosenGates<T extends Gate>(gates: readonly T[], names: readonly string[] = []): T[] {
-  const answersTo = ({ id, check }: Gate, name: string): boolean => [id, check.name].some((each) => each.toLowerCase() === name.toLowerCase());
+  const answersTo = ({ id, check }: Gate, name: string): boolean =>
+    [id, check.name].some((each) => each.toLowerCase() === name.toLowerCase());
   const unknown = names.find((name) => !gates.some((gate) => answersTo(gate, name)));
   if (unknown !== undefined) {
-    throw new Refusal(`there is no gate ${unknown}. The gates are: ${gates.map(({ id }) => id).join(', ')}`, 'b3ubot gates');
+    throw new Refusal(
+      `there is no gate ${unknown}. The gates are: ${gates.map(({ id }) => id).join(', ')}`,
+      'b3ubot gates',
+    );
   }
   return gates.filter((gate) => names.length === 0 || names.some((name) => answersTo(gate, name)));
 }

@@ -16,8 +16,17 @@ export type Event =
   | { kind: 'activity'; line: string }
   | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
   | { kind: 'test-changes'; losses: readonly Loss[]; diff: Diff }
-  | { kind: 'plan'; unit: string; step: string; delivers?: string; locks?: string; mayChange: readonly string[]; gates: readonly Gate[]; narrative: readonly NarrativeGate[] }
-  | { kind: 'note' | 'warning'; text: string };
+  | {
+      kind: 'plan';
+      unit: string;
+      step: string;
+      delivers?: string;
+      locks?: string;
+      mayChange: readonly string[];
+      gates: readonly Gate[];
+      narrative: readonly NarrativeGate[];
+    }
+  | { kind: 'note' | 'warning' | 'heading'; text: string };
 
 export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; note: string };
 

@@ -26,7 +26,10 @@ export interface Call extends Pick<Request, 'role' | 'scenario'> {
   /** The prompt, in parts. */
   context: readonly string[];
   /** Looks at the copy before the call, and gives the way to read the result off it afterwards. */
-  watch?(copy: ProviderCopy, hidden: readonly string[]): (reply: Reply) => Partial<Pick<Egress, 'proposal'>> & { text?: string };
+  watch?(
+    copy: ProviderCopy,
+    hidden: readonly string[],
+  ): (reply: Reply) => Partial<Pick<Egress, 'proposal'>> & { text?: string };
 }
 
 function contextOf({ shell, workspace, person }: Session, config: Config): ProviderContext {
@@ -34,7 +37,11 @@ function contextOf({ shell, workspace, person }: Session, config: Config): Provi
 }
 
 /** b3ubot never picks a provider by itself. */
-export async function chosenProvider(session: Session, config: Config, name = session.options.provider ?? config.provider): Promise<Provider | undefined> {
+export async function chosenProvider(
+  session: Session,
+  config: Config,
+  name = session.options.provider ?? config.provider,
+): Promise<Provider | undefined> {
   if (name === undefined) return undefined;
   return (await import('../providers/registry.ts')).chooseProvider(name, contextOf(session, config));
 }
@@ -42,13 +49,18 @@ export async function chosenProvider(session: Session, config: Config, name = se
 /** The providers that would work here unattended. */
 export async function usableProviders(session: Session, config: Config): Promise<string[]> {
   const { surveyProviders } = await import('../providers/registry.ts');
-  return surveyProviders({ ...contextOf(session, config), relay: undefined }).flatMap(({ name, usable }) => (usable ? name : []));
+  return surveyProviders({ ...contextOf(session, config), relay: undefined }).flatMap(({ name, usable }) =>
+    usable ? name : [],
+  );
 }
 
 export async function noProvider(session: Session, config: Config, command: string): Promise<Refusal> {
   const usable = await usableProviders(session, config);
   const known = usable.length > 0 ? ` Usable here: ${usable.join(', ')}.` : '';
-  return new Refusal(`no provider is named, and b3ubot never picks one by itself.${known}`, `${command} --provider ${usable[0] ?? 'NAME'}`);
+  return new Refusal(
+    `no provider is named, and b3ubot never picks one by itself.${known}`,
+    `${command} --provider ${usable[0] ?? 'NAME'}`,
+  );
 }
 
 /** One call in a scratch copy. Its egress record is on disk before anything is sent, and holds all that came back. */
@@ -58,7 +70,14 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
   const context = call.context.map(mask);
   const hidden = heldOutPaths(workspace.root, checksOf(config));
   const subject = { id, uow: unit.id, instance: unit.instance, provider: provider.label, scenario };
-  let egress: Egress = { ...newRowHead(workspace.home), ...subject, context, prompt: context.join('\n\n'), sent: [], usage: {} };
+  let egress: Egress = {
+    ...newRowHead(workspace.home),
+    ...subject,
+    context,
+    prompt: context.join('\n\n'),
+    sent: [],
+    usage: {},
+  };
   const record = (changes: Partial<Egress>): Egress => {
     egress = { ...egress, ...changes };
     saveEgress(workspace.home, egress);
@@ -75,7 +94,10 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
     const readResult = call.watch?.(copy, hidden);
     const tmp = mkdtempSync(join(makeFolder(processScratch(workspace)), 'call-'));
     const place = calls.push({}) - 1;
-    const onUsage = (usage: Usage): void => void (calls[place] = record({ usage }).usage);
+    const onUsage = (usage: Usage): void => {
+      calls[place] = usage;
+      record({ usage });
+    };
     const onSend = (text: string): void => {
       requireBudget();
       record({ sent: [...egress.sent, mask(text)] });
@@ -84,8 +106,20 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
     const ports = { spawn: session.spawn, signal: session.signal, mask, onActivity, onSend, onUsage };
     record({});
     try {
-      const reply = await provider.call({ role, scenario, prompt: egress.prompt, folder: copy.root, files: copy.files, tmp, ...ports });
-      const said = (text: string): Egress['reply'] => ({ text: mask(text), gave_up: reply.gaveUp && mask(reply.gaveUp), at: now() });
+      const reply = await provider.call({
+        role,
+        scenario,
+        prompt: egress.prompt,
+        folder: copy.root,
+        files: copy.files,
+        tmp,
+        ...ports,
+      });
+      const said = (text: string): Egress['reply'] => ({
+        text: mask(text),
+        gave_up: reply.gaveUp && mask(reply.gaveUp),
+        at: now(),
+      });
       egress.reply = said(reply.text);
       const { text = reply.text, proposal } = (reply.gaveUp === undefined && readResult?.(reply)) || {};
       return record({ reply: said(text), proposal });

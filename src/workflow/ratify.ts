@@ -31,40 +31,93 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   const { gates, narrative } = stepGates(workspace, step, config, tree);
 
   const [delivers, locks] = [sectionText(step, 'delivers'), sectionText(step, 'locks')];
-  emit({ kind: 'plan', unit: unit.id, step: step.path, delivers, locks, mayChange: step.mayChange, gates, narrative });
+  emit({
+    kind: 'plan',
+    unit: unit.id,
+    step: step.path,
+    delivers,
+    locks,
+    mayChange: step.mayChange,
+    gates,
+    narrative,
+  });
   const answers = await settleQuestions(session, step);
   if ((await personToAsk(session)?.confirm(`Ratify ${unit.id}`)) === false) {
-    return { outcome: 'needs_person', unit, message: 'not ratified', next: `edit ${step.path}, then: ${again}` };
+    return {
+      outcome: 'needs_person',
+      unit,
+      message: 'not ratified',
+      next: `edit ${step.path}, then: ${again}`,
+    };
   }
 
   const label = `the tree when ${unit.id} was ratified`;
   const treatments = { tests: 'target', findings: 'target' } as const;
-  const plan: Plan = { config, base: unit.base ?? { tree, label }, gates, isDetected: false, treatments, mayChange: step.mayChange };
+  const plan: Plan = {
+    config,
+    base: unit.base ?? { tree, label },
+    gates,
+    isDetected: false,
+    treatments,
+    mayChange: step.mayChange,
+  };
   const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', unit, number: 0 });
   requireRunnable(session, trial, again);
   if (outcomeOfPass(trial) === 'green' && !unit.base) {
-    emit({ kind: 'warning', text: 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now' });
+    emit({
+      kind: 'warning',
+      text: 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now',
+    });
   }
 
   const base = unit.base ?? { tree: trial.tree, label: `${label} (${trial.tree.slice(0, 7)})` };
   const { inherited } = options;
   const targets = (inherited ?? 'fix') === 'fix' ? diagnosticsOf(trial.gates) || undefined : undefined;
   const hashes = frozenHashes(step, gates);
-  const ratification: Ratification = { at: now(), ...hashes, gates, config, may_change: step.mayChange, inherited, answers, targets };
+  const ratification: Ratification = {
+    at: now(),
+    ...hashes,
+    gates,
+    config,
+    may_change: step.mayChange,
+    inherited,
+    answers,
+    targets,
+  };
   keepTrees(workspace, [base.tree]);
   const answered = Object.fromEntries(answers.map(({ id, answer }) => [id, answer]));
-  stamp(workspace, unit, 'ratification', { at: ratification.at, base: base.tree, step: hashes.step_hash, checks: hashes.checks_hash, ...answered });
+  stamp(workspace, unit, 'ratification', {
+    at: ratification.at,
+    base: base.tree,
+    step: hashes.step_hash,
+    checks: hashes.checks_hash,
+    ...answered,
+  });
   const work = new Work(session, unit);
-  work.move('RATIFIED', options.yes ? 'ratified by --yes' : 'ratified at the terminal', { base, ratification, goal: step.title || unit.goal });
-  const red = trial.gates.some(({ verdict }) => verdict === 'fail') ? `; on the base ${summaryOf(trial)}, which is ${targets ? 'now its target' : 'set aside'}` : '';
-  return { outcome: 'green', unit: work.unit, message: `the plan is frozen${red}`, next: nextCommand(work.unit) };
+  work.move('RATIFIED', options.yes ? 'ratified by --yes' : 'ratified at the terminal', {
+    base,
+    ratification,
+    goal: step.title || unit.goal,
+  });
+  const red = trial.gates.some(({ verdict }) => verdict === 'fail')
+    ? `; on the base ${summaryOf(trial)}, which is ${targets ? 'now its target' : 'set aside'}`
+    : '';
+  return {
+    outcome: 'green',
+    unit: work.unit,
+    message: `the plan is frozen${red}`,
+    next: nextCommand(work.unit),
+  };
 }
 
 /** Two steps with one `UoW:` would share, and overwrite, one state. */
 function requireOwnName({ workspace }: Session, { id, step, branch }: Unit): void {
   const other = readUnit(workspace.home, branch, id);
   if (other && other.step !== step) {
-    throw new Refusal(`${step} calls its unit ${id}, and so does ${other.step ?? 'the adopted working tree'}`, `change \`UoW:\` in ${step}`);
+    throw new Refusal(
+      `${step} calls its unit ${id}, and so does ${other.step ?? 'the adopted working tree'}`,
+      `change \`UoW:\` in ${step}`,
+    );
   }
 }
 
@@ -81,6 +134,12 @@ async function settleQuestions(session: Session, step: StepFile): Promise<Ratifi
 
 /** With `--inherited fix`, a hang may be the very thing to mend. */
 function requireRunnable({ options }: Session, { gates }: Pass, again: string): void {
-  const stuck = gates.find(({ verdict }) => verdict === 'error' || (verdict === 'timeout' && options.inherited !== 'fix'));
-  if (stuck) throw new Refusal(`${stuck.id} cannot be run (${stuck.verdict}): ${stuck.detail}`, `${stuck.remedy}, then: ${again}`);
+  const stuck = gates.find(
+    ({ verdict }) => verdict === 'error' || (verdict === 'timeout' && options.inherited !== 'fix'),
+  );
+  if (stuck)
+    throw new Refusal(
+      `${stuck.id} cannot be run (${stuck.verdict}): ${stuck.detail}`,
+      `${stuck.remedy}, then: ${again}`,
+    );
 }

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { Refusal } from '../model/problem.ts';
 import type { Usage } from '../model/usage.ts';
 import { endOrphans, registerChild } from '../store/children.ts';
@@ -35,7 +35,15 @@ export async function withSession<T>(
 ): Promise<T> {
   const { workspace, unitName } = locate(words, ports);
   const mask = maskOf(workspace, ports.shell);
-  const session = { ...ports, workspace, unitName, options, mask, spawn: supervised(workspace, ports, mask), calls: [] };
+  const session = {
+    ...ports,
+    workspace,
+    unitName,
+    options,
+    mask,
+    spawn: supervised(workspace, ports, mask),
+    calls: [],
+  };
   try {
     clearUpAfterCrash(workspace);
     return await use(session);
@@ -45,11 +53,18 @@ export async function withSession<T>(
 }
 
 /** For commands that change the workspace or a unit. */
-export async function exclusively<T>({ workspace }: Session, command: string, use: () => T | Promise<T>): Promise<T> {
+export async function exclusively<T>(
+  { workspace }: Session,
+  command: string,
+  use: () => T | Promise<T>,
+): Promise<T> {
   const lock = tryWriterLock(workspace.home, command);
   if ('holder' in lock) {
     const { pid, purpose } = lock.holder;
-    throw new Refusal(`the workspace is busy: \`b3ubot ${purpose}\` (process ${pid}) holds it`, 'wait for that to end, then run this again');
+    throw new Refusal(
+      `the workspace is busy: \`b3ubot ${purpose}\` (process ${pid}) holds it`,
+      'wait for that to end, then run this again',
+    );
   }
   try {
     settleUnfinishedApply(workspace);
@@ -74,17 +89,22 @@ export function now(): string {
 }
 
 /** A lone word is a unit if it names one here, or names no folder. */
-function locate([first, second]: readonly string[], { cwd, shell }: Ports): Pick<Session, 'workspace' | 'unitName'> {
+function locate(
+  [first, second]: readonly string[],
+  { cwd, shell }: Ports,
+): Pick<Session, 'workspace' | 'unitName'> {
   const at = (folder: string): Workspace => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
   if (first === undefined || second !== undefined) return { workspace: at(first ?? '.'), unitName: second };
   const isFolder = entryAt(`${resolve(cwd, first)}/`) !== undefined;
   if (first.includes('/') || first.startsWith('.')) {
     if (isFolder || !/\.txt$/i.test(first)) return { workspace: at(first) };
-    const workspace = at(`${first}/..`);
-    return { workspace, unitName: first.split('/').at(-1) };
+    const workspace = at(dirname(first).replace(/(^|\/)steps$/, '$1.'));
+    return { workspace, unitName: basename(first) };
   }
   const here = at('.');
-  return isFolder && !findNamedUnit(here, first) ? { workspace: at(first) } : { workspace: here, unitName: first };
+  return isFolder && !findNamedUnit(here, first)
+    ? { workspace: at(first) }
+    : { workspace: here, unitName: first };
 }
 
 function clearUpAfterCrash(workspace: Workspace): void {

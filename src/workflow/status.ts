@@ -34,12 +34,25 @@ export function status(session: Session): Status {
   const unit = unitName === undefined && open.length > 1 ? undefined : (currentUnit(session) ?? last);
 
   const seen = readLatestPass(home, branch);
-  const pass = seen && (seen.unit === (unit?.id ?? ADOPTED_ID)) ? seen.pass : unit?.passes.at(-1);
+  const pass = seen && seen.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
   const latest = pass && { pass, isCurrent: pass.tree === takeSnapshot(workspace).tree };
   const dag = unit?.state === 'EXECUTING' ? unit.execution?.dag : undefined;
   const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
   const subject = unit ?? open[0] ?? unstarted[0];
   const isStale = unit?.state === 'RETRO' && latest?.isCurrent === false;
-  const next = !subject || isAdopted(subject) ? 'b3ubot verify' : isStale ? `b3ubot close --reverify ${subject.id}` : nextCommand(subject);
-  return { branch, unit, open: others(open), unstarted: others(unstarted), latest, resumesAt: dag && frontierOf(dag)[0]?.id, next };
+  const next =
+    !subject || isAdopted(subject)
+      ? 'b3ubot verify'
+      : isStale
+        ? `b3ubot close --reverify ${subject.id}`
+        : nextCommand(subject);
+  return {
+    branch,
+    unit,
+    open: others(open),
+    unstarted: others(unstarted),
+    latest,
+    resumesAt: dag && frontierOf(dag)[0]?.id,
+    next,
+  };
 }

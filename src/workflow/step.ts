@@ -17,11 +17,19 @@ export const STAMPS = {
 export function readStep(workspace: Workspace, path: string): StepFile {
   const text = readFile(workspace, path, LIMITS.stepFileBytes);
   if (text !== undefined) return parseStep(path, text);
-  throw new Refusal(`there is no step file ${path}`, 'put it back, or give its unit up with: b3ubot close --abandon');
+  throw new Refusal(
+    `there is no step file ${path}`,
+    'put it back, or give its unit up with: b3ubot close --abandon',
+  );
 }
 
 /** Writes one record in the unit's step, in place of any earlier one. With no fields, removes it. */
-export function stamp(workspace: Workspace, unit: Unit, kind: keyof typeof STAMPS, fields?: Record<string, string>): void {
+export function stamp(
+  workspace: Workspace,
+  unit: Unit,
+  kind: keyof typeof STAMPS,
+  fields?: Record<string, string>,
+): void {
   if (unit.step === undefined) return;
   const step = readStep(workspace, unit.step);
   const title = STAMPS[kind];

@@ -15,18 +15,32 @@ export function undo(session: Session, { all = false } = {}): Result {
   const { workspace } = session;
   const unit = latestUnit(session);
   const proposals = unit && unit.state !== 'CLOSED' ? standingProposals(unit).slice(all ? 0 : -1) : [];
-  if (!unit || proposals.length === 0) throw new Refusal('there is no applied proposal to undo', 'b3ubot status');
+  if (!unit || proposals.length === 0)
+    throw new Refusal('there is no applied proposal to undo', 'b3ubot status');
 
   const { patch, editedBetween } = inOnePatch(workspace, proposals);
   const edited = [...new Set([...editedBetween, ...conflictsWith(workspace, reversed(patch))])];
   if (edited.length > 0) {
-    throw new Refusal(`nothing was undone, since these were edited after the proposal: ${listSome(edited)}`, 'b3ubot report shows its diff, to take out by hand');
+    throw new Refusal(
+      `nothing was undone, since these were edited after the proposal: ${listSome(edited)}`,
+      'b3ubot report shows its diff, to take out by hand',
+    );
   }
 
   const work = new Work(session, unit);
   const applied = unit.applied.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
   applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), () => work.save({ applied }));
   const files = [...new Set(proposals.flatMap((proposal) => proposal.files))];
-  const next = isAdopted(unit) || isFinal(unit.state) ? 'b3ubot check' : unit.state === 'RETRO' ? `b3ubot close --reverify ${unit.id}` : nextCommand(unit);
-  return { outcome: 'green', unit: work.unit, message: `undid ${count(proposals.length, 'proposal')}: ${listSome(files)}`, next };
+  const next =
+    isAdopted(unit) || isFinal(unit.state)
+      ? 'b3ubot check'
+      : unit.state === 'RETRO'
+        ? `b3ubot close --reverify ${unit.id}`
+        : nextCommand(unit);
+  return {
+    outcome: 'green',
+    unit: work.unit,
+    message: `undid ${count(proposals.length, 'proposal')}: ${listSome(files)}`,
+    next,
+  };
 }

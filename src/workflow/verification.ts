@@ -36,7 +36,10 @@ export class Verification {
     requirePersonOrYes(session, 'verify');
     const narrowing = named && (options.gate?.length ? '--gate' : options.base !== undefined && '--base');
     if (narrowing) {
-      throw new Refusal(`${named.id} is verified by all its gates against its own base, so ${narrowing} cannot be used`, `b3ubot check ${narrowing} …`);
+      throw new Refusal(
+        `${named.id} is verified by all its gates against its own base, so ${narrowing} cannot be used`,
+        `b3ubot check ${narrowing} …`,
+      );
     }
     const snapshot = takeSnapshot(workspace);
     const chosen = named?.base ?? chooseBase(workspace, snapshot, options.base, shell);
@@ -92,18 +95,30 @@ export class Verification {
   }
 
   async stop(pass: Pass, stop: Stop): Promise<Judgement> {
-    if (stop === 'no-repair-left') return this.escalate(pass, this.repairs > 0 ? 'no repair is left' : 'no repair is allowed');
+    if (stop === 'no-repair-left')
+      return this.escalate(pass, this.repairs > 0 ? 'no repair is left' : 'no repair is allowed');
     if (stop !== 'no-provider') {
-      const ended = this.#end(outcomeOfPass(pass), `${summaryOf(pass)}. No repair could mend that`, adviceOn(pass, this.#again('verify')));
+      const ended = this.#end(
+        outcomeOfPass(pass),
+        `${summaryOf(pass)}. No repair could mend that`,
+        adviceOn(pass, this.#again('verify')),
+      );
       return { ...ended, escalated: this.repairs > 0 };
     }
     const usable = await usableProviders(this.work.session, this.plan.config);
-    const ended = this.escalate(pass, `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`);
+    const ended = this.escalate(
+      pass,
+      `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`,
+    );
     return { ...ended, next: `${ended.next}   (or have it repaired: add --provider ${usable[0] ?? 'NAME'})` };
   }
 
   escalate(pass: Pass, why: string): Judgement {
-    const ended = this.#end(outcomeOfPass(pass), `${summaryOf(pass)}, and ${why}`, adviceOn(pass, this.#again('verify')));
+    const ended = this.#end(
+      outcomeOfPass(pass),
+      `${summaryOf(pass)}, and ${why}`,
+      adviceOn(pass, this.#again('verify')),
+    );
     return { ...ended, escalated: true };
   }
 
@@ -124,14 +139,23 @@ export class Verification {
   }
 
   #resume(): string {
-    return isAdopted(this.work.unit) ? this.#again('verify') : `${this.#again('execute')} && ${this.#again('verify')}`;
+    return isAdopted(this.work.unit)
+      ? this.#again('verify')
+      : `${this.#again('execute')} && ${this.#again('verify')}`;
   }
 
   #end(outcome: Outcome, message: string, next: string | undefined): Judgement {
     const { passes, repairs } = this;
     const { unit, session } = this.work;
     const applied = unit.applied.slice(this.#start.applied.length);
-    const facts = { unit, passes, repairs, applied, spending: totalSpending(session.calls), evidence: session.workspace.home.root };
+    const facts = {
+      unit,
+      passes,
+      repairs,
+      applied,
+      spending: totalSpending(session.calls),
+      evidence: session.workspace.home.root,
+    };
     return { outcome, message, next, escalated: false, ...facts };
   }
 }

@@ -14,14 +14,21 @@ import { Verification } from './verification.ts';
 /** Pass, repair, pass again: until it is green, or until the matter is a person's. With no unit, the working tree's. */
 export async function verify(session: Session, unit: Unit | undefined): Promise<Judgement> {
   const run = new Verification(session, unit);
-  const { work, plan: { config } } = run;
+  const {
+    work,
+    plan: { config },
+  } = run;
   const provider = await chosenProvider(session, config);
   const maxRepairs = session.options.maxRepairs ?? config.max_repairs ?? DEFAULT_MAX_REPAIRS;
 
   for (;;) {
     const pass = await run.pass();
     const providersFiles = standingProposals(work.unit).flatMap(({ files }) => files);
-    const move = nextMove(pass, { hasProvider: provider !== undefined, repairsLeft: maxRepairs - run.repairs, providersFiles });
+    const move = nextMove(pass, {
+      hasProvider: provider !== undefined,
+      repairsLeft: maxRepairs - run.repairs,
+      providersFiles,
+    });
     if (move === 'done') return run.green(pass);
     if (move !== 'repair' || !provider) return run.stop(pass, move === 'repair' ? 'no-provider' : move);
     const spent = budgetSpent(config, session.calls);

@@ -9,7 +9,12 @@ import { type Change, changesBetween } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The file whose next version says that the patch is in, with the digest of its present one. */
-const journalSchema = z.object({ before: z.string(), after: z.string(), witness: z.string(), digest: z.string() });
+const journalSchema = z.object({
+  before: z.string(),
+  after: z.string(),
+  witness: z.string(),
+  digest: z.string(),
+});
 
 export function reversed({ before, after }: Patch): Patch {
   return { before: after, after: before };
@@ -34,7 +39,12 @@ export function conflictsWith(workspace: Workspace, patch: Patch): string[] {
  */
 export function applyPatch(workspace: Workspace, patch: Patch, witness: string, record: () => void): void {
   const { before, after } = patch;
-  const journal = { before, after, witness: relative(workspace.home.own, witness), digest: digestAt(witness) };
+  const journal = {
+    before,
+    after,
+    witness: relative(workspace.home.own, witness),
+    digest: digestAt(witness),
+  };
   writeStored(journalFile(workspace), journal);
   try {
     write(workspace, changesBetween(workspace, before, after));
@@ -56,7 +66,10 @@ export function settleUnfinishedApply(workspace: Workspace): void {
   if (digestAt(resolve(home.own, journal.witness)) === journal.digest) {
     const back = changesBetween(workspace, journal.after, journal.before);
     for (const { path } of back) if (!blockerAbove(root, path)) remove(draftPathFor(join(root, path)));
-    write(workspace, back.filter(({ path, before }) => isSameEntry(entryOnDisk(workspace, root, path), before)));
+    write(
+      workspace,
+      back.filter(({ path, before }) => isSameEntry(entryOnDisk(workspace, root, path), before)),
+    );
   }
   remove(journalFile(workspace));
 }

@@ -26,12 +26,15 @@ export function chooseBase(
 ): Base {
   if (head === undefined) {
     const why = workspace.repository ? 'there is no commit yet' : 'this is no repository';
-    if (ref !== undefined) throw new Refusal(`--base ${ref} cannot be used, since ${why}`, 'leave out --base');
+    if (ref !== undefined)
+      throw new Refusal(`--base ${ref} cannot be used, since ${why}`, 'leave out --base');
     return { tree, label: `the tree at the start (${why})` };
   }
   if (ref !== undefined) return mergeBase(workspace, [ref], ref.replace(/^origin\//, ''));
   const target = TARGET_BRANCH_VARIABLES.map((name) => shell[name]).find(Boolean);
-  return target ? mergeBase(workspace, [`origin/${target}`, target], target) : baseAt(workspace, head, 'HEAD');
+  return target
+    ? mergeBase(workspace, [`origin/${target}`, target], target)
+    : baseAt(workspace, head, 'HEAD');
 }
 
 function mergeBase(workspace: Workspace, refs: readonly string[], branch: string): Base {
@@ -42,7 +45,9 @@ function mergeBase(workspace: Workspace, refs: readonly string[], branch: string
     if (commit) return baseAt(workspace, commit, commit === tip ? ref : `the merge base with ${ref}`);
   }
   const isShallow = gitLine(git, ['rev-parse', '--is-shallow-repository']) === 'true';
-  const refspec = /[~^]|^HEAD$/.test(branch) ? '' : ` ${shellWord(`+${branch}:refs/remotes/origin/${branch}`)}`;
+  const refspec = /[~^]|^HEAD$/.test(branch)
+    ? ''
+    : ` ${shellWord(`+${branch}:refs/remotes/origin/${branch}`)}`;
   throw new Refusal(
     isShallow
       ? `this shallow clone lacks the merge base with ${refs[0]}`
@@ -60,5 +65,9 @@ function baseAt(workspace: Workspace, commit: string, name: string): Base {
 function judgedTreeOf(workspace: Workspace, commit: string): string {
   const tree = gitLine(workspace.git, ['rev-parse', `${commit}^{tree}`]);
   const own = [...entriesOf(workspace, tree, OWN_PLACES).keys()].filter(isOwnFile);
-  return editTree(workspace, tree, own.map((path) => [path, undefined]));
+  return editTree(
+    workspace,
+    tree,
+    own.map((path) => [path, undefined]),
+  );
 }

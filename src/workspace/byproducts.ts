@@ -18,5 +18,7 @@ export function readByproducts(workspace: Workspace): Byproducts {
 export function recordByproducts(workspace: Workspace, paths: readonly string[]): void {
   const onDisk = (path: string): string => join(workspace.root, path);
   const kept = Object.entries(readByproducts(workspace)).filter(([path]) => entryAt(onDisk(path)));
-  entryOf(workspace).set(Object.fromEntries([...kept, ...paths.map((path) => [path, stampOf(onDisk(path))])]));
+  entryOf(workspace).set(
+    Object.fromEntries([...kept, ...paths.map((path) => [path, stampOf(onDisk(path))])]),
+  );
 }

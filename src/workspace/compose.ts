@@ -5,12 +5,19 @@ import type { Workspace } from './workspace.ts';
 
 export function patchOf(workspace: Workspace, changes: readonly Change[]): Patch {
   const side = (which: 'before' | 'after'): string =>
-    editTree(workspace, undefined, changes.flatMap((change): Edit[] => (change[which] ? [[change.path, change[which]]] : [])));
+    editTree(
+      workspace,
+      undefined,
+      changes.flatMap((change): Edit[] => (change[which] ? [[change.path, change[which]]] : [])),
+    );
   return { before: side('before'), after: side('after') };
 }
 
 /** Patches that followed each other, as one. That would swallow an edit made between two of them, so those are named. */
-export function inOnePatch(workspace: Workspace, patches: readonly Patch[]): { patch: Patch; editedBetween: string[] } {
+export function inOnePatch(
+  workspace: Workspace,
+  patches: readonly Patch[],
+): { patch: Patch; editedBetween: string[] } {
   const total = new Map<string, Change>();
   const editedBetween: string[] = [];
   for (const change of patches.flatMap(({ before, after }) => changesBetween(workspace, before, after))) {

@@ -11,7 +11,16 @@ export function diffOf(workspace: Workspace, from: string, to: string, paths: re
   const nowhere = makeFolder(join(processScratch(workspace), 'empty'));
   const env = { GIT_WORK_TREE: nowhere, GIT_INDEX_FILE: join(nowhere, 'index') };
   const git: Git = (args) => workspace.git(args, { cwd: nowhere, env });
-  const diff = (...flags: string[]): string[] => ['diff-tree', '-r', '--no-renames', ...flags, from, to, '--', ...paths];
+  const diff = (...flags: string[]): string[] => [
+    'diff-tree',
+    '-r',
+    '--no-renames',
+    ...flags,
+    from,
+    to,
+    '--',
+    ...paths,
+  ];
 
   const statuses = gitRecords(git, diff('-z', '--name-status'));
   const files = gitRecords(git, diff('-z', '--numstat')).map((record, index): FileSummary => {

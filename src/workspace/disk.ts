@@ -1,4 +1,13 @@
-import { chmodSync, readFileSync, readlinkSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { recordDeed } from '../store/trail.ts';
 import { tolerating } from '../system/errors.ts';
@@ -10,10 +19,14 @@ import type { Workspace } from './workspace.ts';
 export function entryOnDisk(workspace: Workspace, root: string, path: string): Entry | undefined {
   const file = join(root, path);
   const stats = blockerAbove(root, path) ? undefined : entryAt(file);
-  if (stats?.isSymbolicLink()) return { mode: MODES.link, hash: writeBlob(workspace, readlinkSync(file, 'buffer')) };
+  if (stats?.isSymbolicLink())
+    return { mode: MODES.link, hash: writeBlob(workspace, readlinkSync(file, 'buffer')) };
   if (!stats?.isFile()) return undefined;
   if (root === workspace.root) recordDeed(workspace.home, { op: 'read', path });
-  return { mode: stats.mode & 0o100 ? MODES.executable : MODES.file, hash: writeBlob(workspace, readFileSync(file)) };
+  return {
+    mode: stats.mode & 0o100 ? MODES.executable : MODES.file,
+    hash: writeBlob(workspace, readFileSync(file)),
+  };
 }
 
 export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
@@ -24,7 +37,9 @@ export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean
 export function blockerAbove(root: string, path: string): string | undefined {
   const folder = dirname(path);
   if (folder === '.') return undefined;
-  return blockerAbove(root, folder) ?? (entryAt(join(root, folder))?.isDirectory() === false ? folder : undefined);
+  return (
+    blockerAbove(root, folder) ?? (entryAt(join(root, folder))?.isDirectory() === false ? folder : undefined)
+  );
 }
 
 export function draftPathFor(file: string): string {

@@ -12,7 +12,10 @@ export function readFile({ root, home }: Workspace, path: string, limit: number)
   const stats = tolerating(['ENOENT', 'ENOTDIR'], () => statSync(resolve(root, path)));
   if (!stats?.isFile()) return undefined;
   if (stats.size > limit) {
-    throw new Refusal(`${path} is ${sizeText(stats.size)}, over the limit of ${sizeText(limit)}`, 'shorten it');
+    throw new Refusal(
+      `${path} is ${sizeText(stats.size)}, over the limit of ${sizeText(limit)}`,
+      'shorten it',
+    );
   }
   recordDeed(home, { op: 'read', path });
   return readText(resolve(root, path));

@@ -34,15 +34,27 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
   return () => {
     const ownAfter = ownText();
     const own = [...new Set([...ownBefore.keys(), ...ownAfter.keys()])];
-    refuse('writes outside the files of the workspace', copy.trespasses().filter((path) => !isLeftover(path)));
-    refuse("touches b3ubot's own files", own.filter((path) => ownBefore.get(path) !== ownAfter.get(path)));
+    refuse(
+      'writes outside the files of the workspace',
+      copy.trespasses().filter((path) => !isLeftover(path)),
+    );
+    refuse(
+      "touches b3ubot's own files",
+      own.filter((path) => ownBefore.get(path) !== ownAfter.get(path)),
+    );
 
     const paths = touchedIn(copy).filter((path) => !isOwnFile(path) && !isLeftover(path));
     const isHidden = (path: string): boolean => bounds.hidden.some((top) => `${path}/`.startsWith(`${top}/`));
     const isLink = (path: string): boolean => entryAt(join(copy.root, path))?.isSymbolicLink() === true;
     refuse('touches held-out files', paths.filter(isHidden));
-    refuse('holds a repository of its own', paths.filter((path) => path.endsWith('/')));
-    refuse('links to a place outside the workspace', paths.filter((path) => isLink(path) && leadsOut(copy, path)));
+    refuse(
+      'holds a repository of its own',
+      paths.filter((path) => path.endsWith('/')),
+    );
+    refuse(
+      'links to a place outside the workspace',
+      paths.filter((path) => isLink(path) && leadsOut(copy, path)),
+    );
     const size = paths.reduce((sum, path) => sum + (entryAt(join(copy.root, path))?.size ?? 0), 0);
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
 
@@ -58,8 +70,11 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
 /** A file's bytes as the provider found them. If the user has edited it since, that is not what is on disk. */
 function originalsOf(workspace: Workspace, tree: string): (path: string) => Entry | undefined {
   const known = entriesOf(workspace, tree);
-  const edited = new Set(changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path));
-  return (path) => (known.has(path) && !edited.has(path) ? entryOnDisk(workspace, workspace.root, path) : known.get(path));
+  const edited = new Set(
+    changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path),
+  );
+  return (path) =>
+    known.has(path) && !edited.has(path) ? entryOnDisk(workspace, workspace.root, path) : known.get(path);
 }
 
 function refuse(offence: string, paths: readonly string[]): void {
@@ -87,14 +102,22 @@ function touchedIn(copy: ProviderCopy): string[] {
 /** The changes as the judged tree will show them, once git's filters have applied. */
 function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Change[] {
   const isThere = (path: string): boolean => entryOnDisk(workspace, copy.root, path) !== undefined;
-  updateIndex(copy.git, ['--force-remove'], paths.filter((path) => !isThere(path)));
+  updateIndex(
+    copy.git,
+    ['--force-remove'],
+    paths.filter((path) => !isThere(path)),
+  );
   updateIndex(copy.git, ['--add', '--replace'], paths.filter(isThere));
   return changesBetween(workspace, copy.visibleTree, gitLine(copy.git, ['write-tree']));
 }
 
 function proposalOf(workspace: Workspace, from: string, judged: Change[], onDisk: Change[]): Proposal {
   const { before, after } = patchOf(workspace, onDisk);
-  const to = editTree(workspace, from, judged.map(({ path, after: entry }) => [path, entry] as const));
+  const to = editTree(
+    workspace,
+    from,
+    judged.map(({ path, after: entry }) => [path, entry] as const),
+  );
   keepTrees(workspace, [before, after, from, to]);
   return { before, after, from, to, files: onDisk.map(({ path }) => path) };
 }

@@ -17,7 +17,10 @@ export function maskOf(workspace: Workspace, shell: NodeJS.ProcessEnv): (text: s
 }
 
 function envFilesIn(workspace: Workspace): Record<string, string | undefined>[] {
-  const paths = [...listFolder(workspace.root).map(({ name }) => name), ...ignoredIn(workspace).map(({ path }) => path)];
+  const paths = [
+    ...listFolder(workspace.root).map(({ name }) => name),
+    ...ignoredIn(workspace).map(({ path }) => path),
+  ];
   return [...new Set(paths)]
     .filter((path) => ENV_FILE.test(basename(path)))
     .map((path) => ({ ...parseEnv((readText(join(workspace.root, path)) ?? '').replace(/^\uFEFF/, '')) }));

@@ -49,9 +49,17 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
     const isSettled = dirty.every((path) => (entryAt(join(root, path))?.ctimeMs ?? 0) < settledAt);
     // A repository inside this one stands in the tree as a hash of its state.
     const standIns = nested.map((path, index): Edit => {
-      return [path.replace(/\/$/, ''), { mode: MODES.submodule, hash: writeBlob(workspace, inside[index] ?? '') }];
+      return [
+        path.replace(/\/$/, ''),
+        { mode: MODES.submodule, hash: writeBlob(workspace, inside[index] ?? '') },
+      ];
     });
-    tree = writeTree(workspace, dirty.filter((path) => !nested.includes(path)), unwatched, standIns);
+    tree = writeTree(
+      workspace,
+      dirty.filter((path) => !nested.includes(path)),
+      unwatched,
+      standIns,
+    );
     if (isSettled) memo.set(tree);
   }
   return { tree, head: status.head, untracked, byproducts: work.filter(isByproduct) };
@@ -68,7 +76,9 @@ function fingerprintInside(repository: string): string {
   const status = statusOf((args) => runGit(args, { cwd: repository }));
   const paths = [...status.stale, ...workAmong(repository, status.untracked)];
   const stampAt = (path: string): string =>
-    status.dirtySubmodules.includes(path) ? fingerprintInside(join(repository, path)) : stampOf(join(repository, path));
+    status.dirtySubmodules.includes(path)
+      ? fingerprintInside(join(repository, path))
+      : stampOf(join(repository, path));
   return digestOf([status.head, paths.map((path) => [path, stampAt(path)])]);
 }
 
@@ -93,7 +103,11 @@ function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], s
     const gone = new Set(dirty.filter(isGone));
     const own = gitRecords(git, ['ls-files', '-z', '--', ...OWN_PLACES]).filter(isOwnFile);
     updateIndex(git, ['--force-remove'], [...gone, ...own, ...unwatched]);
-    updateIndex(git, ['--add', '--replace', '--remove'], dirty.filter((path) => !gone.has(path)));
+    updateIndex(
+      git,
+      ['--add', '--replace', '--remove'],
+      dirty.filter((path) => !gone.has(path)),
+    );
     editIndex(git, standIns);
     return gitLine(git, ['write-tree']);
   });

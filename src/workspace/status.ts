@@ -18,7 +18,14 @@ export interface Status {
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10 };
 
 export function statusOf(git: Git): Status {
-  const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--untracked-files=all'];
+  const flags = [
+    '--porcelain=v2',
+    '-z',
+    '--branch',
+    '--no-ahead-behind',
+    '--no-renames',
+    '--untracked-files=all',
+  ];
   const records = gitRecords(git, ['status', ...flags, '--ignore-submodules=none']);
   const status: Status = { stale: [], dirtySubmodules: [], untracked: [], records };
   for (const record of records) {

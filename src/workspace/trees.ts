@@ -22,7 +22,15 @@ export type Edit = readonly [path: string, entry: Entry | undefined];
 
 export function changesBetween({ git }: Workspace, from: string, to: string): Change[] {
   if (from === to) return [];
-  const fields = gitRecords(git, ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]);
+  const fields = gitRecords(git, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=none',
+    from,
+    to,
+  ]);
   const entry = (mode = '', hash = ''): Entry | undefined => (/^0+$/.test(mode) ? undefined : { mode, hash });
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return [];
@@ -31,7 +39,11 @@ export function changesBetween({ git }: Workspace, from: string, to: string): Ch
   });
 }
 
-export function entriesOf({ git }: Workspace, tree: string, under: readonly string[] = []): Map<string, Entry> {
+export function entriesOf(
+  { git }: Workspace,
+  tree: string,
+  under: readonly string[] = [],
+): Map<string, Entry> {
   const records = gitRecords(git, ['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]);
   return new Map(
     records.map((record) => {

@@ -41,7 +41,10 @@ export function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'reposit
 }
 
 /** b3ubot's own store, then the user's. */
-export function objectStores({ home, repository }: Pick<Workspace, 'home' | 'repository'>): [string, ...string[]] {
+export function objectStores({
+  home,
+  repository,
+}: Pick<Workspace, 'home' | 'repository'>): [string, ...string[]] {
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 

@@ -24,12 +24,19 @@ type Confirmed = { lapses: Lapse[]; notes: string[] } | { cause: string; remedy:
 export async function confirm(hearing: Hearing, { check, mix, now, lapses }: Replayed): Promise<Confirmed> {
   const { lab, changed } = hearing;
   const edited = new Set(mix.edits.map(({ path }) => path));
-  const doubtful = new Set(lapses.flatMap(({ id, cause, file }) => (cause !== 'skipped' && !edited.has(file ?? '') ? id : [])));
+  const doubtful = new Set(
+    lapses.flatMap(({ id, cause, file }) => (cause !== 'skipped' && !edited.has(file ?? '') ? id : [])),
+  );
   const suspects = testsOf(now).filter(({ id, status }) => status === 'passed' && doubtful.has(id));
   const isWholeGate = doubtful.has(check.name);
   if (suspects.length === 0 && !isWholeGate) return { lapses, notes: [] };
 
-  const experiment = { check, purpose: 'control', changed, only: isWholeGate ? undefined : suspects } as const;
+  const experiment = {
+    check,
+    purpose: 'control',
+    changed,
+    only: isWholeGate ? undefined : suspects,
+  } as const;
   const { run: control } = await runInCopy(lab, hearing.tree, experiment);
   if (isWholeGate) {
     if (!isRedAsAWhole(control, check)) return { lapses, notes: [] };
@@ -37,13 +44,21 @@ export async function confirm(hearing: Hearing, { check, mix, now, lapses }: Rep
     return { cause: 'the replay cannot be set up: the check fails in any copy of the tree', remedy };
   }
 
-  const { run: second } = await runInCopy(lab, mix.tree, { ...experiment, purpose: 'replay' }, newlyIgnoredSettings(hearing));
+  const { run: second } = await runInCopy(
+    lab,
+    mix.tree,
+    { ...experiment, purpose: 'replay' },
+    newlyIgnoredSettings(hearing),
+  );
   const [inControl, inSecond] = [passedIn(control), passedIn(second)];
   const bound = suspects.flatMap(({ id }) => (inControl.has(id) ? [] : id));
   const cleared = new Set([...bound, ...suspects.flatMap(({ id }) => (inSecond.has(id) ? id : []))]);
   return {
     lapses: lapses.filter(({ id }) => !cleared.has(id)),
-    notes: bound.length > 0 ? [`not replayed, since they pass only in the workspace itself: ${listSome(bound, 3)}`] : [],
+    notes:
+      bound.length > 0
+        ? [`not replayed, since they pass only in the workspace itself: ${listSome(bound, 3)}`]
+        : [],
   };
 }
 

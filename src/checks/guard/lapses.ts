@@ -33,24 +33,34 @@ export function lapsesOf(comparison: Comparison): Lapse[] {
 }
 
 /** The tests of `tests` that `others` lack, less those that only moved to another file or suite. */
-export function withoutCounterpart(tests: readonly TestResult[], others: readonly TestResult[]): TestResult[] {
+export function withoutCounterpart(
+  tests: readonly TestResult[],
+  others: readonly TestResult[],
+): TestResult[] {
   const [ids, otherIds] = [new Set(tests.map(({ id }) => id)), new Set(others.map(({ id }) => id))];
   const arrivals = others.filter(({ id }) => !ids.has(id));
-  return unpaired(tests.filter(({ id }) => !otherIds.has(id)), arrivals, ownName);
+  return unpaired(
+    tests.filter(({ id }) => !otherIds.has(id)),
+    arrivals,
+    ownName,
+  );
 }
 
 function failedInReplay({ name, before, now }: Comparison, replay: Observation): Lapse[] {
-  if (replay.ending !== 'finished') return [{ id: name, cause: 'fails', message: 'they do not finish in time' }];
+  if (replay.ending !== 'finished')
+    return [{ id: name, cause: 'fails', message: 'they do not finish in time' }];
   const hadTests = before.length > 0 || replay.report.kind !== 'tests';
-  return unmatched(redsOf(replay, name), redsOf(now, name)).flatMap(({ kind, id, message, file }): Lapse[] => {
-    if (kind === 'defect' && !hadTests) return [];
-    // A file that no longer loads is told of through the tests that it held.
-    const inside = testsOf(replay).some((test) => test.id === id && test.kind === 'unloaded')
-      ? before.filter((test) => file !== undefined && test.file === file)
-      : [];
-    if (inside.length > 0) return inside.map((test) => ({ ...lapse(test, 'fails'), message }));
-    return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file }];
-  });
+  return unmatched(redsOf(replay, name), redsOf(now, name)).flatMap(
+    ({ kind, id, message, file }): Lapse[] => {
+      if (kind === 'defect' && !hadTests) return [];
+      // A file that no longer loads is told of through the tests that it held.
+      const inside = testsOf(replay).some((test) => test.id === id && test.kind === 'unloaded')
+        ? before.filter((test) => file !== undefined && test.file === file)
+        : [];
+      if (inside.length > 0) return inside.map((test) => ({ ...lapse(test, 'fails'), message }));
+      return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file }];
+    },
+  );
 }
 
 function removed(before: readonly TestResult[], now: FinishedRun): Lapse[] {
@@ -76,11 +86,19 @@ function missingFrom(run: Observation, before: readonly TestResult[]): TestResul
   const arrivals = after.filter(({ id, status }) => !ids.has(id) && status === 'passed');
   // An inline test moves with its source, and a name that is made from the source changes with it.
   const mayBeRenamed = ({ id, status }: TestResult): boolean => status === 'passed' && !listed.has(id);
-  const home = (test: TestResult): string => (test.kind === 'inline' ? ownName(test) : (test.file ?? test.id));
-  return [...gone.filter((test) => !mayBeRenamed(test)), ...unpaired(gone.filter(mayBeRenamed), arrivals, home)];
+  const home = (test: TestResult): string =>
+    test.kind === 'inline' ? ownName(test) : (test.file ?? test.id);
+  return [
+    ...gone.filter((test) => !mayBeRenamed(test)),
+    ...unpaired(gone.filter(mayBeRenamed), arrivals, home),
+  ];
 }
 
-function unpaired(tests: readonly TestResult[], others: readonly TestResult[], keyOf: (test: TestResult) => string): TestResult[] {
+function unpaired(
+  tests: readonly TestResult[],
+  others: readonly TestResult[],
+  keyOf: (test: TestResult) => string,
+): TestResult[] {
   const spare = new Map<string, number>();
   for (const other of others) spare.set(keyOf(other), (spare.get(keyOf(other)) ?? 0) + 1);
   return tests.filter((test) => {

@@ -1,6 +1,14 @@
 import type { Check } from '../../model/check.ts';
 import { type Observation, testsOf } from '../../model/observation.ts';
-import { type Change, changesBetween, type Edit, editTree, MODES, readFromTree, writeBlob } from '../../workspace/trees.ts';
+import {
+  type Change,
+  changesBetween,
+  type Edit,
+  editTree,
+  MODES,
+  readFromTree,
+  writeBlob,
+} from '../../workspace/trees.ts';
 import type { Hearing } from '../hearing.ts';
 import { testSideReversions } from './test-side.ts';
 
@@ -22,7 +30,9 @@ export interface Ingredients {
 
 /** One tree's test side over another tree's source. */
 export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: Ingredients): Promise<Mix> {
-  const differences = changesBetween(workspace, parts.tests, parts.source).filter((change) => !parts.isLeftAlone?.(change));
+  const differences = changesBetween(workspace, parts.tests, parts.source).filter(
+    (change) => !parts.isLeftAlone?.(change),
+  );
   const changes = new Map(differences.map((change) => [change.path, change]));
   const reported = parts.run ? testsOf(parts.run).filter(({ kind }) => kind === undefined) : [];
   const reversions = await testSideReversions({
@@ -36,7 +46,13 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
   const edits = reversions.map((reversion): Edit => {
     const { before, after } = changes.get(reversion.path) ?? {};
     if (!('content' in reversion)) return [reversion.path, before];
-    return [reversion.path, { mode: (after ?? before)?.mode ?? MODES.file, hash: writeBlob(workspace, reversion.content) }];
+    return [
+      reversion.path,
+      { mode: (after ?? before)?.mode ?? MODES.file, hash: writeBlob(workspace, reversion.content) },
+    ];
   });
-  return { tree: editTree(workspace, parts.source, edits), edits: edits.map(([path]) => changes.get(path) ?? { path }) };
+  return {
+    tree: editTree(workspace, parts.source, edits),
+    edits: edits.map(([path]) => changes.get(path) ?? { path }),
+  };
 }

@@ -14,25 +14,41 @@ export interface Loosening {
 }
 
 /** The check of `before` that this one took the place of, if that was defined otherwise. */
-export function formerCheck(check: Check, before: readonly Check[], after: readonly Check[]): Check | undefined {
-  const isAmong = (one: Check, others: readonly Check[]): boolean => others.some((other) => substanceOf(other) === substanceOf(one));
+export function formerCheck(
+  check: Check,
+  before: readonly Check[],
+  after: readonly Check[],
+): Check | undefined {
+  const isAmong = (one: Check, others: readonly Check[]): boolean =>
+    others.some((other) => substanceOf(other) === substanceOf(one));
   if (check.tier !== 'T1' || isAmong(check, before)) return undefined;
   const gone = before.filter((old) => old.tier === 'T1' && !isAmong(old, after));
   const isNameless = (old: Check): boolean => !after.some(({ name }) => name === old.name);
-  return gone.find(({ name }) => name === check.name) ?? gone.find((old) => isNameless(old) && old.cwd === check.cwd);
+  return (
+    gone.find(({ name }) => name === check.name) ??
+    gone.find((old) => isNameless(old) && old.cwd === check.cwd)
+  );
 }
 
 /** Each way in which the later rules ask for less, and that no replay of tests could show. */
 export function looseningsOf(before: Rules, after: Rules): Loosening[] {
   const [old, now] = [before.config, after.config];
-  const added = (to: readonly string[] = [], from: readonly string[] = []): string[] => to.filter((item) => !from.includes(item));
+  const added = (to: readonly string[] = [], from: readonly string[] = []): string[] =>
+    to.filter((item) => !from.includes(item));
   const strictness = ({ review = 'off' }: Config): number => REVIEW_MODES.indexOf(review);
-  const hookGates = ({ config, checks }: Rules): string[] => config.hook?.gates ?? checks.map(({ name }) => name);
+  const hookGates = ({ config, checks }: Rules): string[] =>
+    config.hook?.gates ?? checks.map(({ name }) => name);
   const leftTheHook = now.hook?.gates ? added(hookGates(before), hookGates(after)) : [];
   return [
     ...weakerChecks(before, after),
-    ...added(now.flaky, old.flaky).map((test) => ({ id: `flaky: ${test}`, message: 'newly listed as flaky' })),
-    ...added(old.protect, now.protect).map((glob) => ({ id: `protect: ${glob}`, message: 'no longer protected' })),
+    ...added(now.flaky, old.flaky).map((test) => ({
+      id: `flaky: ${test}`,
+      message: 'newly listed as flaky',
+    })),
+    ...added(old.protect, now.protect).map((glob) => ({
+      id: `protect: ${glob}`,
+      message: 'no longer protected',
+    })),
     ...leftTheHook.map((gate) => ({ id: `hook.gates: ${gate}`, message: 'no longer run by the Stop hook' })),
     ...(strictness(now) < strictness(old) ? [{ id: 'review', message: `lowered from ${old.review}` }] : []),
   ];
@@ -48,6 +64,9 @@ function weakerChecks(before: Rules, after: Rules): Loosening[] {
     // The replay holds a suite's heir to the old suite, test by test.
     if (heir && old.use !== 'command' && (wasDetected || heir.use === old.use)) return [];
     const isRedefined = after.checks.some(({ name }) => name === old.name);
-    return { id: `check ${old.name}`, message: isRedefined ? 'defined otherwise than it was' : 'no longer run' };
+    return {
+      id: `check ${old.name}`,
+      message: isRedefined ? 'defined otherwise than it was' : 'no longer run',
+    };
   });
 }

@@ -18,7 +18,12 @@ import { mixTrees } from './mix.ts';
 export type RunOf = (check: Check, tree: string) => Promise<KeptRun>;
 
 /** Holds a run against the base, and against each tree that a provider was asked to mend. */
-export async function inspect(hearing: Hearing, gate: PlannedGate, now: FinishedRun, runOf: RunOf): Promise<Inspection> {
+export async function inspect(
+  hearing: Hearing,
+  gate: PlannedGate,
+  now: FinishedRun,
+  runOf: RunOf,
+): Promise<Inspection> {
   const references = [{ tree: hearing.base, providersFiles: [] }, ...hearing.held];
   const losses: Loss[] = [];
   const notes: string[] = [];
@@ -52,9 +57,18 @@ async function inspectAgainst(
   const notes = run ? notesOn(run, now) : [];
 
   let replay: Observation | undefined;
-  if ((mix.edits.length > 0 || wasRedefined) && (before.length > 0 || hadCheck(hearing, reference.tree, check))) {
-    ({ run: replay } = await runInCopy(lab, mix.tree, { check, purpose: 'replay', changed }, newlyIgnoredSettings(hearing)));
-    if (replay.ending === 'unrunnable') return { cause: `the base's tests cannot be replayed: ${replay.cause}`, remedy: replay.remedy };
+  if (
+    (mix.edits.length > 0 || wasRedefined) &&
+    (before.length > 0 || hadCheck(hearing, reference.tree, check))
+  ) {
+    ({ run: replay } = await runInCopy(
+      lab,
+      mix.tree,
+      { check, purpose: 'replay', changed },
+      newlyIgnoredSettings(hearing),
+    ));
+    if (replay.ending === 'unrunnable')
+      return { cause: `the base's tests cannot be replayed: ${replay.cause}`, remedy: replay.remedy };
     if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);
   }
 
@@ -65,7 +79,8 @@ async function inspectAgainst(
   return { losses, notes: [...notes, ...confirmed.notes] };
 }
 
-const BY_EXIT_CODE = "the base's test side was replayed by exit code alone, which is weaker than test by test";
+const BY_EXIT_CODE =
+  "the base's test side was replayed by exit code alone, which is weaker than test by test";
 
 function restoresTheBase({ lab, base }: Hearing, { providersFiles }: Reference): (change: Change) => boolean {
   const inBase = providersFiles.length > 0 ? entriesOf(lab.workspace, base, providersFiles) : undefined;
@@ -78,8 +93,10 @@ function hadCheck({ lab: { workspace }, changed }: Hearing, tree: string, check:
   const has = (path: string): boolean => entriesOf(workspace, tree, [path]).size > 0;
   if (use === 'script') return has(name);
   if (!has(cwd)) return false;
-  if (use === 'command') return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
-  const isSetUpIn = (where: string): boolean => detectedIn(workspace, where).some((found) => found.use === use);
+  if (use === 'command')
+    return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
+  const isSetUpIn = (where: string): boolean =>
+    detectedIn(workspace, where).some((found) => found.use === use);
   return check.tier !== 'T0' ? isSetUpIn(tree) : isSetUpIn(tree) || !['tsc', 'eslint', 'biome'].includes(use);
 }
 

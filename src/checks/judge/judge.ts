@@ -31,7 +31,8 @@ export function judge(facts: Facts, matter: Case): Ruling | Need {
   }
   if (run.ending !== 'finished') {
     if (!base) return 'base';
-    const wasQuick = base.run.ending === 'finished' && base.run.durationMs < (matter.check.timeout * 1000) / 2;
+    const wasQuick =
+      base.run.ending === 'finished' && base.run.durationMs < (matter.check.timeout * 1000) / 2;
     return wasQuick ? { verdict: 'fail', hang: { baseMs: base.run.durationMs } } : { verdict: 'timeout' };
   }
 
@@ -39,7 +40,14 @@ export function judge(facts: Facts, matter: Case): Ruling | Need {
   if (typeof reruns === 'string') return reruns;
   const origins = sortByOrigin(reruns.steady, reruns.fullest, facts, matter);
   if (typeof origins === 'string') return origins;
-  const found: Findings = { run: reruns.fullest, flaky: reruns.flaky, ...origins, losses: [], accepted: [], notes: [] };
+  const found: Findings = {
+    run: reruns.fullest,
+    flaky: reruns.flaky,
+    ...origins,
+    losses: [],
+    accepted: [],
+    notes: [],
+  };
   if (found.owed.length > 0) return { verdict: 'fail', found };
 
   if (!guard) return 'guard';
@@ -49,7 +57,8 @@ export function judge(facts: Facts, matter: Case): Ruling | Need {
   found.notes = guard.notes;
   if (found.losses.length > 0) return { verdict: 'weakened', found };
   if (found.inherited.length > 0) return { verdict: 'inherited', found };
-  const isListed = ({ id }: Red): boolean => matter.flaky.some((name) => id === name || id.startsWith(`${name}[`));
+  const isListed = ({ id }: Red): boolean =>
+    matter.flaky.some((name) => id === name || id.startsWith(`${name}[`));
   if (!found.flaky.every(isListed) || !isComplete(found.run)) return { verdict: 'flaky', found };
   return { verdict: 'pass', found };
 }

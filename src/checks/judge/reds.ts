@@ -26,7 +26,9 @@ export function isComplete(run: FinishedRun): boolean {
 }
 
 export function ranNothing({ report }: FinishedRun): boolean {
-  return report.kind === 'tests' && !report.problem && report.tests.every(({ status }) => status === 'skipped');
+  return (
+    report.kind === 'tests' && !report.problem && report.tests.every(({ status }) => status === 'skipped')
+  );
 }
 
 /** Whether a run shows this red to be gone. One that never came to the test does not. */
@@ -60,7 +62,9 @@ function defectOf(run: FinishedRun): string | undefined {
     const skipped = testsOf(run).length;
     return skipped === 0 ? 'no tests ran' : `no tests ran: all were skipped (${count(skipped, 'test')})`;
   }
-  return exitCode !== 0 && itemsOf(run).length === 0 ? `exited with ${exitCode}, and named no failure` : undefined;
+  return exitCode !== 0 && itemsOf(run).length === 0
+    ? `exited with ${exitCode}, and named no failure`
+    : undefined;
 }
 
 function itemsOf(run: FinishedRun): Red[] {

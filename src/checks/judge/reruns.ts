@@ -12,7 +12,11 @@ export interface Reruns {
 }
 
 /** Failing tests run alone, and then the whole gate runs again if any of them passed. */
-export function sortByReruns(run: FinishedRun, { alone, again }: Facts, { check, runsTestsAlone }: Case): Reruns | Need {
+export function sortByReruns(
+  run: FinishedRun,
+  { alone, again }: Facts,
+  { check, runsTestsAlone }: Case,
+): Reruns | Need {
   const reds = redsOf(run, check.name);
   const asTheyAre = { steady: reds, flaky: [], fullest: run };
   if (reds.length === 0 || check.tier === 'T0' || ranNothing(run)) return asTheyAre;
@@ -26,7 +30,10 @@ export function sortByReruns(run: FinishedRun, { alone, again }: Facts, { check,
 
   const known = new Set(reds.map(({ id }) => id));
   const later = redsOf(again, check.name).filter(({ id }) => !known.has(id));
-  const flaky = new Set([...reds.filter((red) => clears(again, red)), ...later.filter((red) => clears(run, red))]);
+  const flaky = new Set([
+    ...reds.filter((red) => clears(again, red)),
+    ...later.filter((red) => clears(run, red)),
+  ]);
   return {
     steady: [...reds, ...later].filter((red) => !flaky.has(red)),
     flaky: [...flaky],

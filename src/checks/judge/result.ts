@@ -12,11 +12,21 @@ const MOST_WITH_DETAILS = 20;
 /** A ruling in the words that people, programs and providers are given. */
 export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateResult {
   const { check } = gate;
-  const common = { ...unreached(gate), verdict: ruling.verdict, log: first.log, duration_ms: first.durationMs };
+  const common = {
+    ...unreached(gate),
+    verdict: ruling.verdict,
+    log: first.log,
+    duration_ms: first.durationMs,
+  };
   const excerpt = first.excerpt || undefined;
   const limit = `${check.timeout} s`;
   if (ruling.verdict === 'error') {
-    return { ...common, detail: ruling.cause, remedy: ruling.remedy, excerpt: first.ending === 'finished' ? undefined : excerpt };
+    return {
+      ...common,
+      detail: ruling.cause,
+      remedy: ruling.remedy,
+      excerpt: first.ending === 'finished' ? undefined : excerpt,
+    };
   }
   if (ruling.verdict === 'timeout') {
     const remedy = `raise \`timeout:\` for ${check.name} under \`checks:\` in b3ubot.yaml`;
@@ -28,7 +38,9 @@ export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateRe
   }
 
   const { verdict, found } = ruling;
-  const reds = { fail: found.owed, inherited: found.inherited, flaky: found.flaky, weakened: [], pass: [] }[verdict];
+  const reds = { fail: found.owed, inherited: found.inherited, flaky: found.flaky, weakened: [], pass: [] }[
+    verdict
+  ];
   // Output about failures that are set aside would draw a repair to them.
   const isAllOwed = verdict === 'fail' && found.inherited.length + found.waived.length === 0;
   return {
@@ -61,7 +73,8 @@ function detailOf(verdict: Ruling['verdict'], { run, losses }: Findings, reds: r
   const whole = reds.find(({ kind }) => kind === 'defect' || kind === 'exit');
   if (whole) return whole.message;
   if (run.report.kind === 'vacuous') return `vacuous: ${run.report.reason}`;
-  if (run.report.kind === 'findings') return reds.length > 0 ? count(reds.length, 'finding') : 'no new findings';
+  if (reds[0]?.kind === 'finding') return count(reds.length, 'finding');
+  if (run.report.kind === 'findings') return run.exitCode === 0 ? 'no findings' : 'no new findings';
   const counts = Object.entries(countsOf(run) ?? {}).filter(([, amount]) => amount > 0);
   return counts.map(([status, amount]) => `${amount} ${status}`).join(', ') || `exited with ${run.exitCode}`;
 }

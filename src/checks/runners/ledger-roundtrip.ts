@@ -13,7 +13,8 @@ export const ledgerRoundtrip: Adapter = {
 
   async run({ check, workspace }) {
     const files = check.args.length > 0 ? check.args : stepFilesIn(workspace);
-    if (files.length === 0) return { exitCode: 0, report: { kind: 'vacuous', reason: 'there is no step file' } };
+    if (files.length === 0)
+      return { exitCode: 0, report: { kind: 'vacuous', reason: 'there is no step file' } };
     const findings = files.flatMap((file): Finding[] => {
       const message = troubleWith(file, readFileSync(join(workspace, file)));
       return message ? [{ file, rule: 'roundtrip', message }] : [];
@@ -24,7 +25,9 @@ export const ledgerRoundtrip: Adapter = {
 
 function troubleWith(file: string, bytes: Buffer): string | undefined {
   try {
-    return bytes.equals(Buffer.from(printStep(parseStep(file, bytes.toString())))) ? undefined : 'its bytes changed';
+    return bytes.equals(Buffer.from(printStep(parseStep(file, bytes.toString()))))
+      ? undefined
+      : 'its bytes changed';
   } catch (error) {
     if (error instanceof Refusal) return error.message;
     throw error;

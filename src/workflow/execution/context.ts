@@ -17,11 +17,14 @@ const GUIDANCE_FILES = ['AGENTS.md', 'CLAUDE.md'];
 /** What a provider is told about the unit, whichever attempt it is. The first entry is the task. */
 export function assembleContext(workspace: Workspace, unit: Unit, config: Config, tree: string): string[] {
   const { step, ratification } = unit;
-  const answers = ratification?.answers.map(({ id, question, answer }) => `- ${id} ${question} Answer: ${answer}`) ?? [];
+  const answers =
+    ratification?.answers.map(({ id, question, answer }) => `- ${id} ${question} Answer: ${answer}`) ?? [];
   return [
     `Task: ${unit.goal || `carry out ${step}`}`,
     prompt('edit'),
-    step ? `The ratified plan, ${step}. Its LOCKs are binding.\n\n${frozenText(readStep(workspace, step))}` : changeSoFar(workspace, unit, config, tree),
+    step
+      ? `The ratified plan, ${step}. Its LOCKs are binding.\n\n${frozenText(readStep(workspace, step))}`
+      : changeSoFar(workspace, unit, config, tree),
     answers.length > 0 ? `A person settled its open questions:\n${answers.join('\n')}` : '',
     guidanceIn(workspace, tree),
   ].filter(Boolean);
@@ -33,18 +36,24 @@ export function contextOfCall({ context: [task = '', ...rest], feedback, repair 
 }
 
 export function targetsEntry({ ratification }: Unit): string[] {
-  return ratification?.targets ? [`These were red before the work, and must pass after it:\n\n${asData(ratification.targets)}`] : [];
+  return ratification?.targets
+    ? [`These were red before the work, and must pass after it:\n\n${asData(ratification.targets)}`]
+    : [];
 }
 
 export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readonly GateResult[]): string {
-  const earlier = standingProposals(unit).slice(-3).map((proposal) => {
-    const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
-    const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
-    const names = red.flatMap(({ id, tier, failures, weakened }) => (tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id)));
-    const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
-    const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
-    return `${who} made this change, which is in the tree.${outcome}\n${patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
-  });
+  const earlier = standingProposals(unit)
+    .slice(-3)
+    .map((proposal) => {
+      const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
+      const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
+      const names = red.flatMap(({ id, tier, failures, weakened }) =>
+        tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id),
+      );
+      const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
+      const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
+      return `${who} made this change, which is in the tree.${outcome}\n${patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
+    });
   return prompt('repair', { diagnostics: asData(diagnosticsOf(gates)), history: earlier.join('\n\n') });
 }
 
@@ -65,7 +74,8 @@ function changeSoFar(workspace: Workspace, { base }: Unit, config: Config, tree:
 function guidanceIn(workspace: Workspace, tree: string): string {
   for (const name of GUIDANCE_FILES) {
     const text = readFromTree(workspace, tree, name);
-    if (text?.trim()) return `The repository's own guidance, from ${name}:\n\n${clip(text, LONGEST.guidance)}`;
+    if (text?.trim())
+      return `The repository's own guidance, from ${name}:\n\n${clip(text, LONGEST.guidance)}`;
   }
   return '';
 }

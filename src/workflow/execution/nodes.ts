@@ -53,7 +53,14 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
   const { session } = work;
   const { workspace, emit, mask } = session;
   const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
-  const summaryOf = ({ reply }: Egress): string => clip(reply?.text.trim().split(/\n\s*\n/).at(-1) ?? '', 500);
+  const summaryOf = ({ reply }: Egress): string =>
+    clip(
+      reply?.text
+        .trim()
+        .split(/\n\s*\n/)
+        .at(-1) ?? '',
+      500,
+    );
 
   return {
     context_assembly() {
@@ -64,7 +71,8 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
 
     async provider_run() {
       const { reply, proposal, provider } = paidProposal(work) ?? (await askProvider(work, commission));
-      if (reply?.gave_up !== undefined) return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
+      if (reply?.gave_up !== undefined)
+        return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
       if (!proposal?.files.length) return { detail: 'no change was proposed', halt: { kind: 'no-change' } };
       if (commission.failedTrees.includes(proposal.to)) {
         saveExecution(work, { call: undefined });
@@ -80,7 +88,8 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
       const decision = await personToAsk(session)?.decide();
       if (decision?.choice === 'decline') return { detail: 'declined', halt: { kind: 'declined' } };
-      if (decision?.choice === 'send-back') return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
+      if (decision?.choice === 'send-back')
+        return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
       return { detail: decision ? 'approved' : 'approved by --yes' };
     },
 
@@ -91,8 +100,18 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       if (isApplied(work, id)) return { detail };
       const files = conflictsWith(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
-      const applied = { ...proposal, at: now(), call: id, provider, repair: executionOf(work).repair, summary: summaryOf(egress), undone: false };
-      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), () => work.save({ applied: [...work.unit.applied, applied] }));
+      const applied = {
+        ...proposal,
+        at: now(),
+        call: id,
+        provider,
+        repair: executionOf(work).repair,
+        summary: summaryOf(egress),
+        undone: false,
+      };
+      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), () =>
+        work.save({ applied: [...work.unit.applied, applied] }),
+      );
       emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
       return { detail };
     },
@@ -118,7 +137,10 @@ async function askProvider(work: Work, commission: Commission): Promise<Egress> 
     tree: takeSnapshot(session.workspace).tree,
     context: contextOfCall(execution),
     watch(copy, hidden) {
-      const proposalNow = watchForProposal(session.workspace, copy, { leftovers: provider.leftovers, hidden });
+      const proposalNow = watchForProposal(session.workspace, copy, {
+        leftovers: provider.leftovers,
+        hidden,
+      });
       return () => ({ proposal: proposalNow() });
     },
   });

@@ -8,7 +8,15 @@ import { now } from '../session.ts';
 import { stamp } from '../step.ts';
 import type { Work } from '../work.ts';
 import { sentBackEntry } from './context.ts';
-import { type Commission, executionHandlers, executionOf, type Halt, isApplied, paidProposal, saveExecution } from './nodes.ts';
+import {
+  type Commission,
+  executionHandlers,
+  executionOf,
+  type Halt,
+  isApplied,
+  paidProposal,
+  saveExecution,
+} from './nodes.ts';
 
 export type FinalHalt = Exclude<Halt, { kind: 'sent-back' }>;
 
@@ -23,9 +31,16 @@ export function beginRepair(work: Work, reason: string, entry: string): void {
   const last = unit.execution ?? newExecution(unit.id, []);
   const paid = paidProposal(work);
   const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
-  const isStillDue = paid && !isApplied(work, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
+  const isStillDue =
+    paid && !isApplied(work, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
   const dag = { ...afterContext(last, repair), version: last.dag.version + 1 };
-  const execution = { ...last, dag, repair, feedback: [session.mask(entry)], call: isStillDue ? paid.id : undefined };
+  const execution = {
+    ...last,
+    dag,
+    repair,
+    feedback: [session.mask(entry)],
+    call: isStillDue ? paid.id : undefined,
+  };
   work.move('EXECUTING', reason, { repairs: repair, execution });
 }
 
@@ -43,20 +58,35 @@ export async function runExecution(work: Work, commission: Commission): Promise<
   const isUsable = paid && (isApplied(work, paid.id) || conflictsWith(workspace, paid.proposal).length === 0);
   if (!isUsable) askAnew();
   for (;;) {
-    const halt = await runFrontier(executionOf(work).dag, { handlers: executionHandlers(work, commission), save, now });
+    const halt = await runFrontier(executionOf(work).dag, {
+      handlers: executionHandlers(work, commission),
+      save,
+      now,
+    });
     if (!halt) break;
     if (halt.kind !== 'sent-back') return halt;
-    askAnew({ feedback: [...executionOf(work).feedback, mask(sentBackEntry(workspace, halt.proposal, halt.note))] });
+    askAnew({
+      feedback: [...executionOf(work).feedback, mask(sentBackEntry(workspace, halt.proposal, halt.note))],
+    });
   }
 
   const proposals = standingProposals(work.unit);
   const providers = new Set(proposals.map(({ provider }) => provider));
-  finishExecution(work, [...providers].join(', '), proposals.flatMap(({ files }) => files));
+  finishExecution(
+    work,
+    [...providers].join(', '),
+    proposals.flatMap(({ files }) => files),
+  );
   return undefined;
 }
 
 export function finishExecution(work: Work, by: string, files: readonly string[]): void {
-  const fields = { by, files: listSome([...new Set(files)], 50), repairs: String(work.unit.repairs), at: now() };
+  const fields = {
+    by,
+    files: listSome([...new Set(files)], 50),
+    repairs: String(work.unit.repairs),
+    at: now(),
+  };
   stamp(work.session.workspace, work.unit, 'execution', fields);
   work.move('VERIFYING', `the change by ${by} is in the tree`);
 }

@@ -30,7 +30,11 @@ export interface Circumstances {
   snapshot: Snapshot;
 }
 
-const TREATMENT_OF: Record<InheritedMode, Treatment> = { fix: 'target', report: 'inherited', allow: 'waived' };
+const TREATMENT_OF: Record<InheritedMode, Treatment> = {
+  fix: 'target',
+  report: 'inherited',
+  allow: 'waived',
+};
 
 export function planFor(session: Session, circumstances: Circumstances): Plan {
   const { unit, config, base } = circumstances;
@@ -74,10 +78,14 @@ function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circ
   throw noGatesFound();
 }
 
-function treatmentsFor({ options }: Session, { command, unit, base, snapshot }: Circumstances): Plan['treatments'] {
+function treatmentsFor(
+  { options }: Session,
+  { command, unit, base, snapshot }: Circumstances,
+): Plan['treatments'] {
   const mode = options.inherited ?? unit?.ratification?.inherited;
   if (mode) return { tests: TREATMENT_OF[mode], findings: TREATMENT_OF[mode] };
   const wasUnchanged = unit && isAdopted(unit) && standingProposals(unit)[0]?.from === base.tree;
-  if (unit?.ratification || wasUnchanged || snapshot.tree === base.tree) return { tests: 'target', findings: 'target' };
+  if (unit?.ratification || wasUnchanged || snapshot.tree === base.tree)
+    return { tests: 'target', findings: 'target' };
   return { tests: command === 'verify' ? 'target' : 'inherited', findings: 'inherited' };
 }

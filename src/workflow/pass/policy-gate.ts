@@ -12,15 +12,21 @@ import type { Plan } from './plan.ts';
 const POLICY_GATE = { id: 'policy', check: defineCheck({ name: CONFIG_FILE, tier: 'T0', use: 'command' }) };
 
 /** A gate that is there only when the change asks less of the project than before. */
-export function policyGate(hearing: Hearing, plan: Plan): GateResult[] {
+export function policyGate(hearing: Hearing, plan: Plan): () => GateResult[] {
   const references = [hearing.base, ...hearing.held.map(({ tree }) => tree)];
-  const found = references.flatMap((since) => (since === hearing.tree ? [] : lossesSince(hearing, plan, since)));
+  const found = references.flatMap((since) =>
+    since === hearing.tree ? [] : lossesSince(hearing, plan, since),
+  );
   const losses = [...new Map(found.reverse().map((loss) => [loss.id, loss])).values()].reverse();
-  if (losses.length === 0) return [];
+  return () => (losses.length === 0 ? [] : [resultOf(hearing, losses)]);
+}
+
+function resultOf(hearing: Hearing, losses: readonly Loss[]): GateResult {
   const weakened = losses.filter((loss) => !hearing.policy.accepts(loss));
-  const list = (some: readonly Loss[]): string => some.map(({ id, message }) => `${id} (${message})`).join(', ');
+  const list = (some: readonly Loss[]): string =>
+    some.map(({ id, message }) => `${id} (${message})`).join(', ');
   const detail = weakened.length > 0 ? list(weakened) : `accepted by a person: ${list(losses)}`;
-  return [{ ...unreached(POLICY_GATE), verdict: weakened.length > 0 ? 'weakened' : 'pass', detail, weakened }];
+  return { ...unreached(POLICY_GATE), verdict: weakened.length > 0 ? 'weakened' : 'pass', detail, weakened };
 }
 
 function lossesSince({ lab: { workspace }, tree }: Hearing, { isDetected }: Plan, since: string): Loss[] {
@@ -30,7 +36,10 @@ function lossesSince({ lab: { workspace }, tree }: Hearing, { isDetected }: Plan
     return { config, checks: named.length === 0 && isDetected ? detectedIn(workspace, of) : named };
   };
   // A first config sets policies, and loosens none.
-  const loosenings = looseningsOf(rulesOf(before ?? { ...after, checks: undefined }, since), rulesOf(after ?? {}, tree));
+  const loosenings = looseningsOf(
+    rulesOf(before ?? { ...after, checks: undefined }, since),
+    rulesOf(after ?? {}, tree),
+  );
   if (loosenings.length === 0) return [];
   const edits = changesBetween(workspace, since, tree).filter(({ path }) => path === CONFIG_FILE);
   return loosenings.map(({ id, message }) => ({

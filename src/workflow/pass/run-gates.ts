@@ -3,45 +3,81 @@ import { siteOf } from '../../checks/lab.ts';
 import { type JudgedGate, runGate } from '../../checks/run-gate.ts';
 import { surroundingsOf } from '../../checks/toolchain.ts';
 import { type Handler, runFrontier } from '../../graph/frontier.ts';
-import { NODE_KINDS } from '../../graph/verification.ts';
+import { compileGates, inRunningOrder, NODE_KINDS } from '../../graph/verification.ts';
 import type { Dag } from '../../model/dag.ts';
-import { type GateResult, gateResultSchema } from '../../model/gate-result.ts';
+import { type GateResult, gateResultSchema, unreached } from '../../model/gate-result.ts';
+import { ADOPTED_ID } from '../../model/unit.ts';
 import { stopsThePass } from '../../model/verdict.ts';
 import { type CacheEntry, cacheEntry } from '../../store/cache.ts';
 import { now, type Session } from '../session.ts';
+import type { Occasion } from './occasion.ts';
 import type { Plan } from './plan.ts';
+import { policyGate } from './policy-gate.ts';
 
 export interface Sweep {
   dag: Dag;
-  save(dag: Dag): void;
-  /** Whether a pass that was kept may stand for a gate. */
-  reusesPasses: boolean;
-  /** Whether later gates run after a red one too. */
-  runsAll: boolean;
+  ranAny: boolean;
+  /** In running order, under the acceptances that there are now. */
+  results(): GateResult[];
+  /** Keeps the runs and the passes for reuse. */
+  keep(): void;
 }
 
-/** Walks the verification graph. Gives the gates that were reached, by id. */
-export async function runGates(session: Session, plan: Plan, hearing: Hearing, sweep: Sweep): Promise<Map<string, JudgedGate>> {
+/** Compiles the gates into the verification graph, and walks it. */
+export async function runGates(
+  session: Session,
+  plan: Plan,
+  occasion: Occasion,
+  hearing: Hearing,
+): Promise<Sweep> {
+  const { jobs = 1 } = session.options;
   const judged = new Map<string, JudgedGate>();
+  let dag = compileGates(plan.gates, {
+    unit: occasion.unit?.id ?? ADOPTED_ID,
+    version: occasion.number,
+    sideBySide: jobs > 1,
+  });
+
+  function save(changed: Dag): void {
+    dag = changed;
+    occasion.publishDag?.(dag);
+  }
 
   const handler: Handler<true> = async (node) => {
     const gate = plan.gates.find(({ id }) => id === node.id);
     if (!gate) throw new Error(`there is no gate ${node.id}`);
-    const outcome = await reuseOrRun(plan, hearing, gate, sweep.reusesPasses);
+    const outcome = await reuseOrRun(plan, hearing, gate, occasion.kind === 'check' && hearing.reusesRuns);
     judged.set(gate.id, outcome);
     const result = outcome.result();
     session.emit({ kind: 'gate-finished', result });
     const verdict = result.verdict ?? 'error';
-    const halt = (stopsThePass(verdict) && !sweep.runsAll) || undefined;
+    const halt = (stopsThePass(verdict) && occasion.kind !== 'trial') || undefined;
     return { verdict, exit_code: result.exit_code ?? undefined, detail: result.detail, halt };
   };
 
   const handlers = Object.fromEntries(Object.values(NODE_KINDS).map((kind) => [kind, handler]));
-  await runFrontier(sweep.dag, { handlers, save: sweep.save, now, jobs: session.options.jobs });
-  return judged;
+  await runFrontier(dag, { handlers, save, now, jobs });
+  const policy = policyGate(hearing, plan);
+  for (const result of policy()) session.emit({ kind: 'gate-finished', result });
+  return {
+    dag,
+    ranAny: [...judged.values()].some((gate) => !gate.result().cached),
+    results: () => [
+      ...inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate)),
+      ...policy(),
+    ],
+    keep() {
+      for (const gate of judged.values()) gate.keep();
+    },
+  };
 }
 
-async function reuseOrRun(plan: Plan, hearing: Hearing, gate: PlannedGate, mayReuse: boolean): Promise<JudgedGate> {
+async function reuseOrRun(
+  plan: Plan,
+  hearing: Hearing,
+  gate: PlannedGate,
+  mayReuse: boolean,
+): Promise<JudgedGate> {
   const entry = keptPass(plan, hearing, gate);
   const kept = mayReuse ? entry?.get() : undefined;
   if (kept) return { result: () => ({ ...kept, id: gate.id, cached: true }), keep: () => undefined };
@@ -59,7 +95,11 @@ async function reuseOrRun(plan: Plan, hearing: Hearing, gate: PlannedGate, mayRe
 }
 
 /** Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds. */
-function keptPass(plan: Plan, hearing: Hearing, { check, formerly }: PlannedGate): CacheEntry<GateResult> | undefined {
+function keptPass(
+  plan: Plan,
+  hearing: Hearing,
+  { check, formerly }: PlannedGate,
+): CacheEntry<GateResult> | undefined {
   if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
   const { lab, tree, base, held, prove } = hearing;
   const { flaky, protect, allow } = plan.config;

@@ -8,15 +8,20 @@ import { digestOf } from '../../system/digest.ts';
 import { listFolder, readText } from '../../system/files.ts';
 import type { Plan } from './plan.ts';
 
-const LOCKFILE = /[.-]lock(b|\.json|\.yaml|\.toml|file)?$|^(npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/;
+const LOCKFILE =
+  /[.-]lock(b|\.json|\.yaml|\.toml|file)?$|^(npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/;
 
 /** Runs the config's `setup:` unless it has already run for these lockfiles. Says whether it ran. */
 export async function runSetup(lab: Lab, { config, gates }: Plan): Promise<boolean> {
   if (!config.setup) return false;
   const { root, home } = lab.workspace;
-  const folders = [...new Set(['.', ...gates.map(({ check }) => check.cwd)])].map((folder) => join(root, folder));
+  const folders = [...new Set(['.', ...gates.map(({ check }) => check.cwd)])].map((folder) =>
+    join(root, folder),
+  );
   const lockfiles = (): string[] =>
-    folders.flatMap((folder) => listFolder(folder).flatMap(({ name }) => (LOCKFILE.test(name) ? join(folder, name) : [])));
+    folders.flatMap((folder) =>
+      listFolder(folder).flatMap(({ name }) => (LOCKFILE.test(name) ? join(folder, name) : [])),
+    );
   const state = (): string => digestOf(lockfiles().map((path) => [path, readText(path)]));
   const done = cacheEntry(home, 'setup', [config.setup, folders], z.string());
   if (done.get() === state()) return false;
@@ -27,7 +32,10 @@ export async function runSetup(lab: Lab, { config, gates }: Plan): Promise<boole
   const command = `setup (${config.setup.join(' ')})`;
   if (run.ending === 'unrunnable') throw new Fault(`${command} cannot run: ${run.cause}`, run.remedy);
   if (run.ending === 'timeout' || run.exitCode !== 0) {
-    throw new Fault(`${command} failed:\n${run.excerpt}`, `see ${run.log}, then correct \`setup:\` in b3ubot.yaml`);
+    throw new Fault(
+      `${command} failed:\n${run.excerpt}`,
+      `see ${run.log}, then correct \`setup:\` in b3ubot.yaml`,
+    );
   }
   done.set(state());
   return true;

@@ -1,8 +1,10 @@
 import picomatch from 'picomatch';
-import type { Loss } from '../../model/gate-result.ts';
+import type { GateResult, Loss } from '../../model/gate-result.ts';
+import { ADOPTED_ID } from '../../model/unit.ts';
 import { acceptedKeys, recordAcceptance } from '../../store/acceptances.ts';
 import { diffOf } from '../../workspace/diff.ts';
-import type { Session } from '../session.ts';
+import { personToAsk, type Session } from '../session.ts';
+import type { Occasion } from './occasion.ts';
 
 /** The test changes that a person has accepted, now or ahead of time. */
 export class Acceptances {
@@ -29,11 +31,34 @@ export class Acceptances {
 }
 
 /** Shows the tests that no longer hold, beside the edits to them. */
-export function showTestChanges({ workspace, emit, mask }: Session, losses: readonly Loss[], tree: string): void {
+export function showTestChanges(
+  { workspace, emit, mask }: Session,
+  losses: readonly Loss[],
+  tree: string,
+): void {
   for (const since of new Set(losses.map((loss) => loss.since))) {
     const group = losses.filter((loss) => loss.since === since);
     const edits = [...new Set(group.flatMap((loss) => loss.edits))];
-    const { files, patch } = edits.length > 0 ? diffOf(workspace, since, tree, edits) : { files: [], patch: '' };
+    const { files, patch } =
+      edits.length > 0 ? diffOf(workspace, since, tree, edits) : { files: [], patch: '' };
     emit({ kind: 'test-changes', losses: group, diff: { files, patch: mask(patch) } });
   }
+}
+
+/** Before any repair, a person may say that the change of behaviour is meant. */
+export async function offerTestChanges(
+  session: Session,
+  { kind, unit }: Occasion,
+  acceptances: Acceptances,
+  gates: readonly GateResult[],
+  tree: string,
+): Promise<void> {
+  const losses = gates.flatMap(({ weakened }) => weakened);
+  if (losses.length === 0 || kind === 'trial') return;
+  showTestChanges(session, losses, tree);
+  const id = unit?.id ?? ADOPTED_ID;
+  const person = kind === 'verify' ? personToAsk(session) : undefined;
+  if (session.options.acceptTestChanges) acceptances.add(id, '--accept-test-changes', losses);
+  else if (await person?.confirm('Are these test changes intended? Accept them'))
+    acceptances.add(id, 'prompt', losses);
 }

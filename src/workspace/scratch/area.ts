@@ -10,7 +10,9 @@ import type { Workspace } from '../workspace.ts';
 export function scratchRoot({ root, home }: Workspace): string {
   const uid = process.getuid?.() ?? userInfo().uid;
   const isOutside = (path: string): boolean => !isWithin(root, path) && !isWithin(home.root, path);
-  const parent = [tmpdir(), '/tmp', '/var/tmp'].filter((path) => entryAt(path)).map((path) => realpathSync(path));
+  const parent = [tmpdir(), '/tmp', '/var/tmp']
+    .filter((path) => entryAt(path))
+    .map((path) => realpathSync(path));
   const folder = join(parent.find(isOutside) ?? tmpdir(), `b3ubot-${uid}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = entryAt(folder);

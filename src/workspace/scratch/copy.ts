@@ -76,7 +76,10 @@ function makeRepository(workspace: Workspace, { root, slot }: Copy, tree: string
   git(['init', '--quiet', '--template=', `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`]);
   const { name, email } = SCRATCH_AUTHOR;
   writeFileSync(join(gitDir, 'config'), `[user]\n\tname = ${name}\n\temail = ${email}\n`, { flag: 'a' });
-  writeFileSync(inNewFolder(join(gitDir, 'objects', 'info', 'alternates')), objectStores(workspace).join('\n'));
+  writeFileSync(
+    inNewFolder(join(gitDir, 'objects', 'info', 'alternates')),
+    objectStores(workspace).join('\n'),
+  );
   copyFileSync(join(slot, 'index'), join(gitDir, 'index'));
   git(['update-ref', 'HEAD', gitLine(git, ['commit-tree', '--no-gpg-sign', '-m', 'Scratch copy', tree])]);
 }

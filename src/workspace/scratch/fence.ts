@@ -1,11 +1,20 @@
 import { copyFileSync, readlinkSync, realpathSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { tolerating } from '../../system/errors.ts';
-import { filesUnder, inNewFolder, isWithin, listFolder, makeFolder, remove, stampOf } from '../../system/files.ts';
+import {
+  filesUnder,
+  inNewFolder,
+  isWithin,
+  listFolder,
+  makeFolder,
+  remove,
+  stampOf,
+} from '../../system/files.ts';
 import type { Copy } from './copy.ts';
 
 /** What git itself writes when an agent stages, commits, stashes or switches branch in its copy. */
-const GIT_BOOKKEEPING = /^\.git\/(objects\/|refs\/|logs\/|reftable\/|info\/|lfs\/|index|packed-refs|[A-Z_]+$)/;
+const GIT_BOOKKEEPING =
+  /^\.git\/(objects\/|refs\/|logs\/|reftable\/|info\/|lfs\/|index|packed-refs|[A-Z_]+$)/;
 
 /** Where a link leads, from `root`, if it stays inside. */
 export function targetWithin(root: string, link: string): string | undefined {
@@ -37,7 +46,9 @@ const DECOYS = '.links';
 
 function decoyFor(root: string, copy: Copy, link: string): string {
   const decoy = inNewFolder(join(copy.around, DECOYS, link));
-  const stats = tolerating(['ELOOP', 'EACCES', 'ENOTDIR'], () => statSync(join(root, link), { throwIfNoEntry: false }));
+  const stats = tolerating(['ELOOP', 'EACCES', 'ENOTDIR'], () =>
+    statSync(join(root, link), { throwIfNoEntry: false }),
+  );
   if (stats?.isDirectory()) makeFolder(decoy);
   if (stats?.isFile()) copyFileSync(join(root, link), decoy);
   return decoy;
@@ -47,16 +58,25 @@ function decoyFor(root: string, copy: Copy, link: string): string {
 export function watchFence(copy: Copy, submodules: readonly string[]): () => string[] {
   function stamps(): Map<string, string> {
     const beside = listFolder(copy.around).filter(({ name }) => name !== basename(copy.root));
-    const outside = beside.flatMap((entry) => (entry.isDirectory() ? [...filesUnder(copy.around, entry.name)] : entry.name));
+    const outside = beside.flatMap((entry) =>
+      entry.isDirectory() ? [...filesUnder(copy.around, entry.name)] : entry.name,
+    );
     const inside = ['.git', ...submodules].flatMap((folder) => [...filesUnder(copy.root, folder)]);
-    const paths = [...outside.map((path) => `../${path}`), ...inside.filter((path) => !GIT_BOOKKEEPING.test(path))];
+    const paths = [
+      ...outside.map((path) => `../${path}`),
+      ...inside.filter((path) => !GIT_BOOKKEEPING.test(path)),
+    ];
     return new Map(paths.map((path) => [path, stampOf(join(copy.root, path))]));
   }
 
   const before = stamps();
   return () => {
     const after = stamps();
-    const written = [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
-    return written.map((path) => path.replace(new RegExp(`^\\.\\./\\${DECOYS}/(.*)`, 's'), '$1 (through a link)'));
+    const written = [...new Set([...before.keys(), ...after.keys()])].filter(
+      (path) => before.get(path) !== after.get(path),
+    );
+    return written.map((path) =>
+      path.replace(new RegExp(`^\\.\\./\\${DECOYS}/(.*)`, 's'), '$1 (through a link)'),
+    );
   };
 }

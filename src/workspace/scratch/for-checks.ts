@@ -41,7 +41,9 @@ export function withCheckCopy<T>(
         const built = modified(workspace.root, path) ?? 0;
         return BUILT_CODE.test(path) && built >= firstChange && modified(copy.root, path) === built;
       };
-      return isWhole && !carried.some(isBuiltFromTheChange) && !submodules.some((path) => changed.includes(path));
+      return (
+        isWhole && !carried.some(isBuiltFromTheChange) && !submodules.some((path) => changed.includes(path))
+      );
     }
 
     return use({ root: copy.root, isFaithful });

@@ -28,7 +28,10 @@ export function copyNodeModules(root: string, copy: Copy, path: string): void {
     const target = resolve(dirname(join(original, link)), text);
     if (isWithin(root, target) && !isAbsolute(text)) continue;
     remove(join(copied, link));
-    symlinkSync(isWithin(root, target) ? join(copy.root, relative(root, target)) : target, join(copied, link));
+    symlinkSync(
+      isWithin(root, target) ? join(copy.root, relative(root, target)) : target,
+      join(copied, link),
+    );
   }
   writeFileSync(record, stamps());
 }

@@ -7,7 +7,9 @@ import type { Copy } from './copy.ts';
 
 /** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */
 export function copySubmodules(workspace: Workspace, copy: Copy, tree: string): string[] {
-  const paths = [...entriesOf(workspace, tree)].flatMap(([path, { mode }]) => (mode === MODES.submodule ? path : []));
+  const paths = [...entriesOf(workspace, tree)].flatMap(([path, { mode }]) =>
+    mode === MODES.submodule ? path : [],
+  );
   for (const path of paths) {
     const copied = join(copy.root, path);
     remove(copied);

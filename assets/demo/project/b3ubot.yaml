@@ -1,0 +1,2 @@
+checks:
+  tests: { tier: T1, use: node_test }

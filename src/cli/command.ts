@@ -1,0 +1,53 @@
+import { Command } from 'commander';
+import type { Outcome } from '../model/verdict.ts';
+import type { Style } from '../ui/terminal/style.ts';
+import type { Options } from '../workflow/ports.ts';
+import type { Session } from '../workflow/session.ts';
+import { FLAGS, type FlagName } from './flags.ts';
+
+/** How a command ended, for a program and for a person. */
+export interface Answer {
+  outcome: Outcome;
+  json: object;
+  text(style: Style): string;
+}
+
+export interface Manual {
+  name: string;
+  /** One line, for the list of commands. */
+  summary: string;
+  description: string;
+  examples: readonly string[];
+  flags?: readonly FlagName[];
+}
+
+/** Harmless where they mean nothing, so that a script may pass them to every command. */
+const TOLERATED: readonly FlagName[] = ['yes', 'provider', 'maxRepairs'];
+
+export function describe({ name, summary, description, examples, flags = [] }: Manual): Command {
+  const command = new Command(name).summary(summary).description(description);
+  for (const flag of [...flags, 'json'] as const) command.addOption(FLAGS[flag]());
+  for (const flag of TOLERATED.filter((each) => !flags.includes(each)))
+    command.addOption(FLAGS[flag]().hideHelp());
+  return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/**
+ * A command that takes `[workspace] [unit]`. `act` imports its workflow when it runs, so that starting
+ * one command does not load the others. One that `writes` holds the workspace's lock meanwhile.
+ */
+export function unitCommand<Own = object>(
+  manual: Manual & { writes?: boolean },
+  act: (session: Session, own: Own) => Promise<Answer>,
+): Command {
+  return describe(manual)
+    .argument('[workspace]', 'a folder of the project (default: the current one)')
+    .argument('[unit]', 'a unit of work, such as U1 (default: the one open on this branch)')
+    .action(async (workspace: string | undefined, unit: string | undefined, options: Options & Own) => {
+      const { inSession } = await import('./invoke.ts');
+      const words = [workspace, unit].filter((word) => word !== undefined);
+      await inSession({ words, options, lockAs: manual.writes ? manual.name : undefined }, (session) =>
+        act(session, options),
+      );
+    });
+}

@@ -1,0 +1,67 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,6}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+  };
+}
+
+function notBlank(text: string): string {
+  if (text.trim() !== '' && !/^--[a-z-]+$/.test(text)) return text;
+  throw new InvalidArgumentError('It needs a value.');
+}
+
+/** The flags that commands share. Each is made anew, since commander's options belong to one command. */
+export const FLAGS = {
+  yes: () =>
+    new Option(
+      '-y, --yes',
+      'approve plans and diffs without asking; test changes are never accepted by this',
+    ),
+  provider: () =>
+    new Option(
+      '--provider <name>',
+      'who proposes changes: claude, codex, gemini, opencode, aider, human, …',
+    ).argParser(notBlank),
+  maxRepairs: () =>
+    new Option(
+      '--max-repairs <n>',
+      'repairs to try before a person is needed (2 by default; 0 for none)',
+    ).argParser(wholeNumber(0)),
+  goal: () =>
+    new Option('-m, --goal <text>', 'what should be true when the work is done').argParser(notBlank),
+  base: () =>
+    new Option(
+      '--base <ref>',
+      'judge the change since the merge base with this ref, not since HEAD',
+    ).argParser(notBlank),
+  jobs: () =>
+    new Option('--jobs <n>', 'run this many gates of one tier side by side').argParser(wholeNumber(1)),
+  gate: () =>
+    new Option('--gate <id>', 'run only this gate; may be given more than once').argParser(
+      (id: string, earlier: string[] = []) => [...earlier, notBlank(id)],
+    ),
+  noCache: () => new Option('--no-cache', 'run everything, and reuse no earlier run'),
+  inherited: () =>
+    new Option(
+      '--inherited <mode>',
+      'what was red on the base too: stop and report it, have it fixed, or allow it',
+    ).choices(['report', 'fix', 'allow']),
+  acceptTestChanges: () =>
+    new Option('--accept-test-changes', 'accept that tests were changed or removed on purpose'),
+  prove: () => new Option('--prove', 'say which of the added tests fail without the change'),
+  json: () => new Option('--json', 'print one JSON object on stdout, and all else on stderr'),
+};
+export type FlagName = keyof typeof FLAGS;
+
+/** The flags of every command that makes a pass of the gates. */
+export const PASS_FLAGS: readonly FlagName[] = [
+  'base',
+  'gate',
+  'jobs',
+  'noCache',
+  'inherited',
+  'acceptTestChanges',
+  'prove',
+];

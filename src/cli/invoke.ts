@@ -1,0 +1,54 @@
+import { showInPager } from '../system/pager.ts';
+import { narrator } from '../ui/terminal/narrator.ts';
+import { personAt } from '../ui/terminal/person.ts';
+import { Screen } from '../ui/terminal/screen.ts';
+import type { Options, Ports } from '../workflow/ports.ts';
+import { exclusively, type Session, withSession } from '../workflow/session.ts';
+import type { Answer } from './command.ts';
+import { interruption } from './interruption.ts';
+import { deliver } from './output.ts';
+
+type Flags = Options & { json?: boolean };
+
+export interface Invocation {
+  /** `[workspace] [unit]`. */
+  words: readonly string[];
+  options: Flags;
+  /** The name to hold the workspace's lock under, for a command that writes. */
+  lockAs?: string;
+}
+
+export function inSession(
+  { words, options, lockAs }: Invocation,
+  act: (session: Session) => Promise<Answer>,
+): Promise<void> {
+  return atTerminal(options, (ports) =>
+    withSession(words, options, ports, (session) =>
+      lockAs ? exclusively(session, lockAs, () => act(session)) : act(session),
+    ),
+  );
+}
+
+/** Gives a workflow its ports, and prints its answer. With `--json`, stdout is kept for the object. */
+export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<Answer>): Promise<void> {
+  const { env: shell, stdin, stdout, stderr } = process;
+  const stream = options.json ? stderr : stdout;
+  const screen = new Screen(stream, shell);
+  const signal = interruption();
+  const person = stdin.isTTY ? personAt(screen, stdin, signal) : undefined;
+  const page = (text: string): void => void (showInPager(text, shell) || screen.say(text));
+  const canPage = person && stream.isTTY && !options.json && !options.yes;
+  try {
+    const answer = await act({
+      emit: narrator(screen, canPage ? page : undefined),
+      person,
+      signal,
+      shell,
+      cwd: process.cwd(),
+    });
+    screen.rest();
+    deliver(answer, options.json === true, screen.style, stream);
+  } finally {
+    screen.rest();
+  }
+}

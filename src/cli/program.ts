@@ -1,0 +1,41 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { accept } from './commands/accept.ts';
+import { check } from './commands/check.ts';
+import { demo } from './commands/demo.ts';
+import { draft } from './commands/draft.ts';
+import { execute } from './commands/execute.ts';
+import { gates } from './commands/gates.ts';
+import { ratify } from './commands/ratify.ts';
+import { status } from './commands/status.ts';
+import { undo } from './commands/undo.ts';
+import { verify } from './commands/verify.ts';
+
+const GROUPS: Record<string, readonly (() => Command)[]> = {
+  'In any repository:': [verify, check, accept, undo, gates, demo],
+  'A planned unit of work, from goal to closed:': [draft, ratify, execute],
+  'State and evidence:': [status],
+};
+
+const ABOUT = `Any agent proposes the change, you approve the diff, and only the project's own checks call it done.
+
+A gate is one such check: a test suite, a linter, a script. A unit of work is one planned change, described in a step file. Neither needs any set-up to begin with: try \`b3ubot verify --yes\`.`;
+
+const EXIT_CODES = '\nExit codes: 0 green, 1 red, 2 refused, 3 needs a person, 4 could not run.';
+
+export function createProgram(): Command {
+  const program = new Command('b3ubot')
+    .description(ABOUT)
+    .version(manifest.version)
+    .addHelpText('after', EXIT_CODES);
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    for (const create of commands) program.addCommand(create().helpGroup(heading));
+  }
+  return throwingOnMisuse(program.helpCommand('help [command]', 'Show the help of a command'));
+}
+
+/** A usage error is a refusal like any other, which `main` prints. */
+function throwingOnMisuse(command: Command): Command {
+  for (const child of command.commands) throwingOnMisuse(child);
+  return command.exitOverride().configureOutput({ outputError: () => undefined });
+}

@@ -1,0 +1,54 @@
+import { isAdopted, type Unit } from '../model/unit.ts';
+import type { GateList } from '../workflow/list-gates.ts';
+import type { Judgement, Result } from '../workflow/result.ts';
+import type { Status } from '../workflow/status.ts';
+
+/** An adopted working tree has a state, but no name. */
+function standingOf(unit: Unit | undefined): object {
+  return { unit: unit && !isAdopted(unit) ? unit.id : null, state: unit?.state ?? null };
+}
+
+export function resultJson({ unit, message, next, spending }: Result): object {
+  return { ...standingOf(unit), step: unit?.step, message, next: next ?? null, spending };
+}
+
+export function judgementJson(judgement: Judgement): object {
+  const { passes, repairs, escalated, evidence } = judgement;
+  const last = passes.at(-1);
+  return {
+    ...resultJson(judgement),
+    passes: passes.length,
+    repairs,
+    escalated,
+    base: last?.base.tree ?? null,
+    base_commit: last?.base.commit ?? null,
+    base_label: last?.base.label ?? null,
+    tree: last?.tree ?? null,
+    gates: last?.gates ?? [],
+    evidence,
+  };
+}
+
+export function statusJson({ unit, branch, open, unstarted, latest, resumesAt, next }: Status): object {
+  const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
+  return {
+    ...standingOf(unit),
+    branch,
+    step: unit?.step,
+    goal: unit?.goal,
+    base: unit?.base?.tree,
+    passes: unit?.passes.length,
+    repairs: unit?.repairs,
+    moves: unit?.moves,
+    resumes_at: resumesAt,
+    last_pass: latest && { ...latest.pass, current: latest.isCurrent },
+    open: open.map(brief),
+    unstarted: unstarted.map(brief),
+    next,
+  };
+}
+
+export function gateListJson({ source, gates, narrative }: GateList): object {
+  const listed = gates.map(({ id, check }) => ({ id, tier: check.tier, check: check.name }));
+  return { source, gates: listed, narrative: narrative.length };
+}

@@ -1,0 +1,79 @@
+import { durationText, gateName, LOSS_WORDS, placeOf, verdictWord } from '../../model/evidence/wording.ts';
+import type { GateResult, Loss } from '../../model/gate-result.ts';
+import { count, listSome } from '../../model/text.ts';
+import { colourOf, indented, line, type Style } from './style.ts';
+
+const MOST_LISTED = 10;
+const EXCERPT_LINES = 25;
+const MARGIN = '      ';
+
+export function gateHeadline(style: Style, gate: GateResult): string {
+  const time =
+    gate.duration_ms === undefined || gate.cached ? '' : style.dim(` (${durationText(gate.duration_ms)})`);
+  const verdict = colourOf(style, gate.verdict).bold(verdictWord(gate).padEnd(9));
+  return `  ${verdict} ${line(gateName(gate))}${gate.verdict ? `: ${line(gate.detail)}` : ''}${time}`;
+}
+
+export function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): string[] {
+  const lines = failures
+    .filter(({ message }) => message !== detail)
+    .map((failure) => {
+      const place = placeOf(failure);
+      const name =
+        failure.file && failure.id.startsWith(`${failure.file}: `)
+          ? failure.id.replace(failure.file, place)
+          : `${failure.id}${place && ` (${place})`}`;
+      return `${MARGIN}${line(`${name}: ${failure.message}`)}`;
+    });
+  return withRest(lines, most);
+}
+
+/** All that a person is shown of a gate when it ends. */
+export function gateText(style: Style, gate: GateResult): string {
+  const failures = failureLines(gate);
+  const isGreen = gate.verdict === 'pass';
+  const output =
+    !isGreen && failures.length === 0 && gate.excerpt
+      ? gate.excerpt.split('\n').slice(-EXCERPT_LINES).join('\n')
+      : '';
+  const asides = [
+    ...gate.notes.map((note) => `note: ${note}`),
+    ...proofLines(gate),
+    ...(!isGreen && gate.log ? [`log: ${gate.log}`] : []),
+  ];
+  return [
+    gateHeadline(style, gate),
+    ...failures,
+    ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : []),
+    ...asides.map((aside) => style.dim(`${MARGIN}${line(aside)}`)),
+  ].join('\n');
+}
+
+/** The tests that no longer hold, grouped by cause. */
+export function lossesText(style: Style, losses: readonly Loss[]): string {
+  const causes = [...new Set(losses.map(({ cause }) => cause))];
+  const groups = causes.map((cause) => {
+    const group = losses.filter((loss) => loss.cause === cause);
+    const edits = [...new Set(group.flatMap((loss) => loss.edits))];
+    const heading = `Each of these ${LOSS_WORDS[cause]}${edits.length > 0 ? `, through ${listSome(edits)}` : ''}:`;
+    const items = group.map(({ id, message }) => `${MARGIN}${line(message ? `${id}: ${message}` : id)}`);
+    return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED)].join('\n');
+  });
+  return groups.join('\n');
+}
+
+function proofLines({ proof }: GateResult): string[] {
+  if (!proof) return [];
+  const [telling, idle] = [proof.fail_without.length, proof.pass_either_way.length];
+  if (telling + idle === 0) return ['No test was added, so none proves this change.'];
+  const fail = `${telling} ${telling === 1 ? 'fails' : 'fail'} without this change`;
+  const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
+  const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, MOST_LISTED)}`] : [];
+  return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
+}
+
+function withRest(lines: readonly string[], most: number): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `${MARGIN}and ${lines.length - most} more`]
+    : [...lines];
+}
