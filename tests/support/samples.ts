@@ -29,3 +29,8 @@ export function stepWith(markers, { header = '', more = '' } = {}) {
   const text = `step.1.txt -- get it right\n\nStep: 1\nUoW: U1\n${header}\n## (0) Status\n\n## (3) Verification gates\n\n${gates}\n\n${more}`;
   return { 'steps/step.1.txt': text };
 }
+
+/** A provider's reply that writes this to `answer.txt`. */
+export function answering(value) {
+  return { files: { 'answer.txt': `${value}\n` } };
+}
