@@ -8,7 +8,6 @@ import { takeSnapshot } from '../workspace/snapshot.ts';
 import { changesBetween } from '../workspace/trees.ts';
 import { commandLine } from './advice.ts';
 import { judgingConfig } from './config.ts';
-import { targetsEntry } from './execution/context.ts';
 import { paidProposal } from './execution/nodes.ts';
 import { describeHalt, finishExecution, newExecution, runExecution } from './execution/run-execution.ts';
 import { frozenGates } from './gates.ts';
@@ -31,8 +30,7 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   const provider = async (): Promise<Provider> =>
     chosen ?? Promise.reject(await noProvider(session, config, again));
   if (!paidProposal(work)) await provider();
-  if (unit.state === 'RATIFIED')
-    work.move('EXECUTING', 'execute', { execution: newExecution(unit.id, targetsEntry(unit)) });
+  if (unit.state === 'RATIFIED') work.move('EXECUTING', 'execute', { execution: newExecution(unit.id) });
 
   const halt = await runExecution(work, { config, provider, failedTrees: [] });
   const standing = { unit: work.unit, spending: totalSpending(session.calls) };
@@ -54,7 +52,7 @@ function ratificationOf({ id, ratification }: Unit): Ratification {
 
 function adoptChanges(work: Work): Result {
   const { workspace } = work.session;
-  const { id, base, state, execution = newExecution(id, []) } = work.unit;
+  const { id, base, state, execution = newExecution(id) } = work.unit;
   const { tree } = takeSnapshot(workspace);
   const files = changesBetween(workspace, base?.tree ?? tree, tree).map(({ path }) => path);
   if (files.length === 0) {

@@ -34,7 +34,7 @@ export function atTerminal({ root, outside, env }, words, { rows = 200, env: mor
     /** Waits until the last line asks this, then types a line. */
     async answer(question, text) {
       await expect.poll(() => screen().split('\n').at(-1), { timeout: 60_000 }).toMatch(question);
-      tmux('send-keys', '-l', `${text}\n`);
+      tmux('send-keys', '-l', '--', `${text}\n`);
     },
     async exitCode() {
       await shows(/exit \d+$/);

@@ -11,7 +11,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { asData, prompt } from '../prompts.ts';
 import { readStep } from '../step.ts';
 
-const LONGEST = { guidance: 16_000, change: 16_000, earlierRepair: 3000 };
+const LONGEST = { guidance: 16_000, change: 16_000, targets: 12_000, earlierRepair: 3000 };
 const GUIDANCE_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 /** What a provider is told about the unit, whichever attempt it is. The first entry is the task. */
@@ -27,18 +27,13 @@ export function assembleContext(workspace: Workspace, unit: Unit, config: Config
       : changeSoFar(workspace, unit, config, tree),
     answers.length > 0 ? `A person settled its open questions:\n${answers.join('\n')}` : '',
     guidanceIn(workspace, tree),
+    targetsEntry(unit),
   ].filter(Boolean);
 }
 
 /** The entries of one call. */
 export function contextOfCall({ context: [task = '', ...rest], feedback, repair }: Execution): string[] {
   return [repair > 0 ? `${task} [repair ${repair}: verification failed]` : task, ...rest, ...feedback];
-}
-
-export function targetsEntry({ ratification }: Unit): string[] {
-  return ratification?.targets
-    ? [`These were red before the work, and must pass after it:\n\n${asData(ratification.targets)}`]
-    : [];
 }
 
 export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readonly GateResult[]): string {
@@ -57,8 +52,22 @@ export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readon
   return prompt('repair', { diagnostics: asData(diagnosticsOf(gates)), history: earlier.join('\n\n') });
 }
 
-export function sentBackEntry(workspace: Workspace, patch: Patch, note: string): string {
-  return `A person read this proposal, did not apply it, and says: ${note}\n${patchAsData(workspace, patch, LONGEST.change)}`;
+/** The note holds for every later call. The proposal that it was about matters to the next one only. */
+export function sentBackEntries(
+  workspace: Workspace,
+  patch: Patch,
+  note: string,
+): { note: string; proposal: string } {
+  return {
+    note: `A person sent an earlier proposal back, and says: ${note}`,
+    proposal: `This proposal was sent back, and is not in the tree.\n${patchAsData(workspace, patch, LONGEST.change)}`,
+  };
+}
+
+function targetsEntry({ ratification }: Unit): string {
+  if (!ratification?.targets) return '';
+  const targets = asData(clip(ratification.targets, LONGEST.targets));
+  return `These were red before the work, and must pass after it:\n\n${targets}`;
 }
 
 function changeSoFar(workspace: Workspace, { base }: Unit, config: Config, tree: string): string {

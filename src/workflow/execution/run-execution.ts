@@ -7,7 +7,7 @@ import { conflictsWith } from '../../workspace/apply.ts';
 import { now } from '../session.ts';
 import { stamp } from '../step.ts';
 import type { Work } from '../work.ts';
-import { sentBackEntry } from './context.ts';
+import { sentBackEntries } from './context.ts';
 import {
   type Commission,
   executionHandlers,
@@ -20,15 +20,15 @@ import {
 
 export type FinalHalt = Exclude<Halt, { kind: 'sent-back' }>;
 
-export function newExecution(unit: string, feedback: string[]): Execution {
-  return { dag: dagFromTemplate('execution', unit), repair: 0, context: [], feedback };
+export function newExecution(unit: string): Execution {
+  return { dag: dagFromTemplate('execution', unit), repair: 0, context: [], feedback: [] };
 }
 
 /** VERIFYING → EXECUTING: the same execution again, with one more entry in its context. */
 export function beginRepair(work: Work, reason: string, entry: string): void {
   const { unit, session } = work;
   const repair = unit.repairs + 1;
-  const last = unit.execution ?? newExecution(unit.id, []);
+  const last = unit.execution ?? newExecution(unit.id);
   const paid = paidProposal(work);
   const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
   const isStillDue =
@@ -65,9 +65,9 @@ export async function runExecution(work: Work, commission: Commission): Promise<
     });
     if (!halt) break;
     if (halt.kind !== 'sent-back') return halt;
-    askAnew({
-      feedback: [...executionOf(work).feedback, mask(sentBackEntry(workspace, halt.proposal, halt.note))],
-    });
+    const { context, feedback } = executionOf(work);
+    const { note, proposal } = sentBackEntries(workspace, halt.proposal, halt.note);
+    askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
   }
 
   const proposals = standingProposals(work.unit);
