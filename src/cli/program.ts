@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { accept } from './commands/accept.ts';
 import { check } from './commands/check.ts';
+import { completion } from './commands/completion.ts';
 import { demo } from './commands/demo.ts';
 import { draft } from './commands/draft.ts';
 import { execute } from './commands/execute.ts';
@@ -15,6 +16,7 @@ const GROUPS: Record<string, readonly (() => Command)[]> = {
   'In any repository:': [verify, check, accept, undo, gates, demo],
   'A planned unit of work, from goal to closed:': [draft, ratify, execute],
   'State and evidence:': [status],
+  'Help:': [completion],
 };
 
 const ABOUT = `Any agent proposes the change, you approve the diff, and only the project's own checks call it done.
@@ -27,11 +29,14 @@ export function createProgram(): Command {
   const program = new Command('b3ubot')
     .description(ABOUT)
     .version(manifest.version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', EXIT_CODES);
   for (const [heading, commands] of Object.entries(GROUPS)) {
     for (const create of commands) program.addCommand(create().helpGroup(heading));
   }
-  return throwingOnMisuse(program.helpCommand('help [command]', 'Show the help of a command'));
+  return throwingOnMisuse(
+    program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command'),
+  );
 }
 
 /** A usage error is a refusal like any other, which `main` prints. */
