@@ -65,6 +65,8 @@ export interface Adapter {
   program(site: Site): string;
   /** The command that installs the program. */
   install(site: Site): string;
+  /** Throws a `Fault` for what is missing beside the program, without running the check. */
+  preflight?(job: Job): Promise<unknown> | unknown;
   /** Whether `run` honours `only`. */
   runsTestsAlone?: boolean;
   /** Throws a `Fault` when the check cannot run for a reason that no edit to the code would mend. */

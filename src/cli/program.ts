@@ -4,9 +4,11 @@ import { accept } from './commands/accept.ts';
 import { check } from './commands/check.ts';
 import { completion } from './commands/completion.ts';
 import { demo } from './commands/demo.ts';
+import { doctor } from './commands/doctor.ts';
 import { draft } from './commands/draft.ts';
 import { execute } from './commands/execute.ts';
 import { gates } from './commands/gates.ts';
+import { init } from './commands/init.ts';
 import { ratify } from './commands/ratify.ts';
 import { status } from './commands/status.ts';
 import { undo } from './commands/undo.ts';
@@ -14,6 +16,7 @@ import { verify } from './commands/verify.ts';
 
 const GROUPS: Record<string, readonly (() => Command)[]> = {
   'In any repository:': [verify, check, accept, undo, gates, demo],
+  'Setting up:': [init, doctor],
   'A planned unit of work, from goal to closed:': [draft, ratify, execute],
   'State and evidence:': [status],
   'Help:': [completion],

@@ -7,7 +7,7 @@ import { freshBytecode, interpreterOf, pythonEnvironment } from './python/enviro
 import { installCommand } from './python/install.ts';
 import { mypyArguments } from './python/mypy-arguments.ts';
 import { mentions } from './python/project.ts';
-import { impostorOf, runTool, staticRun } from './python/tool.ts';
+import { impostorOf, requireTool, runTool, staticRun } from './python/tool.ts';
 
 /** Text, because `--output=json` came only with mypy 1.11. */
 const FLAGS = ['--no-pretty', '--no-color-output', '--show-error-codes', '--show-absolute-path'];
@@ -19,6 +19,7 @@ export const mypy: Adapter = {
     mentions(folder, ['pyproject.toml', 'setup.cfg'], /^\s*\[\[?(tool\.)?mypy[\].]/m),
   program: interpreterOf,
   install: (site) => installCommand(site, 'mypy'),
+  preflight: (job) => requireTool(job, 'mypy'),
 
   async run(job) {
     const impostor = impostorOf('mypy', job);

@@ -2,7 +2,7 @@ import { Fault } from '../../model/problem.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Adapter } from '../adapter.ts';
 import { parseManifest } from './javascript/manifest.ts';
-import { requireInstalled } from './javascript/missing.ts';
+import { requireInstalled, requireNodeModules } from './javascript/missing.ts';
 import { plantProbe } from './javascript/probe.ts';
 import { manifestAt } from './javascript/project.ts';
 import { installManager, managerProgram, runScript } from './javascript/run-script.ts';
@@ -19,6 +19,7 @@ export const npmTest: Adapter = {
   },
   program: managerProgram,
   install: installManager,
+  preflight: requireNodeModules,
   async run(job) {
     const manifest = manifestAt(job.cwd);
     if (manifest.scripts.test === undefined) {

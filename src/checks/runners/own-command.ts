@@ -6,7 +6,7 @@ import { shellWord } from '../../model/text.ts';
 import { entryAt, isWithin } from '../../system/files.ts';
 import { readBlocks } from '../../system/lines.ts';
 import type { Environment } from '../../system/process.ts';
-import type { Exit, Job, Run } from '../adapter.ts';
+import type { Exit, Job, Run, Site } from '../adapter.ts';
 import { scriptPath } from './javascript/project.ts';
 import { watchReports } from './junit-files.ts';
 import { freshBytecode, pythonEnvironment } from './python/environment.ts';
@@ -25,9 +25,13 @@ export async function runOwnCommand(job: Job, argv: readonly string[], cwd: stri
   return { exitCode: exit.code, report: (await readReports?.()) ?? reportOf(exit, job, cwd) };
 }
 
+/** `PATH`, with the project's own programs first. */
+export function projectPath(site: Site): string {
+  return scriptPath({ ...site, env: { ...site.env, ...pythonEnvironment(site) } });
+}
+
 function environmentOf(job: Job): Environment {
-  const python = pythonEnvironment(job);
-  return { ...python, ...freshBytecode(job), PATH: scriptPath({ ...job, env: { ...job.env, ...python } }) };
+  return { ...pythonEnvironment(job), ...freshBytecode(job), PATH: projectPath(job) };
 }
 
 function requireStarted({ code, output }: Exit): void {

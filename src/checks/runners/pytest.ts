@@ -3,12 +3,13 @@ import { interpreterOf } from './python/environment.ts';
 import { recordedReport, recording } from './python/events.ts';
 import { installCommand } from './python/install.ts';
 import { runnerOf } from './python/project.ts';
-import { impostorOf, runTool } from './python/tool.ts';
+import { impostorOf, requireTool, runTool } from './python/tool.ts';
 
 export const pytest: Adapter = {
   detect: (folder) => runnerOf(folder) === 'pytest',
   program: interpreterOf,
   install: (site) => installCommand(site, 'pytest'),
+  preflight: (job) => requireTool(job, 'pytest'),
   runsTestsAlone: true,
 
   async run(job) {

@@ -15,6 +15,7 @@ export const script: Adapter = {
     return entryAt(path)?.isFile() ? (argvOf(path)[0] ?? path) : path;
   },
   install: ({ check }) => `install the program that the first line of ${check.name} names`,
+  preflight: findScript,
   run: async (job) => runOwnCommand(job, [...argvOf(findScript(job)), ...job.check.args], job.root),
 };
 

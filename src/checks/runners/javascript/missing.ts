@@ -13,12 +13,9 @@ const SHELL_NOT_FOUND = 127;
 /** Throws if a command failed for want of an install, which no edit to the code would mend. */
 export function requireInstalled(site: Site, { code, output }: Exit): void {
   if (code === 0 || isPlugAndPlay(site)) return;
-  const install = installCommand(site);
-  const declares = foldersUp(site).some((folder) => dependenciesOf(manifestAt(folder)).length > 0);
-  if (declares && !findUp(site, 'node_modules')) {
-    throw new Fault("the project's dependencies are not installed", install);
-  }
+  requireNodeModules(site);
 
+  const install = installCommand(site);
   const seen = new Set<string>();
   for (const block of readBlocks(output)) {
     const program = code === SHELL_NOT_FOUND || code === 1 ? NO_PROGRAM.exec(block)?.[1] : undefined;
@@ -31,6 +28,13 @@ export function requireInstalled(site: Site, { code, output }: Exit): void {
         throw new Fault(`${name} is declared but not installed`, install);
       seen.add(name);
     }
+  }
+}
+
+export function requireNodeModules(site: Site): void {
+  const declares = foldersUp(site).some((folder) => dependenciesOf(manifestAt(folder)).length > 0);
+  if (declares && !findUp(site, 'node_modules') && !isPlugAndPlay(site)) {
+    throw new Fault("the project's dependencies are not installed", installCommand(site));
   }
 }
 

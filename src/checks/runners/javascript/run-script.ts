@@ -23,15 +23,20 @@ export function installManager(site: Site): string {
   return name === 'npm' ? 'install Node.js, with npm' : `npm install --global ${name}`;
 }
 
+export function requireManager(site: Site): string {
+  const program = managerProgram(site);
+  if (program === basename(program)) throw new Fault(`${program} is not installed`, installManager(site));
+  return program;
+}
+
 export function runScript(
   job: Job,
   script: string,
   args: readonly string[],
   env: Environment,
 ): Promise<Exit> {
-  const program = managerProgram(job);
+  const program = requireManager(job);
   const name = basename(program);
-  if (program === name) throw new Fault(`${name} is not installed`, installManager(job));
   const passed = name === 'npm' && args.length > 0 ? ['--', ...args] : args;
   return job.exec([program, 'run', script, ...passed], {
     env: { ...HANDS_OFF, ...(name === 'pnpm' && PNPM_HANDS_OFF), ...realShell(job), ...env },

@@ -1,11 +1,11 @@
 import type { Adapter, Exit, Folder, Job, Run } from '../../adapter.ts';
 import { settingsOf } from './config-files.ts';
 import { parseManifest } from './manifest.ts';
-import { requireInstalled } from './missing.ts';
+import { requireInstalled, requireNodeModules } from './missing.ts';
 import { type Probe, plantProbe } from './probe.ts';
 import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
 import { readResults } from './results.ts';
-import { runScript } from './run-script.ts';
+import { requireManager, runScript } from './run-script.ts';
 import { endsWithRunner, type Runner, runnersIn, scriptFor, suiteScript } from './test-script.ts';
 
 /** The adapter of a runner that is an npm package of the same name. */
@@ -15,6 +15,7 @@ export function packagedRunner(runner: Exclude<Runner, 'node_test'>): Adapter {
     detect: (folder) => ownsSuite(folder, runner) ?? settingsOf(folder, runner) !== undefined,
     program: (site) => programOf(site, tool),
     install: (site) => installCommand(site, runner),
+    preflight: (job) => requireSuite(job, runner),
     runsTestsAlone: true,
     async run(job) {
       const argv = requireTool(job, tool);
@@ -28,6 +29,11 @@ export function ownsSuite(folder: Folder, runner: Runner): boolean | undefined {
   const manifest = parseManifest(folder.read('package.json'));
   const script = suiteScript(manifest);
   return script === undefined ? undefined : runnersIn(manifest, script)[0] === runner;
+}
+
+export function requireSuite(job: Job, runner: Runner): void {
+  if (scriptFor(manifestAt(job.cwd), runner)) requireManager(job);
+  requireNodeModules(job);
 }
 
 /** Runs the project's script for this runner or, with none, the runner itself. */

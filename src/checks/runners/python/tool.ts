@@ -20,14 +20,24 @@ export function impostorOf(tool: string, job: Job): Finding | undefined {
 
 /** Runs `python -m tool`, or the program of that name where a project with no virtualenv has only that. */
 export async function runTool(job: Job, tool: string, args: string[], options: ExecOptions): Promise<Exit> {
-  const python = interpreterOf(job);
-  const exit = await job.exec([python, '-m', tool, ...args], options);
+  const exit = await job.exec([interpreterOf(job), '-m', tool, ...args], options);
   const [opening = ''] = readBlocks(exit.output);
   if (exit.code !== 1 || !opening.trimEnd().endsWith(`: No module named ${tool}`)) return exit;
 
-  if (!virtualenvOf(job) && findProgram(tool, job.env.PATH, job.cwd))
-    return job.exec([tool, ...args], options);
-  const shown = python.replace(`${job.workspace}/`, '');
+  requireOwnProgram(job, tool);
+  return job.exec([tool, ...args], options);
+}
+
+/** Throws where `runTool` would find nothing to run. */
+export async function requireTool(job: Job, tool: string): Promise<void> {
+  const lookUp = `import importlib.util, sys; sys.exit(not importlib.util.find_spec("${tool}"))`;
+  const { code } = await job.exec([interpreterOf(job), '-B', '-c', lookUp], { cwd: job.tmp });
+  if (code !== 0) requireOwnProgram(job, tool);
+}
+
+function requireOwnProgram(job: Job, tool: string): void {
+  if (!virtualenvOf(job) && findProgram(tool, job.env.PATH, job.cwd)) return;
+  const shown = interpreterOf(job).replace(`${job.workspace}/`, '');
   throw new Fault(`${tool} is not installed for ${shown}`, installCommand(job, tool));
 }
 

@@ -1,0 +1,79 @@
+import { relative } from 'node:path';
+import type { Mention } from '../../checks/mentioned-variables.ts';
+import { CONFIG_FILE } from '../../model/config.ts';
+import { count, listSome, shellWord } from '../../model/text.ts';
+import type { Diagnosis } from '../../workflow/doctor.ts';
+import type { Initiation } from '../../workflow/init.ts';
+import { nextLine, resultText } from './endings.ts';
+import { line, type Style } from './style.ts';
+
+export function initiationText(style: Style, { file, checks, mentioned, next }: Initiation): string {
+  const names = checks.map(({ name }) => name);
+  const found =
+    names.length > 0
+      ? `${count(names.length, 'check')}: ${listSome(names, 8)}`
+      : 'no check: none was detected';
+  return [line(`Wrote ${file} with ${found}.`), ...mentionLines(mentioned), nextLine(style, next)].join('\n');
+}
+
+export function diagnosisText(style: Style, diagnosis: Diagnosis): string {
+  const { root, source, gates, setup, provider, outcome, message, next } = diagnosis;
+  const sections = [
+    [`${style.bold('Workspace')} ${line(root)}`],
+    gates.length > 0 ? [style.bold(line(`Gates, from ${source}`)), ...gateLines(style, diagnosis)] : [],
+    setup
+      ? [`${style.bold('Setup')} ${line(setup.map(shellWord).join(' '))}, when a lockfile has changed`]
+      : [],
+    [style.bold('Variables'), ...variableLines(diagnosis).map((text) => `  ${text}`)],
+    [
+      style.bold(
+        provider
+          ? line(`Providers (${provider} is chosen)`)
+          : 'Providers (none is chosen, so nothing is repaired)',
+      ),
+      ...providerLines(style, diagnosis),
+    ],
+    [resultText(style, { outcome, message, next })],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+}
+
+function gateLines(style: Style, { gates, root }: Diagnosis): string[] {
+  const width = Math.max(...gates.map(({ id }) => id.length));
+  return gates.flatMap(({ id, check, program, obstacle }) => {
+    const command = [...(check.run ?? [check.use === 'script' ? check.name : check.use]), ...check.args];
+    const facts = [
+      command.map(shellWord).join(' '),
+      check.cwd !== '.' && `in ${check.cwd}`,
+      program && `with ${program.startsWith(`${root}/`) ? relative(root, program) : program}`,
+    ];
+    const mark = obstacle ? style.magenta('missing') : style.green('ready  ');
+    const head = `  ${mark}  ${line(`${id.padEnd(width)}  ${check.tier}  ${facts.filter(Boolean).join(' ')}`)}`;
+    return obstacle ? [head, line(`           ${obstacle.cause}: ${obstacle.remedy}`)] : [head];
+  });
+}
+
+function variableLines({ variables: { passed, unset, withheld, mentioned } }: Diagnosis): string[] {
+  return [
+    ...(passed.length > 0 ? [line(`Passed to checks: ${passed.join(', ')}`)] : []),
+    ...(unset.length > 0 ? [line(`Named in \`env:\`, but not set in this shell: ${unset.join(', ')}`)] : []),
+    line(`Withheld from checks: ${listSome(withheld, 8) || 'none'}`),
+    ...mentionLines(mentioned),
+  ];
+}
+
+function mentionLines(mentioned: readonly Mention[]): string[] {
+  if (mentioned.length === 0) return [];
+  return [
+    `The project mentions these withheld variables. List any that a check needs under \`env:\` in ${CONFIG_FILE}.`,
+    ...mentioned.map(({ name, file }) => line(`  ${name} (in ${file})`)),
+  ];
+}
+
+function providerLines(style: Style, { providers }: Diagnosis): string[] {
+  const width = Math.max(...providers.map(({ name }) => name.length));
+  return providers.map(({ name, usable, detail }) => {
+    const text = line(`${name.padEnd(width)}  ${detail}`);
+    return usable ? `  ${style.green('usable')}   ${text}` : style.dim(`  no       ${text}`);
+  });
+}

@@ -1,0 +1,108 @@
+import { checkEnvironment, withheldNames } from '../checks/environment.ts';
+import { type Mention, mentionedVariables } from '../checks/mentioned-variables.ts';
+import { type Readiness, readinessOf } from '../checks/readiness.ts';
+import { inRunningOrder } from '../graph/verification.ts';
+import type { Gate } from '../model/check.ts';
+import { CONFIG_FILE, type Config, checksOf } from '../model/config.ts';
+import { count } from '../model/text.ts';
+import type { Outcome } from '../model/verdict.ts';
+import { surveyProviders } from '../providers/registry.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import { readConfig } from './config.ts';
+import { currentUnit } from './find-unit.ts';
+import { noGatesFound, stepGates, workspaceGates } from './gates.ts';
+import { openLab } from './pass/laboratory.ts';
+import type { Session } from './session.ts';
+import { readStep } from './step.ts';
+
+export interface Examination {
+  root: string;
+  /** Where the gates come from. */
+  source: string;
+  gates: (Gate & Readiness)[];
+  setup?: readonly string[];
+  variables: Variables;
+  /** The one that would be called. */
+  provider?: string;
+  providers: ReturnType<typeof surveyProviders>;
+}
+
+interface Variables {
+  /** Those of the config's `env:` that the shell has, and those that it lacks. */
+  passed: string[];
+  unset: string[];
+  withheld: string[];
+  /** The withheld ones that the project's files name. */
+  mentioned: Mention[];
+}
+
+export interface Diagnosis extends Examination {
+  outcome: Outcome;
+  message: string;
+  next: string;
+}
+
+/** What would run here, and what is missing. No check runs, and no provider is called. */
+export async function doctor(session: Session): Promise<Diagnosis> {
+  const { workspace, options } = session;
+  const config = readConfig(workspace);
+  const { tree } = takeSnapshot(workspace);
+  const step = currentUnit(session)?.step;
+  const planned = step
+    ? stepGates(workspace, readStep(workspace, step), config, tree).gates
+    : workspaceGates(workspace, config, tree);
+
+  const lab = openLab(session, config);
+  const gates: Examination['gates'] = [];
+  for (const gate of inRunningOrder(planned))
+    gates.push({ ...gate, ...(await readinessOf(lab, gate.check)) });
+
+  const examination = {
+    root: workspace.root,
+    source: step ?? (checksOf(config).length > 0 ? CONFIG_FILE : 'detection'),
+    gates,
+    setup: config.setup,
+    variables: variablesOf(session, config, tree),
+    provider: options.provider ?? config.provider,
+    providers: providersOf(session, config),
+  };
+  return { ...examination, ...conclusionOf(examination) };
+}
+
+export function variablesOf({ workspace, shell }: Session, { env = [] }: Config, tree: string): Variables {
+  const withheld = withheldNames(shell, checkEnvironment(shell, env)).sort();
+  return {
+    passed: env.filter((name) => name in shell),
+    unset: env.filter((name) => !(name in shell)),
+    withheld,
+    mentioned: mentionedVariables(workspace, tree, withheld),
+  };
+}
+
+export function providersOf({ workspace, shell, person }: Session, config: Config): Examination['providers'] {
+  return surveyProviders({ config, shell, workspace: workspace.root, relay: person?.relay });
+}
+
+function conclusionOf({ gates, provider, providers }: Examination): Omit<Diagnosis, keyof Examination> {
+  if (gates.length === 0) {
+    const { outcome, message, next } = noGatesFound();
+    return { outcome, message, next };
+  }
+  const obstacles = gates.flatMap(({ obstacle }) => obstacle ?? []);
+  if (obstacles[0]) {
+    return {
+      outcome: 'error',
+      message: `${count(obstacles.length, 'gate')} cannot run`,
+      next: obstacles[0].remedy,
+    };
+  }
+  const chosen = providers.find(({ name }) => name === provider);
+  if (provider !== undefined && !chosen?.usable) {
+    return {
+      outcome: 'error',
+      message: `the provider ${provider} cannot be used: ${chosen?.detail ?? 'there is none of that name'}`,
+      next: `mend that, or name another as \`provider:\` in ${CONFIG_FILE}`,
+    };
+  }
+  return { outcome: 'green', message: 'nothing is missing', next: 'b3ubot verify --yes' };
+}

@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { withRecord } from '../../src/model/step/records.ts';
+import { parseStep, printStep } from '../../src/model/step/step-file.ts';
+import { STAMPS } from '../../src/workflow/step.ts';
+import { writeFiles } from '../support/folders.ts';
+import { project, verdicts } from '../support/project.ts';
+import { ANSWER, DOUBLER, MENDED, stepWith } from '../support/samples.ts';
+import { needs } from '../support/toolchains.ts';
+
+const REPAIRING = 'verify --yes --json --provider mock';
+
+function withProvider(files) {
+  const repo = project(files);
+  repo.script({ 'repair-1': { files: { 'note.txt': 'wasted' } } });
+  return repo;
+}
+
+test('a one-line fix gets a verdict from one command, with no step file, config or key', async () => {
+  const repo = project(DOUBLER);
+  repo.write(MENDED);
+  const { code, output } = await repo.run('verify --yes');
+  expect(output).toMatch(/node_test.*2 passed/);
+  expect(output).toContain(repo.git('rev-parse', '--short=7', 'HEAD'));
+  expect([code, repo.git('status', '--porcelain', '--ignored')]).toEqual([0, ' M double.js']);
+});
+
+test.each([
+  [
+    'the program is not installed',
+    { 'b3ubot.yaml': 'checks: { unit: { run: [no-such-runner] } }\nallow: [no-such-runner]' },
+    'install no-such-runner',
+  ],
+  [
+    'node_modules is missing',
+    { 'package.json': '{ "scripts": { "test": "jest" }, "devDependencies": { "jest": "30" } }' },
+    'npm install',
+  ],
+])('when %s, the install command is shown and no model is called', async (_, files, install) => {
+  const repo = withProvider(files);
+  const answer = await repo.run(REPAIRING);
+  expect([answer.code, Object.values(verdicts(answer)), repo.calls()]).toEqual([4, ['error'], []]);
+  expect(answer.json.next).toContain(install);
+});
+
+test("a monorepo's suite gets the same verdict from any folder, with paths from the root", async () => {
+  needs('pytest');
+  const repo = project({
+    'services/api/pyproject.toml': '[tool.pytest.ini_options]\n',
+    'services/api/rate.txt': '2',
+    'services/api/tests/test_rate.py':
+      'def test_found(): open("rate.txt")\ndef test_rate(): assert open("rate.txt").read() == "3"',
+    'web/index.html': '',
+  });
+  for (const folder of ['web', 'services/api/tests']) {
+    const { code, json } = await repo.run('check --json', { cwd: join(repo.root, folder) });
+    expect([code, json.gates]).toMatchObject([
+      1,
+      [{ tests: { passed: 1, failed: 1 }, failures: [{ id: 'services/api/tests/test_rate.py::test_rate' }] }],
+    ]);
+  }
+});
+
+test('dependencies in a .venv that is not activated are used', async () => {
+  needs('python');
+  const repo = project({
+    '.gitignore': '.venv\n',
+    'test_it.py':
+      'import unittest, only_here\nclass A(unittest.TestCase):\n  def test_it(self): self.assertTrue(only_here.YES)',
+  });
+  const run = (program, ...args) => execFileSync(program, args, { cwd: repo.root, encoding: 'utf8' });
+  run('python3', '-m', 'venv', '--without-pip', '.venv');
+  const packages = run('.venv/bin/python', '-c', 'import site; print(site.getsitepackages()[0])');
+  writeFiles(packages.trim(), { 'only_here.py': 'YES = True' });
+  const answer = await repo.run('verify --yes --json');
+  expect([answer.code, verdicts(answer)]).toEqual([0, { unittest: 'pass' }]);
+});
+
+test('a test that needs a withheld variable is an error with the line to add', async () => {
+  needs('python');
+  const repo = withProvider({
+    'test_db.py':
+      'import os, unittest\nclass A(unittest.TestCase):\n  def test_db(self): os.environ["DATABASE_URL"]',
+  });
+  repo.env.DATABASE_URL = 'sqlite://';
+  const answer = await repo.run(REPAIRING);
+  expect([answer.code, verdicts(answer), repo.calls()]).toEqual([4, { unittest: 'error' }, []]);
+  expect(answer.stderr).toMatch(/withheld.*env: \[DATABASE_URL\]/s);
+
+  repo.write({ 'b3ubot.yaml': 'env: [DATABASE_URL]' });
+  expect((await repo.run(REPAIRING)).code).toBe(0);
+});
+
+test('a fresh clone with ten closed steps is adopted as if it had none', async () => {
+  const origin = project({
+    ...ANSWER,
+    'answer.txt': '42\n',
+    'b3ubot.yaml': 'checks: { answer: { run: [sh, gate.sh] } }',
+  });
+  const [[path, text]] = Object.entries(stepWith(['[T1:pytest]']));
+  const closed = printStep(
+    withRecord(parseStep(path, text), { title: STAMPS.close, fields: { state: 'CLOSED' } }),
+  );
+  for (let step = 1; step <= 10; step++)
+    origin.write({
+      [`steps/step.${step}.txt`]: closed.replace(/(U|step\.|Step: )1/g, (_, before) => before + step),
+    });
+  origin.commit();
+
+  const clone = join(origin.outside, 'clone');
+  origin.git('clone', '--quiet', '.', clone);
+  const answer = await origin.run('verify --yes --json', { cwd: clone });
+  expect([answer.code, answer.json.unit, verdicts(answer)]).toEqual([0, null, { answer: 'pass' }]);
+  expect(origin.git('-C', clone, 'status', '--porcelain')).toBe('');
+});
