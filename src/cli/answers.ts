@@ -1,6 +1,7 @@
 import { judgementJson, resultJson } from '../ui/json.ts';
 import { judgementText, resultText } from '../ui/terminal/endings.ts';
 import type { Judgement, Result } from '../workflow/result.ts';
+import type { Session } from '../workflow/session.ts';
 import type { Answer } from './command.ts';
 
 export function answerOf(result: Result | Judgement): Answer {
@@ -8,4 +9,15 @@ export function answerOf(result: Result | Judgement): Answer {
   return 'passes' in result
     ? { outcome, json: judgementJson(result), text: (style) => judgementText(style, result) }
     : { outcome, json: resultJson(result), text: (style) => resultText(style, result) };
+}
+
+/** For a command that runs the gates. One part of a matrix leaves the telling to `report --merge`. */
+export async function judgedAnswer(session: Session, result: Result | Judgement): Promise<Answer> {
+  const { shell, options } = session;
+  const isPart = options.gate !== undefined && 'json' in options;
+  if (shell.GITHUB_ACTIONS === 'true' && 'passes' in result && !isPart) {
+    const { evidenceOfJudgement } = await import('../workflow/report.ts');
+    (await import('./github.ts')).tellGitHub(evidenceOfJudgement(session, result));
+  }
+  return answerOf(result);
 }

@@ -1,7 +1,9 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { accept } from './commands/accept.ts';
+import { audit } from './commands/audit.ts';
 import { check } from './commands/check.ts';
+import { close } from './commands/close.ts';
 import { completion } from './commands/completion.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
@@ -9,7 +11,11 @@ import { draft } from './commands/draft.ts';
 import { execute } from './commands/execute.ts';
 import { gates } from './commands/gates.ts';
 import { init } from './commands/init.ts';
+import { ledger } from './commands/ledger.ts';
+import { log } from './commands/log.ts';
 import { ratify } from './commands/ratify.ts';
+import { report } from './commands/report.ts';
+import { run } from './commands/run.ts';
 import { status } from './commands/status.ts';
 import { undo } from './commands/undo.ts';
 import { verify } from './commands/verify.ts';
@@ -17,8 +23,8 @@ import { verify } from './commands/verify.ts';
 const GROUPS: Record<string, readonly (() => Command)[]> = {
   'In any repository:': [verify, check, accept, undo, gates, demo],
   'Setting up:': [init, doctor],
-  'A planned unit of work, from goal to closed:': [draft, ratify, execute],
-  'State and evidence:': [status],
+  'A planned unit of work, from goal to closed:': [run, draft, ratify, execute, close],
+  'State and evidence:': [status, log, report, audit, ledger],
   'Help:': [completion],
 };
 

@@ -40,6 +40,8 @@ export const gateResultSchema = z.object({
   /** What the verdict is about: the new failures, or else the inherited or flaky ones. */
   failures: z.array(failureSchema),
   weakened: z.array(lossSchema),
+  /** What would be `weakened`, had a person not accepted it. */
+  accepted: z.optional(z.array(lossSchema)),
   notes: z.array(z.string()),
   /** What a person can do about an `error` or a `timeout`. */
   remedy: z.optional(z.string()),
@@ -67,6 +69,8 @@ export const passSchema = z.object({
   base: baseSchema,
   tree: z.string(),
   gates: z.array(gateResultSchema),
+  /** Every gate's id, those that `--gate` left out too. */
+  planned: z.optional(z.array(z.string())),
 });
 export type Pass = z.infer<typeof passSchema>;
 

@@ -25,6 +25,7 @@ export function judgementJson(judgement: Judgement): object {
     base_label: last?.base.label ?? null,
     tree: last?.tree ?? null,
     gates: last?.gates ?? [],
+    planned: last?.planned,
     evidence,
   };
 }

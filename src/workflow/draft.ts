@@ -8,7 +8,7 @@ import { oneLine } from '../model/source-text.ts';
 import { nextCommand, requireLegal } from '../model/states.ts';
 import { skeletonStep } from '../model/step/skeleton.ts';
 import { stepNumberOf } from '../model/step/step-file.ts';
-import { ADOPTED_ID, newUnit, type Unit } from '../model/unit.ts';
+import { newUnit, type Unit } from '../model/unit.ts';
 import { totalSpending } from '../model/usage.ts';
 import { unitsOn } from '../store/units.ts';
 import { readFile, writeFile } from '../workspace/files.ts';
@@ -16,7 +16,7 @@ import { STEPS_FOLDER, stepFilesIn } from '../workspace/own-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { readConfig } from './config.ts';
 import { draftWithProvider } from './draft-with-provider.ts';
-import { currentUnit, findNamedUnit, requireUnit } from './find-unit.ts';
+import { currentUnit, findNamedUnit, requireUnit, requireUnitName } from './find-unit.ts';
 import { workspaceGates } from './gates.ts';
 import { chosenProvider } from './provider-call.ts';
 import type { Result } from './result.ts';
@@ -101,15 +101,7 @@ function freshUnit({ workspace, options, unitName }: Session): Unit {
       'there is no goal to draft from',
       `b3ubot draft ${unitName ? `${unitName} ` : ''}-m "what should be true afterwards"`,
     );
-  if (
-    unitName !== undefined &&
-    (unitName === ADOPTED_ID || !/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(unitName))
-  ) {
-    throw new Refusal(
-      `${unitName} cannot name a unit: use letters, digits, dots and dashes`,
-      'b3ubot draft U1 -m "the goal"',
-    );
-  }
+  if (unitName !== undefined) requireUnitName(unitName);
 
   const units = unitsOn(workspace.home, workspace.branch);
   const steps = [...stepFilesIn(workspace.root), ...units.map(({ step }) => step ?? '')];
@@ -126,6 +118,11 @@ function freshUnit({ workspace, options, unitName }: Session): Unit {
   return newUnit(
     { ...identity, step: `${STEPS_FOLDER}/step.${number}.txt`, goal, state: 'DRAFTING' },
     now(),
-    'draft',
+    draftReason(goal),
   );
+}
+
+/** Keeps the goal as it was asked for, since the step's title takes its place. */
+export function draftReason(goal: string): string {
+  return `from the goal: ${goal}`;
 }

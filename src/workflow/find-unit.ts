@@ -49,6 +49,14 @@ export function requireUnit(unit: Unit | undefined): Unit {
   throw new Refusal('no unit of work is open on this branch', 'b3ubot draft -m "the goal"');
 }
 
+export function requireUnitName(name: string): void {
+  if (name !== ADOPTED_ID && /^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u.test(name)) return;
+  throw new Refusal(
+    `${name} cannot name a unit: use letters, digits, dots and dashes`,
+    'b3ubot draft U1 -m "the goal"',
+  );
+}
+
 export function unitOfStep({ branch }: Workspace, step: StepFile, reason: string): Unit {
   const identity = { id: step.unit, instance: randomUUID(), branch, step: step.path, goal: step.title };
   return newUnit({ ...identity, state: stampedEnd(step) ?? 'DRAFTING' }, new Date().toISOString(), reason);

@@ -11,7 +11,7 @@ export function gateResult(id, verdict, rest = {}) {
 function diffOf(path, before, after) {
   const header = `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n`;
   const patch = `${header}@@ -7,2 +7,2 @@\n     middle = len(values) // 2\n-${before}\n+${after}\n`;
-  return fileChangesOf(patch, () => path.startsWith('tests/'));
+  return fileChangesOf(patch, () => path.startsWith('tests/'), String);
 }
 
 /** A unit that is still red after one repair, with `text` wherever a person, a test or a model has a say. */

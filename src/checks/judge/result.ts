@@ -50,6 +50,7 @@ export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateRe
     tests: countsOf(found.run),
     failures: reds.slice(0, MOST_FAILURES).map(failureOf),
     weakened: found.losses,
+    accepted: found.accepted,
     notes: [...notesOf(verdict, found, gate), ...found.notes],
     excerpt: isAllOwed || reds.some(({ kind }) => kind === 'exit' || kind === 'defect') ? excerpt : undefined,
   };

@@ -13,8 +13,8 @@ const MANUAL = {
 
 export function check(): Command {
   return unitCommand(MANUAL, async (session) => {
-    const { answerOf } = await import('../answers.ts');
+    const { judgedAnswer } = await import('../answers.ts');
     const workflow = await import('../../workflow/check.ts');
-    return answerOf(await workflow.check(session));
+    return judgedAnswer(session, await workflow.check(session));
   });
 }

@@ -14,9 +14,9 @@ const MANUAL = {
 
 export function verify(): Command {
   return unitCommand(MANUAL, async (session) => {
-    const { answerOf } = await import('../answers.ts');
+    const { judgedAnswer } = await import('../answers.ts');
     const { currentUnit } = await import('../../workflow/find-unit.ts');
     const workflow = await import('../../workflow/verify.ts');
-    return answerOf(await workflow.verify(session, currentUnit(session)));
+    return judgedAnswer(session, await workflow.verify(session, currentUnit(session)));
   });
 }

@@ -1,6 +1,14 @@
 import * as z from 'zod/mini';
-import { baseSchema, type GateResult, lossSchema, type Pass, passSchema } from '../gate-result.ts';
+import {
+  baseSchema,
+  type GateResult,
+  lossSchema,
+  outcomeOfPass,
+  type Pass,
+  passSchema,
+} from '../gate-result.ts';
 import { unitSchema } from '../unit.ts';
+import { stopsThePass } from '../verdict.ts';
 import { fileChangeSchema } from './file-change.ts';
 
 const planSchema = z.object({
@@ -38,10 +46,10 @@ export const evidenceSchema = z.object({
   state: z.nullable(unitSchema.shape.state),
   step: z.optional(z.string()),
   goal: z.string(),
-  /** How the last pass ended, or `null` before the first. */
+  /** How the last pass ended, or `null` when nothing stands verified or failed. */
   outcome: z.nullable(z.enum(['green', 'red', 'needs_person', 'error', 'refused'])),
-  /** Why the last pass no longer speaks for the work. */
-  stale: z.optional(z.string()),
+  /** Why the last pass does not speak for the work. */
+  caveat: z.optional(z.string()),
   base: z.optional(baseSchema),
   tree: z.nullable(z.string()),
   plan: z.optional(planSchema),
@@ -63,11 +71,52 @@ export function failingGates(gates: readonly GateResult[]): GateResult[] {
   return gates.filter(({ verdict }) => verdict !== null && verdict !== 'pass');
 }
 
-/** Each test that some pass found weakened, once, and what has become of it. */
-export function testChangesOf(passes: readonly Pass[]): TestChange[] {
-  const changes = new Map<string, TestChange>();
-  for (const gate of passes.flatMap((pass) => pass.gates)) {
-    for (const loss of gate.weakened) changes.set(loss.id, { ...loss, standing: 'open' });
+interface Present {
+  /** The working tree. */
+  tree: string;
+  /** The keys of the test changes that a person has accepted. */
+  accepted: ReadonlySet<string>;
+}
+
+/** What passes say by themselves. Green holds only for the tree that was judged, and only by all its gates. */
+export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Present): Evidence {
+  const last = passes.at(-1);
+  const outcome = last ? outcomeOfPass(last) : null;
+  const leftOut = last?.planned?.filter((id) => !last.gates.some((gate) => gate.id === id)) ?? [];
+  const caveats = [
+    leftOut.length > 0 && `Left out by --gate: ${leftOut.join(', ')}.`,
+    last && last.tree !== tree && 'The tree has changed since.',
+  ];
+  const caveat = caveats.filter(Boolean).join(' ') || undefined;
+  return {
+    ...{ schema: 1, unit: null, state: null, goal: 'The working tree' },
+    outcome: caveat && outcome === 'green' ? null : outcome,
+    caveat,
+    base: last?.base,
+    tree: last?.tree ?? null,
+    gates: last?.gates ?? [],
+    passes: [...passes],
+    test_changes: testChangesOf(passes, accepted),
+    ...{ narrative: [], moves: [], repairs: 0, changes: [], calls: [], files: [] },
+  };
+}
+
+/** Each test that some pass found weakened, once. It is restored when its gate has since got by without it. */
+function testChangesOf(passes: readonly Pass[], accepted: ReadonlySet<string>): TestChange[] {
+  const byGate = new Map<string, Map<string, TestChange>>();
+  for (const { gates } of passes) {
+    for (const [id, changes] of byGate) {
+      const verdict = gates.find((gate) => gate.id === id)?.verdict;
+      if (verdict === null || (verdict && stopsThePass(verdict))) continue;
+      for (const change of changes.values()) change.standing = 'restored';
+    }
+    for (const { id, weakened, accepted: allowed = [] } of gates) {
+      const changes = byGate.get(id) ?? new Map<string, TestChange>();
+      for (const loss of weakened)
+        changes.set(loss.id, { ...loss, standing: accepted.has(loss.key) ? 'accepted' : 'open' });
+      for (const loss of allowed) changes.set(loss.id, { ...loss, standing: 'accepted' });
+      byGate.set(id, changes);
+    }
   }
-  return [...changes.values()];
+  return [...byGate.values()].flatMap((changes) => [...changes.values()]);
 }

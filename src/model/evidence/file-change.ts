@@ -22,7 +22,11 @@ const LINES_PER_DIFF = 5000;
 const LINE_LENGTH = 500;
 
 /** Every file of a git diff is listed and counted, but only as many lines are kept as a person would read. */
-export function fileChangesOf(diff: string, isTestSide: (path: string) => boolean): FileChange[] {
+export function fileChangesOf(
+  diff: string,
+  isTestSide: (path: string) => boolean,
+  mask: (text: string) => string,
+): FileChange[] {
   let room = LINES_PER_DIFF;
   return parsePatch(diff)
     .filter((patch) => patch.isGit)
@@ -32,7 +36,8 @@ export function fileChangesOf(diff: string, isTestSide: (path: string) => boolea
         `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
         ...hunk.lines,
       ]);
-      const lines = all.slice(0, Math.min(room, LINES_PER_FILE)).map((line) => clip(line, LINE_LENGTH));
+      const masked = all.length === 0 ? [] : mask(all.join('\n')).split('\n');
+      const lines = masked.slice(0, Math.min(room, LINES_PER_FILE)).map((line) => clip(line, LINE_LENGTH));
       room -= lines.length;
       return {
         path,
@@ -42,7 +47,7 @@ export function fileChangesOf(diff: string, isTestSide: (path: string) => boolea
         added: all.filter((line) => line.startsWith('+')).length,
         removed: all.filter((line) => line.startsWith('-')).length,
         lines,
-        omitted: all.length - lines.length,
+        omitted: masked.length - lines.length,
       };
     });
 }

@@ -31,12 +31,12 @@ export function outcomeWord({ outcome }: Evidence): string {
 }
 
 /** "2 of 3 gates passed, after 3 passes and 2 repairs." */
-export function summaryOf({ gates, passes, repairs, stale }: Evidence): string {
+export function summaryOf({ gates, passes, repairs, caveat }: Evidence): string {
   if (passes.length === 0) return 'No gate has run yet.';
   const passed = gates.filter(({ verdict }) => verdict === 'pass').length;
   const effort = `, after ${count(passes.length, 'pass', 'passes')} and ${count(repairs, 'repair')}`;
   const tally = `${passed} of ${count(gates.length, 'gate')} passed${passes.length > 1 ? effort : ''}.`;
-  return stale ? `${tally} ${stale}` : tally;
+  return caveat ? `${tally} ${caveat}` : tally;
 }
 
 /** "G2 pytest". A detected gate is named after its check, and says so once. */

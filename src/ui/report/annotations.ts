@@ -15,13 +15,13 @@ interface Annotation {
 const MOST = 10;
 
 /** Workflow commands that mark each failure on its line. Every gate gets one before any gets a second. */
-export function annotationsOf(gates: readonly GateResult[], folder: string): string[] {
+export function annotationsOf(gates: readonly GateResult[]): string[] {
   const all = failingGates(gates)
     .flatMap((gate) => annotationsOfGate(gate).map((annotation, rank) => ({ annotation, rank })))
     .sort((a, b) => a.rank - b.rank);
-  const errors = all.slice(0, MOST).map(({ annotation }) => command('error', annotation, folder));
+  const errors = all.slice(0, MOST).map(({ annotation }) => command('error', annotation));
   const message = `${all.length - MOST} more are in the job summary.`;
-  return all.length > MOST ? [...errors, command('notice', { title: 'b3ubot', message }, folder)] : errors;
+  return all.length > MOST ? [...errors, command('notice', { title: 'b3ubot', message })] : errors;
 }
 
 function annotationsOfGate(gate: GateResult): Annotation[] {
@@ -43,12 +43,8 @@ function annotationsOfGate(gate: GateResult): Annotation[] {
   return particular.length > 0 ? particular : [{ title, message: gate.detail + next }];
 }
 
-function command(
-  level: 'error' | 'notice',
-  { title, message, file, line }: Annotation,
-  folder: string,
-): string {
-  const properties = Object.entries({ title, file: file && folder + file, line: file && line })
+function command(level: 'error' | 'notice', { title, message, file, line }: Annotation): string {
+  const properties = Object.entries({ title, file, line: file && line })
     .filter(([, value]) => value)
     .map(([name, value]) => `${name}=${encoded(String(value), /[%\n:,]/g)}`);
   return `::${level} ${properties.join(',')}::${encoded(clip(message, 2000), /[%\n]/g)}`;

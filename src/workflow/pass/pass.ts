@@ -51,6 +51,7 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
       base: plan.base,
       tree: snapshot.tree,
       gates,
+      planned: plan.planned,
     };
     occasion.publishDag?.(withFinalVerdicts(sweep.dag, gates));
     if (occasion.kind !== 'trial') recordPass(session, occasion.unit, pass);

@@ -1,6 +1,7 @@
 import { formerCheck } from '../../checks/guard/policy.ts';
 import type { PlannedGate, Reference } from '../../checks/hearing.ts';
 import type { Policy, Treatment } from '../../checks/judge/facts.ts';
+import { inRunningOrder } from '../../graph/verification.ts';
 import type { Gate } from '../../model/check.ts';
 import { type Config, checksOf } from '../../model/config.ts';
 import { type Base, lossesOf } from '../../model/gate-result.ts';
@@ -16,6 +17,8 @@ export interface Plan {
   config: Config;
   base: Base;
   gates: PlannedGate[];
+  /** The ids of all the gates, whatever `--gate` chose. */
+  planned?: string[];
   /** Whether the gates were detected, so that one may vanish with no edit to a config. */
   isDetected: boolean;
   treatments: Pick<Policy, 'tests' | 'findings'>;
@@ -50,6 +53,7 @@ export function planFor(session: Session, circumstances: Circumstances): Plan {
     config,
     base,
     gates: chosenGates(planned, session.options.gate),
+    planned: inRunningOrder(gates).map(({ id }) => id),
     isDetected,
     treatments: treatmentsFor(session, circumstances),
     mayChange: unit?.ratification?.may_change ?? [],

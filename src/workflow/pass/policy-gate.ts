@@ -26,7 +26,14 @@ function resultOf(hearing: Hearing, losses: readonly Loss[]): GateResult {
   const list = (some: readonly Loss[]): string =>
     some.map(({ id, message }) => `${id} (${message})`).join(', ');
   const detail = weakened.length > 0 ? list(weakened) : `accepted by a person: ${list(losses)}`;
-  return { ...unreached(POLICY_GATE), verdict: weakened.length > 0 ? 'weakened' : 'pass', detail, weakened };
+  const accepted = losses.filter((loss) => !weakened.includes(loss));
+  return {
+    ...unreached(POLICY_GATE),
+    verdict: weakened.length > 0 ? 'weakened' : 'pass',
+    detail,
+    weakened,
+    accepted,
+  };
 }
 
 function lossesSince({ lab: { workspace }, tree }: Hearing, { isDetected }: Plan, since: string): Loss[] {

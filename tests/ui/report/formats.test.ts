@@ -67,10 +67,10 @@ test('an annotation is one line, and every gate gets one of the ten', () => {
     gateResult('G1', 'fail', { failures: Array(12).fill(failure) }),
     gateResult('G2', 'error', { detail: 'not installed', remedy: 'npm ci' }),
   ];
-  const lines = annotationsOf(gates, 'api/');
+  const lines = annotationsOf(gates);
 
   expect(lines.slice(0, 2)).toEqual([
-    '::error title=G1 pytest%3A fail,file=api/a%2Cb.py,line=3::a%0A::stop-commands::x%0A100%25',
+    '::error title=G1 pytest%3A fail,file=a%2Cb.py,line=3::a%0A::stop-commands::x%0A100%25',
     '::error title=G2 pytest%3A error::not installed%0ANext: npm ci',
   ]);
   expect(lines.slice(10)).toEqual(['::notice title=b3ubot::3 more are in the job summary.']);

@@ -1,0 +1,80 @@
+import { extname } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { Evidence } from '../../model/evidence/evidence.ts';
+import { Refusal } from '../../model/problem.ts';
+import type { Outcome } from '../../model/verdict.ts';
+import { type Answer, describe } from '../command.ts';
+
+const MANUAL = {
+  name: 'report',
+  summary: 'Write the evidence as Markdown, JSON, JUnit or one HTML page',
+  description:
+    'Reports on the unit that is named or open; else on the last `check` or `verify`; else on the unit that closed last, which any clone can read. With --merge, it joins the JSON of `check --gate ID --json` from many runners, and exits as one `check` would.',
+  examples: [
+    'b3ubot report',
+    'b3ubot report U1 --output report.html',
+    'b3ubot report --merge results/*.json',
+  ],
+} as const;
+
+const FORMATS = {
+  md: async () => (await import('../../ui/report/markdown.ts')).markdownReport,
+  json: async () => (evidence: Evidence) => `${JSON.stringify(evidence, null, 2)}\n`,
+  junit: async () => (await import('../../ui/report/junit.ts')).junitReport,
+  html: async () => (await import('../../ui/report/html/page.ts')).htmlReport,
+};
+type Format = keyof typeof FORMATS;
+
+const BY_EXTENSION: Record<string, Format> = { '.json': 'json', '.xml': 'junit', '.html': 'html' };
+
+interface Flags {
+  json?: boolean;
+  format?: Format;
+  output?: string;
+  merge?: [string, ...string[]];
+}
+
+export function report(): Command {
+  return describe(MANUAL)
+    .argument('[workspace]', 'a folder of the project (default: the current one)')
+    .argument('[unit]', 'a unit of work, such as U1')
+    .addOption(
+      new Option('--format <format>', 'md by default, or as the name of --output says').choices(
+        Object.keys(FORMATS),
+      ),
+    )
+    .option('-o, --output <file>', 'write the report to this file')
+    .option('--merge <files...>', 'merge these results; a missing gate or another tree is refused')
+    .action(async (workspace: string | undefined, unit: string | undefined, flags: Flags) => {
+      const { atTerminal, inSession } = await import('../invoke.ts');
+      const words = [workspace, unit].filter((word) => word !== undefined);
+      const files = flags.merge;
+      if (files) return atTerminal(flags, ({ cwd }) => merged(cwd, files, flags));
+      const workflow = await import('../../workflow/report.ts');
+      return inSession({ words, options: flags }, (session) =>
+        answer('green', workflow.report(session), flags),
+      );
+    });
+}
+
+async function merged(cwd: string, files: [string, ...string[]], flags: Flags): Promise<Answer> {
+  const evidence = (await import('../../workflow/merge.ts')).merge(cwd, files);
+  (await import('../github.ts')).tellGitHub(evidence);
+  return answer(evidence.outcome ?? 'error', evidence, flags);
+}
+
+async function answer(
+  outcome: Outcome,
+  evidence: Evidence,
+  { json, format, output }: Flags,
+): Promise<Answer> {
+  const render = await FORMATS[format ?? BY_EXTENSION[extname(output ?? '').toLowerCase()] ?? 'md']();
+  if (output === undefined)
+    return { outcome, json: evidence, text: () => (json ? '' : render(evidence).trimEnd()) };
+  const { entryAt, inNewFolder } = await import('../../system/files.ts');
+  if (entryAt(output)?.isDirectory())
+    throw new Refusal(`${output} is a folder`, 'give --output the name of a file');
+  (await import('node:fs')).writeFileSync(inNewFolder(output), render(evidence));
+  const { writtenText } = await import('../../ui/terminal/records-text.ts');
+  return { outcome, json: evidence, text: (style) => writtenText(style, evidence, output) };
+}

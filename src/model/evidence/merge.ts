@@ -1,0 +1,73 @@
+import * as z from 'zod/mini';
+import { type GateResult, gateResultSchema, type Pass } from '../gate-result.ts';
+import { Refusal } from '../problem.ts';
+import { firstLine, shellWord } from '../text.ts';
+import { shortHash } from './wording.ts';
+
+const partSchema = z.object({
+  schema: z.literal(1),
+  unit: z.nullable(z.string()),
+  base: z.string(),
+  base_label: z.string(),
+  tree: z.string(),
+  planned: z.array(z.string()),
+  gates: z.array(gateResultSchema),
+});
+
+/** What one runner's `check --gate ID --json` said. */
+export type Part = z.infer<typeof partSchema> & { file: string };
+
+const RERUN = 'b3ubot check --gate ID --json';
+
+export function partOf(file: string, data: unknown): Part {
+  const part = partSchema.safeParse(data).data;
+  if (part) return { ...part, file };
+  const { outcome, message, next } = Object(data);
+  if (typeof outcome !== 'string' || typeof message !== 'string') {
+    throw new Refusal(`${file} is not the JSON of a \`b3ubot check\``, `${RERUN} > ${shellWord(file)}`);
+  }
+  throw new Refusal(
+    `${file} holds no gate, since that check did not run: ${firstLine(message)}`,
+    String(next ?? RERUN),
+  );
+}
+
+/** One pass from many runners, if they judged one tree against one base and between them ran every gate. */
+export function mergeParts(parts: readonly [Part, ...Part[]], at: string): Pass {
+  const { base, base_label, tree, planned } = parts[0];
+  requireSame(
+    parts,
+    'tree',
+    (part) => shortHash(part.tree),
+    'check out one commit on every runner, and write the JSON outside the working tree',
+  );
+  requireSame(parts, 'base', (part) => shortHash(part.base), 'give every check the same --base');
+  requireSame(parts, 'set of gates', (part) => part.planned.join(', '), 'give every check the same unit');
+
+  const results = parts.flatMap(({ gates }) => gates).filter(({ verdict }) => verdict !== null);
+  const missing = planned.filter((id) => !results.some((result) => result.id === id));
+  if (missing.length > 0) {
+    throw new Refusal(
+      `no file has a result for ${missing.join(', ')}`,
+      `${RERUN.replace('ID', shellWord(missing[0] ?? ''))} > FILE, and merge that too`,
+    );
+  }
+  // Where a gate ran twice, a pass does not outvote a failure.
+  const gates = [...new Set([...planned, ...results.map(({ id }) => id)])].flatMap((id): GateResult[] => {
+    const runs = results.filter((result) => result.id === id);
+    return [...runs.filter(({ verdict }) => verdict !== 'pass'), ...runs].slice(0, 1);
+  });
+  return { number: 0, started_at: at, finished_at: at, base: { tree: base, label: base_label }, tree, gates };
+}
+
+/** The files that are outvoted are the ones named as different. */
+function requireSame(parts: readonly Part[], what: string, of: (part: Part) => string, next: string): void {
+  const votes = (part: Part): number => parts.filter((other) => of(other) === of(part)).length;
+  const usual = parts.reduce((best, part) => (votes(part) > votes(best) ? part : best));
+  const odd = parts.filter((part) => of(part) !== of(usual)).map((part) => `${part.file} (${of(part)})`);
+  if (odd.length === 0) return;
+  throw new Refusal(
+    `${odd.join(', ')} ${odd.length > 1 ? 'are' : 'is'} from another ${what} than ${usual.file} (${of(usual)})`,
+    next,
+  );
+}

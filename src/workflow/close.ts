@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import { retroOf } from '../model/evidence/retro.ts';
+import { outcomeOfPass } from '../model/gate-result.ts';
+import { Refusal } from '../model/problem.ts';
+import { type Action, nextCommand, requireLegal } from '../model/states.ts';
+import { listSome } from '../model/text.ts';
+import { isAdopted, moved, standingProposals, type Unit } from '../model/unit.ts';
+import { recordLanding } from '../store/landed.ts';
+import { entryAt } from '../system/files.ts';
+import { diffOf } from '../workspace/diff.ts';
+import { writeFile } from '../workspace/files.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import { changesBetween } from '../workspace/trees.ts';
+import { type Frozen, filesBeside, fitToCommit, freeze, readFrozen } from './evidence/frozen.ts';
+import { gatherEvidence } from './evidence/gather.ts';
+import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
+import { frozenHashes } from './gates.ts';
+import { readLedger, settleLedgerRow } from './ledger.ts';
+import type { Result } from './result.ts';
+import { now, type Session } from './session.ts';
+import { readStep, stamp } from './step.ts';
+import { Work } from './work.ts';
+
+/** RETRO → CLOSED, for the tree that was verified and no other. */
+export function close(session: Session, unit: Unit, reason = 'the verified tree was closed'): Result {
+  requireClosable('close', unit);
+  const frozen =
+    cutShort(session, unit) ??
+    writeRecords(session, moved(unit, 'CLOSED', now(), reason), verifiedTree(session, unit));
+  return finish(session, unit, frozen);
+}
+
+/** Any open state → ABANDONED. The working tree stays as it is. */
+export function abandon(session: Session, unit: Unit, reason = 'close --abandon'): Result {
+  requireClosable('close --abandon', unit);
+  const { tree } = takeSnapshot(session.workspace);
+  const frozen =
+    cutShort(session, unit) ?? writeRecords(session, moved(unit, 'ABANDONED', now(), reason), tree);
+  return finish(session, unit, frozen);
+}
+
+/** RETRO → VERIFYING. */
+export function reverify(session: Session, unit: Unit, reason = 'close --reverify'): Result {
+  requireClosable('close --reverify', unit);
+  const begun = cutShort(session, unit);
+  if (begun) return finish(session, unit, begun);
+  const work = new Work(session, unit);
+  work.move('VERIFYING', reason);
+  stamp(session.workspace, unit, 'verification');
+  return {
+    outcome: 'green',
+    unit: work.unit,
+    message: 'it is to be verified again',
+    next: nextCommand(work.unit),
+  };
+}
+
+function requireClosable(action: Action, unit: Unit): void {
+  if (isAdopted(unit)) throw new Refusal('the working tree has no step, and is never open', 'b3ubot verify');
+  requireLegal(action, unit);
+}
+
+/** Once the evidence is frozen the unit is as good as closed, so a `close` that died after that is finished. */
+function cutShort({ workspace }: Session, { step = '', instance }: Unit): Frozen | undefined {
+  const frozen = readFrozen(workspace, step);
+  return frozen?.evidence.instance === instance && frozen.evidence.state === 'CLOSED' ? frozen : undefined;
+}
+
+function verifiedTree({ workspace }: Session, unit: Unit): string {
+  const { id, step = '', ratification, passes } = unit;
+  const again = `b3ubot close --reverify ${id}`;
+  const pass = passes.at(-1);
+  if (
+    !pass ||
+    outcomeOfPass(pass) !== 'green' ||
+    gatesWithoutRow(rowsOfUnit(workspace, unit), pass).length > 0
+  ) {
+    throw new Refusal(`the log has no green pass of ${id}`, `${again} && b3ubot verify ${id}`);
+  }
+  if (frozenHashes(readStep(workspace, step), []).step_hash !== ratification?.step_hash) {
+    throw new Refusal(
+      `${step} was edited after it was ratified`,
+      `undo the edit, or: ${again} && b3ubot draft --amend ${id}`,
+    );
+  }
+  const changed = changesBetween(workspace, pass.tree, takeSnapshot(workspace).tree).map(({ path }) => path);
+  if (changed.length === 0) return pass.tree;
+  throw new Refusal(
+    `the tree is no longer the one that was verified: ${listSome(changed)} changed`,
+    `${again} && b3ubot verify ${id}`,
+  );
+}
+
+function writeRecords(session: Session, unit: Unit, tree: string): Frozen {
+  const { workspace, mask } = session;
+  const { step = '', instance, passes, base } = unit;
+  // A ledger that cannot be read refuses now, while nothing is changed.
+  readLedger(workspace);
+  const evidence = fitToCommit(gatherEvidence(session, { unit, passes, tree }));
+  const diff = base ? mask(diffOf(workspace, base.tree, tree).patch) : '';
+  writeFile(workspace, filesBeside(step).diff, diff);
+  writeFile(workspace, filesBeside(step).retro, retroOf(evidence, diff));
+  return freeze(workspace, step, { evidence: { ...evidence, instance }, rows: rowsOfUnit(workspace, unit) });
+}
+
+/** Each of these can be done twice, and the state comes last. */
+function finish(session: Session, unit: Unit, { evidence, digest }: Frozen): Result {
+  const { workspace } = session;
+  const { id, instance, branch, step = '', repairs, passes } = unit;
+  const { goal, moves } = evidence;
+  const state = evidence.state === 'CLOSED' ? 'CLOSED' : 'ABANDONED';
+  const tree = (state === 'CLOSED' && evidence.tree) || '';
+  const { retro } = filesBeside(step);
+  if (state === 'CLOSED') {
+    const figures = { base: evidence.base?.tree ?? '', tree, passes: passes.length, repairs };
+    recordLanding(workspace.home, { uow: id, instance, step, goal, branch, ...figures, evidence: digest });
+  }
+  settleLedgerRow(workspace, { unit: id, goal, state, step, tree });
+  if (entryAt(join(workspace.root, step))) {
+    stamp(workspace, unit, 'close', {
+      state,
+      at: moves.at(-1)?.at ?? '',
+      ...(tree && { tree }),
+      retro,
+      evidence: digest,
+    });
+  }
+  const work = new Work(session, unit);
+  work.save({ state, moves });
+
+  if (state === 'CLOSED') {
+    const next = `read ${retro}, and commit it with the change. For a pull request: b3ubot report ${id}`;
+    return {
+      outcome: 'green',
+      unit: work.unit,
+      message: 'the retro and the evidence are beside the step',
+      next,
+    };
+  }
+  const next =
+    standingProposals(unit).length > 0
+      ? `b3ubot undo --all ${id}   (to take its changes back)`
+      : nextCommand(work.unit);
+  return { outcome: 'green', unit: work.unit, message: 'the working tree is left as it is', next };
+}

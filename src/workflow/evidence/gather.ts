@@ -1,0 +1,85 @@
+import picomatch from 'picomatch';
+import { detectedIn } from '../../checks/detect-in-tree.ts';
+import { isTestFile, steersARunner } from '../../checks/guard/file-names.ts';
+import { checksOf } from '../../model/config.ts';
+import { type Evidence, evidenceOfPasses } from '../../model/evidence/evidence.ts';
+import { type FileChange, fileChangesOf } from '../../model/evidence/file-change.ts';
+import { type Pass, unreached } from '../../model/gate-result.ts';
+import { Refusal } from '../../model/problem.ts';
+import { gatesOf } from '../../model/step/gates.ts';
+import { sectionText } from '../../model/step/step-file.ts';
+import { isAdopted, type Unit } from '../../model/unit.ts';
+import { acceptedKeys } from '../../store/acceptances.ts';
+import { diffOf } from '../../workspace/diff.ts';
+import { configIn } from '../config.ts';
+import type { Session } from '../session.ts';
+import { readStep } from '../step.ts';
+
+interface Subject {
+  unit: Unit | undefined;
+  passes: readonly Pass[];
+  /** The working tree. */
+  tree: string;
+}
+
+/** The evidence as the records stand now. Nothing in it comes from a model but a proposal's own summary. */
+export function gatherEvidence(session: Session, { unit, passes, tree }: Subject): Evidence {
+  const { workspace, mask } = session;
+  const judged = evidenceOfPasses(passes, { tree, accepted: acceptedKeys(workspace.home) });
+  const base = judged.base ?? unit?.base;
+  const isProtected = picomatch(configIn(workspace, tree)?.protect ?? [], { dot: true });
+  const isTestSide = (path: string): boolean => isTestFile(path) || steersARunner(path) || isProtected(path);
+  const between = (from: string, to: string): FileChange[] =>
+    fileChangesOf(diffOf(workspace, from, to).patch, isTestSide, mask);
+
+  const ofUnit = unit && {
+    unit: unit.id,
+    state: isAdopted(unit) ? null : unit.state,
+    step: unit.step,
+    goal: isAdopted(unit) ? judged.goal : unit.goal,
+    gates: passes.length > 0 ? judged.gates : (unit.ratification?.gates.map(unreached) ?? []),
+    moves: isAdopted(unit) ? [] : unit.moves,
+    repairs: unit.repairs,
+    calls: unit.calls,
+    changes: unit.applied.map(({ at, repair, provider, call, summary, undone, from, to }) => {
+      return { at, repair, provider, call, summary, undone, files: between(from, to) };
+    }),
+    ...plannedIn(session, unit, tree),
+  };
+  const files = base ? between(base.tree, judged.tree ?? tree) : [];
+  return masked({ ...judged, ...ofUnit, base, files }, mask);
+}
+
+/** A step that is gone or cannot be read has no plan to show, and its unit can still be abandoned. */
+function plannedIn(
+  { workspace }: Session,
+  { step: path, ratification }: Unit,
+  tree: string,
+): Partial<Evidence> {
+  if (path === undefined) return {};
+  try {
+    const step = readStep(workspace, path);
+    const known = ratification?.gates.map(({ check }) => check) ?? [
+      ...checksOf(configIn(workspace, tree) ?? {}),
+      ...detectedIn(workspace, tree),
+    ];
+    const { machine, narrative } = gatesOf(step, known);
+    const plan = {
+      delivers: sectionText(step, 'delivers'),
+      locks: sectionText(step, 'locks'),
+      acceptance: sectionText(step, 'acceptance'),
+      answers: ratification?.answers ?? [],
+      gates: Object.fromEntries(machine.map(({ id, text }) => [id, text.replace(/ ?\[T\d ?:[^\]]*\]/i, '')])),
+    };
+    return { plan, narrative: narrative.map(({ id, text }) => ({ id, text })) };
+  } catch (error) {
+    if (error instanceof Refusal) return {};
+    throw error;
+  }
+}
+
+function masked(evidence: Evidence, mask: Session['mask']): Evidence {
+  return JSON.parse(JSON.stringify(evidence), (_, value) =>
+    typeof value === 'string' ? mask(value) : value,
+  );
+}

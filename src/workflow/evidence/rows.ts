@@ -1,0 +1,22 @@
+import type { Pass } from '../../model/gate-result.ts';
+import type { Unit } from '../../model/unit.ts';
+import { rowsFromEnd } from '../../store/rows.ts';
+import { VERIFICATIONS, type Verification, verificationSchema } from '../../store/verifications.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+/** This workspace's rows of the verification log, oldest first. */
+export function allRows({ home }: Workspace): Verification[] {
+  return [...rowsFromEnd(home, VERIFICATIONS, verificationSchema)].reverse();
+}
+
+export function rowsOfUnit(workspace: Workspace, unit: Unit): Verification[] {
+  return allRows(workspace).filter(({ instance }) => instance === unit.instance);
+}
+
+/** The gates that a pass ran, and of which these rows say nothing or something else. */
+export function gatesWithoutRow(rows: readonly Verification[], { number, tree, gates }: Pass): string[] {
+  const own = rows.filter((row) => row.attempt === number && row.tree === tree);
+  return gates
+    .filter(({ verdict, cached }) => verdict !== null && !cached)
+    .flatMap(({ id, verdict }) => (own.some((row) => row.gate === id && row.verdict === verdict) ? [] : id));
+}

@@ -1,0 +1,76 @@
+import type { Evidence } from '../model/evidence/evidence.ts';
+import { Refusal } from '../model/problem.ts';
+import { isFinal } from '../model/states.ts';
+import { shellWord } from '../model/text.ts';
+import { ADOPTED_ID, isAdopted, type Unit } from '../model/unit.ts';
+import { readLatestPass } from '../store/latest-pass.ts';
+import { unitsOn } from '../store/units.ts';
+import { stepFilesIn } from '../workspace/own-files.ts';
+import { takeSnapshot } from '../workspace/snapshot.ts';
+import { filesBeside, readFrozen } from './evidence/frozen.ts';
+import { gatherEvidence } from './evidence/gather.ts';
+import { auditStamps } from './evidence/stamps.ts';
+import { currentUnit, findNamedUnit } from './find-unit.ts';
+import type { Judgement } from './result.ts';
+import type { Session } from './session.ts';
+
+/** Of the unit that is named or open; else of whatever was judged last here; else of the step that closed last. */
+export function report(session: Session): Evidence {
+  const { workspace, unitName } = session;
+  const { home, branch } = workspace;
+  const current = currentUnit(session);
+  const last = current ?? (unitName === undefined ? unitsOn(home, branch).at(-1) : undefined);
+
+  const latest = readLatestPass(home, branch);
+  const check = latest?.pass.number === 0 && latest.pass.started_at > lastActive(last) ? latest : undefined;
+  if (
+    check &&
+    (check.unit === ADOPTED_ID ? !current || isAdopted(current) : !current && unitName === undefined)
+  ) {
+    const { tree } = takeSnapshot(workspace);
+    const unit = check.unit === ADOPTED_ID ? undefined : findNamedUnit(workspace, check.unit);
+    return gatherEvidence(session, { unit, passes: [check.pass], tree });
+  }
+  if (!last) return lastClosed(session);
+  if (isFinal(last.state)) return frozenEvidence(session, last.step ?? '');
+  const passes = check?.unit === last.id ? [...last.passes, check.pass] : last.passes;
+  return gatherEvidence(session, { unit: last, passes, tree: takeSnapshot(workspace).tree });
+}
+
+/** Of the command that has just ended. */
+export function evidenceOfJudgement(session: Session, { unit, passes }: Judgement): Evidence {
+  const all = unit && passes[0]?.number !== 0 ? unit.passes : passes;
+  return gatherEvidence(session, { unit, passes: all, tree: takeSnapshot(session.workspace).tree });
+}
+
+/** A step with no state here has done nothing here. */
+function lastActive(unit: Unit | undefined): string {
+  if (!unit?.base) return '';
+  return [unit.moves.at(-1)?.at ?? '', unit.passes.at(-1)?.finished_at ?? ''].sort().at(-1) ?? '';
+}
+
+function lastClosed(session: Session): Evidence {
+  const { workspace, unitName } = session;
+  const ended = stepFilesIn(workspace.root)
+    .flatMap(
+      (step) =>
+        readFrozen(workspace, step)
+          ?.evidence.moves.slice(-1)
+          .map(({ at }) => ({ step, at })) ?? [],
+    )
+    .sort((a, b) => a.at.localeCompare(b.at))
+    .at(-1);
+  if (ended && unitName === undefined) return frozenEvidence(session, ended.step);
+  throw new Refusal('nothing has been checked on this branch, so there is nothing to report', 'b3ubot check');
+}
+
+function frozenEvidence({ workspace }: Session, step: string): Evidence {
+  const frozen = readFrozen(workspace, step);
+  const file = filesBeside(step).evidence;
+  const flaw = frozen ? auditStamps(workspace, step, []).flaws[0]?.message : `${file} is missing or damaged`;
+  if (frozen && flaw === undefined) return frozen.evidence;
+  throw new Refusal(
+    `${step} cannot be reported on: ${flaw}`,
+    `git restore ${shellWord(step)} ${shellWord(file)}`,
+  );
+}
