@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { join } from 'node:path';
-import { inNewFolder, listFolder, remove } from '../system/files.ts';
+import { entryAt, inNewFolder, listFolder, remove } from '../system/files.ts';
 import { identify, isAlive, ownIdentity } from '../system/identity.ts';
 import { signalGroup } from '../system/process-group.ts';
 import type { Home } from './home.ts';
@@ -20,10 +21,12 @@ export function endOrphans(home: Home): void {
   for (const { name } of listFolder(folder)) {
     const [parent, parentStarted = '', child, childStarted] = name.split('_');
     if (isAlive({ pid: Number(parent), started: parentStarted })) continue;
+    const note = join(folder, name);
+    const isSinceBoot = Date.now() - (entryAt(note)?.mtimeMs ?? 0) < uptime() * 1000;
     // An id is not used again while its group has a member, so only a new leader can be a stranger.
     const leader = identify(Number(child));
-    if (Number(child) > 1 && (!leader || leader.started === childStarted))
-      signalGroup(Number(child), 'SIGKILL');
-    remove(join(folder, name));
+    const isOurs = isSinceBoot && (!leader || leader.started === childStarted);
+    if (isOurs && Number(child) > 1) signalGroup(Number(child), 'SIGKILL');
+    remove(note);
   }
 }

@@ -1,9 +1,22 @@
 import { join } from 'node:path';
-import { type Attempt, tryLock } from '../system/lock.ts';
+import { entryAt } from '../system/files.ts';
+import { type Attempt, awaitLock } from '../system/lock.ts';
 import { createHome, type Home } from './home.ts';
+
+/** What any command, a reader too, may hold the lock for. That is brief, so others wait and are not refused. */
+export const UPKEEP = '(upkeep)';
 
 /** One command at a time may change a workspace or its units. */
 export function tryWriterLock(home: Home, command: string): Attempt {
   createHome(home);
-  return tryLock(join(home.own, 'writer.lock'), command);
+  return awaitLock(lockFile(home), command, ({ purpose }) => purpose === UPKEEP);
+}
+
+/** Its holder may be dead. */
+export function hasWriterLock(home: Home): boolean {
+  return entryAt(lockFile(home)) !== undefined;
+}
+
+function lockFile(home: Home): string {
+  return join(home.own, 'writer.lock');
 }

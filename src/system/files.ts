@@ -1,4 +1,6 @@
 import {
+  chmodSync,
+  chownSync,
   closeSync,
   type Dirent,
   fsyncSync,
@@ -7,11 +9,13 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  realpathSync,
+  renameSync,
   rmSync,
   type Stats,
+  writeFileSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { tolerating } from './errors.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
@@ -41,13 +45,42 @@ export function remove(path: string): void {
 
 /** Replaces a file whole or not at all, and returns once the change would survive a power cut. */
 export function publish(path: string, content: string | Buffer): void {
-  writeFileAtomic.sync(inNewFolder(path), content);
-  syncFolder(dirname(path));
+  syncFolder(dirname(replaceThroughDraft(path, content, { flush: true })));
 }
 
 /** Replaces a file whole or not at all, without waiting for the disk: for what can be worked out again. */
 export function replaceFile(path: string, content: string | Buffer): void {
-  writeFileAtomic.sync(inNewFolder(path), content, { fsync: false });
+  replaceThroughDraft(path, content, { flush: false });
+}
+
+/** Gives the file that was written, which for a link is its target. The mode and the owner stay. */
+function replaceThroughDraft(path: string, content: string | Buffer, { flush }: { flush: boolean }): string {
+  const file = tolerating(ABSENT, () => realpathSync.native(path)) ?? inNewFolder(path);
+  const old = entryAt(file);
+  const draft = draftOf(file);
+  try {
+    writeFileSync(draft, content, { mode: old?.mode, flush });
+    if (old) {
+      tolerating(['EPERM', 'EINVAL'], () => chownSync(draft, old.uid, old.gid));
+      chmodSync(draft, old.mode);
+    }
+    renameSync(draft, file);
+    return file;
+  } catch (error) {
+    remove(draft);
+    throw error;
+  }
+}
+
+/** Where this process writes a file before it gives it its name. */
+export function draftOf(path: string): string {
+  return `${path}.${process.pid}.b3ubot-draft`;
+}
+
+/** The process that wrote a file, if it is a draft. */
+export function writerOfDraft(path: string): number | undefined {
+  const pid = /\.(\d+)\.b3ubot-draft$/.exec(path)?.[1];
+  return pid === undefined ? undefined : Number(pid);
 }
 
 /** Makes the folder that `path` is in, and gives `path` back. */
@@ -65,7 +98,7 @@ export function withOpenFile<T>(path: string, flags: string, use: (fd: number) =
   }
 }
 
-function syncFolder(path: string): void {
+export function syncFolder(path: string): void {
   withOpenFile(path, 'r', fsyncSync);
 }
 

@@ -1,6 +1,6 @@
 import { linkSync, rmSync, writeFileSync } from 'node:fs';
 import { errorCode } from './errors.ts';
-import { inNewFolder, readText } from './files.ts';
+import { draftOf, inNewFolder, readText } from './files.ts';
 import { type Identity, isAlive, ownIdentity } from './identity.ts';
 
 export interface Holder extends Identity {
@@ -17,41 +17,49 @@ export function tryLock(path: string, purpose: string): Attempt {
   for (;;) {
     if (createWhole(path, `${pid} ${started} ${purpose}`))
       return { release: () => rmSync(path, { force: true }) };
-    const holder = holderOf(path);
-    if (!holder) continue;
+    const text = readText(path);
+    if (text === undefined) continue;
+    const holder = holderIn(text);
     if (isAlive(holder)) return { holder };
 
     // Of several who find the same dead holder, only one may remove its lock.
-    const takeover = tryLock(`${path}.after-${holder.pid}`, purpose);
+    const takeover = tryLock(`${path}.takeover`, purpose);
     if ('holder' in takeover) return takeover;
-    const still = holderOf(path);
-    if (still?.pid === holder.pid && still.started === holder.started) rmSync(path);
-    takeover.release();
+    try {
+      if (readText(path) === text) rmSync(path);
+    } finally {
+      takeover.release();
+    }
   }
 }
 
 const PATIENCE_MS = 30_000;
 const PAUSE_MS = 5;
 
-/** Waits for a lock that its holders keep for a moment only. */
-export function withBriefLock<T>(path: string, action: () => T): T {
-  for (let waited = 0; ; waited += PAUSE_MS) {
-    const attempt = tryLock(path, 'brief');
-    if ('release' in attempt) {
-      try {
-        return action();
-      } finally {
-        attempt.release();
-      }
-    }
-    if (waited > PATIENCE_MS) throw new Error(`process ${attempt.holder.pid} does not let go of ${path}`);
+/** As `tryLock`, but it waits for a holder that keeps the lock for a moment only. */
+export function awaitLock(path: string, purpose: string, isBrief: (holder: Holder) => boolean): Attempt {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (;;) {
+    const attempt = tryLock(path, purpose);
+    if ('release' in attempt || !isBrief(attempt.holder) || performance.now() > deadline) return attempt;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+  }
+}
+
+/** For a lock that all of its holders keep for a moment only. */
+export function withBriefLock<T>(path: string, action: () => T): T {
+  const attempt = awaitLock(path, 'brief', () => true);
+  if ('holder' in attempt) throw new Error(`process ${attempt.holder.pid} does not let go of ${path}`);
+  try {
+    return action();
+  } finally {
+    attempt.release();
   }
 }
 
 /** False if the file exists. It appears with its text or not at all. */
 function createWhole(path: string, text: string): boolean {
-  const draft = inNewFolder(`${path}.${process.pid}`);
+  const draft = inNewFolder(draftOf(path));
   try {
     writeFileSync(draft, text);
     linkSync(draft, path);
@@ -64,9 +72,8 @@ function createWhole(path: string, text: string): boolean {
   }
 }
 
-function holderOf(path: string): Holder | undefined {
-  const target = readText(path);
-  if (target === undefined) return undefined;
-  const [pid, started = '', ...purpose] = target.split(' ');
+/** Damaged text names a process that is not alive. */
+function holderIn(text: string): Holder {
+  const [pid, started = '', ...purpose] = text.split(' ');
   return { pid: Number(pid), started, purpose: purpose.join(' ') };
 }

@@ -1,17 +1,17 @@
 import { basename, dirname, resolve } from 'node:path';
 import { Refusal } from '../model/problem.ts';
 import type { Usage } from '../model/usage.ts';
-import { endOrphans, registerChild } from '../store/children.ts';
+import { registerChild } from '../store/children.ts';
 import { recordDeed } from '../store/trail.ts';
 import { tryWriterLock } from '../store/writer-lock.ts';
 import { entryAt, remove } from '../system/files.ts';
 import { runProcess, type Spawn } from '../system/process.ts';
-import { hasUnfinishedApply, settleUnfinishedApply } from '../workspace/apply.ts';
 import { processScratch } from '../workspace/scratch/area.ts';
 import { maskOf } from '../workspace/secrets.ts';
 import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { findNamedUnit } from './find-unit.ts';
 import type { Options, Person, Ports } from './ports.ts';
+import { clearUpAfterCrash, settleWrites } from './recovery.ts';
 
 /** One command's work in one workspace. */
 export interface Session extends Ports {
@@ -67,7 +67,7 @@ export async function exclusively<T>(
     );
   }
   try {
-    settleUnfinishedApply(workspace);
+    settleWrites(workspace);
     return await use();
   } finally {
     lock.release();
@@ -105,18 +105,6 @@ function locate(
   return isFolder && !findNamedUnit(here, first)
     ? { workspace: at(first) }
     : { workspace: here, unitName: first };
-}
-
-function clearUpAfterCrash(workspace: Workspace): void {
-  endOrphans(workspace.home);
-  if (!hasUnfinishedApply(workspace)) return;
-  const lock = tryWriterLock(workspace.home, 'recovery');
-  if ('holder' in lock) return;
-  try {
-    settleUnfinishedApply(workspace);
-  } finally {
-    lock.release();
-  }
 }
 
 function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask']): Spawn {

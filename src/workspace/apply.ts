@@ -1,10 +1,18 @@
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Patch } from '../model/unit.ts';
 import { readStored, writeStored } from '../store/stored.ts';
 import { sha256 } from '../system/digest.ts';
-import { entryAt, filesUnder, readText, remove } from '../system/files.ts';
-import { blockerAbove, deleteEntry, draftPathFor, entryOnDisk, isSameEntry, writeEntry } from './disk.ts';
+import { entryAt, filesUnder, readText, remove, syncFolder } from '../system/files.ts';
+import {
+  blockerAbove,
+  deleteEntry,
+  draftPathFor,
+  entryOnDisk,
+  isSameEntry,
+  removeEmptyFoldersAbove,
+  writeEntry,
+} from './disk.ts';
 import { type Change, changesBetween } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -27,10 +35,13 @@ export function conflictsWith(workspace: Workspace, patch: Patch): string[] {
   const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
   return changes.flatMap(({ path, before, after }) => {
     if (!isSameEntry(entryOnDisk(workspace, root, path), before)) return path;
-    if (!after || before) return [];
-    const blocker = blockerAbove(root, path);
-    return (blocker ? [blocker] : [...filesUnder(root, path)]).filter((other) => !leaving.has(other));
+    return after && !before ? inTheWayOf(root, path).filter((other) => !leaving.has(other)) : [];
   });
+}
+
+function inTheWayOf(root: string, newFile: string): string[] {
+  const blocker = blockerAbove(root, newFile);
+  return blocker ? [blocker] : [...filesUnder(root, newFile)];
 }
 
 /**
@@ -60,23 +71,39 @@ export function hasUnfinishedApply(workspace: Workspace): boolean {
 
 /** Takes back a patch that was never recorded. A file that the user has edited since is left as it is. */
 export function settleUnfinishedApply(workspace: Workspace): void {
-  const { root, home } = workspace;
   const journal = readStored(journalFile(workspace), journalSchema);
   if (!journal) return;
-  if (digestAt(resolve(home.own, journal.witness)) === journal.digest) {
-    const back = changesBetween(workspace, journal.after, journal.before);
-    for (const { path } of back) if (!blockerAbove(root, path)) remove(draftPathFor(join(root, path)));
-    write(
-      workspace,
-      back.filter(({ path, before }) => isSameEntry(entryOnDisk(workspace, root, path), before)),
-    );
-  }
+  const isRecorded = digestAt(resolve(workspace.home.own, journal.witness)) !== journal.digest;
+  if (!isRecorded) takeBack(workspace, journal);
   remove(journalFile(workspace));
+}
+
+function takeBack(workspace: Workspace, patch: Patch): void {
+  const { root } = workspace;
+  const back = changesBetween(workspace, patch.after, patch.before);
+  for (const { path } of back.filter(({ path }) => !blockerAbove(root, path))) {
+    remove(draftPathFor(join(root, path)));
+    removeEmptyFoldersAbove(root, path);
+  }
+  const written = back.filter(({ path, before }) => isSameEntry(entryOnDisk(workspace, root, path), before));
+  const leaving = new Set(written.flatMap(({ path, after }) => (after ? [] : path)));
+  const hasRoom = ({ path, before }: Change): boolean =>
+    before !== undefined || inTheWayOf(root, path).every((other) => leaving.has(other));
+  write(workspace, written.filter(hasRoom));
 }
 
 function write(workspace: Workspace, changes: readonly Change[]): void {
   for (const { path, after } of changes) if (!after) deleteEntry(workspace, path);
   for (const { path, after } of changes) if (after) writeEntry(workspace, path, after);
+  // The record that follows must not reach the disk before these names do.
+  for (const folder of new Set(changes.flatMap(({ path }) => foldersAbove(path)))) {
+    const onDisk = join(workspace.root, folder);
+    if (entryAt(onDisk)?.isDirectory()) syncFolder(onDisk);
+  }
+}
+
+function foldersAbove(path: string): string[] {
+  return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
 function journalFile({ home }: Workspace): string {

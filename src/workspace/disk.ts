@@ -11,7 +11,7 @@ import {
 import { dirname, join } from 'node:path';
 import { recordDeed } from '../store/trail.ts';
 import { tolerating } from '../system/errors.ts';
-import { entryAt, inNewFolder, remove } from '../system/files.ts';
+import { entryAt, inNewFolder, listFolder, remove } from '../system/files.ts';
 import { type Entry, MODES, readBlob, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -61,8 +61,15 @@ export function writeEntry(workspace: Workspace, path: string, entry: Entry): vo
     writeFileSync(draft, content, { mode: isExecutable ? 0o777 : 0o666, flush: true });
     if (old?.isFile()) chmodSync(draft, withExecutable(old.mode, isExecutable));
   }
-  if (old?.isDirectory()) rmdirSync(file);
+  if (old?.isDirectory()) removeEmptyFolders(file);
   renameSync(draft, file);
+}
+
+/** Fails if any of them holds a file. */
+function removeEmptyFolders(folder: string): void {
+  for (const entry of listFolder(folder))
+    if (entry.isDirectory()) removeEmptyFolders(join(folder, entry.name));
+  rmdirSync(folder);
 }
 
 function withExecutable(mode: number, isExecutable: boolean): number {
@@ -74,7 +81,13 @@ function withExecutable(mode: number, isExecutable: boolean): number {
 export function deleteEntry({ root, home }: Workspace, path: string): void {
   recordDeed(home, { op: 'delete', path });
   rmSync(join(root, path), { force: true });
+  removeEmptyFoldersAbove(root, path);
+}
+
+export function removeEmptyFoldersAbove(root: string, path: string): void {
   for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
-    tolerating(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'EACCES'], () => rmdirSync(join(root, folder)));
+    tolerating(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EBUSY'], () =>
+      rmdirSync(join(root, folder)),
+    );
   }
 }

@@ -3,7 +3,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { Fault } from '../../model/problem.ts';
 import { digestOf } from '../../system/digest.ts';
-import { entryAt, isWithin } from '../../system/files.ts';
+import { entryAt, isWithin, listFolder } from '../../system/files.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** This user's private folder for scratch copies, build caches and unmasked output. */
@@ -28,4 +28,12 @@ export function scratchArea(workspace: Workspace): string {
 /** For files that last no longer than this process. */
 export function processScratch(workspace: Workspace): string {
   return join(scratchArea(workspace), `process-${process.pid}`);
+}
+
+/** Those folders of every process, living or dead, in an area. */
+export function processFoldersIn(area: string): { pid: number; folder: string }[] {
+  return listFolder(area).flatMap(({ name }) => {
+    const pid = /^process-(\d+)$/.exec(name)?.[1];
+    return pid ? { pid: Number(pid), folder: join(area, name) } : [];
+  });
 }
