@@ -1,4 +1,5 @@
 import { parse, stringify } from 'yaml';
+import * as z from 'zod/mini';
 import { type Dag, dagSchema } from '../model/dag.ts';
 import { readPackageFile } from '../system/assets.ts';
 
@@ -9,6 +10,11 @@ export function printDag(dag: Dag): string {
 
 export function parseDag(text: string): Dag {
   return dagSchema.parse(parse(text));
+}
+
+/** The format's schema, for editors and other programs. */
+export function dagJsonSchema(): object {
+  return { title: 'A b3ubot .dag file', ...z.toJSONSchema(dagSchema, { target: 'draft-7' }) };
 }
 
 export function dagFromTemplate(kind: 'execution' | 'review', unit: string): Dag {
