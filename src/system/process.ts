@@ -1,4 +1,6 @@
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
+import { errorCode } from './errors.ts';
 import { followLines } from './follow.ts';
 import { endGroup } from './process-group.ts';
 import { findProgram } from './programs.ts';
@@ -41,22 +43,9 @@ export async function runProcess(launch: Launch, { signal, onStart }: Supervisio
   const program = findProgram(name, launch.env.PATH, launch.cwd);
   if (!program) return { kind: 'unstarted', reason: `${name} was not found, or is not executable` };
 
-  const { execa } = await import('execa');
   signal?.throwIfAborted();
-  const stderr = openSync(launch.output, 'a');
-  const stdout = openSync(launch.stdout ?? launch.output, 'a');
-  const child = execa(program, args, {
-    cwd: launch.cwd,
-    env: launch.env,
-    extendEnv: false,
-    // execa's types list only the first few descriptors, though it takes any.
-    stdio: [launch.input === undefined ? 'ignore' : 'pipe', stdout as 1, stderr as 2],
-    input: launch.input,
-    detached: true,
-    reject: false,
-  });
-  closeSync(stdout);
-  closeSync(stderr);
+  const child = start(program, args, launch);
+  if (child instanceof Error) return unstarted(name, child);
 
   const end = async (): Promise<void> => (child.pid === undefined ? undefined : endGroup(child.pid));
   const unfollow = launch.onLine && followLines(launch.stdout ?? launch.output, launch.onLine);
@@ -69,16 +58,45 @@ export async function runProcess(launch: Launch, { signal, onStart }: Supervisio
 
   try {
     if (child.pid !== undefined) onStart?.(child.pid);
-    const result = await child;
+    const ending = await endingOf(child, name);
     signal?.throwIfAborted();
-    if (timedOut) return { kind: 'timeout' };
-    if (result.signal) return { kind: 'killed', signal: result.signal };
-    if (result.exitCode !== undefined) return { kind: 'exited', code: result.exitCode };
-    return { kind: 'unstarted', reason: `${name} could not be started (${result.code})` };
+    return timedOut ? { kind: 'timeout' } : ending;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', end);
     await end();
     unfollow?.();
   }
+}
+
+function start(
+  program: string,
+  args: string[],
+  { cwd, env, input, output, stdout }: Launch,
+): ChildProcess | Error {
+  const files = [stdout ?? output, output].map((path) => openSync(path, 'a'));
+  try {
+    const stdio = [input === undefined ? ('ignore' as const) : ('pipe' as const), ...files];
+    const child = spawn(program, args, { cwd, env, stdio, detached: true });
+    // A program need not read its input.
+    child.stdin?.on('error', () => undefined).end(input);
+    return child;
+  } catch (error) {
+    return error as Error;
+  } finally {
+    for (const file of files) closeSync(file);
+  }
+}
+
+function endingOf(child: ChildProcess, name: string): Promise<Ending> {
+  return new Promise((resolve) => {
+    child.once('error', (error) => resolve(unstarted(name, error)));
+    child.once('exit', (code, signal) =>
+      resolve(code === null ? { kind: 'killed', signal: String(signal) } : { kind: 'exited', code }),
+    );
+  });
+}
+
+function unstarted(name: string, error: Error): Ending {
+  return { kind: 'unstarted', reason: `${name} could not be started (${errorCode(error)})` };
 }
