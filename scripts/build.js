@@ -13,5 +13,6 @@ await build({
   external: ['ai', '@ai-sdk/*'],
   supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname' },
+  minifyWhitespace: true,
   logLevel: 'warning',
 });
