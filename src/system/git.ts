@@ -56,7 +56,11 @@ export function gitLine(git: Git, args: readonly string[], options?: GitOptions)
 
 /** For commands given `-z`. */
 export function gitRecords(git: Git, args: readonly string[], options?: GitOptions): string[] {
-  return git(args, options).toString().split('\0').slice(0, -1);
+  return recordsOf(git(args, options));
+}
+
+export function recordsOf(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
 }
 
 /** For questions that git answers "no" to with exit 1. */

@@ -1,10 +1,11 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../system/files.ts';
-import { type Git, GitError, gitAnswer, gitLine, gitRecords } from '../system/git.ts';
+import { type Git, gitAnswer, gitLine, recordsOf } from '../system/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
 export const MODES = { file: '100644', executable: '100755', link: '120000', submodule: '160000' } as const;
+const FOLDER_MODE = '040000';
 
 export interface Entry {
   mode: string;
@@ -20,17 +21,10 @@ export interface Change {
 
 export type Edit = readonly [path: string, entry: Entry | undefined];
 
-export function changesBetween({ git }: Workspace, from: string, to: string): Change[] {
+export function changesBetween(workspace: Workspace, from: string, to: string): Change[] {
   if (from === to) return [];
-  const fields = gitRecords(git, [
-    'diff-tree',
-    '-r',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=none',
-    from,
-    to,
-  ]);
+  const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
+  const fields = recordsOf(lookUp(workspace, ['diff-tree', ...flags, from, to]));
   const entry = (mode = '', hash = ''): Entry | undefined => (/^0+$/.test(mode) ? undefined : { mode, hash });
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return [];
@@ -44,9 +38,12 @@ export function entriesOf(
   tree: string,
   under: readonly string[] = [],
 ): Map<string, Entry> {
-  const records = gitRecords(git, ['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]);
+  return parseEntries(git(['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]));
+}
+
+function parseEntries(listing: Buffer): Map<string, Entry> {
   return new Map(
-    records.map((record) => {
+    recordsOf(listing).map((record) => {
       const tab = record.indexOf('\t');
       const [mode = '', , hash = ''] = record.slice(0, tab).split(' ');
       return [record.slice(tab + 1), { mode, hash }];
@@ -62,13 +59,27 @@ export function writeBlob({ git }: Workspace, content: string | Buffer): string 
   return gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
 }
 
+/** A path that is not there costs no process once its folder has been listed, and most that are asked for are not. */
 export function readFromTree(workspace: Workspace, tree: string, path: string): string | undefined {
-  try {
-    return readBlob(workspace, `${tree}:${path}`).toString();
-  } catch (error) {
-    if (error instanceof GitError && error.status === 128) return undefined;
-    throw error;
-  }
+  let entry: Entry | undefined = { mode: FOLDER_MODE, hash: tree };
+  for (const name of posix.normalize(path).split('/'))
+    entry = entry?.mode === FOLDER_MODE ? listTree(workspace, entry.hash).get(name) : undefined;
+  if (!entry || entry.mode === FOLDER_MODE || entry.mode === MODES.submodule) return undefined;
+  return lookUp(workspace, ['cat-file', 'blob', entry.hash]).toString();
+}
+
+function listTree(workspace: Workspace, tree: string): Map<string, Entry> {
+  return parseEntries(lookUp(workspace, ['ls-tree', '-z', tree]));
+}
+
+const answers = new Map<string, Buffer>();
+
+/** For a question about objects that are named by their hashes, whose answer never changes. */
+function lookUp({ git }: Workspace, args: readonly string[]): Buffer {
+  const question = args.join(' ');
+  const answer = answers.get(question) ?? git(args);
+  answers.set(question, answer);
+  return answer;
 }
 
 /** A tree with these entries set or removed. With no tree to start from, a tree of just these. */
