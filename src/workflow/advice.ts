@@ -17,7 +17,8 @@ export function summaryOf({ gates }: Pass): string {
     const ids = gates.flatMap((gate) => (gate.verdict === verdict ? gate.id : []));
     return ids.length > 0 ? `${ids.join(', ')} ${summary}` : [];
   });
-  return parts.join('; ') || (gates.length === 1 ? 'the gate passed' : `all ${gates.length} gates passed`);
+  if (parts.length > 0) return parts.join('; ');
+  return `${['the gate', 'both gates'][gates.length - 1] ?? `all ${gates.length} gates`} passed`;
 }
 
 /** What a person can do about a pass. `again` is the command that makes another. */
@@ -26,6 +27,9 @@ export function adviceOn(pass: Pass, again: string): string | undefined {
   const has = (verdict: Verdict): boolean => pass.gates.some((gate) => gate.verdict === verdict);
   const remedy = pass.gates.find((gate) => gate.remedy)?.remedy;
   if (remedy) return `${remedy}, then: ${again}`;
+  const hidesLaterGates = pass.tree === pass.base.tree && pass.gates.some(({ verdict }) => verdict === null);
+  if (has('fail') && hidesLaterGates)
+    return `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`;
   if (has('fail')) return `mend it, then: ${again}`;
   if (has('weakened')) return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
   if (has('inherited')) return `${again} --inherited allow   (or --inherited fix, to have those mended too)`;

@@ -4,7 +4,7 @@ import { Refusal } from '../model/problem.ts';
 import { nextCommand, requireLegal } from '../model/states.ts';
 import { questionsOf } from '../model/step/questions.ts';
 import { type StepFile, sectionText } from '../model/step/step-file.ts';
-import type { Ratification, Unit } from '../model/unit.ts';
+import type { InheritedMode, Ratification, Unit } from '../model/unit.ts';
 import { readUnit } from '../store/units.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { keepTrees } from '../workspace/trees.ts';
@@ -63,12 +63,8 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   };
   const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', unit, number: 0 });
   requireRunnable(session, trial, again);
-  if (outcomeOfPass(trial) === 'green' && !unit.base) {
-    emit({
-      kind: 'warning',
-      text: 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now',
-    });
-  }
+  const warning = unit.base ? undefined : warningAbout(trial, options.inherited);
+  if (warning) emit({ kind: 'warning', text: warning });
 
   const base = unit.base ?? { tree: trial.tree, label: `${label} (${trial.tree.slice(0, 7)})` };
   const { inherited } = options;
@@ -100,7 +96,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     goal: step.title || unit.goal,
   });
   const red = trial.gates.some(({ verdict }) => verdict === 'fail')
-    ? `; on the base ${summaryOf(trial)}, which is ${targets ? 'now its target' : 'set aside'}`
+    ? `. On the base ${summaryOf(trial)}, which ${targets ? 'the work must mend' : 'is set aside'}`
     : '';
   return {
     outcome: 'green',
@@ -108,6 +104,14 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     message: `the plan is frozen${red}`,
     next: nextCommand(work.unit),
   };
+}
+
+function warningAbout(trial: Pass, inherited: InheritedMode | undefined): string | undefined {
+  if (outcomeOfPass(trial) === 'green')
+    return 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now';
+  const linter = trial.gates.find(({ tier, verdict }) => tier === 'T0' && verdict === 'fail');
+  if (!linter || inherited) return undefined;
+  return `this unit must also mend what ${linter.id} already finds. If that is not its job: b3ubot draft --amend, then take ${linter.id} out of the step or ratify with --inherited allow`;
 }
 
 /** Two steps with one `UoW:` would share, and overwrite, one state. */

@@ -18,6 +18,7 @@ const DOING: Record<Purpose, string> = {
 export function narrator(screen: Screen, page?: (text: string) => void): (event: Event) => void {
   const { style } = screen;
   let pass = '';
+  let lastActivity = '';
   const showLong = (text: string): void => {
     screen.rest();
     if (page && !screen.fits(text)) page(text);
@@ -39,9 +40,12 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
         screen.say(style.bold(`Asking ${line(event.provider)} for ${event.task}`));
         return screen.busy(event.task);
       case 'activity':
+        lastActivity = event.line;
         return screen.busyWith(event.line);
       case 'proposal':
-        if (event.summary) screen.say(style.dim(indented(event.summary, '  > ')));
+        // Piped, each line of activity has been printed already.
+        if (event.summary && (screen.isLive || event.summary !== lastActivity))
+          screen.say(style.dim(indented(event.summary, '  > ')));
         screen.say(filesText(style, event.diff.files));
         return showLong(patchText(style, event.diff));
       case 'test-changes':
