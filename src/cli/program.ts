@@ -10,6 +10,7 @@ import { doctor } from './commands/doctor.ts';
 import { draft } from './commands/draft.ts';
 import { execute } from './commands/execute.ts';
 import { gates } from './commands/gates.ts';
+import { hook } from './commands/hook.ts';
 import { init } from './commands/init.ts';
 import { ledger } from './commands/ledger.ts';
 import { log } from './commands/log.ts';
@@ -22,7 +23,7 @@ import { verify } from './commands/verify.ts';
 
 const GROUPS: Record<string, readonly (() => Command)[]> = {
   'In any repository:': [verify, check, accept, undo, gates, demo],
-  'Setting up:': [init, doctor],
+  'Setting up:': [init, doctor, hook],
   'A planned unit of work, from goal to closed:': [run, draft, ratify, execute, close],
   'State and evidence:': [status, log, report, audit, ledger],
   'Help:': [completion],

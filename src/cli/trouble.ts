@@ -27,7 +27,7 @@ export function reportTrouble(error: unknown, asJson: boolean): void {
   if (error instanceof Interrupted) process.exitCode = error.exitCode;
 }
 
-function problemOf(error: unknown): Problem {
+export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (error instanceof Interrupted)
     return new Fault(error.message, 'b3ubot status   (it names the command that goes on)');

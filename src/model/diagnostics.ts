@@ -8,9 +8,9 @@ const ROOM = 18_000;
  * What a model needs to mend these gates, in about 20 KB: every failure's name, place and message
  * first, then traces and output while there is room. Of an oracle it says only that it failed.
  */
-export function diagnosticsOf(gates: readonly GateResult[]): string {
+export function diagnosticsOf(gates: readonly GateResult[], room = ROOM): string {
   const red = gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened');
-  return red.map((gate) => describe(gate, ROOM / red.length)).join('\n\n');
+  return red.map((gate) => describe(gate, room / red.length)).join('\n\n');
 }
 
 function describe(gate: GateResult, room: number): string {

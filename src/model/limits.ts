@@ -16,6 +16,7 @@ export const LIMITS = {
   ledgerColumns: 32,
   proposalBytes: 50 * MB,
   reportBytes: 64 * MB,
+  agentSettingsBytes: MB,
   hookPayloadBytes: 10 * MB,
 } as const;
 

@@ -34,6 +34,11 @@ export function listFolder(path: string): Dirent[] {
   return tolerating(ABSENT, () => readdirSync(path, { withFileTypes: true })) ?? [];
 }
 
+/** `path` if it is a folder, else the nearest one above it. */
+export function nearestFolder(path: string): string {
+  return entryAt(`${path}/`) ? path : nearestFolder(dirname(path));
+}
+
 export function makeFolder(path: string): string {
   mkdirSync(path, { recursive: true });
   return path;

@@ -11,15 +11,20 @@ import { readFromTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export function readConfig(workspace: Workspace): Config {
+  const text = configText(workspace);
+  return text === undefined ? {} : parseConfig(text);
+}
+
+export function configText(workspace: Workspace): string | undefined {
   const text = readFile(workspace, CONFIG_FILE, LIMITS.configBytes);
-  if (text !== undefined) return parseConfig(text);
+  if (text !== undefined) return text;
   const misnamed = listFolder(workspace.root).find(({ name }) => /^\.?b3ubot\.ya?ml$/i.test(name));
   if (misnamed?.isFile())
     throw new Refusal(
       `${misnamed.name} is not read: the config is ${CONFIG_FILE}`,
       `mv ${misnamed.name} ${CONFIG_FILE}`,
     );
-  return {};
+  return undefined;
 }
 
 /** The config on disk, unless that is a provider's doing: a proposal never changes what judges it. */

@@ -4,6 +4,9 @@ export type HookAgent = (typeof HOOK_AGENTS)[number];
 export const HOOKS = ['prompt', 'stop', 'pre-tool-use'] as const;
 export type Hook = (typeof HOOKS)[number];
 
+/** Tells b3ubot's entries in an agent's settings from the person's. */
+export const OWN_COMMAND = /b3ubot\S* hook (?:prompt|stop|pre-tool-use)\b/;
+
 /** How one agent is told about hooks. Paths are from the workspace root. */
 interface Wiring {
   title: string;
@@ -14,6 +17,8 @@ interface Wiring {
   tools: string;
   /** The workspace root, in the shell that runs a hook. */
   root: string;
+  /** Holds the folder that it was started in, where its own can change. */
+  projectVariable?: string;
   /** What its `timeout` counts in one second. */
   ticks: number;
   /** What the person must still do before it runs the hooks. */
@@ -30,6 +35,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     events: CLAUDE_EVENTS,
     tools: 'Bash|Write|Edit|MultiEdit|NotebookEdit',
     root: '"$CLAUDE_PROJECT_DIR"',
+    projectVariable: 'CLAUDE_PROJECT_DIR',
     ticks: 1,
     approval:
       'start Claude Code anew in this folder and trust it if asked; /hooks then lists the three hooks',
@@ -53,6 +59,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     tools: 'run_shell_command|write_file|replace',
     // It puts the path in by itself, already quoted.
     root: '$GEMINI_PROJECT_DIR',
+    projectVariable: 'GEMINI_PROJECT_DIR',
     ticks: 1000,
     approval:
       'start Gemini CLI here and trust the folder; a headless run needs GEMINI_CLI_TRUST_WORKSPACE=true',
@@ -64,6 +71,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     events: { prompt: 'beforeSubmitPrompt', stop: 'stop', 'pre-tool-use': 'preToolUse' },
     tools: 'Shell|Write|Delete',
     root: '"$CURSOR_PROJECT_DIR"',
+    projectVariable: 'CURSOR_PROJECT_DIR',
     ticks: 1,
     approval: 'trust this workspace in Cursor, and open a new chat',
   },

@@ -22,6 +22,8 @@ export const conversationSchema = z.object({
   heldForReview: z.array(z.string()),
   /** The weakened tests that it has been asked about. */
   raised: z.array(z.string()),
+  /** The tree on which the agent was last let go. The person has heard how it stands. */
+  told: z.optional(z.string()),
   /** The config as the agent left it, when its last turn ended on the gates' verdict. */
   leftConfig: z.optional(z.string()),
 });
@@ -92,7 +94,7 @@ export function afterStop(before: Conversation, pass: Pass, decision: StopMove):
     case 'review':
       return { ...owing, heldForReview: [...before.heldForReview, decision.instruction] };
     default:
-      return owing;
+      return { ...owing, told: pass.tree };
   }
 }
 

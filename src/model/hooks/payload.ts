@@ -7,7 +7,7 @@ import { HOOK_AGENTS, type Hook, type HookAgent, WIRING } from './agents.ts';
 export interface Payload {
   /** Cursor also runs the hooks that were installed for Claude Code. */
   isFromCursor: boolean;
-  conversation: string | undefined;
+  conversation: string;
   cwd: string | undefined;
   prompt: string;
   /** The agent says that a Stop hook has already sent it back in this turn. */
@@ -45,7 +45,7 @@ export function parsePayload(hook: Hook, json: string): Payload {
   if (said.hook_event_name && !HOOK_AGENTS.some(isEventOf)) {
     throw unusable(`is for the event ${JSON.stringify(said.hook_event_name.slice(0, 80))}`);
   }
-  const conversation = said.conversation_id || said.session_id || undefined;
+  const conversation = said.conversation_id || said.session_id || '';
   if (hook === 'pre-tool-use' ? !said.tool_name : !conversation) {
     throw unusable(`has no \`${hook === 'pre-tool-use' ? 'tool_name' : 'session_id'}\``);
   }

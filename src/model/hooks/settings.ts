@@ -8,6 +8,7 @@ import {
 } from 'jsonc-parser';
 import type { Refusal } from '../problem.ts';
 import { BOM, linesOf, refusalAt, requireUtf8 } from '../source-text.ts';
+import { OWN_COMMAND } from './agents.ts';
 import { appendTo, removeNode } from './json-splice.ts';
 
 /** b3ubot's part of an agent's settings. */
@@ -17,8 +18,6 @@ export interface HookSettings {
   /** One entry for each event. */
   entries: Record<string, unknown>;
 }
-
-const OWN_COMMAND = /b3ubot\S* hook (?:prompt|stop|pre-tool-use)\b/;
 
 /** An agent's settings file, edited in place: the person's keys, order, comments and layout stay. */
 export class SettingsFile {
@@ -38,8 +37,10 @@ export class SettingsFile {
     this.root = root;
   }
 
-  get hasOwnHooks(): boolean {
-    return this.ownPart() !== undefined;
+  /** By Claude Code's switch, or by Gemini CLI's. */
+  get turnsHooksOff(): boolean {
+    const valueAt = (...path: string[]): unknown => findNodeAtLocation(this.root, path)?.value;
+    return valueAt('disableAllHooks') === true || valueAt('hooksConfig', 'enabled') === false;
   }
 
   /** Whether the file says anything but `header`. */

@@ -5,7 +5,7 @@ import { isAdopted } from '../../model/unit.ts';
 import type { Spending } from '../../model/usage.ts';
 import { visible } from '../../model/visible.ts';
 import type { Judgement, Result } from '../../workflow/result.ts';
-import { failureLines, gateHeadline } from './gate-text.ts';
+import { briefLines, gateHeadline } from './gate-text.ts';
 import { colourOf, line, type Style } from './style.ts';
 
 export function resultText(style: Style, { outcome, unit, message, next, spending }: Result): string {
@@ -45,7 +45,7 @@ export function escalationText(style: Style, { passes, applied, evidence, unit }
     const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
     return [
       `Pass ${index + 1}`,
-      ...gates.filter(isNotGreen).flatMap((gate) => [gateHeadline(style, gate), ...failureLines(gate, 5)]),
+      ...gates.filter(isNotGreen).flatMap((gate) => briefLines(style, gate, 5)),
       ...(repair
         ? [line(`Repair ${index + 1}, by ${repair.provider}, changed ${listSome(repair.files)}${said}`)]
         : []),

@@ -28,6 +28,13 @@ export function failureLines({ failures, detail }: GateResult, most = MOST_LISTE
   return withRest(lines, most);
 }
 
+/** A gate that is not green, in brief: its failures, or where it names none, the end of its output. */
+export function briefLines(style: Style, gate: GateResult, most: number): string[] {
+  const failures = failureLines(gate, most);
+  const output = failures.length === 0 && gate.excerpt?.trimEnd().split('\n').slice(-most).join('\n');
+  return [gateHeadline(style, gate), ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : failures)];
+}
+
 /** All that a person is shown of a gate when it ends. */
 export function gateText(style: Style, gate: GateResult): string {
   const failures = failureLines(gate);

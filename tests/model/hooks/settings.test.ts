@@ -18,7 +18,7 @@ describe('installing, then uninstalling, gives the same bytes back', () => {
     ['a number that JSON.parse would round', '{ "id": 12345678901234567890 }'],
   ])('%s', (_, text) => {
     const installed = open(text).withHooks(OURS);
-    expect(installed.hasOwnHooks).toBe(true);
+    expect(installed.text).toContain('b3ubot hook stop');
     expect(installed.withoutHooks().text).toBe(text);
   });
 

@@ -1,0 +1,64 @@
+import { resolve } from 'node:path';
+import { HOOK_AGENTS, type Hook, type HookAgent } from '../model/hooks/agents.ts';
+import { parsePayload, unusable } from '../model/hooks/payload.ts';
+import { ALLOW, type Reply } from '../model/hooks/reply.ts';
+import { LIMITS, sizeText } from '../model/limits.ts';
+import { Refusal } from '../model/problem.ts';
+import { visible } from '../model/visible.ts';
+import { replyJson } from '../ui/hooks/wire.ts';
+import type { HookCall } from '../workflow/hooks/call.ts';
+
+/** As they were typed: a usage error would exit 2, which tells an agent that it may not stop. */
+export interface HookFlags {
+  agent: string | true;
+  deadline?: string | true;
+}
+
+const CONSEQUENCE: Record<Hook, string> = {
+  prompt: 'the base of this turn was NOT PINNED',
+  stop: 'NOT VERIFIED',
+  'pre-tool-use': 'this tool call was NOT CHECKED',
+};
+
+/** Answers an agent's hook. Whatever goes wrong, the agent may go on and the person is told. */
+export async function answerHook(hook: Hook, flags: HookFlags): Promise<void> {
+  const { env: shell, stdout, stderr } = process;
+  const agent = HOOK_AGENTS.find((name) => name === String(flags.agent).toLowerCase());
+  let reader: HookAgent = agent ?? 'claude';
+  let reply = ALLOW;
+  try {
+    const text = await readInput();
+    if (!shell.B3UBOT_PROVIDER_RUN) {
+      if (!agent)
+        throw new Refusal(`--agent must be one of ${HOOK_AGENTS.join(', ')}`, 'b3ubot hook install AGENT');
+      const payload = parsePayload(hook, text);
+      if (payload.isFromCursor) reader = 'cursor';
+      reply = await replyTo(hook, { agent, payload, shell, cwd: resolve(payload.cwd ?? '.') }, flags);
+    }
+  } catch (error) {
+    const { problemOf } = await import('./trouble.ts');
+    const { message, next } = problemOf(error);
+    reply = { kind: 'allow', note: `b3ubot: ${CONSEQUENCE[hook]}: ${message}\nNext: ${next}` };
+  }
+  // Cursor has no way to show a note at a stop, but it keeps a log of what hooks print.
+  if (reader === 'cursor' && reply.kind === 'allow' && reply.note) stderr.write(`${visible(reply.note)}\n`);
+  stdout.write(`${JSON.stringify(replyJson(reader, hook, reply))}\n`);
+}
+
+async function replyTo(hook: Hook, call: HookCall, { deadline }: HookFlags): Promise<Reply> {
+  if (hook === 'pre-tool-use') return (await import('../workflow/hooks/tool-use.ts')).judgeToolUse(call);
+  return (await import('./hook-turn.ts')).replyToTurn(hook, call, deadline);
+}
+
+async function readInput(): Promise<string> {
+  if (process.stdin.isTTY) throw unusable('is missing, since an agent runs this command, not a person');
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    if (bytes > LIMITS.hookPayloadBytes)
+      throw unusable(`is over the limit of ${sizeText(LIMITS.hookPayloadBytes)}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}

@@ -1,0 +1,54 @@
+import { DEFAULT_DEADLINE_SECONDS } from '../model/hooks/entries.ts';
+import { ALLOW, type Reply } from '../model/hooks/reply.ts';
+import { Fault, Refusal } from '../model/problem.ts';
+import { type HookCall, projectOf } from '../workflow/hooks/call.ts';
+import { holdsOwnHooks } from '../workflow/hooks/installed.ts';
+import { withSession } from '../workflow/session.ts';
+import type { HookFlags } from './hook-call.ts';
+import { interruption } from './interruption.ts';
+
+/** The hooks at the two ends of a turn. Each is a session with nobody to ask and no progress to show. */
+export function replyToTurn(
+  hook: 'prompt' | 'stop',
+  call: HookCall,
+  deadline: HookFlags['deadline'],
+): Promise<Reply> {
+  const { agent, payload, shell } = call;
+  const signal = AbortSignal.any([interruption(), expiry(deadline, agent)]);
+  return withSession(
+    [],
+    {},
+    { emit: () => undefined, signal, shell, cwd: projectOf(call) },
+    async (session) => {
+      // Cursor runs Claude Code's hooks beside its own, and a stop is to be counted once.
+      const isSecond =
+        payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(session.workspace.root, 'cursor');
+      if (isSecond || payload.isCutShort) return ALLOW;
+      if (hook === 'prompt') {
+        const { beginTurn } = await import('../workflow/hooks/prompt.ts');
+        beginTurn(session, payload);
+        return ALLOW;
+      }
+      const { endTurn } = await import('../workflow/hooks/stop.ts');
+      const { turnEndReply } = await import('../ui/hooks/turn-end.ts');
+      return turnEndReply(await endTurn(session, payload));
+    },
+  );
+}
+
+/** An agent that runs out of patience first kills the hook and says nothing. */
+function expiry(
+  deadline: HookFlags['deadline'] = String(DEFAULT_DEADLINE_SECONDS),
+  agent: string,
+): AbortSignal {
+  const install = `b3ubot hook install ${agent}`;
+  if (!/^[1-9]\d{0,5}$/.test(String(deadline)))
+    throw new Refusal('--deadline must be a whole number of seconds', install);
+  const controller = new AbortController();
+  const late = new Fault(
+    `the gates did not end within the hook's deadline of ${deadline} s`,
+    `b3ubot check; then name quicker gates under \`hook.gates\` in b3ubot.yaml, or fit the deadline with: ${install}`,
+  );
+  setTimeout(() => controller.abort(late), Number(deadline) * 1000).unref();
+  return controller.signal;
+}

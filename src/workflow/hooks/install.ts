@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { HOOK_AGENTS, type HookAgent, WIRING } from '../../model/hooks/agents.ts';
+import { deadlineFor, hookSettings, settingsHeader } from '../../model/hooks/entries.ts';
+import { SettingsFile } from '../../model/hooks/settings.ts';
+import { entryAt } from '../../system/files.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { readConfig } from '../config.ts';
+import { currentUnit } from '../find-unit.ts';
+import { chosenGates, workspaceGates } from '../gates.ts';
+import type { Result } from '../result.ts';
+import type { Session } from '../session.ts';
+import { Installation } from './installation.ts';
+import { holdsOwnHooks } from './installed.ts';
+import { launcherFor } from './launcher.ts';
+import { replaceSkill, shippedSkill } from './skill.ts';
+
+export interface HookChange extends Result {
+  /** The files that were written or removed. */
+  files: string[];
+}
+
+export function installHooks(session: Session, agent: HookAgent): HookChange {
+  const { title, settings, approval } = WIRING[agent];
+  const installation = new Installation(session);
+  const file = new SettingsFile(settings, installation.read(settings));
+  const launcher = launcherFor(agent, installation.root, session.shell);
+  const deadline = stopDeadline(session, installation);
+  installation.put(settings, file.withHooks(hookSettings(agent, launcher.command, deadline)).text);
+  replaceSkill(installation, skillFolder(agent), shippedSkill());
+
+  if (!launcher.isPortable)
+    installation.warn(
+      `b3ubot is neither on PATH nor a dependency of this project, so the hooks start it as \`${launcher.command}\`. Install it and run this again before you commit ${settings}`,
+    );
+  if (file.turnsHooksOff)
+    installation.warn(`${settings} turns all hooks off, so these will not run until you change that`);
+  const files = installation.carryOut();
+  const standing = files.length > 0 ? 'now has' : 'already has';
+  const message = `${title} ${standing} the hooks, in ${settings}, and the skill, in ${skillFolder(agent)}. The gates get ${deadline} s at each stop`;
+  return { outcome: 'green', message, next: approval, files };
+}
+
+/** With no agent named, from every one that has them. */
+export function uninstallHooks(session: Session, named: HookAgent | undefined): HookChange {
+  const installation = new Installation(session);
+  const asked = named ? [named] : HOOK_AGENTS;
+  const hooked = HOOK_AGENTS.filter((agent) => holdsOwnHooks(installation.root, agent));
+  const leaving = hooked.filter((agent) => asked.includes(agent));
+  for (const agent of leaving) {
+    const { settings } = WIRING[agent];
+    const file = new SettingsFile(settings, installation.read(settings)).withoutHooks();
+    const isLink = entryAt(join(installation.root, settings))?.isSymbolicLink();
+    installation.put(settings, isLink || file.saysMoreThan(settingsHeader(agent)) ? file.text : undefined);
+  }
+  // Several agents read one skills folder.
+  const inUse = hooked.filter((agent) => !asked.includes(agent)).map(skillFolder);
+  for (const folder of new Set(asked.map(skillFolder))) {
+    if (!inUse.includes(folder)) replaceSkill(installation, folder, new Map());
+  }
+
+  const places = leaving.map((agent) => WIRING[agent].settings).join(', ');
+  const message = places ? `the hooks are gone from ${places}` : 'there were no hooks of b3ubot to remove';
+  return { outcome: 'green', message, files: installation.carryOut() };
+}
+
+function skillFolder(agent: HookAgent): string {
+  return `${WIRING[agent].skills}/b3ubot`;
+}
+
+function stopDeadline(session: Session, installation: Installation): number {
+  const { workspace } = session;
+  const config = readConfig(workspace);
+  const gates = workspaceGates(workspace, config, takeSnapshot(workspace).tree);
+  const ratified = currentUnit(session)?.ratification?.gates ?? [];
+  if (gates.length + ratified.length === 0)
+    installation.warn('no check is set up here, so no turn can be verified yet: see b3ubot doctor');
+  return Math.max(deadlineFor(chosenGates(gates, config.hook?.gates)), deadlineFor(ratified));
+}

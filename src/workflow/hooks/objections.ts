@@ -1,0 +1,76 @@
+import type { Intent } from '../../model/hooks/intents.ts';
+import { shellWord } from '../../model/text.ts';
+import { isOpen, type Unit } from '../../model/unit.ts';
+import { unitsOn } from '../../store/units.ts';
+import { nearestFolder, remove } from '../../system/files.ts';
+import { processScratch } from '../../workspace/scratch/area.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { locateWorkspace, type Workspace } from '../../workspace/workspace.ts';
+import { type HookCall, projectOf } from './call.ts';
+import { objectionToEdit } from './guarded-files.ts';
+import { launcherHint } from './launcher.ts';
+
+/** Why the first intent that an agent may not carry out is denied, and what to do instead. */
+export function objectionTo(intents: readonly Intent[], call: HookCall): string | undefined {
+  const at = (folder: string): Workspace => locateWorkspace(nearestFolder(folder), call.shell.B3UBOT_HOME);
+  let project: Workspace | undefined;
+  const objectionToOne = (intent: Intent): string | undefined => {
+    switch (intent.kind) {
+      case 'decide':
+        return forThePerson(intent.typed, intent.does);
+      case 'run':
+        return isRatified(at(intent.folder))
+          ? undefined
+          : forThePerson(intent.typed, 'would approve the plan');
+      case 'publish': {
+        const objection = objectionToPublishing(at(intent.folder), intent.verb);
+        return objection && objection + launcherHint(call.shell);
+      }
+      default:
+        project ??= at(projectOf(call));
+        return objectionToEdit(project, intent);
+    }
+  };
+  return intents.map(objectionToOne).find(Boolean);
+}
+
+function forThePerson(typed: string, does: string): string {
+  return `it ${does}, which only a person may do. Say why it is needed, and ask them to run this in their own terminal: ${typed}`;
+}
+
+function openUnits({ home, branch }: Workspace): Unit[] {
+  return unitsOn(home, branch).filter(isOpen);
+}
+
+function isRatified(workspace: Workspace): boolean {
+  const open = openUnits(workspace);
+  return open.length > 0 && open.every(({ state }) => state !== 'DRAFTING');
+}
+
+function objectionToPublishing(workspace: Workspace, verb: string): string | undefined {
+  const unit = openUnits(workspace).find((each) => !isVerified(workspace, each));
+  if (!unit) return undefined;
+  const standing =
+    unit.state === 'RETRO' ? 'has changed since it was verified' : `is in ${unit.state} and not verified`;
+  return `${unit.id} ${standing}, so \`git ${verb}\` must wait. ${wayToVerify(unit)}`;
+}
+
+function isVerified(workspace: Workspace, { state, passes }: Unit): boolean {
+  if (state !== 'RETRO') return false;
+  try {
+    return passes.at(-1)?.tree === takeSnapshot(workspace).tree;
+  } finally {
+    remove(processScratch(workspace));
+  }
+}
+
+function wayToVerify({ id, state }: Unit): string {
+  const name = shellWord(id);
+  const verify = `b3ubot verify ${name} --yes`;
+  const first = 'First run, as a command of its own:';
+  if (state === 'DRAFTING') return `First ask the person to run: b3ubot ratify ${name}`;
+  if (state === 'RETRO') return `${first} b3ubot close ${name} --reverify --yes`;
+  return state === 'VERIFYING'
+    ? `${first} ${verify}`
+    : `${first} b3ubot execute ${name} --adopt --yes && ${verify}`;
+}
