@@ -3,6 +3,8 @@ import { clip } from '../model/text.ts';
 
 const TROUBLE =
   /error|fail|fatal|panic|traceback|exception|not ok|not found|cannot |undefined|assert|denied|✖|✗|^E {2,}/im;
+/** Stack frames inside Node tell a reader nothing, and cost a model tokens. */
+const RUNTIME_FRAME = /^ +at (?:.* \()?node:.*\d\)?\n/gm;
 const LINES_BEFORE = 3;
 const LINES_AFTER = 8;
 const LONGEST_LINE = 400;
@@ -19,7 +21,8 @@ export class Excerpt {
   #linesOwed = 0;
   #seen = new Set<string>();
 
-  add(block: string): void {
+  add(output: string): void {
+    const block = output.replace(RUNTIME_FRAME, '');
     if (this.#room > 0 && (this.#linesOwed > 0 || TROUBLE.test(block))) {
       for (const line of block.replace(/\n$/, '').split('\n')) this.#addLine(line);
     } else {

@@ -43,6 +43,7 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
       emit: narrator(screen, canPage ? page : undefined),
       person,
       signal,
+      typed: process.argv.slice(2),
       shell,
       cwd: process.cwd(),
     });

@@ -7,6 +7,13 @@ export abstract class Problem extends Error {
     super(message);
     this.next = next;
   }
+
+  /** What to do next, where `command` goes on and the one that was typed would not. */
+  nextWith(command: string): string {
+    return this.next.endsWith('run this again')
+      ? this.next.replace(/ this again$/, () => `: ${command}`)
+      : `${this.next}, then: ${command}`;
+  }
 }
 
 /** The request or its input is wrong, and nothing was changed. */

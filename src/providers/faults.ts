@@ -5,6 +5,6 @@ import { type Setup, settingPath, timeLimitSeconds } from './kind.ts';
 export function timedOut(setup: Setup, lastWords = ''): Fault {
   return new Fault(
     `The provider ${setup.name} timed out after ${timeLimitSeconds(setup)} s.${lastWords}`,
-    `raise ${settingPath(setup, 'timeout')} in ${CONFIG_FILE}, then run the same command again`,
+    `raise ${settingPath(setup, 'timeout')} in ${CONFIG_FILE}, then run this again`,
   );
 }

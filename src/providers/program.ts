@@ -74,7 +74,7 @@ function faultOf(setup: Setup, ending: Exclude<Ending, { kind: 'unstarted' }>, s
   const cause = ending.kind === 'killed' ? `was killed by ${ending.signal}` : exit(ending.code);
   return new Fault(
     `The provider ${setup.name} ${cause}.${lastWords}`,
-    'mend what stopped the provider, then run the same command again',
+    'mend what stopped the provider, then run this again',
   );
 }
 

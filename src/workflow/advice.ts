@@ -1,6 +1,7 @@
 import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
 import { shellWord } from '../model/text.ts';
 import type { Verdict } from '../model/verdict.ts';
+import type { Options } from './ports.ts';
 
 const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
   error: 'could not run',
@@ -40,12 +41,13 @@ export function adviceOn(pass: Pass, again: string): string | undefined {
 export function commandLine(
   command: string,
   unit: { id: string; step?: string } | undefined,
-  flags: { yes?: boolean; base?: string },
+  flags: Pick<Options, 'yes' | 'base' | 'provider'>,
 ): string {
   const words = [
     command,
     unit?.step && shellWord(unit.id),
     flags.yes && '--yes',
+    flags.provider && `--provider ${shellWord(flags.provider)}`,
     flags.base && `--base ${shellWord(flags.base)}`,
   ];
   return ['b3ubot', ...words].filter(Boolean).join(' ');

@@ -41,7 +41,8 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
       message: 'the change is in the tree',
       next: nextCommand(work.unit),
     };
-  const next = `${again}   (or edit by hand, then: ${again} --adopt)`;
+  const adopting = commandLine('execute', unit, { yes: session.options.yes });
+  const next = `${again}   (or edit by hand, then: ${adopting} --adopt)`;
   return { ...standing, outcome: 'needs_person', message: describeHalt(halt), next };
 }
 

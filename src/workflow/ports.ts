@@ -44,7 +44,8 @@ export interface Ports {
   /** There is none without a terminal. */
   person?: Person;
   signal: AbortSignal;
-  /** The environment and folder that b3ubot was started in. */
+  /** The words, environment and folder that b3ubot was started with. */
+  typed: readonly string[];
   shell: NodeJS.ProcessEnv;
   cwd: string;
 }

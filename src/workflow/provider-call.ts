@@ -59,7 +59,7 @@ export async function noProvider(session: Session, config: Config, command: stri
   const known = usable.length > 0 ? ` Usable here: ${usable.join(', ')}.` : '';
   return new Refusal(
     `no provider is named, and b3ubot never picks one by itself.${known}`,
-    `${command} --provider ${usable[0] ?? 'NAME'}`,
+    `${command} --provider ${usable[0] ?? 'NAME'}   (or edit by hand, then: ${command} --adopt)`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { Refusal } from '../model/problem.ts';
+import { shellWord } from '../model/text.ts';
 import type { Usage } from '../model/usage.ts';
 import { registerChild } from '../store/children.ts';
 import { recordDeed } from '../store/trail.ts';
@@ -79,9 +80,10 @@ export function personToAsk({ person, options }: Session): Person | undefined {
   return options.yes ? undefined : person;
 }
 
-export function requirePersonOrYes({ person, options }: Session, command: string): void {
+export function requirePersonOrYes({ person, options, typed }: Session, command: string): void {
   if (person || options.yes) return;
-  throw new Refusal(`\`${command}\` may need a person, and there is no terminal`, `b3ubot ${command} --yes`);
+  const again = ['b3ubot', ...typed.filter((word) => word !== '--json').map(shellWord)].join(' ');
+  throw new Refusal(`\`${command}\` may need a person, and there is no terminal`, `${again} --yes`);
 }
 
 export function now(): string {

@@ -130,8 +130,8 @@ export class Verification {
     return this.escalate(pass, describeHalt(halt));
   }
 
-  fault({ outcome, message, next }: Problem): Judgement {
-    return this.#end(outcome, message, `${next}; to go on: ${this.#resume()}`);
+  fault(problem: Problem): Judgement {
+    return this.#end(problem.outcome, problem.message, problem.nextWith(this.#resume()));
   }
 
   #again(command: string): string {

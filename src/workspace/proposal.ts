@@ -80,7 +80,7 @@ function originalsOf(workspace: Workspace, tree: string): (path: string) => Entr
 function refuse(offence: string, paths: readonly string[]): void {
   if (paths.length === 0) return;
   const message = `the proposal was refused whole, since it ${offence}: ${listSome(paths)}`;
-  throw new Fault(message, 'run the same command again, or with another --provider');
+  throw new Fault(message, 'choose another --provider, or run this again');
 }
 
 function leadsOut(copy: ProviderCopy, link: string): boolean {

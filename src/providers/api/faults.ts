@@ -7,7 +7,7 @@ import type { Setup } from '../kind.ts';
 import type { Endpoint } from './vendor.ts';
 
 export const SMALLER_TASK = 'ask for a smaller change, or use another model';
-const LATER = 'wait a little, then run the same command again';
+const LATER = 'wait a little, then run this again';
 
 /** Names what went wrong with a request, once the SDK has made its retries. */
 export function apiFault(

@@ -8,7 +8,7 @@ import { contentsOf, filesFor } from './attachments.ts';
 import { changesIn } from './pasted-changes.ts';
 
 const MOST_ROUNDS = 5;
-const AGAIN = 'run the same command again';
+const AGAIN = 'run this again';
 
 /** Relays the prompt, and goes on until a pasted reply applies. */
 export async function exchange(relay: Relay, request: Request): Promise<Reply> {
