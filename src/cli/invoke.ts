@@ -4,6 +4,8 @@ import { personAt } from '../ui/terminal/person.ts';
 import { Screen } from '../ui/terminal/screen.ts';
 import type { Options, Ports } from '../workflow/ports.ts';
 import { exclusively, type Session, withSession } from '../workflow/session.ts';
+import { rememberOwnOutput } from '../workspace/own-output.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Answer } from './command.ts';
 import { interruption } from './interruption.ts';
 import { deliver } from './output.ts';
@@ -18,15 +20,18 @@ export interface Invocation {
   lockAs?: string;
 }
 
-export function inSession(
+export async function inSession(
   { words, options, lockAs }: Invocation,
   act: (session: Session) => Promise<Answer>,
 ): Promise<void> {
-  return atTerminal(options, (ports) =>
-    withSession(words, options, ports, (session) =>
-      lockAs ? exclusively(session, lockAs, () => act(session)) : act(session),
-    ),
+  let workspace: Workspace | undefined;
+  await atTerminal(options, (ports) =>
+    withSession(words, options, ports, (session) => {
+      ({ workspace } = session);
+      return lockAs ? exclusively(session, lockAs, () => act(session)) : act(session);
+    }),
   );
+  if (workspace) rememberOwnOutput(workspace);
 }
 
 /** Gives a workflow its ports, and prints its answer. With `--json`, stdout is kept for the object. */

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
 import type { Evidence } from '../model/evidence/evidence.ts';
 import { Refusal } from '../model/problem.ts';
 import { isFinal } from '../model/states.ts';
@@ -5,6 +7,8 @@ import { shellWord } from '../model/text.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../model/unit.ts';
 import { readLatestPass } from '../store/latest-pass.ts';
 import { unitsOn } from '../store/units.ts';
+import { isWithin } from '../system/files.ts';
+import { recordByproducts } from '../workspace/byproducts.ts';
 import { stepFilesIn } from '../workspace/own-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { filesBeside, readFrozen } from './evidence/frozen.ts';
@@ -41,6 +45,12 @@ export function report(session: Session): Evidence {
 export function evidenceOfJudgement(session: Session, { unit, passes }: Judgement): Evidence {
   const all = unit && passes[0]?.number !== 0 ? unit.passes : passes;
   return gatherEvidence(session, { unit, passes: all, tree: takeSnapshot(session.workspace).tree });
+}
+
+/** A report that was written into the workspace must not make the tree another than the one it reports on. */
+export function leaveOutOfTree({ workspace, cwd }: Session, file: string): void {
+  const path = realpathSync(resolve(cwd, file));
+  if (isWithin(workspace.root, path)) recordByproducts(workspace, [relative(workspace.root, path)]);
 }
 
 /** A step with no state here has done nothing here. */

@@ -8,6 +8,7 @@ import { type Git, gitLine, gitRecords, runGit } from '../system/git.ts';
 import { readByproducts } from './byproducts.ts';
 import { blockerAbove } from './disk.ts';
 import { isOwnFile, OWN_PLACES } from './own-files.ts';
+import { isOwnOutput } from './own-output.ts';
 import { statusOf, workAmong } from './status.ts';
 import { type Edit, editIndex, MODES, withPrivateIndex, writeBlob } from './trees.ts';
 import { gitDirOf, type Workspace } from './workspace.ts';
@@ -30,7 +31,8 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
   const { root, home } = workspace;
   const status = statusOf(workspace.git);
   const made = readByproducts(workspace);
-  const isByproduct = (path: string): boolean => path in made && made[path] === stampOf(join(root, path));
+  const isByproduct = (path: string): boolean =>
+    isOwnOutput(workspace, path) || (path in made && made[path] === stampOf(join(root, path)));
   const work = workAmong(root, status.untracked).filter(
     (path) => !isOwnFile(path) && !isWithin(home.root, join(root, path)),
   );
