@@ -1,5 +1,6 @@
 import { judgementJson, resultJson } from '../ui/json.ts';
 import { judgementText, resultText } from '../ui/terminal/endings.ts';
+import { isGitHubJob, withoutJobCommands } from '../ui/terminal/job-log.ts';
 import type { Judgement, Result } from '../workflow/result.ts';
 import type { Session } from '../workflow/session.ts';
 import type { Answer } from './command.ts';
@@ -14,10 +15,12 @@ export function answerOf(result: Result | Judgement): Answer {
 /** For a command that runs the gates. One part of a matrix leaves the telling to `report --merge`. */
 export async function judgedAnswer(session: Session, result: Result | Judgement): Promise<Answer> {
   const { shell, options } = session;
+  const answer = answerOf(result);
+  if (!isGitHubJob(shell)) return answer;
   const isPart = options.gate !== undefined && 'json' in options;
-  if (shell.GITHUB_ACTIONS === 'true' && 'passes' in result && !isPart) {
+  if ('passes' in result && !isPart) {
     const { evidenceOfJudgement } = await import('../workflow/report.ts');
-    (await import('./github.ts')).tellGitHub(evidenceOfJudgement(session, result));
+    (await import('./github.ts')).tellGitHub(shell, evidenceOfJudgement(session, result));
   }
-  return answerOf(result);
+  return { ...answer, text: (style) => withoutJobCommands(answer.text(style)) };
 }

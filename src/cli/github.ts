@@ -4,9 +4,7 @@ import { annotationsOf } from '../ui/report/annotations.ts';
 import { markdownReport } from '../ui/report/markdown.ts';
 
 /** In a job of GitHub Actions: the report as its summary, and each failure on its line. */
-export function tellGitHub(evidence: Evidence): void {
-  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env;
-  if (GITHUB_ACTIONS !== 'true') return;
+export function tellGitHub({ GITHUB_STEP_SUMMARY }: NodeJS.ProcessEnv, evidence: Evidence): void {
   if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, markdownReport(evidence));
   // The runner reads both streams, and stdout may be a report or one JSON object.
   for (const annotation of annotationsOf(evidence.gates)) process.stderr.write(`${annotation}\n`);

@@ -15,6 +15,8 @@ const TARGET_BRANCH_VARIABLES = [
   'CI_MERGE_REQUEST_TARGET_BRANCH_NAME',
   'BITBUCKET_PR_DESTINATION_BRANCH',
   'BUILDKITE_PULL_REQUEST_BASE_BRANCH',
+  'SYSTEM_PULLREQUEST_TARGETBRANCH',
+  'CHANGE_TARGET',
 ];
 
 /** What a working tree is judged against when no unit says. */
@@ -31,7 +33,9 @@ export function chooseBase(
     return { tree, label: `the tree at the start (${why})` };
   }
   if (ref !== undefined) return mergeBase(workspace, [ref], ref.replace(/^origin\//, ''));
-  const target = TARGET_BRANCH_VARIABLES.map((name) => shell[name]).find(Boolean);
+  const target = TARGET_BRANCH_VARIABLES.map((name) => shell[name])
+    .find(Boolean)
+    ?.replace(/^refs\/heads\//, '');
   return target
     ? mergeBase(workspace, [`origin/${target}`, target], target)
     : baseAt(workspace, head, 'HEAD');

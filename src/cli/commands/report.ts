@@ -3,6 +3,9 @@ import { type Command, Option } from 'commander';
 import type { Evidence } from '../../model/evidence/evidence.ts';
 import { Refusal } from '../../model/problem.ts';
 import type { Outcome } from '../../model/verdict.ts';
+import { isGitHubJob } from '../../ui/terminal/job-log.ts';
+import type { Ports } from '../../workflow/ports.ts';
+import type { Session } from '../../workflow/session.ts';
 import { type Answer, describe } from '../command.ts';
 
 const MANUAL = {
@@ -25,7 +28,12 @@ const FORMATS = {
 };
 type Format = keyof typeof FORMATS;
 
-const BY_EXTENSION: Record<string, Format> = { '.json': 'json', '.xml': 'junit', '.html': 'html' };
+const BY_EXTENSION: Record<string, Format> = {
+  '.json': 'json',
+  '.xml': 'junit',
+  '.html': 'html',
+  '.htm': 'html',
+};
 
 interface Flags {
   json?: boolean;
@@ -49,17 +57,21 @@ export function report(): Command {
       const { atTerminal, inSession } = await import('../invoke.ts');
       const words = [workspace, unit].filter((word) => word !== undefined);
       const files = flags.merge;
-      if (files) return atTerminal(flags, ({ cwd }) => merged(cwd, files, flags));
-      const workflow = await import('../../workflow/report.ts');
-      return inSession({ words, options: flags }, (session) =>
-        answer('green', workflow.report(session), flags),
-      );
+      if (files) return atTerminal(flags, (ports) => merged(ports, files, flags));
+      return inSession({ words, options: flags }, (session) => recorded(session, flags));
     });
 }
 
-async function merged(cwd: string, files: [string, ...string[]], flags: Flags): Promise<Answer> {
+async function recorded(session: Session, flags: Flags): Promise<Answer> {
+  const workflow = await import('../../workflow/report.ts');
+  const answered = await answer('green', workflow.report(session), flags);
+  if (flags.output !== undefined) workflow.leaveOutOfTree(session, flags.output);
+  return answered;
+}
+
+async function merged({ cwd, shell }: Ports, files: [string, ...string[]], flags: Flags): Promise<Answer> {
   const evidence = (await import('../../workflow/merge.ts')).merge(cwd, files);
-  (await import('../github.ts')).tellGitHub(evidence);
+  if (isGitHubJob(shell)) (await import('../github.ts')).tellGitHub(shell, evidence);
   return answer(evidence.outcome ?? 'error', evidence, flags);
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { type GateResult, gateResultSchema, type Pass } from '../gate-result.ts';
 import { Refusal } from '../problem.ts';
 import { firstLine, shellWord } from '../text.ts';
+import { VERDICTS } from '../verdict.ts';
 import { shortHash } from './wording.ts';
 
 const partSchema = z.object({
@@ -39,12 +40,12 @@ export function mergeParts(parts: readonly [Part, ...Part[]], at: string): Pass 
     parts,
     'tree',
     (part) => shortHash(part.tree),
-    'check out one commit on every runner, and write the JSON outside the working tree',
+    'check out one commit on every runner, and see that `git status` is the same on each before the check',
   );
   requireSame(parts, 'base', (part) => shortHash(part.base), 'give every check the same --base');
   requireSame(parts, 'set of gates', (part) => part.planned.join(', '), 'give every check the same unit');
 
-  const results = parts.flatMap(({ gates }) => gates).filter(({ verdict }) => verdict !== null);
+  const results = parts.flatMap(({ gates }) => gates);
   const missing = planned.filter((id) => !results.some((result) => result.id === id));
   if (missing.length > 0) {
     throw new Refusal(
@@ -52,12 +53,16 @@ export function mergeParts(parts: readonly [Part, ...Part[]], at: string): Pass 
       `${RERUN.replace('ID', shellWord(missing[0] ?? ''))} > FILE, and merge that too`,
     );
   }
-  // Where a gate ran twice, a pass does not outvote a failure.
-  const gates = [...new Set([...planned, ...results.map(({ id }) => id)])].flatMap((id): GateResult[] => {
-    const runs = results.filter((result) => result.id === id);
-    return [...runs.filter(({ verdict }) => verdict !== 'pass'), ...runs].slice(0, 1);
-  });
+  // The policy gate is in no plan. Every runner that finds the config loosened adds it.
+  const ids = new Set([...planned, ...results.map(({ id }) => id)]);
+  const gates = [...ids].flatMap((id) => worstOf(results.filter((result) => result.id === id)) ?? []);
   return { number: 0, started_at: at, finished_at: at, base: { tree: base, label: base_label }, tree, gates };
+}
+
+/** Where a gate ran more than once, a pass does not outvote a failure. */
+function worstOf(runs: readonly GateResult[]): GateResult | undefined {
+  const [worst] = VERDICTS.flatMap((verdict) => runs.filter((run) => run.verdict === verdict));
+  return worst ?? runs[0];
 }
 
 /** The files that are outvoted are the ones named as different. */

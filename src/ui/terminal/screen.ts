@@ -1,3 +1,4 @@
+import { isGitHubJob, withoutJobCommands } from './job-log.ts';
 import { line, type Style, styleFor } from './style.ts';
 
 export interface Stream {
@@ -15,18 +16,20 @@ export class Screen {
   readonly style: Style;
   readonly isLive: boolean;
   readonly #stream: Stream;
+  readonly #isJobLog: boolean;
   #timer: NodeJS.Timeout | undefined;
   #task = { text: '', detail: '', since: 0 };
 
   constructor(stream: Stream, shell: NodeJS.ProcessEnv) {
     this.#stream = stream;
+    this.#isJobLog = isGitHubJob(shell);
     this.isLive = stream.isTTY === true && shell.TERM !== 'dumb';
     this.style = styleFor(stream.isTTY === true, shell);
   }
 
   say(text: string): void {
     this.rest();
-    this.#stream.write(`${text}\n`);
+    this.#stream.write(`${this.#isJobLog ? withoutJobCommands(text) : text}\n`);
   }
 
   prompt(text: string): void {

@@ -2,18 +2,35 @@ import { relative } from 'node:path';
 import type { Mention } from '../../checks/mentioned-variables.ts';
 import { CONFIG_FILE } from '../../model/config.ts';
 import { count, listSome, shellWord } from '../../model/text.ts';
+import type { CiInitiation } from '../../workflow/ci/init-ci.ts';
 import type { Diagnosis } from '../../workflow/doctor.ts';
 import type { Initiation } from '../../workflow/init.ts';
 import { nextLine, resultText } from './endings.ts';
 import { line, type Style } from './style.ts';
 
-export function initiationText(style: Style, { file, checks, mentioned, next }: Initiation): string {
+export function initiationText(style: Style, initiation: Initiation): string {
+  return [...configLines(initiation), nextLine(style, initiation.next)].join('\n');
+}
+
+export function ciInitiationText(
+  style: Style,
+  { workflow, config, gates, secrets, next }: CiInitiation,
+): string {
+  return [
+    ...(config ? configLines(config) : []),
+    line(`Wrote ${workflow}, which gives each gate a runner: ${listSome(gates, 8)}.`),
+    ...(secrets.length > 0 ? [`It takes these from the repository's secrets: ${secrets.join(', ')}.`] : []),
+    nextLine(style, next),
+  ].join('\n');
+}
+
+function configLines({ file, checks, mentioned }: Initiation): string[] {
   const names = checks.map(({ name }) => name);
   const found =
     names.length > 0
       ? `${count(names.length, 'check')}: ${listSome(names, 8)}`
       : 'no check: none was detected';
-  return [line(`Wrote ${file} with ${found}.`), ...mentionLines(mentioned), nextLine(style, next)].join('\n');
+  return [line(`Wrote ${file} with ${found}.`), ...mentionLines(mentioned)];
 }
 
 export function diagnosisText(style: Style, diagnosis: Diagnosis): string {

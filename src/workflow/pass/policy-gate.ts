@@ -18,7 +18,9 @@ export function policyGate(hearing: Hearing, plan: Plan): () => GateResult[] {
     since === hearing.tree ? [] : lossesSince(hearing, plan, since),
   );
   const losses = [...new Map(found.reverse().map((loss) => [loss.id, loss])).values()].reverse();
-  return () => (losses.length === 0 ? [] : [resultOf(hearing, losses)]);
+  // A project may have a check of its own by that name, and gates are told apart by their ids.
+  const id = plan.planned?.includes(POLICY_GATE.id) ? `[${POLICY_GATE.id}]` : POLICY_GATE.id;
+  return () => (losses.length === 0 ? [] : [{ ...resultOf(hearing, losses), id }]);
 }
 
 function resultOf(hearing: Hearing, losses: readonly Loss[]): GateResult {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { githubWorkflow } from '../../../src/workflow/ci/github.ts';
+import { githubWorkflow, secretsAmong } from '../../../src/workflow/ci/github.ts';
 import { needs } from '../../support/toolchains.ts';
 
 const PYPROJECT = '[project]\nname = "a"\n[project.optional-dependencies]\ndocs = []\ntest = []\n';
@@ -42,7 +42,7 @@ test.each([
   const text = githubWorkflow(
     tree,
     uses.map((use) => ({ use })),
-    ['DATABASE_URL', 'GITHUB_SHA'],
+    secretsAmong(['DATABASE_URL', 'GITHUB_SHA']),
   );
   const { steps } = parse(text).jobs.gate;
 

@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { writeFiles } from './folders.ts';
+import { B3UBOT } from './project.ts';
+
+/** Runs a script as a person or a CI runner would, with the built `b3ubot` on its PATH. */
+export async function inShell(p, script, { cwd = p.root, env = {} } = {}) {
+  writeFiles(p.outside, { 'bin/b3ubot': `#!/bin/sh\nexec '${process.execPath}' '${B3UBOT}' "$@"\n` });
+  const { exitCode, all } = await execa('bash', ['-e', '-c', script], {
+    cwd,
+    env: { ...p.env, PATH: `${join(p.outside, 'bin')}:${p.env.PATH}`, ...env },
+    extendEnv: false,
+    stdin: 'ignore',
+    reject: false,
+    all: true,
+  });
+  return { code: exitCode, output: all };
+}
+
+/** Another checkout of what the project has committed. It has no data home. */
+export function cloneOf(p, name, ...flags) {
+  const path = join(p.outside, name);
+  p.git('clone', '--quiet', ...flags, `file://${p.root}`, path);
+  return path;
+}
