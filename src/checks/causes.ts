@@ -24,14 +24,11 @@ export function withCause(run: Observation, site: Site, shell: NodeJS.ProcessEnv
   return { ending: 'unrunnable', cause: fault.message, remedy: fault.next, durationMs, excerpt, log };
 }
 
-/** What shells, terminals and package managers set for themselves, and runners mention in their advice. */
-const NOISE =
-  /^(_|(OLD)?PWD|SHLVL|TERM\w*|COLOR\w+|\w+_COLORS?|LINES|COLUMNS|npm_\w+|INIT_CWD|NODE|NODE_OPTIONS|RUST_BACKTRACE|B3UBOT_\w+)$/;
 const ABSENCE =
   /not set|unset|missing|undefined|not defined|required|must be|KeyError|environ|\benv\b|unbound/i;
 
 function withheldVariable(said: string, { env }: Site, shell: NodeJS.ProcessEnv): Fault | undefined {
-  const withheld = new Set(withheldNames(shell, env).filter((name) => shell[name] && !NOISE.test(name)));
+  const withheld = new Set(withheldNames(shell, env));
   // A plain word such as USER or DEBUG counts only on a line that speaks of something absent.
   const named = said
     .split('\n')

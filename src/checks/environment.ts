@@ -13,6 +13,10 @@ const SAFE_NAMES = [
 /** `CI` makes jest and vitest fail a missing snapshot instead of writing it, and reject `.only`. */
 const ALWAYS_SET: Environment = { CI: 'true' };
 
+/** What shells, terminals and package managers set for themselves, and runners mention in their advice. */
+const NOISE =
+  /^(_|(OLD)?PWD|SHLVL|TERM\w*|COLOR\w+|\w+_COLORS?|LINES|COLUMNS|npm_\w+|INIT_CWD|NODE|NODE_OPTIONS|RUST_BACKTRACE|B3UBOT_\w+)$/;
+
 export function checkEnvironment(shell: NodeJS.ProcessEnv, passed: readonly string[]): Environment {
   const entries = [...SAFE_NAMES, ...passed].flatMap((name) => {
     const value = shell[name];
@@ -21,7 +25,7 @@ export function checkEnvironment(shell: NodeJS.ProcessEnv, passed: readonly stri
   return { ...ALWAYS_SET, ...Object.fromEntries(entries) };
 }
 
-/** The variables of the user's shell that checks do not get. */
+/** The variables of the user's shell that checks do not get, and might miss. */
 export function withheldNames(shell: NodeJS.ProcessEnv, env: Environment): string[] {
-  return Object.keys(shell).filter((name) => !(name in env));
+  return Object.keys(shell).filter((name) => shell[name] && !(name in env) && !NOISE.test(name));
 }

@@ -5,9 +5,9 @@ import { makeVirtualenv } from '../support/python.ts';
 import { DOUBLER } from '../support/samples.ts';
 import { needs } from '../support/toolchains.ts';
 
-const SHELL = { DATABASE_URL: 'postgres://db', PORT: '80', EDITOR: 'vi', UNHEARD_OF: '1' };
+const SHELL = { DATABASE_URL: 'postgres://db', PORT: '80', EDITOR: 'vi', UNHEARD_OF: '1', _: '/bin/b3ubot' };
 const READS_VARIABLES = {
-  'db.js': 'const { DATABASE_URL } = process.env, port = process.env.PORT; // Use any EDITOR.',
+  'db.js': 'const { DATABASE_URL, ..._ } = process.env, port = process.env.PORT; // Use any EDITOR.',
 };
 
 test('init names what was detected, passes no variable by itself, and never overwrites', async () => {
