@@ -1,7 +1,8 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { missingDependency } from '../../src/checks/missing-dependency.ts';
-import { temporaryFolder } from '../support/folders.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
 
 const noModule = (name) => `ModuleNotFoundError: No module named '${name}'`;
 const PIP = 'python3 -m pip install';
@@ -70,4 +71,27 @@ test.each([
   ["Cannot find package 'undeclared'", NODE],
 ])('%s is for a repair', (text, files) => {
   expect(nextFor(text, files)).toBeUndefined();
+});
+
+test.each([
+  "error TS2307: Cannot find module '@a/core' or its corresponding type declarations.",
+  "Error: Cannot find module '/repo/node_modules/@a/core/dist/index.js'",
+  'Error: Failed to resolve entry for package "@a/core".',
+])('a package of the workspace that was never built is not for a repair: %s', (text) => {
+  const root = temporaryFolder({
+    'package.json': '{ "scripts": { "build": "turbo build" } }',
+    'pnpm-lock.yaml': '',
+    '.gitignore': '/node_modules\r\ndist/\r\n',
+    'node_modules/@a/.keep': '',
+    'core/package.json': '{ "exports": { "import": "./dist/index.js" }, "scripts": { "build": "tsc" } }',
+  });
+  symlinkSync('../../core', join(root, 'node_modules/@a/core'));
+  const next = () => missingDependency(text, { root, workspace: root, cwd: root, env: {} })?.next;
+  expect(next()).toBe('pnpm run build');
+  writeFiles(root, { 'package.json': '{}' });
+  expect(next()).toBe('cd core && pnpm run build');
+  writeFiles(root, { '.gitignore': '' });
+  expect(next()).toBeUndefined();
+  writeFiles(root, { '.gitignore': 'dist', 'core/dist/other.js': '' });
+  expect(next()).toBeUndefined();
 });
