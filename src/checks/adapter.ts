@@ -61,6 +61,8 @@ export interface Folder {
 export interface Adapter {
   /** Whether the project in this folder has itself set this check up. */
   detect?(folder: Folder): boolean;
+  /** The `args` of a detected check, as the project's own tasks give them. */
+  ownArguments?(folder: Folder): string[];
   /** The program that does the work, as a path or as a name on `PATH`. */
   program(site: Site): string;
   /** The command that installs the program. */

@@ -24,7 +24,10 @@ export function detectChecks(tree: Folder, adapters: Adapters): Check[] {
         tier: builtInTier(name),
         use: name,
         cwd: project.path || '.',
-        args: name === 'pytest' ? ignoringNested(project, found) : [],
+        args:
+          name === 'pytest'
+            ? ignoringNested(project, found)
+            : (adapters[name]?.ownArguments?.(project) ?? []),
       }),
     );
 }

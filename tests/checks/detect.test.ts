@@ -4,6 +4,7 @@ import { biome } from '../../src/checks/runners/biome.ts';
 import { eslint } from '../../src/checks/runners/eslint.ts';
 import { jest } from '../../src/checks/runners/jest.ts';
 import { mocha } from '../../src/checks/runners/mocha.ts';
+import { mypy } from '../../src/checks/runners/mypy.ts';
 import { nodeTest } from '../../src/checks/runners/node-test.ts';
 import { npmTest } from '../../src/checks/runners/npm-test.ts';
 import { pytest } from '../../src/checks/runners/pytest.ts';
@@ -19,6 +20,7 @@ const ADAPTERS = {
     eslint,
     jest,
     mocha,
+    mypy,
     node_test: nodeTest,
     npm_test: npmTest,
     tsc,
@@ -126,4 +128,27 @@ test.each([
   ],
 ])('%s', (_name, files, expected) => {
   expect(detect(files)).toEqual(expected);
+});
+
+test.each([
+  [
+    'Makefile',
+    'a:\r\n\tpip install mypy .\r\n\tuv run mypy --strict lib tests\r\n',
+    'ruff',
+    'mypy --strict lib tests',
+  ],
+  ['tox.ini', 'commands = mypy --install-types {posargs:tests}', 'ruff', 'mypy tests'],
+  ['noxfile.py', 'run("mypy", "-p", "lib")\nrun("ruff", "check", "lib")', 'ruff lib', 'mypy -p lib'],
+  [
+    '.github/workflows/ci.yml',
+    '- run: ruff check lib/\n- run: ruff check --exclude lib tests',
+    'ruff lib/ tests',
+    'mypy',
+  ],
+  ['scripts/lint', 'ruff check lib\nruff check --quiet', 'ruff', 'mypy'],
+  ['justfile', 'ruff check lib\nruff check', 'ruff', 'mypy'],
+  ['justfile', '# ruff check lib\nruff format lib', 'ruff', 'mypy'],
+])('the linters take their paths from %s: %j', (task, text, ...expected) => {
+  const files = { 'ruff.toml': '', 'mypy.ini': '', 'lib/a.py': '', 'tests/data.py': '' };
+  expect(detect({ ...files, [task]: text })).toEqual(expected);
 });

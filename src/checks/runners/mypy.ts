@@ -5,7 +5,7 @@ import type { Adapter, Job } from '../adapter.ts';
 import { readReport } from './junit.ts';
 import { freshBytecode, interpreterOf, pythonEnvironment } from './python/environment.ts';
 import { installCommand } from './python/install.ts';
-import { mypyArguments } from './python/mypy-arguments.ts';
+import { mypyArguments, ownMypyArguments } from './python/mypy-arguments.ts';
 import { mentions } from './python/project.ts';
 import { impostorOf, requireTool, runTool, staticRun } from './python/tool.ts';
 
@@ -17,6 +17,7 @@ export const mypy: Adapter = {
   detect: (folder) =>
     ['mypy.ini', '.mypy.ini'].some((name) => folder.paths.includes(name)) ||
     mentions(folder, ['pyproject.toml', 'setup.cfg'], /^\s*\[\[?(tool\.)?mypy[\].]/m),
+  ownArguments: ownMypyArguments,
   program: interpreterOf,
   install: (site) => installCommand(site, 'mypy'),
   preflight: (job) => requireTool(job, 'mypy'),

@@ -1,9 +1,10 @@
 import { relative } from 'node:path';
 import * as z from 'zod/mini';
 import { findProgram } from '../../system/programs.ts';
-import type { Adapter, Site } from '../adapter.ts';
+import type { Adapter, Folder, Site } from '../adapter.ts';
 import { pythonEnvironment } from './python/environment.ts';
 import { installCommand } from './python/install.ts';
+import { ownCalls } from './python/own-call.ts';
 import { mentions } from './python/project.ts';
 import { parseOutput, staticRun } from './python/tool.ts';
 
@@ -23,10 +24,18 @@ function program(site: Site): string {
   return findProgram('ruff', pythonEnvironment(site).PATH, site.cwd) ?? 'ruff';
 }
 
+/** Every path that the project's tasks lint. With none, ruff takes the whole folder. */
+function ownArguments(folder: Folder): string[] {
+  const calls = ownCalls(folder, `ruff["', ]+check`);
+  const isWhole = calls.some(({ targets }) => targets.length === 0 || targets.includes('.'));
+  return isWhole ? [] : [...new Set(calls.flatMap(({ targets }) => targets))];
+}
+
 export const ruff: Adapter = {
   detect: (folder) =>
     ['ruff.toml', '.ruff.toml'].some((name) => folder.paths.includes(name)) ||
     mentions(folder, ['pyproject.toml'], /^\s*\[tool\.ruff(\]|\.(?!format))/m),
+  ownArguments,
   program,
   install: (site) => installCommand(site, 'ruff'),
 

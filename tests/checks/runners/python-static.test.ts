@@ -59,13 +59,6 @@ test.each([
   [{}, ['tests'], ['tests']],
   [{ 'pyproject.toml': '[tool.mypy]\r\nfiles = ["lib"]' }, [], []],
   [{ 'pyproject.toml': '[tool.mypy]\n[tool.setuptools]\npackages = ["x"]' }, [], ['lib']],
-  [
-    { Makefile: 'a:\n\tpip install mypy .\n\tuv run mypy --strict lib tests' },
-    [],
-    ['--strict', 'lib', 'tests'],
-  ],
-  [{ 'tox.ini': 'commands = mypy --install-types {posargs:tests}' }, [], ['tests']],
-  [{ 'noxfile.py': 'session.run("mypy", "-p", "lib")' }, [], ['-p', 'lib']],
 ])('mypy with %j and %j checks %j', (files, args, expected) => {
   const cwd = temporaryFolder({ 'lib/__init__.py': '', 'tests/__init__.py': '', ...files });
   expect(mypyArguments({ cwd, check: { args } })).toEqual(expected);

@@ -1,64 +1,33 @@
 import { join } from 'node:path';
 import { entryAt, listFolder, readText } from '../../../system/files.ts';
-import type { Site } from '../../adapter.ts';
+import type { Folder, Site } from '../../adapter.ts';
+import { ownCalls, targetsAmong } from './own-call.ts';
 
 const CONFIGS = ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'];
 const SECTION = /^\[(?:tool\.)?mypy\].*\n((?:(?!\[).*\n?)*)/m;
-const TASK_FILES = [
-  'Makefile',
-  'justfile',
-  'tox.ini',
-  'tox.toml',
-  'pyproject.toml',
-  'setup.cfg',
-  'noxfile.py',
-];
-const TASK_FOLDERS = ['scripts', '.github/workflows'];
-const CALL = /^(?!.*\binstall )[^#\n]*?(?<![\w.-])mypy["',]* +([^=\s].*)/gm;
-const MODULE_FLAG = /^(-[pm]|--package|--module)$/;
 /** Those that take no value and change only what is reported. */
 const PLAIN_FLAG =
   /^--(strict|ignore-missing|(dis)?allow-|warn-|check-|explicit-|namespace-|no-(implicit|strict|warn))[\w-]*$/;
 
+/** From the first call of mypy, among the project's tasks, that says what to check. */
+export function ownMypyArguments(folder: Folder): string[] {
+  if (configNamesTargets(folder.read)) return [];
+  const call = ownCalls(folder, 'mypy').find(({ targets }) => targets.length > 0);
+  return call ? [...call.words.filter((word) => PLAIN_FLAG.test(word)), ...call.targets] : [];
+}
+
 /** The check's own arguments, with what to check added where neither they nor mypy's config say. */
 export function mypyArguments({ cwd, check: { args } }: Site): string[] {
-  if (targetsAmong(args, cwd).length > 0 || configNamesTargets(cwd)) return args;
-  return [...args, ...(projectsOwnCall(cwd) ?? usualTargets(cwd))];
+  const isCheckable = (path: string): boolean =>
+    entryAt(join(cwd, path, /\.pyi?$/.test(path) ? '' : '/')) !== undefined;
+  const hasTargets =
+    targetsAmong(args, isCheckable).length > 0 || configNamesTargets((name) => readText(join(cwd, name)));
+  return hasTargets ? args : [...args, ...usualTargets(cwd)];
 }
 
-function read(cwd: string, name: string): string {
-  return (readText(join(cwd, name)) ?? '').replaceAll('\r', '');
-}
-
-function configNamesTargets(cwd: string): boolean {
-  const section = CONFIGS.map((name) => SECTION.exec(read(cwd, name))?.[1]).find(
-    (text) => text !== undefined,
-  );
-  return /^\s*(files|packages|modules)\s*=/m.test(section ?? '');
-}
-
-function targetsAmong(words: readonly string[], cwd: string): string[] {
-  return words.flatMap((word, index) => {
-    const flag = words[index - 1] ?? '';
-    if (MODULE_FLAG.test(flag)) return [flag, word];
-    const entry = word && !/^--(config-file|exclude)$/.test(flag) ? entryAt(join(cwd, word)) : undefined;
-    return entry && (entry.isDirectory() || /\.pyi?$/.test(word)) ? [word] : [];
-  });
-}
-
-/** The first call of mypy, among the project's tasks, that says what to check. */
-function projectsOwnCall(cwd: string): string[] | undefined {
-  const scripts = TASK_FOLDERS.flatMap((folder) =>
-    listFolder(join(cwd, folder)).map(({ name }) => join(folder, name)),
-  );
-  for (const name of [...TASK_FILES, ...scripts]) {
-    for (const [, rest = ''] of read(cwd, name).matchAll(CALL)) {
-      const words = rest.replace(/(&&|[;|#]).*/, '').match(/[\w./=-]{1,200}/g) ?? [];
-      const targets = targetsAmong(words, cwd);
-      if (targets.length > 0) return [...words.filter((word) => PLAIN_FLAG.test(word)), ...targets];
-    }
-  }
-  return undefined;
+function configNamesTargets(read: Folder['read']): boolean {
+  const sections = CONFIGS.map((name) => SECTION.exec(read(name)?.replaceAll('\r', '') ?? '')?.[1]);
+  return /^\s*(files|packages|modules)\s*=/m.test(sections.find((text) => text !== undefined) ?? '');
 }
 
 function usualTargets(cwd: string): string[] {
