@@ -1,25 +1,14 @@
 import { basename, resolve } from 'node:path';
+import { BUILT_IN_NAMES } from '../model/check.ts';
 import { Fault } from '../model/problem.ts';
 import { entryAt, isWithin } from '../system/files.ts';
 import type { Site } from './adapter.ts';
 
-const TOOLCHAINS = new Set([
-  ...[
-    'python',
-    'pytest',
-    'ruff',
-    'mypy',
-    'pyright',
-    'flake8',
-    'pylint',
-    'black',
-    'tox',
-    'nox',
-    'uv',
-    'poetry',
-  ],
-  ...['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'deno', 'tsc', 'eslint', 'biome', 'prettier'],
-  ...['vitest', 'jest', 'mocha', 'tape', 'go', 'gofmt', 'cargo', 'rustc', 'cmake', 'ctest', 'make', 'ninja'],
+const TOOLCHAINS = new Set<string>([
+  ...BUILT_IN_NAMES,
+  ...['python', 'pyright', 'flake8', 'pylint', 'black', 'tox', 'nox', 'uv', 'poetry'],
+  ...['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'deno', 'prettier', 'tape'],
+  ...['go', 'gofmt', 'cargo', 'rustc', 'cmake', 'make', 'ninja'],
   ...['mvn', 'mvnw', 'gradle', 'gradlew', 'java', 'dotnet', 'ruby', 'bundle', 'rake', 'true', 'false'],
 ]);
 const SHELLS = new Set(['sh', 'bash']);

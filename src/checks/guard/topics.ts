@@ -1,4 +1,4 @@
-import type { BuiltIn, Check } from '../../model/check.ts';
+import type { Check } from '../../model/check.ts';
 
 const SUITES = ['python', 'javascript', 'go', 'rust', 'cmake', 'other_suite'] as const;
 const CHECKERS = ['tsc', 'eslint', 'biome', 'ruff', 'mypy', 'other_checker'] as const;
@@ -7,7 +7,8 @@ const CHECKERS = ['tsc', 'eslint', 'biome', 'ruff', 'mypy', 'other_checker'] as 
 export type Topic = (typeof SUITES)[number] | (typeof CHECKERS)[number];
 export type Topics = ReadonlySet<Topic>;
 
-const BUILT_IN_TOPICS: Record<BuiltIn, readonly Topic[]> = {
+/** A check that is not here may read anything, as a command of the user's own may. */
+const KNOWN_TOPICS: Partial<Record<Check['use'], readonly Topic[]>> = {
   py_compile: [],
   node_check: [],
   ledger_roundtrip: [],
@@ -37,12 +38,13 @@ const CHECKER_PROGRAMS: Record<string, Topic> = {
   prettier: 'other_checker',
 };
 
-/** What can matter to a check. A command of the user's own may run anything. */
+/** What can matter to a check. */
 export function topicsOf(check: Check, scriptWords: readonly string[]): Topics {
-  if (isOwnCommand(check)) return new Set(check.tier === 'T0' ? CHECKERS : [...SUITES, ...CHECKERS]);
+  const known = KNOWN_TOPICS[check.use];
+  if (!known) return new Set(check.tier === 'T0' ? CHECKERS : [...SUITES, ...CHECKERS]);
   const checkers = check.use === 'npm_test' ? scriptWords : [];
   const called = Object.entries(CHECKER_PROGRAMS).filter(([program]) => checkers.includes(program));
-  return new Set([...BUILT_IN_TOPICS[check.use as BuiltIn], ...called.map(([, topic]) => topic)]);
+  return new Set([...known, ...called.map(([, topic]) => topic)]);
 }
 
 export function isOwnCommand({ use }: Check): boolean {
