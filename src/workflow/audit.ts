@@ -74,7 +74,7 @@ export function audit({ workspace }: Session): Audit {
 function chainLines(text: string): ChainLine[] {
   return text.split('\n').flatMap((line, index) => {
     if (line.trim() === '') return [];
-    const data = parseJson(line);
+    const data = parseJson(line.trim());
     if (data === undefined) return { line: index + 1 };
     const { prev, hash } = Object(data);
     return { line: index + 1, row: { prev, hash, isIntact: hashOfRow(Object(data)) === hash } };

@@ -93,14 +93,15 @@ function verifiedTree({ workspace }: Session, unit: Unit): string {
 
 function writeRecords(session: Session, unit: Unit, tree: string): Frozen {
   const { workspace, mask } = session;
-  const { step = '', instance, passes, base } = unit;
+  const { step = '', instance, passes, base, ratification } = unit;
   // A ledger that cannot be read refuses now, while nothing is changed.
   readLedger(workspace);
   const evidence = fitToCommit(gatherEvidence(session, { unit, passes, tree }));
   const diff = base ? mask(diffOf(workspace, base.tree, tree).patch) : '';
   writeFile(workspace, filesBeside(step).diff, diff);
   writeFile(workspace, filesBeside(step).retro, retroOf(evidence, diff));
-  return freeze(workspace, step, { evidence: { ...evidence, instance }, rows: rowsOfUnit(workspace, unit) });
+  const head = { ...evidence, instance, step_hash: ratification?.step_hash };
+  return freeze(workspace, step, { evidence: head, rows: rowsOfUnit(workspace, unit) });
 }
 
 /** Each of these can be done twice, and the state comes last. */

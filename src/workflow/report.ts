@@ -13,10 +13,11 @@ import { stepFilesIn } from '../workspace/own-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { filesBeside, readFrozen } from './evidence/frozen.ts';
 import { gatherEvidence } from './evidence/gather.ts';
-import { auditStamps } from './evidence/stamps.ts';
+import { flawOfEvidence, stampsOf } from './evidence/stamps.ts';
 import { currentUnit, findNamedUnit } from './find-unit.ts';
 import type { Judgement } from './result.ts';
 import type { Session } from './session.ts';
+import { readStep, STAMPS } from './step.ts';
 
 /** Of the unit that is named or open; else of whatever was judged last here; else of the step that closed last. */
 export function report(session: Session): Evidence {
@@ -74,13 +75,14 @@ function lastClosed(session: Session): Evidence {
   throw new Refusal('nothing has been checked on this branch, so there is nothing to report', 'b3ubot check');
 }
 
-function frozenEvidence({ workspace }: Session, step: string): Evidence {
-  const frozen = readFrozen(workspace, step);
-  const file = filesBeside(step).evidence;
-  const flaw = frozen ? auditStamps(workspace, step, []).flaws[0]?.message : `${file} is missing or damaged`;
+function frozenEvidence({ workspace }: Session, path: string): Evidence {
+  const step = readStep(workspace, path);
+  const frozen = readFrozen(workspace, path);
+  const [closed] = stampsOf(step, STAMPS.close);
+  const flaw = closed ? flawOfEvidence(step, closed, frozen) : 'its closing stamp is gone';
   if (frozen && flaw === undefined) return frozen.evidence;
   throw new Refusal(
-    `${step} cannot be reported on: ${flaw}`,
-    `git restore ${shellWord(step)} ${shellWord(file)}`,
+    `${path} cannot be reported on: ${flaw}`,
+    `git restore ${shellWord(path)} ${shellWord(filesBeside(path).evidence)}`,
   );
 }

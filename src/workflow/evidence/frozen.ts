@@ -8,7 +8,7 @@ import { sha256 } from '../../system/digest.ts';
 import { readFile, writeFile } from '../../workspace/files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-const headSchema = z.extend(evidenceSchema, { instance: z.string() });
+const headSchema = z.extend(evidenceSchema, { instance: z.string(), step_hash: z.optional(z.string()) });
 
 /** What a closed unit leaves in the repository: its evidence on one line, then its rows of the log. */
 export interface Frozen {

@@ -1,5 +1,7 @@
-import { recordsOf } from '../../model/step/records.ts';
+import { frozenText, recordsOf } from '../../model/step/records.ts';
+import type { StepFile } from '../../model/step/step-file.ts';
 import type { Verification } from '../../store/verifications.ts';
+import { digestOf } from '../../system/digest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Flaw } from '../audit.ts';
 import { readStep, STAMPS } from '../step.ts';
@@ -10,20 +12,45 @@ type Fields = Record<string, string>;
 /** Whether a step's stamps have their rows: in the log, or, for a unit that has ended, in its frozen evidence. */
 export function auditStamps(
   workspace: Workspace,
-  step: string,
+  path: string,
   log: readonly Verification[],
 ): { checked: number; flaws: Flaw[] } {
-  const records = recordsOf(readStep(workspace, step));
-  const titled = (title: string): Fields[] =>
-    records.filter((record) => record.title === title).map(({ fields }) => fields);
-  const [verified, closed] = [titled(STAMPS.verification), titled(STAMPS.close)];
-  const frozen = closed.length > 0 ? readFrozen(workspace, step) : undefined;
+  const step = readStep(workspace, path);
+  const [verified, closed] = [stampsOf(step, STAMPS.verification), stampsOf(step, STAMPS.close)];
+  const frozen = closed.length > 0 ? readFrozen(workspace, path) : undefined;
   const messages = [
     ...verified.map((fields) => flawOfVerified(fields, [...log, ...(frozen?.rows ?? [])])),
-    ...closed.map((fields) => flawOfClosed(fields, verified[0], frozen, filesBeside(step).evidence)),
+    ...closed.map((fields) => flawOfEvidence(step, fields, frozen) ?? flawOfClosed(step, fields, frozen)),
   ];
-  const flaws = messages.flatMap((message) => (message ? { place: step, message } : []));
+  const flaws = messages.flatMap((message) => (message ? { place: path, message } : []));
   return { checked: messages.length, flaws };
+}
+
+export function stampsOf(step: StepFile, title: string): Fields[] {
+  return recordsOf(step).flatMap((record) => (record.title === title ? [record.fields] : []));
+}
+
+/** Whether the frozen evidence is what the closing stamp vouches for. */
+export function flawOfEvidence(
+  step: StepFile,
+  closed: Fields,
+  frozen: Frozen | undefined,
+): string | undefined {
+  const file = filesBeside(step.path).evidence;
+  if (!frozen) return `it is stamped ${closed.state ?? 'CLOSED'}, and ${file} is missing or damaged`;
+  if (frozen.digest !== closed.evidence) return `${file} is not the evidence that was stamped`;
+  const { state } = frozen.evidence;
+  return state === closed.state ? undefined : `it is stamped ${closed.state}, and its evidence says ${state}`;
+}
+
+function flawOfClosed(step: StepFile, closed: Fields, frozen: Frozen | undefined): string | undefined {
+  if (frozen?.evidence.state !== 'CLOSED') return undefined;
+  const { tree, step_hash } = frozen.evidence;
+  if (digestOf(frozenText(step)) !== step_hash)
+    return 'it is stamped CLOSED, and is not the step that was ratified';
+  const [verified] = stampsOf(step, STAMPS.verification);
+  if (closed.tree === tree && verified?.tree === tree) return undefined;
+  return 'it is stamped CLOSED, and not as verified on the tree of its evidence';
 }
 
 function flawOfVerified(
@@ -41,21 +68,4 @@ function flawOfVerified(
   return lacking.length > 0
     ? `it is stamped as verified, and there is no row for ${lacking.join(', ')}`
     : undefined;
-}
-
-function flawOfClosed(
-  fields: Fields,
-  verified: Fields | undefined,
-  frozen: Frozen | undefined,
-  file: string,
-): string | undefined {
-  const stamped = `it is stamped ${fields.state ?? 'CLOSED'}`;
-  if (!frozen) return `${stamped}, and ${file} is missing or damaged`;
-  if (frozen.digest !== fields.evidence) return `${file} is not the evidence that was stamped`;
-  const { state, tree, step } = frozen.evidence;
-  if (state !== fields.state) return `${stamped}, and its evidence says ${state}`;
-  if (step === undefined || filesBeside(step).evidence !== file)
-    return `${stamped}, with the evidence of ${step}`;
-  if (state === 'ABANDONED' || (fields.tree === tree && verified?.tree === tree)) return undefined;
-  return `${stamped}, and not as verified on the tree of its evidence`;
 }
