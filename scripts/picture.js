@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 
 const COLUMNS = 108;
 const CELL = { width: 8.4, height: 19 };
@@ -51,38 +50,45 @@ function screenOf(folder) {
   return screen;
 }
 
-/** Leaves out the logs' places, and all of a diff but its changed lines. */
-function shortened(screen) {
-  let isInDiff = false;
-  return screen
-    .trimEnd()
-    .split('\n')
-    .filter((line) => {
-      const text = stripVTControlCharacters(line);
-      isInDiff = text.startsWith('diff --git') || (isInDiff && /^([-+@ ]|$)/.test(text));
-      return isInDiff ? /^[-+](?![-+])/.test(text) : !/^ +log: /.test(text);
-    });
-}
-
-function svgOf(lines) {
+/** Each line as pieces of text with their style, which tmux carries over from one line to the next. */
+function styledLines(screen) {
   let style = {};
   const restyle = (code) => {
     if (code === 0) style = {};
     if (code === 1 || code === 2) style.weight = code;
     if (code >= 30 && code <= 39) style.colour = COLOURS[code];
   };
-  const rows = lines.map((line, row) => {
-    let room = COLUMNS;
-    const spans = line.split('\x1b[').map((piece, index) => {
-      const [, codes, all] = index === 0 ? ['', undefined, piece] : /^([\d;]*)m(.*)/.exec(piece);
-      codes?.split(';').map(Number).forEach(restyle);
-      const text = all.length > room && room > 0 ? `${all.slice(0, room - 1)}…` : all.slice(0, room);
-      room -= text.length;
-      const weight = { 1: ' font-weight="bold"', 2: ' opacity=".65"' }[style.weight] ?? '';
-      const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-      return text && `<tspan fill="${style.colour ?? '#e6edf3'}"${weight}>${escaped}</tspan>`;
-    });
-    return `<text x="${MARGIN}" y="${MARGIN + (row + 0.75) * CELL.height}" xml:space="preserve">${spans.join('')}</text>`;
+  const pieceOf = (marked) => {
+    const [, codes, text] = /^([\d;]*)m(.*)/.exec(marked);
+    codes.split(';').map(Number).forEach(restyle);
+    return { ...style, text };
+  };
+  return screen.split('\n').map((line) => {
+    const [text, ...marked] = line.split('\x1b[');
+    return [{ ...style, text }, ...marked.map(pieceOf)];
+  });
+}
+
+/** Leaves out the logs' places, and all of a diff but its changed lines. */
+function shortened(lines) {
+  let isInDiff = false;
+  return lines.filter((pieces) => {
+    const text = pieces.map((piece) => piece.text).join('');
+    isInDiff = text.startsWith('diff --git') || (isInDiff && /^([-+@ ]|$)/.test(text));
+    return isInDiff ? /^[-+](?![-+])/.test(text) : !/^ +log: /.test(text);
+  });
+}
+
+function svgOf(lines) {
+  const spanOf = ({ text, colour = '#e6edf3', weight }) => {
+    const shown = text.length > COLUMNS ? `${text.slice(0, COLUMNS - 1)}…` : text;
+    const emphasis = { 1: ' font-weight="bold"', 2: ' opacity=".65"' }[weight] ?? '';
+    const escaped = shown.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+    return text && `<tspan fill="${colour}"${emphasis}>${escaped}</tspan>`;
+  };
+  const rows = lines.map((pieces, row) => {
+    const y = MARGIN + (row + 0.75) * CELL.height;
+    return `<text x="${MARGIN}" y="${y}" xml:space="preserve">${pieces.map(spanOf).join('')}</text>`;
   });
   const size = `${Math.ceil(COLUMNS * CELL.width) + 2 * MARGIN} ${lines.length * CELL.height + 2 * MARGIN}`;
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${size}" font-family="ui-monospace, Menlo, 'DejaVu Sans Mono', monospace" font-size="14">
@@ -95,7 +101,8 @@ ${rows.join('\n')}
 
 const folder = mkdtempSync(join(tmpdir(), 'b3-picture-'));
 try {
-  writeFileSync('docs/verify.svg', svgOf([`$ b3ubot ${COMMAND}`, ...shortened(screenOf(folder))]));
+  const screen = `$ b3ubot ${COMMAND}\n${screenOf(folder).trimEnd()}`;
+  writeFileSync('docs/verify.svg', svgOf(shortened(styledLines(screen))));
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -18,7 +18,7 @@ export function replyToTurn(
   return withSession(
     [],
     {},
-    { emit: () => undefined, signal, shell, cwd: projectOf(call) },
+    { emit: () => undefined, signal, typed: [], shell, cwd: projectOf(call) },
     async (session) => {
       // Cursor runs Claude Code's hooks beside its own, and a stop is to be counted once.
       const isSecond =
