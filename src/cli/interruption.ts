@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
 
 export class Interrupted extends Error {
@@ -16,4 +18,12 @@ export function interruption(): AbortSignal {
     process.on(signal, () => controller.abort(new Interrupted(signal)));
   }
   return controller.signal;
+}
+
+/** Ctrl-C also ends a running git, and that error comes before Node has handed the signal on. */
+export async function throwIfInterrupted(signal: AbortSignal): Promise<void> {
+  // Signals are read between two turns of the event loop.
+  await nextTurn();
+  await nextTurn();
+  signal.throwIfAborted();
 }

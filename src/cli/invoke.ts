@@ -7,7 +7,7 @@ import { exclusively, type Session, withSession } from '../workflow/session.ts';
 import { rememberOwnOutput } from '../workspace/own-output.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Answer } from './command.ts';
-import { interruption } from './interruption.ts';
+import { interruption, throwIfInterrupted } from './interruption.ts';
 import { deliver } from './output.ts';
 
 type Flags = Options & { json?: boolean };
@@ -54,6 +54,9 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
     });
     screen.rest();
     deliver(answer, options.json === true, screen.style, stream);
+  } catch (error) {
+    await throwIfInterrupted(signal);
+    throw error;
   } finally {
     screen.rest();
   }

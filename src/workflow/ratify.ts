@@ -3,6 +3,7 @@ import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
 import { Refusal } from '../model/problem.ts';
 import { nextCommand, requireLegal } from '../model/states.ts';
 import { questionsOf } from '../model/step/questions.ts';
+import { recordsOf } from '../model/step/records.ts';
 import { type StepFile, sectionText } from '../model/step/step-file.ts';
 import type { InheritedMode, Ratification, Unit } from '../model/unit.ts';
 import { readUnit } from '../store/units.ts';
@@ -15,7 +16,7 @@ import { runPass } from './pass/pass.ts';
 import type { Plan } from './pass/plan.ts';
 import type { Result } from './result.ts';
 import { now, personToAsk, requirePersonOrYes, type Session } from './session.ts';
-import { readStep, stamp } from './step.ts';
+import { readStep, STAMPS, stamp } from './step.ts';
 import { Work } from './work.ts';
 
 /** DRAFTING → RATIFIED: a person approves the plan, it is frozen, and its gates are tried on the base. */
@@ -41,6 +42,10 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     gates,
     narrative,
   });
+  if (!unit.base && recordsOf(step).some(({ title }) => title === STAMPS.ratification)) {
+    const text = `${step.path} was ratified before, but ${unit.id} has no state on this branch. It starts anew, with the tree as it is now for its base`;
+    emit({ kind: 'warning', text });
+  }
   const answers = await settleQuestions(session, step);
   if ((await personToAsk(session)?.confirm(`Ratify ${unit.id}`)) === false) {
     return {
@@ -82,6 +87,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   };
   keepTrees(workspace, [base.tree]);
   const answered = Object.fromEntries(answers.map(({ id, answer }) => [id, answer]));
+  for (const outdated of ['verification', 'execution'] as const) stamp(workspace, unit, outdated);
   stamp(workspace, unit, 'ratification', {
     at: ratification.at,
     base: base.tree,

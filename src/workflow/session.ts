@@ -6,13 +6,14 @@ import { registerChild } from '../store/children.ts';
 import { recordDeed } from '../store/trail.ts';
 import { tryWriterLock } from '../store/writer-lock.ts';
 import { entryAt, remove } from '../system/files.ts';
+import { GitError } from '../system/git.ts';
 import { runProcess, type Spawn } from '../system/process.ts';
 import { processScratch } from '../workspace/scratch/area.ts';
 import { maskOf } from '../workspace/secrets.ts';
 import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { findNamedUnit } from './find-unit.ts';
 import type { Options, Person, Ports } from './ports.ts';
-import { clearUpAfterCrash, settleWrites } from './recovery.ts';
+import { clearUpAfterCrash, lostBase, settleWrites } from './recovery.ts';
 
 /** One command's work in one workspace. */
 export interface Session extends Ports {
@@ -48,6 +49,8 @@ export async function withSession<T>(
   try {
     clearUpAfterCrash(workspace);
     return await use(session);
+  } catch (error) {
+    throw (error instanceof GitError && lostBase(workspace)) || error;
   } finally {
     remove(processScratch(workspace));
   }

@@ -44,7 +44,9 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
 
   const settledAt = Date.now() - TICK_MS;
   const tracked = status.records.filter((record) => !record.startsWith('?'));
-  const key = [tracked, dirty.map((path) => [path, stampOf(join(root, path))]), inside];
+  // A tree borrows from the user's repository, where `git gc` may have dropped what it had.
+  const lastGc = workspace.repository && stampOf(join(workspace.repository.objects, 'pack'));
+  const key = [lastGc, tracked, dirty.map((path) => [path, stampOf(join(root, path))]), inside];
   const memo = cacheEntry(home, 'snapshots', key, z.string());
   let tree = memo.get();
   if (tree === undefined) {

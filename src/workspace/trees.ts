@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../system/files.ts';
-import { type Git, gitAnswer, gitLine, recordsOf } from '../system/git.ts';
+import { type Git, GitError, gitAnswer, gitLine, recordsOf } from '../system/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -117,4 +117,16 @@ export function keepTrees(workspace: Workspace, trees: readonly string[]): void 
   const input = [...trees, ...(committed ? [`^${committed}`] : [])].join('\n');
   const pack = join(objectStores(workspace)[0], 'pack', 'pack');
   workspace.git(['pack-objects', '--quiet', '--revs', '--non-empty', pack], { input: `${input}\n` });
+}
+
+/** Whether every object of a tree can still be found. */
+export function isWhole({ git }: Workspace, tree: string): boolean {
+  try {
+    git(['rev-list', '--quiet', '--objects', tree]);
+    return true;
+  } catch (error) {
+    if (error instanceof GitError && /bad (tree )?object|missing \w+ object/.test(error.message))
+      return false;
+    throw error;
+  }
 }

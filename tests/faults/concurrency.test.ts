@@ -1,0 +1,133 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { holdingGate, lineIn } from '../support/faults.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
+import { isRunning } from '../support/processes.ts';
+import { project } from '../support/project.ts';
+import { ANSWER, stepWith } from '../support/samples.ts';
+
+/** A unit in VERIFYING whose change is right, and whose gate can be held. */
+async function heldUnit() {
+  const p = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
+  p.write({ 'gate.sh': holdingGate(p) });
+  await p.run('ratify --yes');
+  p.write({ 'answer.txt': '42\n' });
+  expect((await p.run('execute --adopt --yes')).code).toBe(0);
+  return p;
+}
+
+/** Starts `verify`, and gives it once its gate is waiting. Later runs of the gate do not wait. */
+async function startHeld(p) {
+  writeFiles(p.outside, { hold: '', pids: '' });
+  const command = p.start('verify --yes');
+  const pids = (await lineIn(join(p.outside, 'pids'))).split(' ').map(Number);
+  writeFiles(p.outside, { hold: null });
+  onTestFinished(() => {
+    command.kill('SIGKILL');
+    if (pids.some(isRunning)) process.kill(-pids[0], 'SIGKILL');
+  });
+  return { command, pids };
+}
+
+test('a second writer is told who holds the workspace, while readers and check go on', async () => {
+  const p = await heldUnit();
+  const { command, pids } = await startHeld(p);
+
+  const second = await p.run('undo --json');
+  expect([second.code, second.json.outcome]).toEqual([2, 'refused']);
+  expect(second.output).toContain(`\`b3ubot verify\` (process ${command.pid})`);
+  expect((await p.run('status --json')).json.state).toBe('VERIFYING');
+  expect((await p.run('check')).code).toBe(0);
+  expect(pids.filter(isRunning)).toEqual(pids);
+});
+
+test('SIGINT and SIGTERM end the gate and its children, and the unit resumes', async () => {
+  const p = await heldUnit();
+  for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 })) {
+    const { command, pids } = await startHeld(p);
+    command.kill(signal);
+    expect((await command).exitCode).toBe(code);
+    expect(pids.filter(isRunning)).toEqual([]);
+  }
+  expect(p.rows()).toEqual([]);
+  expect((await p.run('verify --yes')).code).toBe(0);
+});
+
+test('Ctrl-C, which also ends a running git, is an interruption and not a failure of git', async () => {
+  const p = project(ANSWER);
+  writeFiles(p.outside, { 'bin/git': '#!/bin/sh\nkill -INT $PPID $$\n' });
+  const { code, output } = await p.run('check', { env: { PATH: `${p.outside}/bin:${p.env.PATH}` } });
+  expect([code, output]).toEqual([130, expect.stringContaining('interrupted by SIGINT')]);
+});
+
+test('the next command ends the gate that a killed b3ubot left, and its lock is free at once', async () => {
+  const p = await heldUnit();
+  const { command, pids } = await startHeld(p);
+  const notes = join(p.home, 'workspaces/local/children');
+  await expect.poll(() => readdirSync(notes), { timeout: 30_000 }).toHaveLength(1);
+  command.kill('SIGKILL');
+  await command;
+  expect(pids.filter(isRunning)).toEqual(pids);
+
+  // With another scratch folder, only the note can lead to the gate.
+  expect((await p.run('verify --yes', { env: { TMPDIR: temporaryFolder() } })).code).toBe(0);
+  expect(pids.filter(isRunning)).toEqual([]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'so it does when the kill came before the gate was noted',
+  async () => {
+    const p = await heldUnit();
+    const { command, pids } = await startHeld(p);
+    command.kill('SIGKILL');
+    await command;
+    rmSync(join(p.home, 'workspaces/local/children'), { recursive: true, force: true });
+
+    expect((await p.run('status')).code).toBe(0);
+    expect(pids.filter(isRunning)).toEqual([]);
+    expect(readdirSync(p.outside, { recursive: true }).filter((path) => path.includes('process-'))).toEqual(
+      [],
+    );
+  },
+);
+
+test("of 20 commands at once after a crash, one writes, and the checks' rows form one chain", async () => {
+  const p = await heldUnit();
+  const crashed = await startHeld(p);
+  crashed.command.kill('SIGKILL');
+  await crashed.command;
+
+  const times = (amount, words) => Promise.all(Array.from({ length: amount }, () => p.run(words)));
+  const [writers, checks, readers] = await Promise.all([
+    times(8, 'verify U1 --yes'),
+    times(8, 'check U1'),
+    times(4, 'status'),
+  ]);
+
+  // A writer that comes late finds the unit in RETRO, which refuses it as well.
+  expect(writers.map(({ code }) => code).sort()).toEqual([0, 2, 2, 2, 2, 2, 2, 2]);
+  expect([...checks, ...readers].filter(({ code }) => code !== 0)).toEqual([]);
+  const rows = p.rows();
+  expect(rows).toHaveLength(9);
+  expect(rows.map(({ prev }) => prev)).toEqual([null, ...rows.slice(0, -1).map(({ hash }) => hash)]);
+});
+
+test('two workspaces that share a home neither wait for each other nor see each other', async () => {
+  const first = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
+  const second = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
+  const home = join(first.outside, 'home');
+  for (const p of [first, second]) {
+    p.env.B3UBOT_HOME = home;
+    p.write({ 'gate.sh': holdingGate(p) });
+    expect((await p.run('ratify --yes')).code).toBe(0);
+    p.write({ 'answer.txt': '42\n' });
+    await p.run('execute --adopt --yes');
+  }
+  const { pids } = await startHeld(first);
+
+  expect((await second.run('verify --yes --json')).json.state).toBe('RETRO');
+  expect((await first.run('status --json')).json.state).toBe('VERIFYING');
+  expect(pids.filter(isRunning)).toEqual(pids);
+  expect(readFileSync(join(home, 'verifications.jsonl'), 'utf8').trimEnd().split('\n')).toHaveLength(1);
+});
