@@ -60,7 +60,13 @@ export function gitRecords(git: Git, args: readonly string[], options?: GitOptio
 }
 
 export function recordsOf(output: Buffer): string[] {
-  return output.toString().split('\0').slice(0, -1);
+  return [...eachRecord(output)];
+}
+
+/** One at a time, for a listing of a whole repository. */
+export function* eachRecord(output: Buffer): Generator<string> {
+  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start))
+    yield output.toString('utf8', start, end);
 }
 
 /** For questions that git answers "no" to with exit 1. */

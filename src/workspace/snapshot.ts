@@ -11,7 +11,8 @@ import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import { isOwnOutput } from './own-output.ts';
 import { statusOf, workAmong } from './status.ts';
 import { type Edit, editIndex, MODES, withPrivateIndex, writeBlob } from './trees.ts';
-import { gitDirOf, type Workspace } from './workspace.ts';
+import { unwatchedIn } from './unwatched.ts';
+import { usersIndex, type Workspace } from './workspace.ts';
 
 export interface Snapshot {
   /** The judged tree: tracked and unignored files, less b3ubot's own and less what checks made. */
@@ -29,6 +30,7 @@ const TICK_MS = 20;
 /** Costs one `git status` when nothing has changed since the last time. */
 export function takeSnapshot(workspace: Workspace): Snapshot {
   const { root, home } = workspace;
+  const settledAt = Date.now() - TICK_MS;
   const status = statusOf(workspace.git);
   const made = readByproducts(workspace);
   const isByproduct = (path: string): boolean =>
@@ -37,12 +39,11 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
     (path) => !isOwnFile(path) && !isWithin(home.root, join(root, path)),
   );
   const untracked = work.filter((path) => !isByproduct(path));
-  const unwatched = unwatchedIn(workspace).filter((path) => entryAt(join(root, path)));
+  const unwatched = unwatchedIn(workspace, settledAt).filter((path) => entryAt(join(root, path)));
   const dirty = [...status.stale, ...unwatched, ...untracked].filter((path) => !isOwnFile(path));
   const nested = [...status.dirtySubmodules, ...untracked.filter((path) => path.endsWith('/'))];
   const inside = nested.map((path) => fingerprintInside(join(root, path)));
 
-  const settledAt = Date.now() - TICK_MS;
   const tracked = status.records.filter((record) => !record.startsWith('?'));
   // A tree borrows from the user's repository, where `git gc` may have dropped what it had.
   const lastGc = workspace.repository && stampOf(join(workspace.repository.objects, 'pack'));
@@ -69,13 +70,6 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
   return { tree, head: status.head, untracked, byproducts: work.filter(isByproduct) };
 }
 
-/** Files marked assume-unchanged or skip-worktree, whose edits `git status` does not show. */
-function unwatchedIn(workspace: Workspace): string[] {
-  const memo = cacheEntry(workspace.home, 'unwatched', stampOf(usersIndex(workspace)), z.array(z.string()));
-  const list = (): string[] => gitRecords(workspace.git, ['ls-files', '-v', '-z']);
-  return memo.get() ?? memo.set(list().flatMap((record) => (/^[a-zS]/.test(record) ? record.slice(2) : [])));
-}
-
 function fingerprintInside(repository: string): string {
   const status = statusOf((args) => runGit(args, { cwd: repository }));
   const paths = [...status.stale, ...workAmong(repository, status.untracked)];
@@ -84,10 +78,6 @@ function fingerprintInside(repository: string): string {
       ? fingerprintInside(join(repository, path))
       : stampOf(join(repository, path));
   return digestOf([status.head, paths.map((path) => [path, stampAt(path)])]);
-}
-
-function usersIndex(workspace: Workspace): string {
-  return join(gitDirOf(workspace), 'index');
 }
 
 function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], standIns: Edit[]): string {

@@ -29,15 +29,18 @@ export function locateWorkspace(folder: string, sharedHome: string | undefined):
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal(`${folder} is not a folder`, 'name the folder of a project, or run this inside one');
   }
-  const { root, repository } = findRepository(realpathSync(folder));
+  const { root, repository, head } = findRepository(realpathSync(folder));
   const home = homeFor(root, repository?.gitDir, sharedHome);
-  const head = repository && gitAnswer(runGit, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: root });
-  const branch = head?.replace(/^refs\/heads\//, '') ?? NO_BRANCH;
+  const branch = head?.startsWith('refs/') ? head.replace(/^refs\/heads\//, '') : NO_BRANCH;
   return { root, home, branch, repository, git: privateGit(root, home, repository) };
 }
 
 export function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
   return repository?.gitDir ?? join(home.own, 'git');
+}
+
+export function usersIndex(workspace: Workspace): string {
+  return join(gitDirOf(workspace), 'index');
 }
 
 /** b3ubot's own store, then the user's. */
@@ -48,11 +51,16 @@ export function objectStores({
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 
-function findRepository(folder: string): { root: string; repository?: Repository } {
-  const question = ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-path', 'objects'];
+function findRepository(folder: string): { root: string; repository?: Repository; head?: string } {
+  const places = ['--show-toplevel', '--absolute-git-dir', '--git-path', 'objects'];
+  const question = ['rev-parse', ...places, '--revs-only', '--symbolic-full-name', 'HEAD'];
   try {
-    const [root = '', gitDir = '', objects = ''] = gitLine(runGit, question, { cwd: folder }).split('\n');
-    return { root, repository: { gitDir, objects: resolve(folder, objects) } };
+    const [root = '', gitDir = '', objects = '', named] = gitLine(runGit, question, { cwd: folder }).split(
+      '\n',
+    );
+    // `rev-parse` does not name a branch that has no commit yet.
+    const head = named ?? gitAnswer(runGit, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: root });
+    return { root, repository: { gitDir, objects: resolve(folder, objects) }, head };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.message.includes('not a git repository (or any')) return { root: folder };
