@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Check, checkSchema } from '../model/check.ts';
-import { cacheEntry } from '../store/cache.ts';
+import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { entriesOf, readBlob } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Folder } from './adapter.ts';
@@ -9,7 +9,7 @@ import { ADAPTERS } from './registry.ts';
 
 /** The checks that one version of the project has set up. */
 export function detectedIn(workspace: Workspace, tree: string): Check[] {
-  const memo = cacheEntry(workspace.home, 'detected', tree, z.array(checkSchema));
+  const memo = cacheEntry(workspace.home, 'detected', [RELEASE, tree], z.array(checkSchema));
   return memo.get() ?? memo.set(detectChecks(folderOfTree(workspace, tree), ADAPTERS));
 }
 

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { type Check, substanceOf } from '../model/check.ts';
 import { observationSchema } from '../model/observation.ts';
-import { type CacheEntry, cacheEntry } from '../store/cache.ts';
+import { type CacheEntry, cacheEntry, RELEASE } from '../store/cache.ts';
 import { steersARunner } from './guard/test-side.ts';
 import type { Hearing } from './hearing.ts';
 import type { KeptRun } from './judge/facts.ts';
-import { runInCopy, siteOf } from './lab.ts';
+import { runInCopy } from './lab.ts';
 import { surroundingsOf } from './toolchain.ts';
 
 const keptSchema = z.object({ run: observationSchema, isFaithful: z.boolean() });
@@ -14,7 +14,7 @@ const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
 
 export function keptRun({ lab, changed }: Hearing, check: Check, tree: string): CacheEntry<KeptRun> {
   const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
-  const key = [tree, substanceOf(check), files, surroundingsOf(siteOf(lab, check))];
+  const key = [RELEASE, tree, substanceOf(check), files, surroundingsOf(lab, check)];
   return cacheEntry(lab.workspace.home, 'runs', key, keptSchema);
 }
 

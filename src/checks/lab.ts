@@ -23,6 +23,8 @@ export interface Lab {
   bench: Bench;
   shell: NodeJS.ProcessEnv;
   env: Environment;
+  /** What was found installed around each folder. Any run may install more, so each run empties this. */
+  seenAround: Map<string, string>;
   /** Announces a run, and names the file for its output. */
   begin(check: Check, purpose: Purpose): string;
 }
@@ -88,5 +90,7 @@ async function runAt(
     join(scratchArea(lab.workspace), 'caches', digestOf([root, check.name, check.cwd])),
   );
   const assignment = { ...site, changed, only, cache, log: lab.begin(check, purpose) };
-  return withCause(await observe(ADAPTERS[check.use], assignment, lab.bench), site, lab.shell);
+  const run = await observe(ADAPTERS[check.use], assignment, lab.bench);
+  lab.seenAround.clear();
+  return withCause(run, site, lab.shell);
 }

@@ -1,41 +1,90 @@
 import { realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import type { Check } from '../model/check.ts';
+import { digestOf } from '../system/digest.ts';
 import { listFolder, stampOf } from '../system/files.ts';
+import type { Environment } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { installStamp } from '../workspace/scratch/installed.ts';
 import type { Site } from './adapter.ts';
+import { type Lab, siteOf } from './lab.ts';
 import { ADAPTERS } from './registry.ts';
 import { foldersUp } from './runners/javascript/project.ts';
 import { interpreterOf } from './runners/python/environment.ts';
 
-/** All that a check's result depends on beyond the tree: its variables, programs, packages and `.env` files. */
-export function surroundingsOf(site: Site): unknown {
-  const { check, env, cwd } = site;
-  const locate = (name: string): string | undefined => findProgram(name, env.PATH, cwd);
-  const python = locate(interpreterOf(site));
-  const programs = [locate(ADAPTERS[check.use].program(site)), locate('node'), python];
+/** What a check may start without naming it, as `make test` does. */
+const TOOLCHAINS = ['node', 'go', 'cc', 'java', 'ruby'];
+
+/** Names all that a check's result depends on beyond the tree: its variables, programs, packages and `.env` files. */
+export function surroundingsOf(lab: Lab, check: Check): string {
+  const site = siteOf(lab, check);
+  const shared = lab.seenAround.get(site.cwd) ?? installedAround(site);
+  lab.seenAround.set(site.cwd, shared);
+  return digestOf([site.env, shared, programStamp(locate(ADAPTERS[check.use].program(site), site))]);
+}
+
+/** The same for every check of one folder. */
+function installedAround(site: Site): string {
   const folders = foldersUp(site);
+  const python = locate(interpreterOf(site), site);
+  const programs = [python, ...TOOLCHAINS.map((name) => locate(name, site))].filter(
+    (path) => path !== undefined,
+  );
   const packages = [
     ...folders.map((folder) => join(folder, 'node_modules')),
-    ...(python ? sitePackagesOf(dirname(dirname(python))) : []),
-    ...(env.HOME ? [join(env.RUSTUP_HOME ?? join(env.HOME, '.rustup'), 'toolchains')] : []),
+    ...(python ? pythonPrefixes(python, site.env).flatMap(sitePackagesOf) : []),
   ];
-  const settings = folders.flatMap((folder) =>
-    listFolder(folder).flatMap((entry) =>
-      entry.isFile() && entry.name.startsWith('.env') ? join(folder, entry.name) : [],
-    ),
-  );
-  return [
-    env,
-    programs.map((path) => path && [path, stampOf(realpathSync(path))]),
+  return digestOf([
+    programs.map(programStamp),
     packages.map(installStamp),
-    settings.map(stampOf),
-  ];
+    [...managedVersions(programs, site.env), ...folders.flatMap(envFilesIn)].map(stampOf),
+  ]);
+}
+
+function locate(name: string, { env, cwd }: Site): string | undefined {
+  return findProgram(name, env.PATH, cwd);
+}
+
+function programStamp(path: string | undefined): string | undefined {
+  return path && `${path} ${stampOf(realpathSync.native(path))}`;
+}
+
+function pythonPrefixes(python: string, { HOME = '/' }: Environment): string[] {
+  const prefix = dirname(dirname(python));
+  return [prefix, join(prefix, 'local'), join(HOME, '.local')];
 }
 
 function sitePackagesOf(prefix: string): string[] {
-  const lib = join(prefix, 'lib');
-  return listFolder(lib)
-    .filter(({ name }) => name.startsWith('python'))
-    .flatMap(({ name }) => [join(lib, name, 'site-packages'), join(lib, name, 'dist-packages')]);
+  return pathsIn(join(prefix, 'lib'), 'python').flatMap((lib) => [
+    join(lib, 'site-packages'),
+    join(lib, 'dist-packages'),
+  ]);
+}
+
+/** The program of rustup, pyenv, asdf or mise stays the same while the versions behind it change. */
+function managedVersions(programs: readonly string[], { HOME = '/', RUSTUP_HOME }: Environment): string[] {
+  const rustup = RUSTUP_HOME ?? join(HOME, '.rustup');
+  const shims = new Set(programs.map(dirname).filter((folder) => basename(folder) === 'shims'));
+  const managers = [...shims].map(dirname);
+  const versions = managers.flatMap((manager) => [
+    ...pathsIn(join(manager, 'versions')),
+    ...pathsIn(join(manager, 'installs')).flatMap((tool) => pathsIn(tool)),
+  ]);
+  return [
+    join(rustup, 'settings.toml'),
+    ...pathsIn(join(rustup, 'toolchains')).map((toolchain) => join(toolchain, 'bin', 'rustc')),
+    join(HOME, '.tool-versions'),
+    ...managers.map((manager) => join(manager, 'version')),
+    ...versions.flatMap((version) => [version, ...sitePackagesOf(version)]),
+  ];
+}
+
+function envFilesIn(folder: string): string[] {
+  return listFolder(folder).flatMap((entry) =>
+    entry.name.startsWith('.env') && !entry.isDirectory() ? join(folder, entry.name) : [],
+  );
+}
+
+function pathsIn(folder: string, start = ''): string[] {
+  return listFolder(folder).flatMap(({ name }) => (name.startsWith(start) ? join(folder, name) : []));
 }

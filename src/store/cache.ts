@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
+import manifest from '../../package.json' with { type: 'json' };
 import { digestOf } from '../system/digest.ts';
 import { readText, remove, replaceFile } from '../system/files.ts';
 import type { Home } from './home.ts';
 import { FORMAT, parseJson } from './stored.ts';
+
+/** Belongs in the key of whatever another release might work out differently. */
+export const RELEASE = manifest.version;
 
 /** Something that can be worked out again, so a damaged entry is merely a missing one. */
 export interface CacheEntry<T> {

@@ -4,7 +4,7 @@ import { parseConfig } from '../model/config-file.ts';
 import { LIMITS } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { standingProposals, type Unit } from '../model/unit.ts';
-import { cacheEntry } from '../store/cache.ts';
+import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { listFolder } from '../system/files.ts';
 import { readFile } from '../workspace/files.ts';
 import { readFromTree } from '../workspace/trees.ts';
@@ -12,7 +12,13 @@ import type { Workspace } from '../workspace/workspace.ts';
 
 export function readConfig(workspace: Workspace): Config {
   const text = configText(workspace);
-  return text === undefined ? {} : parseConfig(text);
+  return text === undefined ? {} : configOf(workspace, text);
+}
+
+/** Reading YAML takes longer than asking git what has changed, so a text is read once. */
+export function configOf({ home }: Workspace, text: string): Config {
+  const memo = cacheEntry(home, 'config-texts', [RELEASE, text], configSchema);
+  return memo.get() ?? memo.set(parseConfig(text));
 }
 
 export function configText(workspace: Workspace): string | undefined {
@@ -38,12 +44,12 @@ export function judgingConfig(workspace: Workspace, unit: Unit | undefined): Con
 
 /** `null` where a tree has no config, or none that can be read. */
 export function configIn(workspace: Workspace, tree: string): Config | null {
-  const memo = cacheEntry(workspace.home, 'configs', tree, z.nullable(configSchema));
+  const memo = cacheEntry(workspace.home, 'configs', [RELEASE, tree], z.nullable(configSchema));
   const known = memo.get();
   if (known !== undefined) return known;
   const text = readFromTree(workspace, tree, CONFIG_FILE);
   try {
-    return memo.set(text === undefined ? null : parseConfig(text));
+    return memo.set(text === undefined ? null : configOf(workspace, text));
   } catch (error) {
     if (error instanceof Refusal) return memo.set(null);
     throw error;

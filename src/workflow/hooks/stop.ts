@@ -1,5 +1,4 @@
 import { CONFIG_FILE, type Config, DEFAULT_MAX_REPAIRS } from '../../model/config.ts';
-import { parseConfig } from '../../model/config-file.ts';
 import type { Pass } from '../../model/gate-result.ts';
 import {
   afterStop,
@@ -17,7 +16,7 @@ import { chooseBase } from '../../workspace/base.ts';
 import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
 import { readFromTree } from '../../workspace/trees.ts';
 import { check } from '../check.ts';
-import { configText } from '../config.ts';
+import { configOf, configText } from '../config.ts';
 import { currentUnit } from '../find-unit.ts';
 import type { Judgement } from '../result.ts';
 import type { Session } from '../session.ts';
@@ -39,7 +38,7 @@ export async function endTurn(session: Session, payload: Payload): Promise<TurnE
   if (snapshot.tree === start && (known.start !== undefined || snapshot.head || unit?.base))
     return endIdleTurn(session, payload, known, snapshot);
 
-  const config = parseConfig(known.config);
+  const config = configOf(workspace, known.config);
   const gate = hookGates(config, unit);
   const checked = await check({ ...session, options: { gate } }, { base: known.base, config, snapshot });
   const [pass] = checked.passes as [Pass];

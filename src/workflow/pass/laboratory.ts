@@ -15,6 +15,7 @@ export function openLab({ workspace, shell, spawn, mask, emit }: Session, config
     shell,
     env: checkEnvironment(shell, config.env ?? []),
     bench: { spawn, mask, allow: config.allow ?? [], tmp: processScratch(workspace) },
+    seenAround: new Map(),
     begin({ name }, purpose) {
       emit({ kind: 'run-started', check: name, purpose });
       return join(logs, `${++runs}-${name.replace(/[^\w@.-]+/g, '_').slice(0, 60)}.${purpose}.log`);

@@ -1,15 +1,13 @@
 import type { Hearing, PlannedGate } from '../../checks/hearing.ts';
-import { siteOf } from '../../checks/lab.ts';
-import { type JudgedGate, runGate } from '../../checks/run-gate.ts';
-import { surroundingsOf } from '../../checks/toolchain.ts';
+import type { JudgedGate } from '../../checks/run-gate.ts';
 import { type Handler, runFrontier } from '../../graph/frontier.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from '../../graph/verification.ts';
 import type { Dag } from '../../model/dag.ts';
-import { type GateResult, gateResultSchema, unreached } from '../../model/gate-result.ts';
+import { type GateResult, unreached } from '../../model/gate-result.ts';
 import { ADOPTED_ID } from '../../model/unit.ts';
 import { stopsThePass } from '../../model/verdict.ts';
-import { type CacheEntry, cacheEntry } from '../../store/cache.ts';
 import { now, type Session } from '../session.ts';
+import { keptPass } from './kept-pass.ts';
 import type { Occasion } from './occasion.ts';
 import type { Plan } from './plan.ts';
 import { policyGate } from './policy-gate.ts';
@@ -84,6 +82,7 @@ async function reuseOrRun(
 
   // Otherwise an interrupted run would leave the earlier pass looking current.
   entry?.drop();
+  const { runGate } = await import('../../checks/run-gate.ts');
   const judged = await runGate(hearing, gate);
   return {
     result: judged.result,
@@ -92,18 +91,4 @@ async function reuseOrRun(
       if (judged.result().verdict === 'pass') entry?.set(judged.result());
     },
   };
-}
-
-/** Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds. */
-function keptPass(
-  plan: Plan,
-  hearing: Hearing,
-  { check, formerly }: PlannedGate,
-): CacheEntry<GateResult> | undefined {
-  if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
-  const { lab, tree, base, held, prove } = hearing;
-  const { flaky, protect, allow } = plan.config;
-  const rules = [plan.treatments, plan.mayChange, flaky, protect, allow, prove];
-  const key = [tree, base, held, check, formerly, rules, surroundingsOf(siteOf(lab, check))];
-  return cacheEntry(lab.workspace.home, 'passes', key, gateResultSchema);
 }

@@ -5,12 +5,13 @@ import { digestOf } from '../../system/digest.ts';
 import { entryAt, isWithin, listFolder, readText, remove, stampOf } from '../../system/files.ts';
 import type { Copy } from './copy.ts';
 
+/** Tools keep caches among the packages, which come and go without any install. */
+const CACHE_NAME = /^(\.(cache|vite.*|tmp)|__pycache__)$/;
+
 /** Changes when packages are installed in a folder or removed from it. */
 export function installStamp(folder: string): string {
-  // Tools keep caches such as `.vite` here, which come and go without any install.
-  const isCache = (name: string): boolean => /^(\.(cache|vite.*|tmp)|__pycache__)$/.test(name);
-  const names = listFolder(folder).flatMap(({ name }) => (isCache(name) ? [] : name));
-  return digestOf(names.map((name) => [name, stampOf(join(folder, name))]));
+  const names = listFolder(folder).flatMap(({ name }) => (CACHE_NAME.test(name) ? [] : name));
+  return digestOf(names.map((name) => `${name} ${stampOf(`${folder}/${name}`)}`));
 }
 
 /** Copies a `node_modules` unless the copy has this install already. A link would lead back to the workspace. */
