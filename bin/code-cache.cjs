@@ -1,7 +1,6 @@
 // Compiling the bundle takes longer than most commands do, so each command keeps the bytecode that it used.
 // Node's own compile cache needs Node 22, and keeps what the first run happened to use.
 const fs = require('node:fs');
-const { createRequire } = require('node:module');
 const { dirname, isAbsolute, join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -13,7 +12,7 @@ function runCompiled(bundle, command) {
   const stamp = `${ino}:${size}:${ctimeMs}`;
   const path = cachePath(bundle, command);
   const kept = path && readCache(path, stamp);
-  const source = `(function (require, __filename, __dirname) {${fs.readFileSync(bundle, 'utf8')}\n})`;
+  const source = fs.readFileSync(bundle, 'latin1');
   const script = new Script(source, { filename: bundle, cachedData: kept?.code });
   const used = script.cachedDataRejected ? undefined : kept;
 
@@ -25,7 +24,7 @@ function runCompiled(bundle, command) {
     // In a long run V8 forgets bytecode that lay idle.
     writeCache(path, { stamp, cost }, used?.code.length > code.length ? used.code : code);
   });
-  script.runInThisContext()(createRequire(bundle), bundle, dirname(bundle));
+  script.runInThisContext()((name) => process.getBuiltinModule?.(name) ?? require(name), dirname(bundle));
 }
 
 function cachePath(bundle, command) {

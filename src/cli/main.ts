@@ -5,7 +5,7 @@ import { createProgram } from './program.ts';
 async function main(words: readonly string[]): Promise<void> {
   // A reader that goes away, as `head` does, must not stop the work halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-  const program = createProgram();
+  const program = createProgram(words[0]);
   try {
     await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
   } catch (error) {

@@ -21,12 +21,12 @@ import { status } from './commands/status.ts';
 import { undo } from './commands/undo.ts';
 import { verify } from './commands/verify.ts';
 
-const GROUPS: Record<string, readonly (() => Command)[]> = {
-  'In any repository:': [verify, check, accept, undo, gates, demo],
-  'Setting up:': [init, doctor, hook],
-  'A planned unit of work, from goal to closed:': [run, draft, ratify, execute, close],
-  'State and evidence:': [status, log, report, audit, ledger],
-  'Help:': [completion],
+const GROUPS: Record<string, Record<string, () => Command>> = {
+  'In any repository:': { verify, check, accept, undo, gates, demo },
+  'Setting up:': { init, doctor, hook },
+  'A planned unit of work, from goal to closed:': { run, draft, ratify, execute, close },
+  'State and evidence:': { status, log, report, audit, ledger },
+  'Help:': { completion },
 };
 
 const ABOUT = `Any agent proposes the change, you approve the diff, and only the project's own checks call it done.
@@ -35,15 +35,20 @@ A gate is one such check: a test suite, a linter, a script. A unit of work is on
 
 const EXIT_CODES = '\nExit codes: 0 green, 1 red, 2 refused, 3 needs a person, 4 could not run.';
 
-export function createProgram(): Command {
+/** With the name of a command, a program of that one alone, which is quicker to build. */
+export function createProgram(wanted?: string): Command {
   const program = new Command('b3ubot')
     .description(ABOUT)
     .version(manifest.version)
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', EXIT_CODES);
-  for (const [heading, commands] of Object.entries(GROUPS)) {
-    for (const create of commands) program.addCommand(create().helpGroup(heading));
-  }
+  const all = Object.entries(GROUPS).flatMap(([heading, commands]) =>
+    Object.entries(commands).map(([name, create]) => ({ heading, name, create })),
+  );
+  // Completion offers every command.
+  const named = all.filter(({ name }) => name === wanted && name !== 'completion');
+  for (const { heading, create } of named.length > 0 ? named : all)
+    program.addCommand(create().helpGroup(heading));
   return throwingOnMisuse(
     program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command'),
   );

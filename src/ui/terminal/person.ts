@@ -1,4 +1,4 @@
-import { createInterface, type Interface } from 'node:readline';
+import type { Interface } from 'node:readline';
 import { visible } from '../../model/visible.ts';
 import type { Decision, Person } from '../../workflow/ports.ts';
 import type { Screen } from './screen.ts';
@@ -15,6 +15,7 @@ export function personAt(screen: Screen, input: NodeJS.ReadableStream, signal: A
     signal.throwIfAborted();
     screen.prompt(question);
     if (!reader) {
+      const { createInterface } = await import('node:readline');
       // The terminal does the line editing, so Ctrl-C stays a signal.
       const source = createInterface({ input, terminal: false, signal });
       reader = { source, lines: source[Symbol.asyncIterator]() };
