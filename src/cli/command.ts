@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { type Argument, Command } from 'commander';
 import type { Outcome } from '../model/verdict.ts';
 import type { Style } from '../ui/terminal/style.ts';
 import type { Options } from '../workflow/ports.ts';
@@ -35,19 +35,24 @@ export function describe({ name, summary, description, examples, flags = [] }: M
 /**
  * A command that takes `[workspace] [unit]`. `act` imports its workflow when it runs, so that starting
  * one command does not load the others. One that `writes` holds the workspace's lock meanwhile.
+ * An `operand` comes before the two.
  */
 export function unitCommand<Own = object>(
-  manual: Manual & { writes?: boolean },
-  act: (session: Session, own: Own) => Promise<Answer>,
+  manual: Manual & { writes?: boolean; operand?: Argument },
+  act: (session: Session, own: Own, operand: string) => Promise<Answer>,
 ): Command {
-  return describe(manual)
+  const command = describe(manual);
+  if (manual.operand) command.addArgument(manual.operand);
+  return command
     .argument('[workspace]', 'a folder of the project (default: the current one)')
     .argument('[unit]', 'a unit of work, such as U1 (default: the one open on this branch)')
-    .action(async (workspace: string | undefined, unit: string | undefined, options: Options & Own) => {
+    .action(async () => {
       const { inSession } = await import('./invoke.ts');
-      const words = [workspace, unit].filter((word) => word !== undefined);
+      const options = command.opts() as Options & Own;
+      const words = [...command.args];
+      const operand = (manual.operand && words.shift()) ?? '';
       await inSession({ words, options, lockAs: manual.writes ? manual.name : undefined }, (session) =>
-        act(session, options),
+        act(session, options, operand),
       );
     });
 }

@@ -7,7 +7,7 @@ export function wholeNumber(least: number): (text: string) => number {
   };
 }
 
-function notBlank(text: string): string {
+export function notBlank(text: string): string {
   if (text.trim() !== '' && !/^--[a-z-]+$/.test(text)) return text;
   throw new InvalidArgumentError('It needs a value.');
 }

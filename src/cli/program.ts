@@ -7,15 +7,19 @@ import { close } from './commands/close.ts';
 import { completion } from './commands/completion.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
+import { done } from './commands/done.ts';
 import { draft } from './commands/draft.ts';
 import { execute } from './commands/execute.ts';
+import { findings } from './commands/findings.ts';
 import { gates } from './commands/gates.ts';
 import { hook } from './commands/hook.ts';
 import { init } from './commands/init.ts';
 import { ledger } from './commands/ledger.ts';
 import { log } from './commands/log.ts';
+import { next } from './commands/next.ts';
 import { ratify } from './commands/ratify.ts';
 import { report } from './commands/report.ts';
+import { review } from './commands/review.ts';
 import { run } from './commands/run.ts';
 import { status } from './commands/status.ts';
 import { undo } from './commands/undo.ts';
@@ -25,6 +29,7 @@ const GROUPS: Record<string, Record<string, () => Command>> = {
   'In any repository:': { verify, check, accept, undo, gates, demo },
   'Setting up:': { init, doctor, hook },
   'A planned unit of work, from goal to closed:': { run, draft, ratify, execute, close },
+  'Review, and agents that drive themselves:': { review, findings, next, done },
   'State and evidence:': { status, log, report, audit, ledger },
   'Help:': { completion },
 };

@@ -28,6 +28,7 @@ const LEGAL_IN = {
   ratify: ['DRAFTING'],
   execute: ['RATIFIED', 'EXECUTING'],
   verify: ['VERIFYING'],
+  review: ['VERIFYING'],
   close: ['RETRO'],
   'close --reverify': ['RETRO'],
   'close --abandon': ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO'],

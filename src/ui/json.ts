@@ -1,25 +1,34 @@
 import { isAdopted, type Unit } from '../model/unit.ts';
 import type { GateList } from '../workflow/list-gates.ts';
+import type { Next } from '../workflow/next.ts';
 import type { Judgement, Result } from '../workflow/result.ts';
 import type { Status } from '../workflow/status.ts';
+import { reviewJson } from './review-json.ts';
 
 /** An adopted working tree has a state, but no name. */
 function standingOf(unit: Unit | undefined): object {
   return { unit: unit && !isAdopted(unit) ? unit.id : null, state: unit?.state ?? null };
 }
 
-export function resultJson({ unit, message, next, spending }: Result): object {
-  return { ...standingOf(unit), step: unit?.step, message, next: next ?? null, spending };
+export function resultJson({ unit, message, next, spending, escalated, review }: Result): object {
+  return {
+    ...standingOf(unit),
+    step: unit?.step,
+    message,
+    next: next ?? null,
+    spending,
+    escalated,
+    review: review && reviewJson(review),
+  };
 }
 
 export function judgementJson(judgement: Judgement): object {
-  const { passes, repairs, escalated, evidence } = judgement;
+  const { passes, repairs, evidence } = judgement;
   const last = passes.at(-1);
   return {
     ...resultJson(judgement),
     passes: passes.length,
     repairs,
-    escalated,
     base: last?.base.tree ?? null,
     base_commit: last?.base.commit ?? null,
     base_label: last?.base.label ?? null,
@@ -30,7 +39,16 @@ export function judgementJson(judgement: Judgement): object {
   };
 }
 
-export function statusJson({ unit, branch, open, unstarted, latest, resumesAt, next }: Status): object {
+export function statusJson({
+  unit,
+  branch,
+  open,
+  unstarted,
+  latest,
+  resumesAt,
+  review,
+  next,
+}: Status): object {
   const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
   return {
     ...standingOf(unit),
@@ -43,9 +61,21 @@ export function statusJson({ unit, branch, open, unstarted, latest, resumesAt, n
     moves: unit?.moves,
     resumes_at: resumesAt,
     last_pass: latest && { ...latest.pass, current: latest.isCurrent },
+    review: review && reviewJson(review),
     open: open.map(brief),
     unstarted: unstarted.map(brief),
     next,
+  };
+}
+
+export function nextJson({ unit, step, text, details, handler, next }: Next): object {
+  return {
+    ...standingOf(unit),
+    step,
+    instruction: text,
+    details,
+    handler: handler ?? null,
+    next: next ?? null,
   };
 }
 

@@ -2,6 +2,8 @@ import type { Purpose } from '../checks/lab.ts';
 import type { Gate } from '../model/check.ts';
 import type { Diff } from '../model/diff.ts';
 import type { Base, GateResult, Loss } from '../model/gate-result.ts';
+import type { Finding } from '../model/review/findings.ts';
+import type { Ruling } from '../model/review/review.ts';
 import type { NarrativeGate } from '../model/step/gates.ts';
 import type { Question } from '../model/step/questions.ts';
 import type { InheritedMode } from '../model/unit.ts';
@@ -15,6 +17,8 @@ export type Event =
   | { kind: 'call-started'; provider: string; task: string }
   | { kind: 'activity'; line: string }
   | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
+  | { kind: 'review-step'; step: string; findings: readonly Finding[] }
+  | { kind: 'ruling'; ruling: Ruling }
   | { kind: 'test-changes'; losses: readonly Loss[]; diff: Diff }
   | {
       kind: 'plan';

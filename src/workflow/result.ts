@@ -1,4 +1,5 @@
 import type { Pass } from '../model/gate-result.ts';
+import type { Standing } from '../model/review/due.ts';
 import type { Applied, Unit } from '../model/unit.ts';
 import type { Spending } from '../model/usage.ts';
 import type { Outcome } from '../model/verdict.ts';
@@ -11,6 +12,9 @@ export interface Result {
   /** What to type or do next. */
   next?: string;
   spending?: Spending;
+  review?: Standing;
+  /** Whether a loop has ended with the matter in a person's hands. */
+  escalated?: boolean;
 }
 
 /** The result of `check` and of `verify`. The counts are of this command alone. */
@@ -19,7 +23,6 @@ export interface Judgement extends Result {
   /** Repairs that were asked for, and those of them that were applied. */
   repairs: number;
   applied: Applied[];
-  /** Whether the loop has ended with the matter in a person's hands. */
   escalated: boolean;
   /** The data home. */
   evidence: string;

@@ -1,11 +1,13 @@
 import { frontierOf } from '../graph/frontier.ts';
 import type { Pass } from '../model/gate-result.ts';
+import type { Standing } from '../model/review/due.ts';
 import { nextCommand } from '../model/states.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../model/unit.ts';
 import { readLatestPass } from '../store/latest-pass.ts';
 import { unitsOn } from '../store/units.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { currentUnit, unstartedUnits } from './find-unit.ts';
+import { reviewStatus } from './review/status.ts';
 import type { Session } from './session.ts';
 
 export interface Status {
@@ -19,6 +21,7 @@ export interface Status {
   latest?: { pass: Pass; isCurrent: boolean };
   /** Where an execution will resume. */
   resumesAt?: string;
+  review?: Standing;
   next: string;
 }
 
@@ -36,7 +39,12 @@ export function status(session: Session): Status {
   const seen = readLatestPass(home, branch);
   const pass = seen && seen.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
   const latest = pass && { pass, isCurrent: pass.tree === takeSnapshot(workspace).tree };
-  const dag = unit?.state === 'EXECUTING' ? unit.execution?.dag : undefined;
+  const worked =
+    unit ??
+    units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === pass?.tree && latest?.isCurrent);
+  const dag = worked?.state === 'EXECUTING' ? worked.execution?.dag : undefined;
+  const reviewed =
+    open.length > 1 && !unit ? {} : reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
   const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
   const subject = unit ?? open[0] ?? unstarted[0];
   const isStale = unit?.state === 'RETRO' && latest?.isCurrent === false;
@@ -53,6 +61,7 @@ export function status(session: Session): Status {
     unstarted: others(unstarted),
     latest,
     resumesAt: dag && frontierOf(dag)[0]?.id,
-    next,
+    review: reviewed.review,
+    next: reviewed.next ?? next,
   };
 }

@@ -1,22 +1,25 @@
 import { outcomeOfPass, type Pass } from '../model/gate-result.ts';
 import type { Stop } from '../model/next-move.ts';
-import { type Problem, Refusal } from '../model/problem.ts';
+import { Problem, Refusal } from '../model/problem.ts';
 import { nextCommand, requireLegal } from '../model/states.ts';
 import { count } from '../model/text.ts';
 import { isAdopted, type Unit } from '../model/unit.ts';
 import { totalSpending } from '../model/usage.ts';
 import type { Outcome } from '../model/verdict.ts';
+import type { Provider } from '../providers/provider.ts';
 import { chooseBase } from '../workspace/base.ts';
 import { type Snapshot, takeSnapshot } from '../workspace/snapshot.ts';
 import { keepTrees } from '../workspace/trees.ts';
 import { adoptWorkingTree } from './adopt.ts';
 import { adviceOn, commandLine, summaryOf } from './advice.ts';
 import { judgingConfig } from './config.ts';
-import { describeHalt, type FinalHalt } from './execution/run-execution.ts';
+import { describeHalt, type FinalHalt, runExecution } from './execution/run-execution.ts';
 import { runPass } from './pass/pass.ts';
 import { type Plan, planFor } from './pass/plan.ts';
 import { usableProviders } from './provider-call.ts';
 import type { Judgement } from './result.ts';
+import type { Objection } from './review/conduct.ts';
+import { ReviewStage } from './review/stage.ts';
 import { now, requirePersonOrYes, type Session } from './session.ts';
 import { stamp } from './step.ts';
 import { Work } from './work.ts';
@@ -25,6 +28,7 @@ import { Work } from './work.ts';
 export class Verification {
   readonly work: Work;
   readonly plan: Plan;
+  readonly review: ReviewStage;
   readonly passes: Pass[] = [];
   readonly #start: Unit;
   readonly #snapshot: Snapshot;
@@ -47,6 +51,7 @@ export class Verification {
     const config = judgingConfig(workspace, unit);
     this.plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
     this.work = new Work(session, unit);
+    this.review = new ReviewStage(this.work, config);
     this.#start = unit;
     this.#snapshot = snapshot;
   }
@@ -74,11 +79,26 @@ export class Verification {
     return pass;
   }
 
+  /** Runs the repair that has begun. With no ending, its change is in the tree. */
+  async repair(pass: Pass, provider: Provider): Promise<Judgement | undefined> {
+    const { config } = this.plan;
+    const failedTrees = this.passes.map(({ tree }) => tree);
+    try {
+      const halt = await runExecution(this.work, { config, provider: async () => provider, failedTrees });
+      this.review.endReflexion();
+      return halt && this.#halt(pass, halt);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return this.#end(error.outcome, error.message, error.nextWith(this.#resume()));
+    }
+  }
+
   green(pass: Pass): Judgement {
     const { work } = this;
     const { workspace } = work.session;
     const { passes, repairs, instance, step } = work.unit;
     const notes = pass.gates.flatMap((gate) => gate.notes.map((note) => `${gate.id} ${note}`));
+    const review = this.review.clearance;
     if (step) keepTrees(workspace, [pass.tree]);
     stamp(workspace, work.unit, 'verification', {
       gates: pass.gates.map(({ id, tier, check }) => `${id} ${tier}:${check} pass`).join(', '),
@@ -88,10 +108,17 @@ export class Verification {
       base: pass.base.tree,
       instance,
       at: now(),
+      ...(review && { review }),
       ...(notes.length > 0 && { notes: notes.join('; ') }),
     });
     work.move('RETRO', `pass ${pass.number} was green`);
-    return this.#end('green', summaryOf(pass), step && nextCommand(work.unit));
+    const message = review ? `${summaryOf(pass)}; review: ${review}` : summaryOf(pass);
+    return this.#end('green', message, step && nextCommand(work.unit));
+  }
+
+  /** The gates are green, and the review has not let the tree through. */
+  heldBack({ outcome, message, next, escalated }: Objection): Judgement {
+    return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated };
   }
 
   async stop(pass: Pass, stop: Stop): Promise<Judgement> {
@@ -114,6 +141,8 @@ export class Verification {
   }
 
   escalate(pass: Pass, why: string): Judgement {
+    const objection = outcomeOfPass(pass) === 'green' ? this.review.objection : undefined;
+    if (objection) return this.heldBack({ ...objection, message: `${objection.message}, and ${why}` });
     const ended = this.#end(
       outcomeOfPass(pass),
       `${summaryOf(pass)}, and ${why}`,
@@ -122,16 +151,12 @@ export class Verification {
     return { ...ended, escalated: true };
   }
 
-  halt(pass: Pass, halt: FinalHalt): Judgement {
+  #halt(pass: Pass, halt: FinalHalt): Judgement {
     if (halt.kind !== 'no-change' && halt.kind !== 'going-in-circles') {
       return this.#end('needs_person', describeHalt(halt), this.#resume());
     }
     this.work.move('VERIFYING', describeHalt(halt));
     return this.escalate(pass, describeHalt(halt));
-  }
-
-  fault(problem: Problem): Judgement {
-    return this.#end(problem.outcome, problem.message, problem.nextWith(this.#resume()));
   }
 
   #again(command: string): string {
@@ -153,6 +178,7 @@ export class Verification {
       passes,
       repairs,
       applied,
+      review: this.review.standing,
       spending: totalSpending(session.calls),
       evidence: session.workspace.home.root,
     };

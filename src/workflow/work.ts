@@ -7,6 +7,7 @@ import { branchFolder } from '../store/home.ts';
 import { saveUnit } from '../store/units.ts';
 import { replaceFile } from '../system/files.ts';
 import { writeFile } from '../workspace/files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { now, type Session } from './session.ts';
 
 /** A unit in the hands of the command that holds the lock. Each change is on disk before it is in `unit`. */
@@ -29,11 +30,17 @@ export class Work {
     this.save({ ...moved(this.unit, to, now(), this.session.mask(reason)), ...changes });
   }
 
-  /** Beside the step. An adopted working tree has none, and nothing of it may appear in the user's tree. */
   publishDag(dag: Dag): void {
-    const { workspace } = this.session;
-    const { id, step, branch } = this.unit;
-    if (step) writeFile(workspace, step.replace(/txt$/i, `${dag.kind}.dag`), printDag(dag));
-    else replaceFile(join(branchFolder(workspace.home, branch), `${id}.${dag.kind}.dag`), printDag(dag));
+    publishDag(this.session.workspace, this.unit, dag);
   }
+}
+
+/** Beside the step. An adopted working tree has none, and nothing of it may appear in the user's tree. */
+export function publishDag(
+  workspace: Workspace,
+  { id, step, branch }: Pick<Unit, 'id' | 'step' | 'branch'>,
+  dag: Dag,
+): void {
+  if (step) writeFile(workspace, step.replace(/txt$/i, `${dag.kind}.dag`), printDag(dag));
+  else replaceFile(join(branchFolder(workspace.home, branch), `${id}.${dag.kind}.dag`), printDag(dag));
 }

@@ -6,16 +6,22 @@ import type { Spending } from '../../model/usage.ts';
 import { visible } from '../../model/visible.ts';
 import type { Judgement, Result } from '../../workflow/result.ts';
 import { briefLines, gateHeadline } from './gate-text.ts';
+import { historyLines } from './review-text.ts';
 import { colourOf, line, type Style } from './style.ts';
 
-export function resultText(style: Style, { outcome, unit, message, next, spending }: Result): string {
+const ESCALATION = '======== ESCALATION: this needs a person ========';
+
+export function resultText(style: Style, result: Result): string {
+  const { outcome, unit, message, next, spending, escalated, review } = result;
+  const history =
+    escalated && review ? [`\n${style.red.bold(ESCALATION)}`, ...historyLines(style, review)] : [];
   const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}` : undefined;
   const colour = colourOf(style, outcome).bold;
   const lines =
     outcome === 'green'
       ? [`${colour(standing ?? 'Done')}: ${visible(message)}`]
       : [`${colour(OUTCOME_WORDS[outcome])}: ${visible(message)}`, standing && `${standing}.`];
-  return [...lines, spendingLine(spending), nextLine(style, next)].filter(Boolean).join('\n');
+  return [...history, ...lines, spendingLine(spending), nextLine(style, next)].filter(Boolean).join('\n');
 }
 
 export function judgementText(style: Style, judgement: Judgement): string {
@@ -39,12 +45,12 @@ export function judgementText(style: Style, judgement: Judgement): string {
 }
 
 /** The second human gate: what failed on every pass, what each repair tried, and where the evidence is. */
-export function escalationText(style: Style, { passes, applied, evidence, unit }: Judgement): string {
+export function escalationText(style: Style, { passes, applied, evidence, unit, review }: Judgement): string {
   const story = passes.flatMap(({ gates }, index) => {
     const repair = applied[index];
     const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
     return [
-      `Pass ${index + 1}`,
+      `Pass ${index + 1}${gates.some(isNotGreen) ? '' : ': the gates were green'}`,
       ...gates.filter(isNotGreen).flatMap((gate) => briefLines(style, gate, 5)),
       ...(repair
         ? [line(`Repair ${index + 1}, by ${repair.provider}, changed ${listSome(repair.files)}${said}`)]
@@ -56,10 +62,15 @@ export function escalationText(style: Style, { passes, applied, evidence, unit }
     applied.length > 0
       ? [`Undo: b3ubot undo${name} takes back the last repair, and with --all every proposal`]
       : [];
-  const heading = style.red.bold('======== ESCALATION: this needs a person ========');
-  return ['', heading, ...story, `Evidence: ${line(evidence)} (b3ubot report, b3ubot log)`, ...undo].join(
-    '\n',
-  );
+  const history = review?.review.history.length ? historyLines(style, review) : [];
+  return [
+    '',
+    style.red.bold(ESCALATION),
+    ...story,
+    ...history,
+    `Evidence: ${line(evidence)} (b3ubot report, b3ubot log)`,
+    ...undo,
+  ].join('\n');
 }
 
 export function nextLine(style: Style, next: string | undefined): string | undefined {

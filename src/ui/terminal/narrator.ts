@@ -2,6 +2,7 @@ import type { Purpose } from '../../checks/lab.ts';
 import type { Event } from '../../workflow/ports.ts';
 import { filesText, patchText } from './diff-text.ts';
 import { gateText, lossesText } from './gate-text.ts';
+import { rulingLines, stepLines } from './review-text.ts';
 import type { Screen } from './screen.ts';
 import { indented, line, type Style } from './style.ts';
 
@@ -48,6 +49,10 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
           screen.say(style.dim(indented(event.summary, '  > ')));
         screen.say(filesText(style, event.diff.files));
         return showLong(patchText(style, event.diff));
+      case 'review-step':
+        return screen.say(stepLines(style, event.step, event.findings).join('\n'));
+      case 'ruling':
+        return screen.say(rulingLines(style, event.ruling).join('\n'));
       case 'test-changes':
         screen.say(lossesText(style, event.losses));
         return event.diff.patch ? showLong(patchText(style, event.diff)) : undefined;

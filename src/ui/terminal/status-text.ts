@@ -5,12 +5,13 @@ import type { GateList } from '../../workflow/list-gates.ts';
 import type { Status } from '../../workflow/status.ts';
 import { nextLine } from './endings.ts';
 import { failureLines, gateHeadline } from './gate-text.ts';
+import { standingLines } from './review-text.ts';
 import { line, type Style } from './style.ts';
 
 const ARC = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'];
 
 export function statusText(style: Style, status: Status): string {
-  const { unit, latest, open, unstarted, resumesAt } = status;
+  const { unit, latest, open, unstarted, resumesAt, review } = status;
   const listed = (title: string, units: readonly Unit[]): string[] =>
     units.length > 0
       ? [`${title}:`, ...units.map(({ id, state, goal }) => line(`  ${id}  ${state}  ${goal}`))]
@@ -28,6 +29,7 @@ export function statusText(style: Style, status: Status): string {
           ...latest.pass.gates.flatMap((gate) => [gateHeadline(style, gate), ...failureLines(gate, 3)]),
         ]
       : []),
+    ...(review ? standingLines(review) : []),
     ...listed(unit ? 'Also open' : 'Open', open),
     ...listed('Not started', unstarted),
   ];

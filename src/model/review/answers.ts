@@ -1,0 +1,103 @@
+import * as z from 'zod/mini';
+import { Fault } from '../problem.ts';
+import { clip, count, firstLine } from '../text.ts';
+import type { Remark } from './findings.ts';
+import { REVIEW_VERDICTS } from './review.ts';
+import type { ReadingStep } from './steps.ts';
+
+export const LONGEST_REMARK = 2000;
+const MOST_REASONS = 50;
+/** Only this many of an answer's last lines that open or close a brace are tried. */
+const BRACES_TRIED = 200;
+
+const verdictAnswer = z.object({
+  verdict: z.enum(REVIEW_VERDICTS),
+  reasons: z.nullish(z.union([z.array(z.string()), z.string()])),
+});
+
+const stepAnswer = z.object({
+  produced: z.int().check(z.gte(0)),
+  findings: z.nullish(
+    z.array(
+      z.object({
+        summary: z.string().check(z.regex(/\S/)),
+        file: z.nullish(z.string()),
+        line: z.nullish(z.int()),
+      }),
+    ),
+  ),
+});
+
+export interface VerifierAnswer {
+  verdict: (typeof REVIEW_VERDICTS)[number];
+  reasons: string[];
+}
+
+export function readVerdict(text: string): VerifierAnswer {
+  const answer = verdictAnswer.safeParse(theObjectWith('verdict', text)).data;
+  if (!answer) {
+    throw unreadable(
+      `\`verdict\` must be one of ${REVIEW_VERDICTS.join(', ')}, and \`reasons\` a list of texts`,
+      text,
+    );
+  }
+  const reasons = [answer.reasons ?? []]
+    .flat()
+    .map((reason) => clip(reason.trim(), LONGEST_REMARK))
+    .filter(Boolean)
+    .slice(0, MOST_REASONS);
+  const isBare = answer.verdict === 'reject' && reasons.length === 0;
+  return { verdict: answer.verdict, reasons: isBare ? ['no reason was given'] : reasons };
+}
+
+export function readFindings(step: ReadingStep, text: string): Remark[] {
+  const answer = stepAnswer.safeParse(theObjectWith('produced', text)).data;
+  if (!answer) throw unreadable('`produced` must be a count, and each of `findings` have a `summary`', text);
+  const findings = answer.findings ?? [];
+  if (findings.length !== answer.produced) {
+    throw unreadable(
+      `${step} states produced=${answer.produced}, but lists ${count(findings.length, 'finding')}`,
+      text,
+    );
+  }
+  return findings.map(({ summary, file, line }) => ({
+    summary: clip(summary.trim(), LONGEST_REMARK),
+    file: file || undefined,
+    line: line ?? undefined,
+  }));
+}
+
+/** Models put talk and fences around their JSON. Two objects that disagree are no answer. */
+function theObjectWith(key: string, text: string): object {
+  const objects = objectsIn(text).filter((object) => key in object);
+  const stated = new Set(objects.map((object) => JSON.stringify(Reflect.get(object, key))));
+  const last = objects.at(-1);
+  if (!last) throw unreadable(`it holds no JSON object that states \`${key}\``, text);
+  if (stated.size > 1) throw unreadable(`it states \`${key}\` in more than one way`, text);
+  return last;
+}
+
+/** Those that have their lines to themselves. One that is quoted, in a sentence or a diff, has not. */
+function objectsIn(answer: string): object[] {
+  const text = answer.trim();
+  const places = (pattern: RegExp): number[] =>
+    [...text.matchAll(pattern)].map(({ index }) => index).slice(-BRACES_TRIED);
+  const ends = places(/(?<=\})[ \t]*$/gm);
+  return places(/^\{/gm).flatMap((start) => ends.flatMap((end) => parsed(text.slice(start, end))));
+}
+
+function parsed(text: string): object[] {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return [];
+  }
+}
+
+function unreadable(why: string, text: string): Fault {
+  const said = text.trim() ? `It begins: ${firstLine(text, 200)}` : 'It is empty.';
+  return new Fault(
+    `The reviewer's answer cannot be read: ${why}. ${said}`,
+    'see that the reviewer prints the JSON that its prompt asks for',
+  );
+}

@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import { placeOf } from '../evidence/wording.ts';
+
+/** What a reviewer says is wrong, and where. */
+export const remarkSchema = z.object({
+  summary: z.string(),
+  file: z.optional(z.string()),
+  line: z.optional(z.number()),
+});
+export type Remark = z.infer<typeof remarkSchema>;
+
+export const raisedSchema = z.object({
+  /** F1, F2, … within one review. */
+  id: z.string(),
+  step: z.string(),
+  round: z.number(),
+  /** The tree in which it was found. */
+  tree: z.string(),
+  ...remarkSchema.shape,
+  /** The egress record, where a provider found it. */
+  call: z.optional(z.string()),
+});
+
+export const resolutionSchema = z.object({
+  status: z.enum(['fixed', 'dismissed']),
+  reason: z.optional(z.string()),
+  round: z.number(),
+  tree: z.string(),
+});
+export type Resolution = z.infer<typeof resolutionSchema>;
+
+export const findingSchema = z.object({ ...raisedSchema.shape, resolution: z.optional(resolutionSchema) });
+export type Finding = z.infer<typeof findingSchema>;
+
+/** A fix is gone once the tree is again the one that had the fault. */
+export function statusOf({ resolution, tree: foundIn }: Finding, tree: string | null): FindingStatus {
+  if (!resolution || (resolution.status === 'fixed' && tree === foundIn)) return 'open';
+  return resolution.status;
+}
+export type FindingStatus = 'open' | Resolution['status'];
+
+export function openAmong(findings: readonly Finding[], tree: string): Finding[] {
+  return findings.filter((finding) => statusOf(finding, tree) === 'open');
+}
+
+/** "F1 (robustness) src/a.ts:3: an empty list throws". */
+export function findingText(finding: Finding): string {
+  const place = placeOf(finding);
+  return `${finding.id} (${finding.step})${place && ` ${place}`}: ${finding.summary}`;
+}

@@ -1,0 +1,56 @@
+import { describeDue, dueIn, type Standing } from '../../model/review/due.ts';
+import { type Finding, findingText, statusOf } from '../../model/review/findings.ts';
+import type { Ruling } from '../../model/review/review.ts';
+import { countsText, rulingText } from '../../model/review/wording.ts';
+import { count } from '../../model/text.ts';
+import { indented, line, type Style } from './style.ts';
+
+export function rulingLines(style: Style, ruling: Ruling, title = 'Review'): string[] {
+  const colour = ruling.verdict === 'reject' ? style.red : style.green;
+  return [
+    `${title}: ${colour(line(rulingText(ruling)))}`,
+    ...ruling.reasons.map((reason) => indented(reason, '    ').replace(/^ {4}/, '  - ')),
+  ];
+}
+
+/** Every verdict so far, for an escalation. */
+export function historyLines(style: Style, { review }: Standing): string[] {
+  return [
+    ...review.history.flatMap((ruling, index) => rulingLines(style, ruling, `Review ${index + 1}`)),
+    `So far, ${countsText(review)}`,
+  ];
+}
+
+export function stepLines(style: Style, step: string, findings: readonly Finding[]): string[] {
+  const colour = findings.length > 0 ? style.yellow : style.green;
+  return [
+    `  ${step}: ${colour(count(findings.length, 'finding'))}`,
+    ...findings.map((finding) => `    ${line(findingText(finding))}`),
+  ];
+}
+
+export function findingLines(style: Style, finding: Finding, tree: string | null): string[] {
+  const status = statusOf(finding, tree);
+  const colour = status === 'open' ? style.yellow : style.green;
+  const reason = status === 'open' ? undefined : finding.resolution?.reason;
+  return [
+    `${colour(status.padEnd(9))}  ${line(findingText(finding))}`,
+    ...(reason ? [indented(reason, ' '.repeat(13))] : []),
+  ];
+}
+
+export function findingsText(style: Style, { findings, tree }: Standing): string {
+  return (
+    findings.flatMap((finding) => findingLines(style, finding, tree)).join('\n') || 'There are no findings.'
+  );
+}
+
+/** For `status`. */
+export function standingLines(standing: Standing): string[] {
+  const { mode, review } = standing;
+  const counts =
+    review.history.length > 0
+      ? [`  last verdict: ${review.last_verdict ?? 'none'}; ${countsText(review)}`]
+      : [];
+  return [line(`Review (${mode}): ${describeDue(dueIn(standing), review)}.`), ...counts];
+}

@@ -1,0 +1,91 @@
+import { Fault, Problem } from '../../model/problem.ts';
+import { describeDue, stepDueIn } from '../../model/review/due.ts';
+import { REVIEW_STEPS } from '../../model/review/steps.ts';
+import { listSome } from '../../model/text.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { changesBetween } from '../../workspace/trees.ts';
+import type { Result } from '../result.ts';
+import { personToAsk } from '../session.ts';
+import type { Docket } from './docket.ts';
+import { nameReviewer, waysOn } from './instructions.ts';
+import { reviewerAsWorker } from './provider-steps.ts';
+import { nextRound, roundOf, runRound, saveRound } from './round.ts';
+import { askVerifier } from './verifier.ts';
+
+/** Why review holds a green tree back. */
+export interface Objection extends Pick<Result, 'outcome' | 'message' | 'next'> {
+  /** A reject, which is now a person's matter. */
+  escalated: boolean;
+}
+
+export interface Conduct {
+  reviewer: Provider | undefined;
+  /** The command that goes on after a halt. */
+  again: string;
+  /** A person asks for one more verdict, whatever the count. */
+  isDirected?: boolean;
+}
+
+/** Takes the review as far as a reviewer can: the steps that are left, then at most one verdict. */
+export async function conductReview(docket: Docket, conduct: Conduct): Promise<Objection | undefined> {
+  const { kind } = docket.due;
+  const mayAsk = conduct.isDirected || (kind !== 'nothing' && kind !== 'ceiling');
+  try {
+    if (mayAsk) await consult(docket, conduct);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    return { outcome: 'error', message: error.message, next: error.next, escalated: false };
+  }
+  return objectionIn(docket, conduct.again);
+}
+
+export function objectionIn(docket: Docket, again: string): Objection | undefined {
+  const { due, review } = docket;
+  const message = describeDue(due, review);
+  switch (due.kind) {
+    case 'nothing':
+      return undefined;
+    case 'failed':
+      return { outcome: 'error', message, next: `mend that, then: ${again}`, escalated: false };
+    case 'step':
+    case 'verifier':
+      return { outcome: 'needs_person', message, next: docket.command('next'), escalated: false };
+    default:
+      return { outcome: 'needs_person', message, next: waysOn(docket, again), escalated: true };
+  }
+}
+
+async function consult(docket: Docket, { reviewer, again, isDirected = false }: Conduct): Promise<void> {
+  const hasSteps = stepDueIn(docket.standing) !== undefined;
+  if (!reviewer) {
+    if (hasSteps) return;
+    throw new Fault('the review needs a reviewer, and none is named', nameReviewer(docket));
+  }
+  if (hasSteps) {
+    await offerToResume(docket);
+    const halt = await runRound(docket, reviewerAsWorker(docket, reviewer));
+    if (typeof halt === 'object' && halt.refusal !== 'open-finding')
+      throw new Fault(halt.cause, 'put those rows back in findings.jsonl, or change the tree to start again');
+    if (halt) return;
+  }
+  await askVerifier(docket, reviewer, isDirected);
+  if (docket.due.kind === 'nothing') requireSameTree(docket, again);
+}
+
+async function offerToResume(docket: Docket): Promise<void> {
+  const { session, review, tree } = docket;
+  const { nodes } = roundOf(docket).dag;
+  const index = nodes.findIndex(({ status }) => status === 'running' || status === 'failed');
+  if (index < 1) return;
+  const place = `${nodes[index]?.id}, step ${index + 1} of ${REVIEW_STEPS.length}`;
+  session.emit({ kind: 'note', text: `The review was cut short, and resumes at ${place}.` });
+  if (await personToAsk(session)?.confirm('Start it over instead'))
+    saveRound(docket, nextRound(review, tree));
+}
+
+/** A review takes minutes, and clears only the tree that it read. */
+function requireSameTree({ session: { workspace }, tree }: Docket, again: string): void {
+  const changed = changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path);
+  if (changed.length > 0) throw new Fault(`the tree changed during its review (${listSome(changed)})`, again);
+}

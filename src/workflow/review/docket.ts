@@ -1,0 +1,91 @@
+import type { Config } from '../../model/config.ts';
+import type { Base } from '../../model/gate-result.ts';
+import { type Due, dueIn, type Standing } from '../../model/review/due.ts';
+import type { Finding } from '../../model/review/findings.ts';
+import { isReviewOf, newReview, type Review, readAgainst } from '../../model/review/review.ts';
+import { ADOPTED_ID, isAdopted, type Unit } from '../../model/unit.ts';
+import { newRunId } from '../../store/egress.ts';
+import { findingsIn } from '../../store/findings.ts';
+import { reviewsOf, saveReview } from '../../store/reviews.ts';
+import { gitAnswer } from '../../system/git.ts';
+import { changesBetween } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { commandLine } from '../advice.ts';
+import type { Session } from '../session.ts';
+
+/** The work that is to be reviewed. */
+export interface Subject {
+  unit: Unit | undefined;
+  config: Config;
+  base: Base;
+  tree: string;
+  /** Nobody chose the base, so a review that is under way keeps its own. */
+  isBaseAssumed?: boolean;
+}
+
+/** A review in hand, for one tree. It is on disk from its first change, and each change is there first. */
+export class Docket {
+  readonly session: Session;
+  /** The named unit. A working tree's review outlives the units that adopt it. */
+  readonly unit: Unit | undefined;
+  readonly config: Config;
+  readonly tree: string;
+  readonly isUnderWay: boolean;
+  review: Review;
+
+  constructor(session: Session, subject: Subject) {
+    const { workspace } = session;
+    const { tree } = subject;
+    const unit = subject.unit && !isAdopted(subject.unit) ? subject.unit : undefined;
+    const base = unit?.base ?? subject.base;
+    const plan = unit?.ratification?.step_hash;
+    const head = unit ? undefined : gitAnswer(workspace.git, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+    const id = unit?.id ?? ADOPTED_ID;
+
+    // The oldest that fits, so that a later one never stands in for a review with rejects.
+    const found = reviewsOf(workspace.home, workspace.branch, id).find((review) =>
+      unit ? review.instance === unit.instance : isReviewOf(review, { base: base.tree, head, tree }),
+    );
+    const review = found ?? newReview({ id: newRunId(), unit: id, instance: unit?.instance, base, plan });
+    const keepsBase = subject.isBaseAssumed || covers(workspace, review.base, base, tree);
+
+    this.session = session;
+    this.unit = unit;
+    this.config = subject.config;
+    this.tree = tree;
+    this.isUnderWay = found !== undefined;
+    this.review = { ...readAgainst(review, keepsBase ? review.base : base, plan), head };
+  }
+
+  get findings(): Finding[] {
+    return findingsIn(this.session.workspace.home, this.review);
+  }
+
+  get standing(): Standing {
+    const { review, findings, tree } = this;
+    return { mode: this.config.review ?? 'off', review, findings, tree };
+  }
+
+  get due(): Due {
+    return dueIn(this.standing);
+  }
+
+  save(changes: Partial<Review> = {}): void {
+    const { home, branch } = this.session.workspace;
+    const review = { ...this.review, ...changes };
+    saveReview(home, branch, review);
+    this.review = review;
+  }
+
+  /** A command about this review, as it would be typed. */
+  command(words: string, flags: { yes?: boolean } = {}): string {
+    return commandLine(words, this.unit, { base: this.session.options.base, ...flags });
+  }
+}
+
+/** Whether the change since `read` shows every file that has changed since `asked`. */
+function covers(workspace: Workspace, read: Base, asked: Base, tree: string): boolean {
+  if (read.tree === asked.tree) return true;
+  const shown = new Set(changesBetween(workspace, read.tree, tree).map(({ path }) => path));
+  return changesBetween(workspace, asked.tree, tree).every(({ path }) => shown.has(path));
+}

@@ -1,0 +1,44 @@
+import type { Config } from '../../model/config.ts';
+import type { Pass } from '../../model/gate-result.ts';
+import { describeDue, isReviewed } from '../../model/review/due.ts';
+import type { Unit } from '../../model/unit.ts';
+import type { Session } from '../session.ts';
+import { Docket } from './docket.ts';
+import { reviewInstruction } from './instructions.ts';
+
+export interface ReviewHold {
+  /** The step that `b3ubot next` will name. It is the same for as long as the agent makes no progress. */
+  step: string;
+  /** Why the tree is held back, in one clause. */
+  reason: string;
+  /** The reviewer's reasons, or the open findings. */
+  details: string[];
+  /** Nothing that an agent may do would clear it, so sending one back is of no use. */
+  needsPerson: boolean;
+  next: string | undefined;
+}
+
+/**
+ * Whether review holds back the tree of a green pass. It runs no gate and calls no model. The pass's base
+ * is noted, since `b3ubot next` must ask about the same change, whatever the agent has committed.
+ */
+export function reviewHold(
+  session: Session,
+  { unit, config, pass }: { unit: Unit | undefined; config: Config; pass: Pick<Pass, 'base' | 'tree'> },
+): ReviewHold | undefined {
+  if (!isReviewed(config)) return undefined;
+  const docket = new Docket(session, { unit, config, base: pass.base, tree: pass.tree });
+  const { due } = docket;
+  const instruction = reviewInstruction(docket);
+  if (!instruction) return undefined;
+  if (!docket.unit) docket.save({ pin: pass.base.tree });
+
+  const needsPerson = instruction.step === 'person' || unit?.state === 'DRAFTING';
+  return {
+    step: instruction.step,
+    reason: describeDue(due, docket.review),
+    details: instruction.details,
+    needsPerson,
+    next: instruction.step === 'person' ? instruction.next : 'b3ubot next',
+  };
+}

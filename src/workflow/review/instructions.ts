@@ -1,0 +1,93 @@
+import { shortHash } from '../../model/evidence/wording.ts';
+import type { Instruction } from '../../model/instruction.ts';
+import { describeDue } from '../../model/review/due.ts';
+import { type Finding, findingText } from '../../model/review/findings.ts';
+import { isLoop } from '../../model/review/review.ts';
+import {
+  findingsOf,
+  isReadingStep,
+  READING_STEPS,
+  type ReviewStep,
+  roundFor,
+} from '../../model/review/steps.ts';
+import type { Docket } from './docket.ts';
+import { reviewerName } from './reviewer.ts';
+
+/** What the review asks of whoever drives. Nothing, once it has cleared the tree. */
+export function reviewInstruction(docket: Docket): Instruction | undefined {
+  const { due, review } = docket;
+  const forPerson = (text: string, details: string[], next: string): Instruction => ({
+    step: 'person',
+    text: `Stop, and tell a person that ${text}.`,
+    details,
+    next,
+  });
+
+  switch (due.kind) {
+    case 'nothing':
+      return undefined;
+    case 'step':
+      return stepInstruction(docket, due.step, due.open);
+    case 'verifier':
+      if (reviewerName(docket) === undefined)
+        return forPerson('the review needs a reviewer, and none is named', [], nameReviewer(docket));
+      return {
+        step: 'verifier',
+        text: 'Have the independent verifier read this tree. That can take some minutes.',
+        details: [],
+        next: docket.command('review'),
+      };
+    case 'reflexion':
+      return {
+        step: 'reflexion',
+        text: 'The verifier rejected the change. Mend these reasons: this is the one retry.',
+        details: due.ruling.reasons,
+        next: docket.command('review'),
+      };
+    case 'failed':
+      return forPerson('the review could not be made', due.ruling.reasons, docket.command('review'));
+    case 'rejected':
+    case 'ceiling': {
+      const reasons = review.history.findLast(isLoop)?.reasons ?? [];
+      return forPerson(describeDue(due, review), reasons, waysOn(docket, docket.command('review')));
+    }
+  }
+}
+
+/** What a person can do about a reject. `again` is the command that asks for another review. */
+export function waysOn(docket: Docket, again: string): string {
+  const retry = docket.due.kind === 'ceiling' ? docket.command('review --again') : again;
+  return `mend it, then: ${retry}   (or overrule the reviewer: ${docket.command('review')} --override "the reason")`;
+}
+
+export function nameReviewer(docket: Docket): string {
+  return `set \`reviewer:\` in b3ubot.yaml, or: ${docket.command('review')} --provider NAME`;
+}
+
+function stepInstruction(docket: Docket, step: ReviewStep, open: readonly Finding[]): Instruction {
+  const { review, findings, tree, unit } = docket;
+  if (!isReadingStep(step)) {
+    return {
+      step,
+      text: open.length > 0 ? 'Fix each open finding, or dismiss it with a reason.' : 'No finding is open.',
+      details: open.map(findingText),
+      next: docket.command(`done ${step}`),
+    };
+  }
+  const round = roundFor(review, findings, tree);
+  const recorded = round ? findingsOf(findings, round, step) : [];
+  const sentences = [
+    review.round &&
+      !round &&
+      `The tree is no longer ${shortHash(review.round.tree)}, so the review starts again.`,
+    `Read the change (\`${docket.command('review --diff')}\`)${unit ? ` against ${unit.step}` : ''} for ${READING_STEPS[step]}, and edit nothing.`,
+    `Record each finding with \`${docket.command('findings add "what is wrong"')} --file PATH --line N\`, then state their number, 0 too.`,
+    recorded.length > 0 && 'These are recorded so far:',
+  ];
+  return {
+    step,
+    text: sentences.filter(Boolean).join(' '),
+    details: recorded.map(findingText),
+    next: `${docket.command(`done ${step}`)} --produced N`,
+  };
+}
