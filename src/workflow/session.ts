@@ -13,6 +13,7 @@ import { maskOf } from '../workspace/secrets.ts';
 import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { findNamedUnit } from './find-unit.ts';
 import type { Options, Person, Ports } from './ports.ts';
+import { pruneIfDue } from './pruning.ts';
 import { clearUpAfterCrash, lostBase, settleWrites } from './recovery.ts';
 
 /** One command's work in one workspace. */
@@ -48,6 +49,7 @@ export async function withSession<T>(
   };
   try {
     clearUpAfterCrash(workspace);
+    pruneIfDue(workspace, ports.emit);
     return await use(session);
   } catch (error) {
     throw (error instanceof GitError && lostBase(workspace)) || error;

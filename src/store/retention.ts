@@ -1,0 +1,70 @@
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { entryAt, filesUnder, listFolder, remove, writerOfDraft } from '../system/files.ts';
+import type { Home } from './home.ts';
+import { TRAIL } from './trail.ts';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const MB = 1024 * 1024;
+
+/** What is pruned, and when. Verdicts, units, findings and provider calls never are. */
+export const RETENTION = {
+  logDays: 30,
+  logBytes: 500 * MB,
+  trailBytes: 20 * MB,
+  /** Shorter than `snapshotDays`, since a cache entry may name a snapshot. */
+  cacheDays: 14,
+  snapshotDays: 30,
+  scratchDays: 7,
+} as const;
+
+/** False for what is not there. */
+export function isOlderThan(days: number, path: string): boolean {
+  const entry = entryAt(path);
+  return entry !== undefined && entry.mtimeMs < Date.now() - days * DAY_MS;
+}
+
+/** Once a day, counting from the home's first file. */
+export function isPruningDue(home: Home): boolean {
+  if (!entryAt(home.own)) return false;
+  return isOlderThan(1, entryAt(markOf(home)) ? markOf(home) : join(home.root, '.gitignore'));
+}
+
+export function markPruned(home: Home): void {
+  writeFileSync(markOf(home), '');
+}
+
+function markOf(home: Home): string {
+  return join(home.own, 'pruned');
+}
+
+export function pruneHome(home: Home): void {
+  pruneLogs(join(home.own, 'logs'));
+  for (const path of pathsUnder(join(home.own, 'cache'))) {
+    // Forgetting these would turn what the checks made into the person's work.
+    if (!path.includes('/cache/byproducts/') && isOlderThan(RETENTION.cacheDays, path)) remove(path);
+  }
+  for (const path of pathsUnder(home.root)) {
+    if (writerOfDraft(path) !== undefined && isOlderThan(1, path)) remove(path);
+  }
+  const trail = join(home.root, TRAIL);
+  if ((entryAt(trail)?.size ?? 0) > RETENTION.trailBytes)
+    renameSync(trail, join(home.root, `previous-${TRAIL}`));
+}
+
+/** Each pass has a folder, whose name sorts by time. The latest stays, whatever its size. */
+function pruneLogs(logs: string): void {
+  const newestFirst = listFolder(logs)
+    .map(({ name }) => join(logs, name))
+    .sort()
+    .reverse();
+  let bytes = 0;
+  for (const [index, pass] of newestFirst.entries()) {
+    for (const path of pathsUnder(pass)) bytes += entryAt(path)?.size ?? 0;
+    if (isOlderThan(RETENTION.logDays, pass) || (index > 0 && bytes > RETENTION.logBytes)) remove(pass);
+  }
+}
+
+export function pathsUnder(folder: string): string[] {
+  return [...filesUnder(folder)].map((path) => join(folder, path));
+}
