@@ -1,10 +1,16 @@
 import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { errorCode } from './errors.ts';
+import { draftOf, remove } from './files.ts';
 
 export interface GitOptions {
   cwd?: string;
   env?: Readonly<Record<string, string>>;
   input?: string | Buffer;
+  /** Where the input may lie for a moment. */
+  tmp?: string;
 }
 
 /** Runs git and gives its standard output. Throws a `GitError` unless it exits 0. */
@@ -37,18 +43,31 @@ const SETTINGS = [
 
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
 
-export const runGit: Git = (args, { cwd, env, input } = {}) => {
+export const runGit: Git = (args, { cwd, env, input, tmp = tmpdir() } = {}) => {
+  const stdin = input === undefined ? 'ignore' : openInput(input, tmp);
   const result = spawnSync('git', [...SETTINGS, ...args], {
     cwd,
     env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...env },
-    input,
+    stdio: [stdin, 'pipe', 'pipe'],
     maxBuffer: Number.POSITIVE_INFINITY,
   });
+  if (stdin !== 'ignore') closeSync(stdin);
   if (result.status === 0) return result.stdout;
   if (errorCode(result.error) === 'ENOENT') throw new GitError('git is not installed');
   const said = result.stderr?.toString().trim() || result.signal || result.error?.message;
   throw new GitError(`git ${args[0]}: ${said}`, result.status ?? undefined);
 };
+
+/** A file with no name. Node's pipes are sockets, and inside Codex's sandbox git would never see one end. */
+function openInput(input: string | Buffer, folder: string): number {
+  const path = draftOf(join(folder, 'git-input'));
+  try {
+    writeFileSync(path, input, { mode: 0o600 });
+    return openSync(path, 'r');
+  } finally {
+    remove(path);
+  }
+}
 
 export function gitLine(git: Git, args: readonly string[], options?: GitOptions): string {
   return git(args, options).toString().replace(/\n$/, '');

@@ -88,6 +88,6 @@ function privateGit(root: string, home: Home, repository: Repository | undefined
       isReady = true;
     }
     recordDeed(home, { op: 'git', argv: args });
-    return runGit(args, { cwd: root, ...options, env: { ...env, ...options?.env } });
+    return runGit(args, { cwd: root, tmp: home.own, ...options, env: { ...env, ...options?.env } });
   };
 }
