@@ -57,3 +57,8 @@ export async function scriptedAgent(name, turns, { trusted = undefined } = {}) {
   writeFiles(home, files);
   return { env: { PATH: process.env.PATH, HOME: home, ...env }, requests };
 }
+
+/** The turns that replace a file. Claude Code writes only over what it has read. */
+export function rewriting(path, content) {
+  return [{ read: path }, { write: path, content }];
+}

@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { DOUBLER, MENDED } from '../support/samples.ts';
+import { AGENT_NAMES, rewriting, scriptedAgent } from './support/scripted-agent.ts';
+
+test.each(AGENT_NAMES)(
+  '%s takes verify from red to green, from inside itself and with its hooks in',
+  async (name) => {
+    const p = project(DOUBLER);
+    await p.run(`hook install ${name}`);
+    p.commit();
+    const turns = [
+      ...rewriting('double.js', MENDED['double.js']),
+      { say: 'It added where it had to multiply.' },
+    ];
+    const { env, requests } = await scriptedAgent(name, turns, { trusted: p.root });
+    const outer = {
+      CLAUDECODE: '1',
+      CLAUDE_PROJECT_DIR: p.root,
+      CODEX_SANDBOX_NETWORK_DISABLED: '1',
+      GEMINI_CLI: '1',
+    };
+
+    const { json, output } = await p.run(`verify --yes --provider ${name} --json`, {
+      env: { ...env, ...outer },
+    });
+    expect(json, output).toMatchObject({
+      outcome: 'green',
+      passes: 2,
+      repairs: 1,
+      spending: { calls: 1, tokens: 330 },
+    });
+    expect(requests[0]).toContain('doubles five');
+    expect(p.read('double.js')).toBe(MENDED['double.js']);
+    expect(p.git('status', '--porcelain')).toBe(' M double.js');
+    expect(
+      p
+        .rows()
+        .filter(({ tier }) => tier === 'T1')
+        .map(({ verdict }) => verdict),
+    ).toEqual(['fail', 'pass']);
+  },
+);
