@@ -69,6 +69,8 @@ test('the templates are canonical', () => {
   }
 });
 
-test('the shipped JSON Schema is the one that the code enforces', () => {
-  expect(JSON.parse(readFileSync('dag/dag.schema.json', 'utf8'))).toEqual(dagJsonSchema());
+test('the shipped JSON Schema is the one that the code enforces', async () => {
+  await expect(`${JSON.stringify(dagJsonSchema(), null, 2)}\n`).toMatchFileSnapshot(
+    '../../dag/dag.schema.json',
+  );
 });

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { configSchema } from '../../src/model/config.ts';
@@ -136,6 +135,8 @@ test('any text gives a valid config or a refusal with its line', () => {
   );
 });
 
-test('the shipped JSON Schema is current', () => {
-  expect(JSON.parse(readFileSync('assets/b3ubot.schema.json', 'utf8'))).toEqual(configJsonSchema());
+test('the shipped JSON Schema is current', async () => {
+  await expect(`${JSON.stringify(configJsonSchema(), null, 2)}\n`).toMatchFileSnapshot(
+    '../../assets/b3ubot.schema.json',
+  );
 });
