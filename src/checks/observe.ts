@@ -7,6 +7,7 @@ import { clip, firstLine } from '../model/text.ts';
 import { entryAt, inNewFolder, makeFolder, remove, withOpenFile } from '../system/files.ts';
 import { readBlocks } from '../system/lines.ts';
 import type { Spawn } from '../system/process.ts';
+import { stopwatch } from '../system/stopwatch.ts';
 import type { Adapter, ExecOptions, Exit, Job, Run, Site } from './adapter.ts';
 import { requireAllowed } from './allowlist.ts';
 import { Excerpt } from './excerpt.ts';
@@ -33,8 +34,7 @@ const LONGEST_DETAILS = 4000;
 export async function observe(adapter: Adapter, assignment: Assignment, bench: Bench): Promise<Observation> {
   const tmp = mkdtempSync(join(makeFolder(bench.tmp), 'job-'));
   const outputs: string[] = [];
-  const started = performance.now();
-  const elapsed = (): number => Math.round(performance.now() - started);
+  const elapsed = stopwatch();
 
   async function exec(argv: readonly string[], options: ExecOptions = {}): Promise<Exit> {
     const cwd = options.cwd ?? assignment.cwd;

@@ -15,11 +15,11 @@ export function readUnit(home: Home, branch: string, id: string): Unit | undefin
 /** The units of a branch, the one that moved last at the end. */
 export function unitsOn(home: Home, branch: string): Unit[] {
   const folder = join(branchFolder(home, branch), 'units');
-  const lastMove = (unit: Unit): string => unit.moves.at(-1)?.at ?? '';
+  const lastMove = (unit: Unit): number => Date.parse(unit.moves.at(-1)?.at ?? '') || 0;
   return listFolder(folder)
     .filter(({ name }) => name.endsWith('.json'))
     .flatMap(({ name }) => readStored(join(folder, name), unitSchema) ?? [])
-    .sort((a, b) => lastMove(a).localeCompare(lastMove(b)));
+    .sort((a, b) => lastMove(a) - lastMove(b));
 }
 
 export function saveUnit(home: Home, unit: Unit): void {

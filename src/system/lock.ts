@@ -2,6 +2,7 @@ import { linkSync, rmSync, writeFileSync } from 'node:fs';
 import { errorCode } from './errors.ts';
 import { draftOf, inNewFolder, readText } from './files.ts';
 import { type Identity, isAlive, ownIdentity } from './identity.ts';
+import { stopwatch } from './stopwatch.ts';
 
 export interface Holder extends Identity {
   purpose: string;
@@ -38,10 +39,10 @@ const PAUSE_MS = 5;
 
 /** As `tryLock`, but it waits for a holder that keeps the lock for a moment only. */
 export function awaitLock(path: string, purpose: string, isBrief: (holder: Holder) => boolean): Attempt {
-  const deadline = performance.now() + PATIENCE_MS;
+  const waited = stopwatch();
   for (;;) {
     const attempt = tryLock(path, purpose);
-    if ('release' in attempt || !isBrief(attempt.holder) || performance.now() > deadline) return attempt;
+    if ('release' in attempt || !isBrief(attempt.holder) || waited() > PATIENCE_MS) return attempt;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
 }

@@ -1,11 +1,16 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, isAbsolute, resolve } from 'node:path';
 import { tolerating } from './errors.ts';
 
 /** Where `PATH` finds a program. Links are not resolved: a virtualenv's interpreter is one. */
 export function findProgram(name: string, path: string | undefined, cwd: string): string | undefined {
-  const folders = name.includes('/') ? ['.'] : (path ?? '').split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(cwd, folder, name)).find(isExecutable);
+  const places = name.includes('/') ? [name] : placesOn(path ?? '', name);
+  const found = places.find((place) => isExecutable(isAbsolute(place) ? place : resolve(cwd, place)));
+  return found && resolve(cwd, found);
+}
+
+function placesOn(path: string, name: string): string[] {
+  return path.split(delimiter).flatMap((folder) => (folder ? `${folder}/${name}` : []));
 }
 
 export function isExecutable(path: string): boolean {

@@ -10,6 +10,8 @@ import { readFile } from '../workspace/files.ts';
 import { readFromTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+const treeConfigSchema = z.object({ text: z.optional(z.string()) });
+
 export function readConfig(workspace: Workspace): Config {
   const text = configText(workspace);
   return text === undefined ? {} : configOf(workspace, text);
@@ -17,7 +19,7 @@ export function readConfig(workspace: Workspace): Config {
 
 /** Reading YAML takes longer than asking git what has changed, so a text is read once. */
 export function configOf({ home }: Workspace, text: string): Config {
-  const memo = cacheEntry(home, 'config-texts', [RELEASE, text], configSchema);
+  const memo = cacheEntry(home, 'configs', [RELEASE, text], configSchema);
   return memo.get() ?? memo.set(parseConfig(text));
 }
 
@@ -44,14 +46,16 @@ export function judgingConfig(workspace: Workspace, unit: Unit | undefined): Con
 
 /** `null` where a tree has no config, or none that can be read. */
 export function configIn(workspace: Workspace, tree: string): Config | null {
-  const memo = cacheEntry(workspace.home, 'configs', [RELEASE, tree], z.nullable(configSchema));
-  const known = memo.get();
-  if (known !== undefined) return known;
-  const text = readFromTree(workspace, tree, CONFIG_FILE);
+  const text = configTextIn(workspace, tree);
   try {
-    return memo.set(text === undefined ? null : configOf(workspace, text));
+    return text === undefined ? null : configOf(workspace, text);
   } catch (error) {
-    if (error instanceof Refusal) return memo.set(null);
+    if (error instanceof Refusal) return null;
     throw error;
   }
+}
+
+export function configTextIn(workspace: Workspace, tree: string): string | undefined {
+  const memo = cacheEntry(workspace.home, 'config-texts', tree, treeConfigSchema);
+  return (memo.get() ?? memo.set({ text: readFromTree(workspace, tree, CONFIG_FILE) })).text;
 }

@@ -8,6 +8,7 @@ import { tryWriterLock } from '../store/writer-lock.ts';
 import { entryAt, remove } from '../system/files.ts';
 import { GitError } from '../system/git.ts';
 import { runProcess, type Spawn } from '../system/process.ts';
+import { stopwatch } from '../system/stopwatch.ts';
 import { processScratch } from '../workspace/scratch/area.ts';
 import { maskOf } from '../workspace/secrets.ts';
 import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
@@ -116,7 +117,7 @@ function locate(
 
 function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask']): Spawn {
   return async (launch) => {
-    const started = performance.now();
+    const elapsed = stopwatch();
     let forget: (() => void) | undefined;
     let ending: Awaited<ReturnType<Spawn>> | undefined;
     try {
@@ -130,7 +131,7 @@ function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask'
         cwd: launch.cwd,
         ending: ending?.kind ?? 'interrupted',
         exit_code: ending?.kind === 'exited' ? ending.code : undefined,
-        duration_ms: Math.round(performance.now() - started),
+        duration_ms: elapsed(),
       });
     }
   };

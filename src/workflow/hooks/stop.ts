@@ -14,9 +14,8 @@ import type { Unit } from '../../model/unit.ts';
 import { isConversationDamaged, readConversation, updateConversation } from '../../store/conversations.ts';
 import { chooseBase } from '../../workspace/base.ts';
 import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
-import { readFromTree } from '../../workspace/trees.ts';
 import { check } from '../check.ts';
-import { configOf, configText } from '../config.ts';
+import { configOf, configText, configTextIn } from '../config.ts';
 import { currentUnit } from '../find-unit.ts';
 import type { Judgement } from '../result.ts';
 import type { Session } from '../session.ts';
@@ -77,8 +76,7 @@ function conversationOf(
   if (!stored && isContinuing && isConversationDamaged(workspace.home, id))
     throw new Fault('the count of this conversation is damaged', 'b3ubot check');
   const base = chooseBase(workspace, snapshot, undefined, {});
-  const config =
-    readFromTree(workspace, (unit?.base ?? base).tree, CONFIG_FILE) ?? configText(workspace) ?? '';
+  const config = configTextIn(workspace, (unit?.base ?? base).tree) ?? configText(workspace) ?? '';
   const conversation = pinned({ base, config, branch: workspace.branch });
   return updateConversation(workspace.home, id, () => ({ conversation })).conversation;
 }
