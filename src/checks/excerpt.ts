@@ -1,8 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../model/text.ts';
+import { TROUBLE } from '../model/trouble.ts';
 
-const TROUBLE =
-  /error|fail|fatal|panic|traceback|exception|not ok|not found|cannot |undefined|assert|denied|✖|✗|^E {2,}/im;
 /** Stack frames inside Node tell a reader nothing, and cost a model tokens. */
 const RUNTIME_FRAME = /^ +at (?:.* \()?node:.*\d\)?\n/gm;
 const LINES_BEFORE = 3;

@@ -1,6 +1,7 @@
 import { durationText, gateName, LOSS_WORDS, placeOf, verdictWord } from '../../model/evidence/wording.ts';
 import type { GateResult, Loss } from '../../model/gate-result.ts';
 import { count, listSome } from '../../model/text.ts';
+import { gistOf } from '../../model/trouble.ts';
 import { colourOf, indented, line, type Style } from './style.ts';
 
 const MOST_LISTED = 10;
@@ -28,10 +29,10 @@ export function failureLines({ failures, detail }: GateResult, most = MOST_LISTE
   return withRest(lines, most);
 }
 
-/** A gate that is not green, in brief: its failures, or where it names none, the end of its output. */
+/** A gate that is not green, in brief: its failures, or where it names none, the gist of its output. */
 export function briefLines(style: Style, gate: GateResult, most: number): string[] {
   const failures = failureLines(gate, most);
-  const output = failures.length === 0 && gate.excerpt?.trimEnd().split('\n').slice(-most).join('\n');
+  const output = failures.length === 0 && gistOf(gate.excerpt ?? '', most);
   return [gateHeadline(style, gate), ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : failures)];
 }
 
@@ -39,10 +40,7 @@ export function briefLines(style: Style, gate: GateResult, most: number): string
 export function gateText(style: Style, gate: GateResult): string {
   const failures = failureLines(gate);
   const isGreen = gate.verdict === 'pass';
-  const output =
-    !isGreen && failures.length === 0 && gate.excerpt
-      ? gate.excerpt.split('\n').slice(-EXCERPT_LINES).join('\n')
-      : '';
+  const output = !isGreen && failures.length === 0 && gate.excerpt ? gistOf(gate.excerpt, EXCERPT_LINES) : '';
   const asides = [
     ...gate.notes.map((note) => `note: ${note}`),
     ...proofLines(gate),
