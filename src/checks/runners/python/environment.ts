@@ -8,10 +8,12 @@ import { foldersUp } from '../javascript/project.ts';
 /** The files that b3ubot puts into a Python process. */
 export const PYTHON_ASSETS = packagePath('assets/python');
 
+const VIRTUALENV_NAMES = ['.venv', 'venv', 'env', '.env'];
+
 /** The nearest virtualenv, which is always the workspace's: one cannot be copied. */
 export function virtualenvOf({ workspace, root, cwd }: Site): string | undefined {
   return foldersUp({ root: workspace, cwd: join(workspace, relative(root, cwd)) })
-    .flatMap((folder) => [join(folder, '.venv'), join(folder, 'venv')])
+    .flatMap((folder) => VIRTUALENV_NAMES.map((name) => join(folder, name)))
     .find((folder) => entryAt(join(folder, 'bin', 'python')));
 }
 
