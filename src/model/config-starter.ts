@@ -6,6 +6,8 @@ export interface Starter {
   /** Where an editor finds the JSON Schema, from the config's folder. */
   schema: string;
   checks: readonly Check[];
+  /** The settings of a check, to show where none was detected. */
+  example: object;
   /** Withheld variables that the project's files mention. */
   variables: readonly string[];
   /** One that could be used here. */
@@ -13,7 +15,7 @@ export interface Starter {
 }
 
 /** A first config. It judges as detection did, and whatever takes a person's decision is a comment. */
-export function starterConfig({ schema, checks, variables, provider = 'claude' }: Starter): string {
+export function starterConfig({ schema, checks, example, variables, provider = 'claude' }: Starter): string {
   const sections = [
     [`# yaml-language-server: $schema=${schema}`, '# `b3ubot doctor` says what this would run.'],
     [
@@ -21,7 +23,7 @@ export function starterConfig({ schema, checks, variables, provider = 'claude' }
       '# `args:`, `cwd:` and `timeout:` (in seconds).',
       ...(checks.length > 0
         ? ['checks:', ...checks.map(checkLine)]
-        : ['# checks:', '#   test: { run: [make, test] }']),
+        : ['# checks:', `#   test: ${inline(example)}`]),
     ],
     variables.length > 0
       ? [
@@ -50,5 +52,5 @@ function checkLine({ name, use, cwd, args }: Check): string {
 
 function inline(value: unknown): string {
   const text = stringify(value, { collectionStyle: 'flow', lineWidth: 0, blockQuote: false }).trimEnd();
-  return text.replace(/(?<=^|: )\[ (.*) \](?= \}$|$)/, '[$1]');
+  return text.replace(/(?<=^|: )\[ (.*) \](?= \}$|, report: |$)/, '[$1]');
 }

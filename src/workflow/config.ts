@@ -1,11 +1,13 @@
+import { dirname, join, relative } from 'node:path';
 import * as z from 'zod/mini';
+import { findUp } from '../checks/runners/javascript/project.ts';
 import { CONFIG_FILE, type Config, configSchema } from '../model/config.ts';
 import { parseConfig } from '../model/config-file.ts';
 import { LIMITS } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { standingProposals, type Unit } from '../model/unit.ts';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
-import { listFolder } from '../system/files.ts';
+import { entryAt, isWithin, listFolder } from '../system/files.ts';
 import { readFile } from '../workspace/files.ts';
 import { readFromTree } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -33,6 +35,18 @@ export function configText(workspace: Workspace): string | undefined {
       `mv ${misnamed.name} ${CONFIG_FILE}`,
     );
   return undefined;
+}
+
+/** Detection must not quietly take the place of a config that the person keeps in the current subproject. */
+export function refuseStrayConfig({ root }: Workspace, cwd: string): void {
+  if (!isWithin(root, cwd) || entryAt(join(root, CONFIG_FILE))) return;
+  const stray = findUp({ root, cwd }, CONFIG_FILE);
+  if (!stray) return;
+  const path = relative(root, stray);
+  throw new Refusal(
+    `${path} is not read: the config belongs at the root of the repository`,
+    `move it to ${root}, and give its checks \`cwd: ${dirname(path)}\``,
+  );
 }
 
 /** The config on disk, unless that is a provider's doing: a proposal never changes what judges it. */

@@ -8,7 +8,8 @@ import { count } from '../model/text.ts';
 import type { Outcome } from '../model/verdict.ts';
 import { surveyProviders } from '../providers/registry.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
-import { readConfig } from './config.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readConfig, refuseStrayConfig } from './config.ts';
 import { currentUnit } from './find-unit.ts';
 import { noGatesFound, stepGates, workspaceGates } from './gates.ts';
 import { openLab } from './pass/laboratory.ts';
@@ -46,6 +47,7 @@ export interface Diagnosis extends Examination {
 export async function doctor(session: Session): Promise<Diagnosis> {
   const { workspace, options } = session;
   const config = readConfig(workspace);
+  refuseStrayConfig(workspace, session.cwd);
   const { tree } = takeSnapshot(workspace);
   const step = currentUnit(session)?.step;
   const planned = step
@@ -66,7 +68,7 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     provider: options.provider ?? config.provider,
     providers: providersOf(session, config),
   };
-  return { ...examination, ...conclusionOf(examination) };
+  return { ...examination, ...conclusionOf(workspace, examination) };
 }
 
 export function variablesOf({ workspace, shell }: Session, { env = [] }: Config, tree: string): Variables {
@@ -83,9 +85,12 @@ export function providersOf({ workspace, shell, person }: Session, config: Confi
   return surveyProviders({ config, shell, workspace: workspace.root, relay: person?.relay });
 }
 
-function conclusionOf({ gates, provider, providers }: Examination): Omit<Diagnosis, keyof Examination> {
+function conclusionOf(
+  workspace: Workspace,
+  { gates, provider, providers }: Examination,
+): Omit<Diagnosis, keyof Examination> {
   if (gates.length === 0) {
-    const { outcome, message, next } = noGatesFound();
+    const { outcome, message, next } = noGatesFound(workspace);
     return { outcome, message, next };
   }
   const obstacles = gates.flatMap(({ obstacle }) => obstacle ?? []);

@@ -1,4 +1,5 @@
 import { detectedIn } from '../checks/detect-in-tree.ts';
+import { suggestedCommand } from '../checks/suggested-command.ts';
 import { BUILT_IN_NAMES, type Check, defineCheck, type Gate, substanceOf } from '../model/check.ts';
 import { type Config, checksOf } from '../model/config.ts';
 import { Refusal } from '../model/problem.ts';
@@ -21,8 +22,11 @@ export function workspaceGates(workspace: Workspace, config: Config, tree: strin
   return (named.length > 0 ? named : detectedIn(workspace, tree)).map((check) => ({ id: check.name, check }));
 }
 
-export function noGatesFound(): Refusal {
-  const example = ['checks:', '  test:', '    run: [make, test]'].map((line) => `\n  ${line}`).join('');
+export function noGatesFound({ root }: Workspace): Refusal {
+  const { run, report } = suggestedCommand(root);
+  const settings = [`run: [${run.join(', ')}]`, ...(report ? [`report: "${report}"`] : [])];
+  const lines = ['checks:', '  test:', ...settings.map((setting) => `    ${setting}`)];
+  const example = lines.map((line) => `\n  ${line}`).join('');
   return new Refusal(
     `no check is set up here that b3ubot knows, so nothing could call this green. Name one in b3ubot.yaml:\n${example}\n`,
     'write b3ubot.yaml, then: b3ubot doctor',

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { detectedIn } from '../checks/detect-in-tree.ts';
 import type { Mention } from '../checks/mentioned-variables.ts';
+import { suggestedCommand } from '../checks/suggested-command.ts';
 import type { Check } from '../model/check.ts';
 import { CONFIG_FILE } from '../model/config.ts';
 import { starterConfig } from '../model/config-starter.ts';
@@ -9,7 +10,7 @@ import { packagePath } from '../system/assets.ts';
 import { entryAt, isWithin } from '../system/files.ts';
 import { writeFile } from '../workspace/files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
-import { readConfig } from './config.ts';
+import { readConfig, refuseStrayConfig } from './config.ts';
 import { providersOf, variablesOf } from './doctor.ts';
 import type { Session } from './session.ts';
 
@@ -29,12 +30,14 @@ export function init(session: Session): Initiation {
   }
   // This refuses a config under a name that is not read, which a new one would hide.
   const config = readConfig(workspace);
+  refuseStrayConfig(workspace, session.cwd);
   const { tree } = takeSnapshot(workspace);
   const checks = detectedIn(workspace, tree);
   const { mentioned } = variablesOf(session, config, tree);
   const text = starterConfig({
     schema: schemaFrom(workspace.root),
     checks,
+    example: suggestedCommand(workspace.root),
     variables: mentioned.map(({ name }) => name),
     provider: providersOf(session, config).find(({ usable }) => usable)?.name,
   });

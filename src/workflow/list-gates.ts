@@ -23,7 +23,7 @@ export function listGates(session: Session, file: string | undefined): GateList 
   if (path !== undefined)
     return { source: path, ...stepGates(workspace, readStep(workspace, path), config, tree) };
   const gates = inRunningOrder(workspaceGates(workspace, config, tree));
-  if (gates.length === 0) throw noGatesFound();
+  if (gates.length === 0) throw noGatesFound(workspace);
   return { source: config.checks ? 'b3ubot.yaml' : 'detection', gates, narrative: [] };
 }
 

@@ -114,3 +114,25 @@ test('a fresh clone with ten closed steps is adopted as if it had none', async (
   expect([answer.code, answer.json.unit, verdicts(answer)]).toEqual([0, null, { answer: 'pass' }]);
   expect(origin.git('-C', clone, 'status', '--porcelain')).toBe('');
 });
+
+test('an error in the middle of a long log reaches the terminal and the provider', async () => {
+  const chatter = "yes 'all is well' | head -n 100000";
+  const repo = withProvider({
+    'b3ubot.yaml': 'checks: { loud: { run: [sh, gate.sh] } }',
+    'gate.sh': `${chatter}; printf 'error: %s\\n' needle; ${chatter}; exit 1`,
+  });
+  const { stderr } = await repo.run(`${REPAIRING} --max-repairs 1`);
+  expect(stderr).toMatch(/error: needle.*log: .*ESCALATION.*error: needle/s);
+  expect(JSON.stringify(repo.calls())).toContain('error: needle');
+  expect(JSON.stringify(repo.calls()).length).toBeLessThan(40_000);
+});
+
+test('a config in the subfolder where the command is typed is not passed over in silence', async () => {
+  const repo = project({
+    ...DOUBLER,
+    'api/b3ubot.yaml': 'checks: { unit: { run: [make] } }',
+    'api/src/a': '',
+  });
+  const { code, json } = await repo.run('check --json', { cwd: join(repo.root, 'api/src') });
+  expect([code, json.message]).toEqual([2, expect.stringContaining('api/b3ubot.yaml is not read')]);
+});

@@ -34,7 +34,7 @@ export function initGitHub(session: Session): CiInitiation {
   const config = readConfig(workspace);
   const { tree } = takeSnapshot(workspace);
   const gates = workspaceGates(workspace, config, tree);
-  if (gates.length === 0) throw noGatesFound();
+  if (gates.length === 0) throw noGatesFound(workspace);
 
   const secrets = secretsAmong(config.env ?? []);
   const checks = gates.map(({ check }) => check);

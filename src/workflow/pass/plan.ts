@@ -7,7 +7,7 @@ import { type Config, checksOf } from '../../model/config.ts';
 import { type Base, lossesOf } from '../../model/gate-result.ts';
 import { type InheritedMode, isAdopted, standingProposals, type Unit } from '../../model/unit.ts';
 import type { Snapshot } from '../../workspace/snapshot.ts';
-import { configIn } from '../config.ts';
+import { configIn, refuseStrayConfig } from '../config.ts';
 import { chosenGates, frozenGates, noGatesFound, stepGates, workspaceGates } from '../gates.ts';
 import type { Session } from '../session.ts';
 import { readStep } from '../step.ts';
@@ -42,6 +42,7 @@ const TREATMENT_OF: Record<InheritedMode, Treatment> = {
 export function planFor(session: Session, circumstances: Circumstances): Plan {
   const { unit, config, base } = circumstances;
   const isDetected = unit?.step === undefined && checksOf(config).length === 0;
+  if (isDetected) refuseStrayConfig(session.workspace, session.cwd);
   const gates = gatesFor(session, circumstances);
   const baseConfig = configIn(session.workspace, base.tree) ?? {};
   const wereNamed = checksOf(baseConfig).length > 0;
@@ -79,7 +80,7 @@ function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circ
     const gates = workspaceGates(workspace, config, tree);
     if (gates.length > 0) return gates;
   }
-  throw noGatesFound();
+  throw noGatesFound(workspace);
 }
 
 function treatmentsFor(
