@@ -82,8 +82,6 @@ export const unitSchema = z.object({
   passes: z.array(passSchema),
   repairs: z.number(),
   calls: z.array(z.object({ id: z.string(), usage: usageSchema })),
-  /** The id of the review that last judged it. */
-  review: z.optional(z.string()),
 });
 export type Unit = z.infer<typeof unitSchema>;
 

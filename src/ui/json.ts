@@ -1,9 +1,9 @@
+import { reviewEvidenceOf } from '../model/review/evidence.ts';
 import { isAdopted, type Unit } from '../model/unit.ts';
 import type { GateList } from '../workflow/list-gates.ts';
 import type { Next } from '../workflow/next.ts';
 import type { Judgement, Result } from '../workflow/result.ts';
 import type { Status } from '../workflow/status.ts';
-import { reviewJson } from './review-json.ts';
 
 /** An adopted working tree has a state, but no name. */
 function standingOf(unit: Unit | undefined): object {
@@ -18,7 +18,7 @@ export function resultJson({ unit, message, next, spending, escalated, review }:
     next: next ?? null,
     spending,
     escalated,
-    review: review && reviewJson(review),
+    review: review && reviewEvidenceOf(review),
   };
 }
 
@@ -61,7 +61,7 @@ export function statusJson({
     moves: unit?.moves,
     resumes_at: resumesAt,
     last_pass: latest && { ...latest.pass, current: latest.isCurrent },
-    review: review && reviewJson(review),
+    review: review && reviewEvidenceOf(review),
     open: open.map(brief),
     unstarted: unstarted.map(brief),
     next,

@@ -88,7 +88,7 @@ describe('the verifier', () => {
     const p = reviewed({ reviewer: REJECT, builder: 'echo Done.' });
     const none = await p.run('verify --yes --max-repairs 0 --json');
     expect(none.json).toMatchObject({ outcome: 'needs_person', review: { reflexion_used: false } });
-    expect(none.json.message).toMatch(/rejected it, and no repair is allowed/);
+    expect(none.json.message).toMatch(/rejected the change, and no repair is allowed/);
 
     const idle = await p.run('verify --yes --json');
     expect(idle.json).toMatchObject({

@@ -41,10 +41,10 @@ export function findings(): Command {
 
 function list(): Command {
   return unitCommand(LIST, async (session) => {
-    const { findingJson } = await import('../../ui/review-json.ts');
+    const { findingEvidenceOf } = await import('../../model/review/evidence.ts');
     const { findingsText } = await import('../../ui/terminal/review-text.ts');
     const standing = (await import('../../workflow/review/findings.ts')).listFindings(session);
-    const json = { findings: standing.findings.map((finding) => findingJson(finding, standing.tree)) };
+    const json = { findings: standing.findings.map((finding) => findingEvidenceOf(finding, standing.tree)) };
     return { outcome: 'green', json, text: (style) => findingsText(style, standing) };
   });
 }
@@ -79,11 +79,11 @@ function resolve(): Command {
 }
 
 async function answerWith(finding: Finding): Promise<Answer> {
-  const { findingJson } = await import('../../ui/review-json.ts');
+  const { findingEvidenceOf } = await import('../../model/review/evidence.ts');
   const { findingLines } = await import('../../ui/terminal/review-text.ts');
   return {
     outcome: 'green',
-    json: { finding: findingJson(finding, null) },
+    json: { finding: findingEvidenceOf(finding, null) },
     text: (style) => findingLines(style, finding, null).join('\n'),
   };
 }

@@ -7,6 +7,7 @@ import {
   type Pass,
   passSchema,
 } from '../gate-result.ts';
+import { reviewEvidenceSchema } from '../review/evidence.ts';
 import { unitSchema } from '../unit.ts';
 import { stopsThePass } from '../verdict.ts';
 import { fileChangeSchema } from './file-change.ts';
@@ -61,6 +62,7 @@ export const evidenceSchema = z.object({
   repairs: z.number(),
   changes: z.array(changeSchema),
   test_changes: z.array(testChangeSchema),
+  review: z.optional(reviewEvidenceSchema),
   calls: unitSchema.shape.calls,
   /** From the base to the tree. */
   files: z.array(fileChangeSchema),

@@ -1,4 +1,7 @@
 import type { GateResult } from '../gate-result.ts';
+import type { ReviewEvidence } from '../review/evidence.ts';
+import { findingText } from '../review/findings.ts';
+import { reviewSummary } from '../review/wording.ts';
 import { oneLine } from '../source-text.ts';
 import { count, firstLine } from '../text.ts';
 import { visible } from '../visible.ts';
@@ -35,6 +38,7 @@ export function retroOf(evidence: Evidence, diff: string): string {
     ['What was planned', planned(evidence)],
     ['What happened (times in UTC)', storyOf(evidence).flatMap(happened)],
     ['Machine gates', evidence.gates.flatMap((gate) => machineGate(gate, evidence.plan?.gates[gate.id]))],
+    ...(evidence.review ? [reviewSection(evidence.review)] : []),
     ['Narrative gates, for a person to judge', narrative.map(({ id, text }) => `[ ] ${id}  ${text}`)],
     [
       'Test changes',
@@ -77,6 +81,7 @@ function particulars(happening: Happening): string[] {
   if (happening.kind === 'change') {
     return happening.change.files.map((file) => `${file.status} ${file.path} (${lineCounts([file])})`);
   }
+  if (happening.kind === 'ruling') return happening.ruling.reasons.map((reason) => `- ${oneLine(reason)}`);
   if (happening.kind !== 'pass') return [];
   return failingGates(happening.pass.gates).flatMap(({ id, detail, failures }) => [
     `${id}: ${detail}`,
@@ -90,6 +95,14 @@ function machineGate(gate: GateResult, purpose: string | undefined): string[] {
     `${gateName(gate)} (${gate.tier}): ${verdictWord(gate)}${gate.verdict ? `, ${gate.detail}` : ''}`,
     ...indented([...(purpose ? [purpose] : []), ...gate.notes.map((note) => `Note: ${note}`)]),
   ];
+}
+
+function reviewSection(review: ReviewEvidence): [string, string[]] {
+  const findings = review.findings.flatMap((finding) => [
+    `${finding.status}: ${oneLine(findingText(finding))}`,
+    ...indented(finding.reason ? [finding.reason] : []),
+  ]);
+  return ['Review', [...reviewSummary(review), ...findings]];
 }
 
 function indented(texts: readonly string[]): string[] {

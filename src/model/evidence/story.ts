@@ -1,4 +1,6 @@
 import { outcomeOfPass, type Pass } from '../gate-result.ts';
+import type { Ruling } from '../review/review.ts';
+import { rulingText } from '../review/wording.ts';
 import { count } from '../text.ts';
 import type { Unit } from '../unit.ts';
 import type { Change, Evidence } from './evidence.ts';
@@ -10,16 +12,18 @@ export type Happening = { at: string } & (
   | { kind: 'move'; move: Unit['moves'][number] }
   | { kind: 'change'; change: Change }
   | { kind: 'pass'; pass: Pass }
+  | { kind: 'ruling'; ruling: Ruling }
 );
 
 /** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
-export function storyOf({ moves, changes, passes }: Evidence): Happening[] {
+export function storyOf({ moves, changes, passes, review }: Evidence): Happening[] {
   const told = moves.filter(
     ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
   );
   const happenings: Happening[] = [
     ...changes.map((change) => ({ kind: 'change' as const, at: change.at, change })),
     ...passes.map((pass) => ({ kind: 'pass' as const, at: pass.started_at, pass })),
+    ...(review?.history ?? []).map((ruling) => ({ kind: 'ruling' as const, at: ruling.at, ruling })),
     ...told.map((move) => ({ kind: 'move' as const, at: move.at, move })),
   ];
   return happenings.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
@@ -30,6 +34,8 @@ export function headlineOf(happening: Happening): { title: string; result: strin
   switch (happening.kind) {
     case 'move':
       return { title: happening.move.to, result: happening.move.reason };
+    case 'ruling':
+      return { title: 'Review', result: rulingText(happening.ruling) };
     case 'change': {
       const { repair, provider, files, undone } = happening.change;
       const size = `${count(files.length, 'file')}, ${lineCounts(files)}`;

@@ -42,10 +42,12 @@ export function stepDueIn({ mode, review, findings, tree }: Standing): ReviewSte
   return mode === 'full' ? stepReached(roundFor(review, findings, tree)) : undefined;
 }
 
-export function describeDue(due: Due, { verify_loops }: Review): string {
+export function describeDue(due: Due, { verify_loops, history }: Review): string {
   switch (due.kind) {
     case 'nothing':
-      return 'the review has cleared this tree';
+      return history.at(-1)?.verdict === 'override'
+        ? 'a person overrode the review of this tree'
+        : 'the review has cleared this tree';
     case 'ceiling':
       return `the reviewer has rejected this work ${verify_loops} times, which is the ceiling: it reviews no more until a person directs it`;
     case 'verifier':
@@ -55,9 +57,9 @@ export function describeDue(due: Due, { verify_loops }: Review): string {
         ? `the review has open findings: ${due.open.map(({ id }) => id).join(', ')}`
         : `the review is at its step ${due.step}`;
     case 'reflexion':
-      return 'the reviewer rejected it';
+      return 'the reviewer rejected the change';
     case 'rejected':
-      return `the reviewer rejected it${verify_loops > 1 ? ' again' : ', and its one retry is spent'}`;
+      return `the reviewer rejected the change${verify_loops > 1 ? ' again' : ', and its one retry is spent'}`;
     case 'failed':
       return `the review could not be made, which counts as a reject: ${due.ruling.reasons.join('; ')}`;
   }

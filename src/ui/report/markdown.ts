@@ -15,6 +15,9 @@ import {
   verdictWord,
 } from '../../model/evidence/wording.ts';
 import type { Failure, GateResult } from '../../model/gate-result.ts';
+import type { ReviewEvidence } from '../../model/review/evidence.ts';
+import { findingText } from '../../model/review/findings.ts';
+import { reviewSummary, sourceOf } from '../../model/review/wording.ts';
 import { clip, count, listSome } from '../../model/text.ts';
 import { outcomeOf } from '../../model/verdict.ts';
 import { bullets, code, fenced, folded, plain, table } from './markdown-text.ts';
@@ -34,6 +37,7 @@ export function markdownReport(evidence: Evidence): string {
     gates.length > 0 && table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow)),
     ...failingGates(gates).map(trouble),
     section('Test changes', evidence.test_changes.map(testChange)),
+    evidence.review !== undefined && review(evidence.review),
     section(
       'Narrative gates, for a person to judge',
       narrative.map(({ id, text }) => `[ ] **${id}** ${plain(text)}`),
@@ -99,6 +103,23 @@ function failureLine(failure: Failure): string {
 function testChange({ id, cause, edits, standing }: Evidence['test_changes'][number]): string {
   const where = edits.length > 0 ? ` (edited: ${listSome(edits.map(code))})` : '';
   return `**${standing}**: ${code(clip(id, 200))} ${LOSS_WORDS[cause]}${where}`;
+}
+
+function review(evidence: ReviewEvidence): string {
+  const said = (texts: readonly string[]): string =>
+    texts.map((text) => `\n  - ${plain(clip(text, 500))}`).join('');
+  const items = [
+    ...evidence.history.map(
+      (ruling) => `**${ruling.verdict}** ${plain(sourceOf(ruling))}${said(ruling.reasons)}`,
+    ),
+    ...evidence.findings.map((finding) => {
+      const { status, reason } = finding;
+      return `**${status}**: ${plain(clip(findingText(finding), 500))}${said(reason ? [reason] : [])}`;
+    }),
+  ];
+  return ['### Review', ...reviewSummary(evidence).map(plain), bullets(items, 100)]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 function notes(gate: GateResult): string[] {

@@ -17,7 +17,7 @@ export function rulingLines(style: Style, ruling: Ruling, title = 'Review'): str
 export function historyLines(style: Style, { review }: Standing): string[] {
   return [
     ...review.history.flatMap((ruling, index) => rulingLines(style, ruling, `Review ${index + 1}`)),
-    `So far, ${countsText(review)}`,
+    countsText(review),
   ];
 }
 
@@ -48,9 +48,6 @@ export function findingsText(style: Style, { findings, tree }: Standing): string
 /** For `status`. */
 export function standingLines(standing: Standing): string[] {
   const { mode, review } = standing;
-  const counts =
-    review.history.length > 0
-      ? [`  last verdict: ${review.last_verdict ?? 'none'}; ${countsText(review)}`]
-      : [];
+  const counts = review.history.length > 0 ? [`  ${countsText(review)}`] : [];
   return [line(`Review (${mode}): ${describeDue(dueIn(standing), review)}.`), ...counts];
 }

@@ -12,6 +12,7 @@ import { isAdopted, type Unit } from '../../model/unit.ts';
 import { acceptedKeys } from '../../store/acceptances.ts';
 import { diffOf } from '../../workspace/diff.ts';
 import { configIn } from '../config.ts';
+import { withReview } from '../review/recorded.ts';
 import type { Session } from '../session.ts';
 import { readStep } from '../step.ts';
 
@@ -22,7 +23,7 @@ interface Subject {
   tree: string;
 }
 
-/** The evidence as the records stand now. Nothing in it comes from a model but a proposal's own summary. */
+/** The evidence as the records stand now. Nothing in it comes from a model but a proposal's summary and a reviewer's remarks. */
 export function gatherEvidence(session: Session, { unit, passes, tree }: Subject): Evidence {
   const { workspace, mask } = session;
   const judged = evidenceOfPasses(passes, { tree, accepted: acceptedKeys(workspace.home) });
@@ -47,7 +48,7 @@ export function gatherEvidence(session: Session, { unit, passes, tree }: Subject
     ...plannedIn(session, unit, tree),
   };
   const files = base ? between(base.tree, judged.tree ?? tree) : [];
-  return masked({ ...judged, ...ofUnit, base, files }, mask);
+  return masked(withReview(session, unit, { ...judged, ...ofUnit, base, files }), mask);
 }
 
 /** A step that is gone or cannot be read has no plan to show, and its unit can still be abandoned. */

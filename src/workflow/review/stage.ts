@@ -53,7 +53,6 @@ export class ReviewStage {
     const { session, unit } = this.#work;
     const docket = new Docket(session, { unit, config: this.#config, base, tree });
     this.#docket = docket;
-    this.#work.save({ review: docket.review.id });
     if (mayRepair && this.owesReflexion) return this.objection;
     return conductReview(docket, { reviewer: this.#reviewer, again: this.#again() });
   }

@@ -6,6 +6,7 @@ import { count } from '../../../model/text.ts';
 import { type Content, type Markup, markup, trusted } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { gateGraph } from './gate-graph.ts';
+import { reviewSection } from './review.ts';
 import { cost, narrativeGates, plan, testChanges } from './sections.ts';
 import { STYLE } from './style.ts';
 import { timeline } from './timeline.ts';
@@ -19,6 +20,7 @@ export function htmlReport(evidence: Evidence): string {
   const sections = Object.entries({
     Gates: gateGraph(evidence),
     'Test changes': testChanges(evidence),
+    Review: reviewSection(evidence),
     'To judge': narrativeGates(evidence),
     Timeline: timeline(evidence),
     'Full diff': files.length > 0 && fileDiffs(files, 'folded'),

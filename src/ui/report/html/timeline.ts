@@ -5,6 +5,7 @@ import { outcomeOfPass, type Pass } from '../../../model/gate-result.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { toneOf, trouble } from './gate.ts';
+import { toneOfRuling } from './review.ts';
 
 export function timeline(evidence: Evidence): Content {
   const story = storyOf(evidence);
@@ -26,6 +27,7 @@ export function timeline(evidence: Evidence): Content {
 
 function toneOfHappening(happening: Happening): string {
   if (happening.kind === 'pass') return outcomeOfPass(happening.pass);
+  if (happening.kind === 'ruling') return toneOfRuling(happening.ruling);
   return happening.kind === 'change' ? 'work' : 'idle';
 }
 
