@@ -3,7 +3,8 @@ import { ALLOW, type Reply } from '../model/hooks/reply.ts';
 import { Fault, Refusal } from '../model/problem.ts';
 import { type HookCall, projectOf } from '../workflow/hooks/call.ts';
 import { holdsOwnHooks } from '../workflow/hooks/installed.ts';
-import { withSession } from '../workflow/session.ts';
+import { beginTurn } from '../workflow/hooks/pin.ts';
+import { type Session, withSession } from '../workflow/session.ts';
 import type { HookFlags } from './hook-call.ts';
 import { interruption } from './interruption.ts';
 
@@ -13,27 +14,27 @@ export function replyToTurn(
   call: HookCall,
   deadline: HookFlags['deadline'],
 ): Promise<Reply> {
-  const { agent, payload, shell } = call;
-  const signal = AbortSignal.any([interruption(), expiry(deadline, agent)]);
-  return withSession(
-    [],
-    {},
-    { emit: () => undefined, signal, typed: [], shell, cwd: projectOf(call) },
-    async (session) => {
-      // Cursor runs Claude Code's hooks beside its own, and a stop is to be counted once.
-      const isSecond =
-        payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(session.workspace.root, 'cursor');
-      if (isSecond || payload.isCutShort) return ALLOW;
-      if (hook === 'prompt') {
-        const { beginTurn } = await import('../workflow/hooks/prompt.ts');
-        beginTurn(session, payload);
-        return ALLOW;
-      }
-      const { endTurn } = await import('../workflow/hooks/stop.ts');
-      const { turnEndReply } = await import('../ui/hooks/turn-end.ts');
-      return turnEndReply(await endTurn(session, payload));
-    },
-  );
+  const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
+  const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: projectOf(call) };
+  return withSession([], {}, ports, (session) => replyIn(session, hook, call));
+}
+
+async function replyIn(
+  session: Session,
+  hook: 'prompt' | 'stop',
+  { agent, payload }: HookCall,
+): Promise<Reply> {
+  // Cursor runs Claude Code's hooks beside its own, and a stop is to be counted once.
+  const isSecond =
+    payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(session.workspace.root, 'cursor');
+  if (isSecond || payload.isCutShort) return ALLOW;
+  if (hook === 'prompt') {
+    beginTurn(session.workspace, payload);
+    return ALLOW;
+  }
+  const { endTurn } = await import('../workflow/hooks/stop.ts');
+  const { turnEndReply } = await import('../ui/hooks/turn-end.ts');
+  return turnEndReply(await endTurn(session, payload));
 }
 
 /** An agent that runs out of patience first kills the hook and says nothing. */

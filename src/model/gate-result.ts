@@ -83,6 +83,11 @@ export function outcomeOfPass(pass: Pass): Outcome {
   return outcomeOf(pass.gates.map((gate) => gate.verdict));
 }
 
+/** The gates that `--gate` or `hook.gates` kept out of a pass, which so says nothing of them. */
+export function gatesLeftOut({ gates, planned = [] }: Pass): string[] {
+  return planned.filter((id) => !gates.some((gate) => gate.id === id));
+}
+
 export function lossesOf(pass: Pass): Loss[] {
   return pass.gates.flatMap((gate) => gate.weakened);
 }

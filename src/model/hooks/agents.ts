@@ -38,7 +38,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     projectVariable: 'CLAUDE_PROJECT_DIR',
     ticks: 1,
     approval:
-      'start Claude Code anew in this folder and trust it if asked; /hooks then lists the three hooks',
+      "start Claude Code anew in the project's root and trust it if asked; /hooks then lists the three hooks",
   },
   codex: {
     title: 'Codex',
@@ -46,10 +46,10 @@ export const WIRING: Record<HookAgent, Wiring> = {
     skills: '.agents/skills',
     events: CLAUDE_EVENTS,
     tools: 'Bash|apply_patch',
-    root: '"$(git rev-parse --show-toplevel)"',
+    root: '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"',
     ticks: 1,
     approval:
-      'start Codex here, trust the project, and approve the three hooks in /hooks; until then it skips them in silence',
+      'start Codex, trust the project, and approve the three hooks in /hooks; until then it skips them in silence. When it asks to run b3ubot outside its sandbox, allow that',
   },
   gemini: {
     title: 'Gemini CLI',
@@ -62,7 +62,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     projectVariable: 'GEMINI_PROJECT_DIR',
     ticks: 1000,
     approval:
-      'start Gemini CLI here and trust the folder; a headless run needs GEMINI_CLI_TRUST_WORKSPACE=true',
+      "start Gemini CLI in the project's root and trust it; a headless run needs GEMINI_CLI_TRUST_WORKSPACE=true",
   },
   cursor: {
     title: 'Cursor',

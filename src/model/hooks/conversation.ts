@@ -4,6 +4,8 @@ import { baseSchema, lossesOf, outcomeOfPass, type Pass, passSchema } from '../g
 /** What judges a conversation's work. The agent's edits and commits move neither. */
 const pinSchema = z.object({
   base: baseSchema,
+  /** The commit that was checked out when the base was pinned. */
+  head: z.optional(z.string()),
   /** The text of `b3ubot.yaml`. */
   config: z.string(),
   /** The tree when the person last spoke. Absent where no prompt hook ran. */
@@ -18,7 +20,7 @@ export const conversationSchema = z.object({
   isVerified: z.boolean(),
   /** The passes for which the agent was sent back, since the count began. */
   held: z.array(passSchema),
-  /** The review instructions for which it was sent back. */
+  /** The review's reason, for each time that it was sent back to it. */
   heldForReview: z.array(z.string()),
   /** The weakened tests that it has been asked about. */
   raised: z.array(z.string()),
@@ -33,7 +35,7 @@ export type Conversation = z.infer<typeof conversationSchema>;
 export const HOLD_MARK = 'b3ubot holds this turn';
 
 /** A review has many steps, so an agent that gets on with it may be sent back more often than one that does not. */
-export const REVIEW_HOLDS = { forOneInstruction: 3, inAll: 12 };
+export const REVIEW_HOLDS = { forOneReason: 3, inAll: 12 };
 
 const NEW_COUNT = { held: [], heldForReview: [] };
 
@@ -50,37 +52,45 @@ export function afterPrompt(before: Conversation | undefined, prompt: string, no
   return { ...before, ...NEW_COUNT, start: now.start, config };
 }
 
-export type StopMove =
-  | { move: 'green' | 'repair' | 'restore' | 'escalate' | 'unverified' }
-  | { move: 'review' | 'unreviewed'; instruction: string };
+export type StopMove = 'green' | 'repair' | 'restore' | 'review' | 'escalate' | 'unverified';
 
-/** `instruction` is what the review still asks of a green tree. */
+/** Why the review holds a green tree back. The reason changes as the review gets on. */
+interface Unreviewed {
+  reason: string;
+  needsPerson: boolean;
+}
+
 export function decideStop(
   { held, heldForReview, raised }: Conversation,
   pass: Pass,
   maxRepairs: number,
-  instruction: string | undefined,
+  review: Unreviewed | undefined,
 ): StopMove {
   const verdicts = pass.gates.map((gate) => gate.verdict);
   const mayHold = held.length < maxRepairs;
 
-  if (verdicts.includes('error') || verdicts.includes('timeout')) return { move: 'unverified' };
-  if (verdicts.includes('fail')) return { move: mayHold ? 'repair' : 'escalate' };
+  if (verdicts.includes('error') || verdicts.includes('timeout')) return 'unverified';
+  if (verdicts.includes('fail')) return mayHold ? 'repair' : 'escalate';
   if (verdicts.includes('weakened')) {
     const isNews = lossesOf(pass).some(({ id }) => !raised.includes(id));
-    return { move: mayHold && isNews && !held.some(isOnlyWeakened) ? 'restore' : 'unverified' };
+    return mayHold && isNews && !held.some(isOnlyWeakened) ? 'restore' : 'unverified';
   }
-  if (outcomeOfPass(pass) !== 'green') return { move: 'unverified' };
-  if (instruction === undefined) return { move: 'green' };
+  if (outcomeOfPass(pass) !== 'green') return 'unverified';
+  if (!review) return 'green';
 
-  const repeats = heldForReview.filter((earlier) => earlier === instruction).length;
-  const mayAsk = repeats < REVIEW_HOLDS.forOneInstruction && heldForReview.length < REVIEW_HOLDS.inAll;
-  return { move: mayAsk ? 'review' : 'unreviewed', instruction };
+  const repeats = heldForReview.filter((earlier) => earlier === review.reason).length;
+  const mayAsk = repeats < REVIEW_HOLDS.forOneReason && heldForReview.length < REVIEW_HOLDS.inAll;
+  return mayAsk && !review.needsPerson ? 'review' : 'unverified';
 }
 
-export function afterStop(before: Conversation, pass: Pass, decision: StopMove): Conversation {
+export function afterStop(
+  before: Conversation,
+  pass: Pass,
+  move: StopMove,
+  review: Unreviewed | undefined,
+): Conversation {
   const owing = { ...before, isVerified: false };
-  switch (decision.move) {
+  switch (move) {
     case 'green':
       return { ...before, ...NEW_COUNT, isVerified: true, raised: [] };
     case 'repair':
@@ -92,7 +102,7 @@ export function afterStop(before: Conversation, pass: Pass, decision: StopMove):
         raised: [...before.raised, ...lossesOf(pass).map(({ id }) => id)],
       };
     case 'review':
-      return { ...owing, heldForReview: [...before.heldForReview, decision.instruction] };
+      return { ...owing, heldForReview: [...before.heldForReview, review?.reason ?? ''] };
     default:
       return { ...owing, told: pass.tree };
   }

@@ -10,8 +10,10 @@ const PERSONAL: readonly { command?: string; flag?: string; does: string }[] = [
   { flag: '--inherited allow', does: 'waives failures' },
   { command: 'review', flag: '--override', does: 'overrides the review' },
   { command: 'review', flag: '--again', does: "lifts the review's ceiling" },
+  { command: 'review', flag: '--provider', does: 'chooses the reviewer' },
   { command: 'hook uninstall', does: 'takes the hooks away' },
   { command: 'hook prompt', does: 'stands for a message from the person' },
+  { command: 'hook stop', does: 'stands for the end of a turn' },
 ];
 
 /** What these arguments of b3ubot would decide in a person's place, if anything. */

@@ -1,7 +1,9 @@
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { HOOK_AGENTS, type HookAgent, WIRING } from '../../model/hooks/agents.ts';
 import { deadlineFor, hookSettings, settingsHeader } from '../../model/hooks/entries.ts';
 import { SettingsFile } from '../../model/hooks/settings.ts';
+import { Refusal } from '../../model/problem.ts';
 import { entryAt } from '../../system/files.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { readConfig } from '../config.ts';
@@ -21,6 +23,7 @@ export interface HookChange extends Result {
 
 export function installHooks(session: Session, agent: HookAgent): HookChange {
   const { title, settings, approval } = WIRING[agent];
+  requireProject(session);
   const installation = new Installation(session);
   const file = new SettingsFile(settings, installation.read(settings));
   const launcher = launcherFor(agent, installation.root, session.shell);
@@ -61,6 +64,15 @@ export function uninstallHooks(session: Session, named: HookAgent | undefined): 
   const places = leaving.map((agent) => WIRING[agent].settings).join(', ');
   const message = places ? `the hooks are gone from ${places}` : 'there were no hooks of b3ubot to remove';
   return { outcome: 'green', message, files: installation.carryOut() };
+}
+
+/** An agent reads the settings in the home folder for every project, and its hooks would judge all of it. */
+function requireProject({ workspace: { root }, shell: { HOME } }: Session): void {
+  if (!HOME || !entryAt(HOME) || realpathSync(HOME) !== root) return;
+  throw new Refusal(
+    'this is your home folder, and hooks belong to one project',
+    'run this inside the project',
+  );
 }
 
 function skillFolder(agent: HookAgent): string {

@@ -1,25 +1,18 @@
-import { CONFIG_FILE, type Config, DEFAULT_MAX_REPAIRS } from '../../model/config.ts';
-import type { Pass } from '../../model/gate-result.ts';
-import {
-  afterStop,
-  type Conversation,
-  decideStop,
-  pinned,
-  type StopMove,
-} from '../../model/hooks/conversation.ts';
+import { type Config, DEFAULT_MAX_REPAIRS } from '../../model/config.ts';
+import { outcomeOfPass, type Pass } from '../../model/gate-result.ts';
+import { afterStop, type Conversation, decideStop } from '../../model/hooks/conversation.ts';
 import type { Payload } from '../../model/hooks/payload.ts';
-import { Fault } from '../../model/problem.ts';
-import { count, listSome } from '../../model/text.ts';
 import type { Unit } from '../../model/unit.ts';
-import { isConversationDamaged, readConversation, updateConversation } from '../../store/conversations.ts';
-import { chooseBase } from '../../workspace/base.ts';
-import { type Snapshot, takeSnapshot } from '../../workspace/snapshot.ts';
+import { updateConversation } from '../../store/conversations.ts';
+import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { check } from '../check.ts';
-import { configOf, configText, configTextIn } from '../config.ts';
+import { configOf, configText } from '../config.ts';
 import { currentUnit } from '../find-unit.ts';
 import type { Judgement } from '../result.ts';
+import { reviewHold } from '../review/hold.ts';
 import type { Session } from '../session.ts';
-import { holdReason } from './hold.ts';
+import { conversationAtStop } from './pin.ts';
+import { holdReason, lastWord } from './verdict.ts';
 
 export type TurnEnd =
   /** The turn changed nothing. With `unjudged`, the tree holds earlier changes that no verdict covers. */
@@ -32,92 +25,40 @@ export async function endTurn(session: Session, payload: Payload): Promise<TurnE
   const { workspace } = session;
   const snapshot = takeSnapshot(workspace);
   const unit = currentUnit(session);
-  const known = conversationOf(session, payload, snapshot, unit);
-  const start = known.start ?? (unit?.base ?? known.base).tree;
-  if (snapshot.tree === start && (known.start !== undefined || snapshot.head || unit?.base))
-    return endIdleTurn(session, payload, known, snapshot);
+  const known = conversationAtStop(workspace, payload, snapshot, unit);
+  // With no prompt hook, no unit and no commit, nothing says what the tree was before.
+  const start = known.start ?? unit?.base?.tree ?? (known.head && known.base.tree);
+  if (snapshot.tree === start) return endIdleTurn(session, payload, known, start);
 
   const config = configOf(workspace, known.config);
   const gate = hookGates(config, unit);
   const checked = await check({ ...session, options: { gate } }, { base: known.base, config, snapshot });
   const [pass] = checked.passes as [Pass];
+  const review = outcomeOfPass(pass) === 'green' ? reviewHold(session, { unit, config, pass }) : undefined;
   const maxRepairs = config.max_repairs ?? DEFAULT_MAX_REPAIRS;
-  const instruction = undefined;
   const leftConfig = configText(workspace) ?? '';
 
-  const { conversation, decision } = updateConversation(
-    workspace.home,
-    payload.conversation,
-    (before = known) => {
-      const decision = decideStop(before, pass, maxRepairs, instruction);
-      return { decision, conversation: { ...afterStop(before, pass, decision), leftConfig } };
-    },
-  );
-  const reason = holdReason(session, { decision, pass, conversation, maxRepairs });
-  if (reason) return { kind: 'held', reason };
-  const judgement = finalJudgement(checked, decision, conversation);
-  const caveats = [
-    gate.length > 0 && `only hook.gates ran: ${listSome(gate)}`,
-    leftConfig !== known.config && `the turn changed ${CONFIG_FILE}, and was judged by the one before`,
-  ];
-  const message = [judgement.message, ...caveats].filter(Boolean).join('; ');
-  return { kind: 'judged', judgement: { ...judgement, message } };
+  const counted = updateConversation(workspace.home, payload.conversation, (before = known) => {
+    const move = decideStop(before, pass, maxRepairs, review);
+    return { move, conversation: { ...afterStop(before, pass, move, review), leftConfig } };
+  });
+  const stop = { ...counted, pass, review, maxRepairs, head: snapshot.head };
+  const reason = holdReason(session, stop);
+  return reason ? { kind: 'held', reason } : { kind: 'judged', judgement: lastWord(checked, stop) };
 }
 
-/** Where no prompt hook has pinned anything, the work is all that came after `HEAD`, or after the unit's base. */
-function conversationOf(
-  { workspace }: Session,
-  { conversation: id, isContinuing }: Payload,
-  snapshot: Snapshot,
-  unit: Unit | undefined,
-): Conversation {
-  const stored = readConversation(workspace.home, id);
-  if (stored && (stored.start !== undefined || !stored.isVerified)) return stored;
-  if (!stored && isContinuing && isConversationDamaged(workspace.home, id))
-    throw new Fault('the count of this conversation is damaged', 'b3ubot check');
-  const base = chooseBase(workspace, snapshot, undefined, {});
-  const config = configTextIn(workspace, (unit?.base ?? base).tree) ?? configText(workspace) ?? '';
-  const conversation = pinned({ base, config, branch: workspace.branch });
-  return updateConversation(workspace.home, id, () => ({ conversation })).conversation;
-}
-
-function endIdleTurn(
-  { workspace }: Session,
-  payload: Payload,
-  known: Conversation,
-  { tree }: Snapshot,
-): TurnEnd {
-  const isVerified = known.isVerified || tree === known.base.tree || known.start === undefined;
+function endIdleTurn({ workspace }: Session, payload: Payload, known: Conversation, tree: string): TurnEnd {
+  const isVerified = known.isVerified || known.start === undefined || tree === known.base.tree;
   updateConversation(workspace.home, payload.conversation, (before = known) => ({
     conversation: { ...before, isVerified, told: tree },
   }));
   return { kind: isVerified || tree === known.told ? 'unchanged' : 'unjudged' };
 }
 
-/** `hook.gates` names the config's checks, of which a step may use only some, or none. */
+/** `hook.gates` names the config's checks, of which a step may use only some. With none of them, all its gates run. */
 function hookGates({ hook }: Config, unit: Unit | undefined): string[] {
   const names = hook?.gates ?? [];
   if (!unit) return names;
   const own = unit.ratification?.gates.flatMap(({ id, check }) => [id, check.name]) ?? [];
   return names.filter((name) => own.some((each) => each.toLowerCase() === name.toLowerCase()));
-}
-
-function finalJudgement(checked: Judgement, decision: StopMove, { held }: Conversation): Judgement {
-  const { message, passes } = checked;
-  switch (decision.move) {
-    case 'escalate': {
-      const why =
-        held.length > 0 ? `the agent was sent back ${count(held.length, 'time')}` : 'no repair is allowed';
-      return { ...checked, message: `${message}, and ${why}`, passes: [...held, ...passes], escalated: true };
-    }
-    case 'unreviewed':
-      return {
-        ...checked,
-        outcome: 'needs_person',
-        message: `${message}, but the review is not done`,
-        next: 'b3ubot next',
-      };
-    default:
-      return checked;
-  }
 }

@@ -1,4 +1,4 @@
-import { outcomeOfPass, type Pass } from '../../model/gate-result.ts';
+import { gatesLeftOut, outcomeOfPass, type Pass } from '../../model/gate-result.ts';
 import { requireLegal } from '../../model/states.ts';
 import { isAdopted, type Unit } from '../../model/unit.ts';
 import { readLatestPass } from '../../store/latest-pass.ts';
@@ -32,10 +32,11 @@ export function docketToWrite(session: Session): Docket {
   return docket;
 }
 
-/** The latest pass, if it judged this tree. */
+/** The latest pass, if it judged this tree by every gate. */
 export function passOn({ session: { workspace }, review, tree }: Docket): Pass | undefined {
   const latest = readLatestPass(workspace.home, workspace.branch);
-  return latest?.unit === review.unit && latest.pass.tree === tree ? latest.pass : undefined;
+  if (latest?.unit !== review.unit || latest.pass.tree !== tree) return undefined;
+  return gatesLeftOut(latest.pass).length === 0 ? latest.pass : undefined;
 }
 
 /** Review follows green gates. Gives their judgement if they are not, running them where that is not known. */

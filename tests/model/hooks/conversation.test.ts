@@ -25,9 +25,9 @@ function play(script, maxRepairs = 2) {
     }
     const [verdict, lost] = word.split(':');
     const pass = passOf(verdict.split('+'), lost);
-    const decision = decideStop(conversation, pass, maxRepairs, undefined);
-    conversation = afterStop(conversation, pass, decision);
-    return decision.move;
+    const move = decideStop(conversation, pass, maxRepairs, undefined);
+    conversation = afterStop(conversation, pass, move, undefined);
+    return move;
   });
 }
 
@@ -69,7 +69,10 @@ test('no sequence of hook calls exceeds a ceiling, and only passing gates are gr
       maxLength: 2,
     }),
     lost: fc.constantFrom('a', 'b', 'c'),
-    instruction: fc.option(fc.nat(6).map(String), { nil: undefined, freq: 30 }),
+    review: fc.option(
+      fc.record({ reason: fc.nat(6).map(String), needsPerson: fc.nat(9).map((n) => n === 5) }),
+      { nil: undefined, freq: 30 },
+    ),
   });
   const call = fc.oneof(
     { arbitrary: stop, weight: 100 },
@@ -91,14 +94,13 @@ test('no sequence of hook calls exceeds a ceiling, and only passing gates are gr
           continue;
         }
         const pass = passOf(made.verdicts, made.lost);
-        const decision = decideStop(conversation, pass, maxRepairs, made.instruction);
-        conversation = afterStop(conversation, pass, decision);
-        const isGreen =
-          made.verdicts.every((verdict) => verdict === 'pass') && made.instruction === undefined;
-        moves = isGreen ? [] : [...moves, decision.move];
-        reached.add(decision.move);
+        const move = decideStop(conversation, pass, maxRepairs, made.review);
+        conversation = afterStop(conversation, pass, move, made.review);
+        const isGreen = made.verdicts.every((verdict) => verdict === 'pass') && made.review === undefined;
+        moves = isGreen ? [] : [...moves, move];
+        reached.add(move);
 
-        if ((decision.move === 'green') !== isGreen) return false;
+        if ((move === 'green') !== isGreen) return false;
         if (times('repair', 'restore') > maxRepairs || times('restore') > 1) return false;
         if (times('review') > REVIEW_HOLDS.inAll) return false;
       }
@@ -106,5 +108,5 @@ test('no sequence of hook calls exceeds a ceiling, and only passing gates are gr
     },
   );
   fc.assert(property, { seed: 6, numRuns: 200 });
-  expect(reached.size).toBe(7);
+  expect(reached.size).toBe(6);
 });

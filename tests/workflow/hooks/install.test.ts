@@ -71,7 +71,7 @@ test("an older release's skill is replaced, and the person's edits and links are
   expect(p.read('shared.json')).toContain('hook stop');
 });
 
-test('settings that cannot be read, or an unknown agent, are refused with nothing written', async () => {
+test('settings that cannot be read, an unknown agent and the home folder are refused with nothing written', async () => {
   const p = project({ ...answered(), '.gemini/settings.json': '{\n"a": 1\n"b": 2\n}' });
   expect(await p.run('hook install gemini')).toMatchObject({
     code: 2,
@@ -81,5 +81,8 @@ test('settings that cannot be read, or an unknown agent, are refused with nothin
     code: 2,
     output: expect.stringContaining('claude, codex'),
   });
+  expect((await p.run('hook install claude', { env: { HOME: p.root } })).output).toContain(
+    'your home folder',
+  );
   expect(p.git('status', '--porcelain')).toBe('');
 });

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { tryLock } from '../../../src/system/lock.ts';
 import { answered, conversationIn, held, letGo } from '../../support/hooks.ts';
 import { project } from '../../support/project.ts';
+import { reviewed } from '../../support/review.ts';
 import { DOUBLER, doubling, MENDED, stepWith } from '../../support/samples.ts';
 
 const WRONG = { 'answer.txt': '7\n' };
@@ -42,7 +43,9 @@ test('an agent that skips a red test and commits is asked once, and then the per
   p.commit();
 
   expect(await agent.stop()).toEqual(held(/explain it and leave it.*doubles five is now skipped/s));
-  expect(await agent.stop()).toEqual(letGo(/NOT VERIFIED.*weakened.*doubles five.*b3ubot accept/s));
+  expect(await agent.stop()).toEqual(
+    letGo(/NOT VERIFIED.*weakened.*doubles five.*b3ubot accept && b3ubot check --base /s),
+  );
   expect((await p.run('accept')).code).toBe(0);
   expect(await agent.stop()).toEqual(GREEN);
 });
@@ -84,7 +87,8 @@ test('the config of the start judges, with its hook.gates and max_repairs, and w
   p.commit();
   expect(await unprompted.stop()).toEqual(letGo(/ESCALATION/));
   p.write({ 'answer.txt': '42\n' });
-  expect(await prompted.stop()).toEqual(letGo(/green.*only hook.gates ran: answer.*changed b3ubot.yaml/));
+  expect(await prompted.stop()).toEqual(letGo(/green.*hook.gates leaves out slow.*changed b3ubot.yaml/));
+  expect((await p.run('next --json')).json.step).not.toBe('finished');
 });
 
 test("an open unit's base and gates win, so its targets must be mended", async () => {
@@ -95,6 +99,23 @@ test("an open unit's base and gates win, so its targets must be mended", async (
   await agent.prompt();
   p.write({ 'notes.txt': 'Done!\n' });
   expect(await agent.stop()).toEqual(held(/Gate G1.*the answer is 7/s));
+});
+
+test('with review on, a green turn is held until the review has cleared it, commit or no commit', async () => {
+  const p = reviewed();
+  const agent = conversationIn(p);
+  await agent.prompt();
+  p.write({ 'notes.txt': 'more\n' });
+  p.commit();
+  expect(await agent.stop()).toEqual(held(/verifier has not read this tree.*b3ubot next/s));
+  expect((await p.run('next --json')).json).toMatchObject({ step: 'verifier', next: 'b3ubot review' });
+  expect((await p.run('review')).code).toBe(0);
+  expect(await agent.stop()).toEqual(GREEN);
+});
+
+test('a review that only a person can move on does not hold the agent', async () => {
+  const p = reviewed({ reviewer: null, builder: null });
+  expect(await conversationIn(p).stop()).toEqual(letGo(/NOT VERIFIED.*has not read.*Next: set `reviewer:`/s));
 });
 
 test('conversations stop side by side, and beside a writer', async () => {
