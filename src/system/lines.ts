@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 
 const BLOCK_BYTES = 64 * 1024;
-const LONGEST_LINE = 4 * 1024 * 1024;
+const LONGEST_LINE = 512 * 1024;
 
 /** A file of any size as blocks of whole lines. A line too long to hold comes in pieces. */
 export function* readBlocks(path: string): Generator<string> {
