@@ -61,7 +61,14 @@ const run = {
 
 /** The facts of one run of one check, with no opinion on them. */
 export const observationSchema = z.discriminatedUnion('ending', [
-  z.object({ ending: z.literal('finished'), exitCode: z.number(), report: reportSchema, ...run }),
+  z.object({
+    ending: z.literal('finished'),
+    exitCode: z.number(),
+    report: reportSchema,
+    /** What a person should know about a run that did not fail. */
+    note: z.optional(z.string()),
+    ...run,
+  }),
   z.object({ ending: z.literal('timeout'), ...run }),
   z.object({ ending: z.literal('unrunnable'), cause: z.string(), remedy: z.string(), ...run }),
 ]);

@@ -92,6 +92,23 @@ test('a test that needs a withheld variable is an error with the line to add', a
   expect((await repo.run(REPAIRING)).code).toBe(0);
 });
 
+test('tests that skip themselves for want of a withheld variable are told of', async () => {
+  needs('python');
+  const skipping =
+    'import unittest\nclass A(unittest.TestCase):\n  def test_db(self): self.skipTest("no DATABASE_URL")';
+  const repo = withProvider({ 'test_db.py': skipping });
+  repo.env.DATABASE_URL = 'sqlite://';
+  const { code, json } = await repo.run(REPAIRING);
+  expect([code, repo.calls(), json.next]).toEqual([4, [], expect.stringContaining('env: [DATABASE_URL]')]);
+
+  repo.write({ 'test_db.py': `${skipping}\n  def test_other(self): pass` });
+  repo.commit();
+  expect(await repo.run('check')).toMatchObject({
+    code: 0,
+    output: expect.stringMatching(/note: .*env: \[DATABASE_URL\]/),
+  });
+});
+
 test('a fresh clone with ten closed steps is adopted as if it had none', async () => {
   const origin = project({
     ...ANSWER,

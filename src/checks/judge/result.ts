@@ -88,6 +88,7 @@ function notesOf(verdict: Ruling['verdict'], found: Findings, { check }: Gate): 
   const old = verdict === 'inherited' ? 0 : found.inherited.length;
   return [
     ...(isBlind ? ['only the exit code is known, so the gate counts as one test'] : []),
+    ...(found.run.note ? [found.run.note] : []),
     ...(old > 0 ? [`${old} more, red on the base too, set aside`] : []),
     ...(verdict === 'fail' ? [] : note('waived, red on the base too', found.waived)),
     ...(verdict === 'flaky' ? [] : note('flaky, passed on a second try', found.flaky)),
