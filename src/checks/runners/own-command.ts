@@ -9,7 +9,8 @@ import type { Environment } from '../../system/process.ts';
 import type { Exit, Job, Run, Site } from '../adapter.ts';
 import { scriptPath } from './javascript/project.ts';
 import { watchReports } from './junit-files.ts';
-import { freshBytecode, pythonEnvironment } from './python/environment.ts';
+import { freshBytecode } from './python/bytecode.ts';
+import { pythonEnvironment } from './python/environment.ts';
 
 /** As dash, bash, env and make put it. */
 const NOT_FOUND =

@@ -1,8 +1,8 @@
 import { delimiter, join, relative } from 'node:path';
 import { packagePath } from '../../../system/assets.ts';
-import { entryAt, isWithin, listFolder, readText, remove } from '../../../system/files.ts';
+import { entryAt, readText } from '../../../system/files.ts';
 import type { Environment } from '../../../system/process.ts';
-import type { Job, Site } from '../../adapter.ts';
+import type { Site } from '../../adapter.ts';
 import { foldersUp } from '../javascript/project.ts';
 
 /** The files that b3ubot puts into a Python process. */
@@ -37,22 +37,6 @@ export function pythonEnvironment(site: Site): Environment {
       B3UBOT_PYTHON_COPY: site.root,
     }),
   };
-}
-
-/**
- * Keeps bytecode out of the tree, and drops the project's own: Python takes an edit of the same size in
- * the same second for no edit. That of the dependencies is kept.
- */
-export function freshBytecode(job: Job): Environment {
-  const prefix = join(job.cache, 'bytecode');
-  const virtualenv = virtualenvOf(job);
-  removeAllBut(join(prefix, job.root), virtualenv && join(prefix, virtualenv));
-  return { PYTHONPYCACHEPREFIX: prefix };
-}
-
-function removeAllBut(path: string, kept: string | undefined): void {
-  if (kept === undefined || !isWithin(path, kept)) remove(path);
-  else if (path !== kept) for (const { name } of listFolder(path)) removeAllBut(join(path, name), kept);
 }
 
 /** Puts the `src` of a packaged project ahead of any installed release of it. */

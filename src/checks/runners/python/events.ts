@@ -6,13 +6,8 @@ import { count, firstLine, listSome } from '../../../model/text.ts';
 import type { Environment } from '../../../system/process.ts';
 import type { Job } from '../../adapter.ts';
 import { readReport } from '../junit.ts';
-import {
-  freshBytecode,
-  ownSourceFirst,
-  PYTHON_ASSETS,
-  pythonEnvironment,
-  searchPath,
-} from './environment.ts';
+import { freshBytecode } from './bytecode.ts';
+import { ownSourceFirst, PYTHON_ASSETS, pythonEnvironment, searchPath } from './environment.ts';
 
 const text = z.optional(z.string());
 
