@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Check } from '../model/check.ts';
 import { digestOf } from '../system/digest.ts';
-import { listFolder, stampOf } from '../system/files.ts';
+import { isWithin, listFolder, stampOf } from '../system/files.ts';
 import type { Environment } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { installStamp } from '../workspace/scratch/installed.ts';
@@ -36,7 +36,8 @@ function installedAround(site: Site): string {
   ];
   return digestOf([
     programs.map(programStamp),
-    packages.map(installStamp),
+    // Outside the project only an installer writes, and each install changes the folder itself.
+    packages.map((folder) => (isWithin(site.workspace, folder) ? installStamp(folder) : stampOf(folder))),
     [...managedVersions(programs, site.env), ...folders.flatMap(envFilesIn)].map(stampOf),
   ]);
 }

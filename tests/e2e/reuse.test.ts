@@ -105,6 +105,16 @@ test('verify and --no-cache always run, and check reuses their pass', async () =
   }
 });
 
+test('passes against two bases stand side by side', async () => {
+  const { p, ran } = await passed();
+  p.git('branch', 'earlier', 'HEAD~');
+  expect([await ran('check --base earlier'), await ran(), await ran('check --base earlier')]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
 test('a script is never reused', async () => {
   const { ran } = await passed({ tier: 'T2' });
   expect(await ran()).toBe(true);

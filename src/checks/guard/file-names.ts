@@ -63,12 +63,15 @@ type Matcher = (path: string) => boolean;
 /** Matches by name at any depth. Without topics, every row counts. */
 function matcher(table: ByTopic<string>, topics?: Topics): Matcher {
   const names = topics ? rowsFor(table, topics) : Object.values(table).flat();
-  const globs = names.map((name) => `**/${name}`);
-  let compiled: Matcher | undefined;
-  return (path) => {
-    compiled ??= picomatch(globs, { dot: true });
-    return compiled(path);
-  };
+  return (path) => names.some((name) => matcherOf(name)(path));
+}
+
+const compiled = new Map<string, Matcher>();
+
+function matcherOf(name: string): Matcher {
+  const matches = compiled.get(name) ?? picomatch(`**/${name}`, { dot: true });
+  compiled.set(name, matches);
+  return matches;
 }
 
 export interface Names {

@@ -7,7 +7,7 @@ import { type CacheEntry, cacheEntry, RELEASE } from '../../store/cache.ts';
 import { digestOf } from '../../system/digest.ts';
 import type { Plan } from './plan.ts';
 
-const keptSchema = z.object({ terms: z.string(), result: gateResultSchema });
+const passesByTerms = z.record(z.string(), gateResultSchema);
 
 /**
  * The pass of a gate on this tree, if it was judged on the same terms. A check has one place for each tree,
@@ -22,14 +22,15 @@ export function keptPass(
   // Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds.
   if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
   const place = [hearing.tree, check.name, substanceOf(check)];
-  const entry = cacheEntry(hearing.lab.workspace.home, 'passes', place, keptSchema);
+  const entry = cacheEntry(hearing.lab.workspace.home, 'passes', place, passesByTerms);
   const terms = termsOf(plan, hearing, gate);
+  const kept = entry.get() ?? {};
   return {
-    get() {
-      const kept = entry.get();
-      return kept?.terms === terms ? kept.result : undefined;
+    get: () => kept[terms],
+    set(result) {
+      entry.set({ ...kept, [terms]: result });
+      return result;
     },
-    set: (result) => entry.set({ terms, result }).result,
     drop: entry.drop,
   };
 }
