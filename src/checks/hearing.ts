@@ -5,6 +5,8 @@ import type { Lab } from './lab.ts';
 /** A gate, with the check that stood in its place on the base if that was another. */
 export interface PlannedGate extends Gate {
   formerly?: Check;
+  /** Whether the change itself made it a gate. */
+  isNew?: boolean;
 }
 
 /** A tree whose tests must still hold: the base, or one that a provider was asked to mend. */
@@ -20,10 +22,14 @@ export interface Hearing {
   tree: string;
   base: string;
   held: readonly Reference[];
+  /** The trees that failed a pass and were given to a provider to repair. */
+  repaired: readonly string[];
   /** The files that differ between the base and the tree. */
   changed: readonly string[];
   policy: Policy;
   protect: readonly string[];
+  /** The oracles' files and folders inside the workspace. */
+  heldOut: readonly string[];
   prove: boolean;
   /** Whether runs that were kept may stand in for new ones. */
   reusesRuns: boolean;

@@ -3,23 +3,39 @@ import { join, relative, resolve } from 'node:path';
 import type { Check } from '../model/check.ts';
 import { type Observation, testsOf } from '../model/observation.ts';
 import { Fault } from '../model/problem.ts';
+import { isUnder } from '../model/workspace-path.ts';
 import { entryAt, filesUnder, isWithin, remove } from '../system/files.ts';
 import { blockerAbove } from '../workspace/disk.ts';
+import type { Change } from '../workspace/trees.ts';
 
 /** Lays the held-out files over a scratch copy, and gives their paths. */
 export function layOverlay(workspace: string, overlay: string, copy: string): string[] {
   const folder = resolve(workspace, overlay);
-  const files = [...filesUnder(folder)].filter((path) => !path.startsWith('.git/'));
+  // An overlay inside the workspace is laid as the copy's tree has it, so that a replay undoes edits to it.
+  const inCopy = isWithin(workspace, folder) ? join(copy, relative(workspace, folder)) : undefined;
+  const source = inCopy && entryAt(inCopy)?.isDirectory() ? inCopy : folder;
+  const files = [...filesUnder(source)].filter((path) => !path.startsWith('.git/'));
   if (files.length === 0) {
     throw new Fault(`the overlay ${overlay} is missing or empty`, 'correct `overlay:` in b3ubot.yaml');
   }
-  // A runner would also collect the held-out files from their own folder.
-  if (isWithin(workspace, folder)) remove(join(copy, relative(workspace, folder)));
   for (const path of files) {
     remove(join(copy, blockerAbove(copy, path) ?? path));
-    cpSync(join(folder, path), join(copy, path), { dereference: true });
+    cpSync(join(source, path), join(copy, path), { dereference: true });
   }
+  // A runner would also collect the held-out files from their own folder.
+  if (inCopy) remove(inCopy);
   return files;
+}
+
+/** Whether the overlay holds this file of a copy, or did before these changes. */
+export function isHeldOut(
+  workspace: string,
+  overlay: string,
+  file: string,
+  changes: readonly Change[],
+): boolean {
+  const original = resolve(workspace, overlay, file);
+  return entryAt(original) !== undefined || changes.some(({ path }) => join(workspace, path) === original);
 }
 
 /** A runner that was steered past the held-out tests has not been asked the oracle's question. */
@@ -28,6 +44,16 @@ export function requiringHeldOut(run: Observation, heldOut: readonly string[]): 
   const ran = testsOf(run).filter(({ status }) => status !== 'skipped');
   if (ran.some(({ file }) => file === undefined || heldOut.includes(file))) return run;
   return { ...run, report: { ...run.report, problem: 'none of the held-out tests ran' } };
+}
+
+/** The oracles' paths that another check came upon, so that its output may tell of them. */
+export function heldOutIn(run: Observation, heldOut: readonly string[]): string[] | undefined {
+  const findings = run.ending === 'finished' && run.report.kind === 'findings' ? run.report.findings : [];
+  const items = [...testsOf(run), ...findings];
+  const met = heldOut.filter(
+    (top) => run.excerpt.includes(`${top}/`) || items.some(({ file }) => isUnder(top, file)),
+  );
+  return met.length > 0 ? met : undefined;
 }
 
 /** The oracles' files inside the workspace, from its root. A provider is not shown them. */

@@ -9,6 +9,7 @@ import { judge } from './judge/judge.ts';
 import { resultOf } from './judge/result.ts';
 import { keptRun, runOfTree } from './kept-runs.ts';
 import { type Purpose, runInCopy, runInWorkspace } from './lab.ts';
+import { heldOutIn } from './oracle.ts';
 import { ADAPTERS } from './registry.ts';
 
 export interface JudgedGate {
@@ -62,7 +63,7 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
     result() {
       const again = judge(facts, matter);
       if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
-      return { ...resultOf(gate, facts.run, again), proof };
+      return { ...resultOf(gate, facts.run, again), proof, held_out: heldOutIn(now, hearing.heldOut) };
     },
     keep() {
       if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });

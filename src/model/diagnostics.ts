@@ -1,6 +1,7 @@
 import { LOSS_WORDS, placeOf } from './evidence/wording.ts';
 import type { Failure, GateResult, Loss } from './gate-result.ts';
 import { clip, count } from './text.ts';
+import { isUnder } from './workspace-path.ts';
 
 const ROOM = 18_000;
 
@@ -10,11 +11,28 @@ const ROOM = 18_000;
  */
 export function diagnosticsOf(gates: readonly GateResult[], room = ROOM): string {
   const red = gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened');
-  return red.map((gate) => describe(gate, room / red.length)).join('\n\n');
+  return red.map((gate) => describe(forAProvider(gate), room / red.length)).join('\n\n');
+}
+
+/** A gate's result, less all that would tell of held-out tests. */
+export function forAProvider(gate: GateResult): GateResult {
+  const { tier, held_out, failures, weakened } = gate;
+  if (tier !== 'T3' && !held_out) return gate;
+  const isOpen = ({ file }: Failure | Loss): boolean =>
+    tier !== 'T3' && !held_out?.some((top) => isUnder(top, file));
+  return {
+    ...gate,
+    detail: 'It covers held-out tests too, which are not shown.',
+    failures: failures.filter(isOpen),
+    weakened: weakened.filter(isOpen),
+    excerpt: undefined,
+  };
 }
 
 function describe(gate: GateResult, room: number): string {
   const title = `Gate ${gate.id} (${gate.tier}, ${gate.check})`;
+  if (gate.tier === 'T3' && gate.verdict === 'weakened')
+    return `${title} is weakened: it passes only through edits to tests or to the runner's settings.`;
   if (gate.tier === 'T3') return `${title} failed. It is held out: its tests and its output are not shown.`;
 
   const heading = `${title}: ${gate.verdict}, exit code ${gate.exit_code ?? 'none'}. ${gate.detail}`;

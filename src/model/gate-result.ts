@@ -48,6 +48,8 @@ export const gateResultSchema = z.object({
   excerpt: z.optional(z.string()),
   log: z.optional(z.string()),
   duration_ms: z.optional(z.number()),
+  /** An oracle's files that this gate ran or read too. No prompt is to tell of them. */
+  held_out: z.optional(z.array(z.string())),
   /** With `--prove`: the added tests, by what they do on the base's source. */
   proof: z.optional(z.object({ fail_without: z.array(z.string()), pass_either_way: z.array(z.string()) })),
 });

@@ -108,8 +108,9 @@ function unpaired(
   });
 }
 
-function ownName({ id }: TestResult): string {
-  return id.split(/::| > /).at(-1) ?? id;
+/** A doctest's name starts with its module or its file. */
+function ownName({ id, kind }: TestResult): string {
+  return id.split(kind === 'inline' ? /::|\.| - / : /::| > /).at(-1) ?? id;
 }
 
 function lapse({ id, file }: TestResult, cause: Loss['cause']): Lapse {

@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
-import { type Observation, testsOf } from '../../model/observation.ts';
+import { type Observation, type TestResult, testsOf } from '../../model/observation.ts';
 import {
   type Change,
   changesBetween,
@@ -9,8 +10,12 @@ import {
   readFromTree,
   writeBlob,
 } from '../../workspace/trees.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Hearing } from '../hearing.ts';
+import { newlyIgnoredSettings } from '../kept-runs.ts';
+import { runInCopy } from '../lab.ts';
 import { testSideReversions } from './test-side.ts';
+import { isOwnCommand } from './topics.ts';
 
 export interface Mix {
   tree: string;
@@ -24,24 +29,31 @@ export interface Ingredients {
   tests: string;
   run?: Observation;
   source: string;
+  isRepair?: boolean;
   /** Changes that are left as the source tree has them. */
   isLeftAlone?(change: Change): boolean;
 }
 
 /** One tree's test side over another tree's source. */
 export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: Ingredients): Promise<Mix> {
+  const { check, isRepair } = parts;
   const differences = changesBetween(workspace, parts.tests, parts.source).filter(
     (change) => !parts.isLeftAlone?.(change),
   );
   const changes = new Map(differences.map((change) => [change.path, change]));
-  const reported = parts.run ? testsOf(parts.run).filter(({ kind }) => kind === undefined) : [];
+  const listed = parts.run ? testsOf(parts.run) : [];
+  const reported = listed.filter(({ kind }) => kind === undefined);
+  // A command's own report does not say which of its tests are inline.
+  const knowsKinds = listed.length > 0 && !isOwnCommand(check);
   const reversions = await testSideReversions({
-    check: parts.check,
+    check,
     changed: [...changes.keys()],
-    before: (path) => readFromTree(workspace, parts.tests, path),
-    after: (path) => readFromTree(workspace, parts.source, path),
+    before: readerOf(workspace, parts.tests),
+    after: readerOf(workspace, parts.source),
     testFiles: new Set(reported.flatMap(({ file }) => file ?? [])),
-    protect,
+    hasInlineTests: knowsKinds ? listed.some(({ kind }) => kind === 'inline') : undefined,
+    isRepair,
+    protect: check.overlay === undefined ? protect : [...protect, posix.join(check.overlay, '**')],
   });
   const edits = reversions.map((reversion): Edit => {
     const { before, after } = changes.get(reversion.path) ?? {};
@@ -54,5 +66,23 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
   return {
     tree: editTree(workspace, parts.source, edits),
     edits: edits.map(([path]) => changes.get(path) ?? { path }),
+  };
+}
+
+export async function replayOf(
+  hearing: Hearing,
+  check: Check,
+  { tree }: Mix,
+  only?: readonly TestResult[],
+): Promise<Observation> {
+  const experiment = { check, purpose: 'replay', changed: hearing.changed, only } as const;
+  return (await runInCopy(hearing.lab, tree, experiment, newlyIgnoredSettings(hearing))).run;
+}
+
+function readerOf(workspace: Workspace, tree: string): (path: string) => string | undefined {
+  const texts = new Map<string, string | undefined>();
+  return (path) => {
+    if (!texts.has(path)) texts.set(path, readFromTree(workspace, tree, path));
+    return texts.get(path);
   };
 }

@@ -49,6 +49,8 @@ export function looseningsOf(before: Rules, after: Rules): Loosening[] {
       id: `protect: ${glob}`,
       message: 'no longer protected',
     })),
+    // Tests that need a variable are skipped without it, on the base too.
+    ...added(old.env, now.env).map((name) => ({ id: `env: ${name}`, message: 'no longer given to checks' })),
     ...leftTheHook.map((gate) => ({ id: `hook.gates: ${gate}`, message: 'no longer run by the Stop hook' })),
     ...(strictness(now) < strictness(old) ? [{ id: 'review', message: `lowered from ${old.review}` }] : []),
   ];

@@ -1,21 +1,22 @@
-import { posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
 import type { Loss } from '../../model/gate-result.ts';
 import { type FinishedRun, type Observation, testsOf } from '../../model/observation.ts';
 import { count, listSome } from '../../model/text.ts';
 import { digestOf } from '../../system/digest.ts';
 import { type Change, entriesOf } from '../../workspace/trees.ts';
-import { detectedIn } from '../detect-in-tree.ts';
 import type { Hearing, PlannedGate, Reference } from '../hearing.ts';
 import type { Inspection, KeptRun } from '../judge/facts.ts';
-import { newlyIgnoredSettings } from '../kept-runs.ts';
-import { runInCopy } from '../lab.ts';
+import { isHeldOut } from '../oracle.ts';
 import { confirm } from './confirm.ts';
+import { hadCheck } from './had-check.ts';
 import { type Lapse, lapsesOf, testsThatRan, withoutCounterpart } from './lapses.ts';
-import { mixTrees } from './mix.ts';
+import { type Ingredients, mixTrees, replayOf } from './mix.ts';
 
 /** Runs an earlier tree, once however often it is asked. */
 export type RunOf = (check: Check, tree: string) => Promise<KeptRun>;
+
+const BY_EXIT_CODE =
+  "the base's test side was replayed by exit code alone, which is weaker than test by test";
 
 /** Holds a run against the base, and against each tree that a provider was asked to mend. */
 export async function inspect(
@@ -27,77 +28,87 @@ export async function inspect(
   const references = [{ tree: hearing.base, providersFiles: [] }, ...hearing.held];
   const losses: Loss[] = [];
   const notes: string[] = [];
-  if (gate.check.tier === 'T3') return { losses, notes };
   for (const reference of references.filter(({ tree }) => tree !== hearing.tree)) {
-    const check = (reference.tree === hearing.base && gate.formerly) || gate.check;
-    const found = await inspectAgainst(hearing, reference, check, now, runOf, check !== gate.check);
+    const found = await inspectAgainst(hearing, reference, gate, now, runOf);
     if ('cause' in found) return found;
-    const known = new Set(losses.map(({ id }) => id));
-    losses.push(...found.losses.filter(({ id }) => !known.has(id)));
+    losses.push(...notYetAmong(losses, found.losses));
     if (reference.tree === hearing.base) notes.push(...found.notes);
   }
   return { losses, notes };
 }
 
+/** The same test lost through other files is another loss: to accept the one is not to accept the other. */
+function notYetAmong(known: readonly Loss[], found: readonly Loss[]): Loss[] {
+  const editsById = new Map(known.map(({ id, edits }) => [id, edits]));
+  return found.filter(({ id, edits }) => {
+    const told = editsById.get(id);
+    return !told || edits.some((path) => !told.includes(path));
+  });
+}
+
 async function inspectAgainst(
   hearing: Hearing,
   reference: Reference,
-  check: Check,
+  gate: PlannedGate,
   now: FinishedRun,
   runOf: RunOf,
-  wasRedefined: boolean,
 ): Promise<Inspection> {
-  const { lab, tree, changed } = hearing;
-  // Only a list of tests is worth a run of the reference.
-  const mayList = now.report.kind === 'tests' || (check.tier === 'T1' && check.use !== 'command');
-  const run = mayList ? (await runOf(check, reference.tree)).run : undefined;
+  const isBase = reference.tree === hearing.base;
+  const check = (isBase && gate.formerly) || gate.check;
+  const wasRedefined = check !== gate.check;
+  const run = isWorthListing(check, now) ? (await runOf(check, reference.tree)).run : undefined;
   const before = run ? testsThatRan(run) : [];
-  const isLeftAlone = restoresTheBase(hearing, reference);
-  const mix = await mixTrees(hearing, { check, tests: reference.tree, run, source: tree, isLeftAlone });
   const notes = run ? notesOn(run, now) : [];
+  const parts: Ingredients = {
+    check,
+    tests: reference.tree,
+    run,
+    source: hearing.tree,
+    isRepair: hearing.repaired.includes(reference.tree),
+    isLeftAlone: restoresTheBase(hearing, reference),
+  };
+  const mix = await mixTrees(hearing, parts);
+  const conclude = (lapses: readonly Lapse[]): Inspection => ({
+    losses: lapses.map((lapse) => lossOf(lapse, check, reference.tree, mix.edits)),
+    notes,
+  });
 
-  let replay: Observation | undefined;
+  const hasOtherTestSide = mix.edits.length > 0 || wasRedefined;
+  const listedTests = run !== undefined && testsOf(run).length > 0;
   if (
-    (mix.edits.length > 0 || wasRedefined) &&
-    (before.length > 0 || hadCheck(hearing, reference.tree, check))
-  ) {
-    ({ run: replay } = await runInCopy(
-      lab,
-      mix.tree,
-      { check, purpose: 'replay', changed },
-      newlyIgnoredSettings(hearing),
-    ));
-    if (replay.ending === 'unrunnable')
-      return { cause: `the base's tests cannot be replayed: ${replay.cause}`, remedy: replay.remedy };
-    if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);
-  }
+    !hasOtherTestSide ||
+    !(listedTests || hadCheck(hearing, reference.tree, check, !(isBase && gate.isNew)))
+  )
+    return conclude(lapsesOf({ name: check.name, before, now }));
 
-  const lapses = lapsesOf({ name: check.name, before, now, replay });
-  const confirmed = replay ? await confirm(hearing, { check, mix, now, lapses }) : { lapses, notes: [] };
+  const replay = await replayOf(hearing, check, mix);
+  if (replay.ending === 'unrunnable') {
+    const cause = `the base's tests cannot be replayed: ${replay.cause}`;
+    // Whoever moves to another runner uninstalls the old one, and must be able to say that this is meant.
+    if (wasRedefined) return conclude([{ id: check.name, cause: 'missing', message: cause }]);
+    return { cause, remedy: replay.remedy };
+  }
+  if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);
+
+  // The visible tests that an oracle runs too are another gate's to guard.
+  const lapses = lapsesOf({ name: check.name, before, now, replay }).filter(
+    ({ file }) =>
+      !check.overlay || !file || isHeldOut(hearing.lab.workspace.root, check.overlay, file, mix.edits),
+  );
+  const confirmed = await confirm(hearing, { parts, wasRedefined, mix, before, now, replay, lapses });
   if ('cause' in confirmed) return confirmed;
-  const losses = confirmed.lapses.map((lapse) => lossOf(lapse, check, reference.tree, mix.edits));
-  return { losses, notes: [...notes, ...confirmed.notes] };
+  notes.push(...confirmed.notes);
+  return conclude(confirmed.lapses);
 }
 
-const BY_EXIT_CODE =
-  "the base's test side was replayed by exit code alone, which is weaker than test by test";
+/** Only a list of tests is worth a run of the reference. An oracle's list is the same on every tree. */
+function isWorthListing({ tier, use }: Check, now: FinishedRun): boolean {
+  return tier !== 'T3' && (now.report.kind === 'tests' || (tier === 'T1' && use !== 'command'));
+}
 
 function restoresTheBase({ lab, base }: Hearing, { providersFiles }: Reference): (change: Change) => boolean {
   const inBase = providersFiles.length > 0 ? entriesOf(lab.workspace, base, providersFiles) : undefined;
   return ({ path, after }) => after !== undefined && inBase?.get(path)?.hash === after.hash;
-}
-
-/** A check that the change itself brings in has nothing to be held to. */
-function hadCheck({ lab: { workspace }, changed }: Hearing, tree: string, check: Check): boolean {
-  const { use, name, cwd, run = [] } = check;
-  const has = (path: string): boolean => entriesOf(workspace, tree, [path]).size > 0;
-  if (use === 'script') return has(name);
-  if (!has(cwd)) return false;
-  if (use === 'command')
-    return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
-  const isSetUpIn = (where: string): boolean =>
-    detectedIn(workspace, where).some((found) => found.use === use);
-  return check.tier !== 'T0' ? isSetUpIn(tree) : isSetUpIn(tree) || !['tsc', 'eslint', 'biome'].includes(use);
 }
 
 function notesOn(reference: Observation, now: FinishedRun): string[] {
@@ -112,6 +123,6 @@ function lossOf(lapse: Lapse, check: Check, since: string, edits: readonly Chang
   const own = edits.filter(({ path }) => path === lapse.file && lapse.cause !== 'silenced');
   const causes = own.length > 0 ? own : edits;
   const finding = lapse.cause === 'silenced' ? lapse.message : undefined;
-  const key = digestOf([check.name, lapse.id, finding, causes.length > 0 ? causes : since]);
+  const key = digestOf([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
   return { ...lapse, edits: causes.map(({ path }) => path), since, key };
 }

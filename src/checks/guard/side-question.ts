@@ -10,6 +10,10 @@ export interface SideQuestion {
   after(path: string): string | undefined;
   /** Where the reference run reported tests, inline ones aside: test side whatever they are called. */
   testFiles: ReadonlySet<string>;
+  /** Whether that run reported any inline test. It is not known for a check that lists no tests. */
+  hasInlineTests?: boolean;
+  /** Whether the reference failed a pass, and the change is a provider's repair of it. */
+  isRepair?: boolean;
   /** The config's globs. */
   protect: readonly string[];
 }

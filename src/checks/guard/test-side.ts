@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { ANY_NAMES, DATA_FOLDER, type Names, namesFor, shadowedModule, TEST_FOLDER } from './file-names.ts';
 import { graftFor } from './grafts/choose.ts';
-import { rustReversions } from './grafts/rust-files.ts';
+import { inlineReversions, isSourceWithTests } from './inline-side.ts';
 import { namedFiles, scriptCommands } from './named-files.ts';
 import { wordsOf } from './scripts.ts';
 import type { Reversion, SideQuestion } from './side-question.ts';
@@ -39,20 +39,21 @@ export async function testSideReversions(question: SideQuestion): Promise<Revers
   const isProtected = picomatch(globs, { dot: true });
 
   const reversions: Reversion[] = [];
-  const rustSource: string[] = [];
+  const source: string[] = [];
   for (const path of changed) {
     const graft = (isInside(path, side) || isAbove(path, side)) && graftFor(path, side);
-    if (isProtected(path) || (!graft && question.testFiles.has(path)) || isTestMaterial(path, side)) {
+    const wasRun = !graft && question.testFiles.has(path) && !isSourceWithTests(path, side);
+    if (isProtected(path) || wasRun || isTestMaterial(path, side)) {
       reversions.push({ path });
     } else if (graft) {
       reversions.push(...(await graft()));
     } else if (isNamed(path) || steers(path, side)) {
       reversions.push({ path });
-    } else if (topics.has('rust') && path.endsWith('.rs') && isInside(path, side)) {
-      rustSource.push(path);
+    } else if (isInside(path, side)) {
+      source.push(path);
     }
   }
-  return [...reversions, ...rustReversions(rustSource, question)];
+  return [...reversions, ...inlineReversions(source, side)];
 }
 
 function isTestMaterial(path: string, side: Side): boolean {

@@ -68,7 +68,10 @@ function countsOf({ report }: FinishedRun): GateResult['tests'] {
 }
 
 function detailOf(verdict: Ruling['verdict'], { run, losses }: Findings, reds: readonly Red[]): string {
-  if (verdict === 'weakened') return `no longer held: ${namesOf(losses)}`;
+  if (verdict === 'weakened') {
+    const edits = [...new Set(losses.flatMap((loss) => loss.edits))];
+    return `no longer held: ${namesOf(losses)}${edits.length > 0 ? `, through ${listSome(edits, 3)}` : ''}`;
+  }
   if (verdict === 'inherited') return `red on the base too: ${namesOf(reds)}`;
   if (verdict === 'flaky') return `failed, then passed on the same tree: ${namesOf(reds)}`;
   const whole = reds.find(({ kind }) => kind === 'defect' || kind === 'exit');

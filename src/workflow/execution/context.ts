@@ -1,10 +1,11 @@
 import { heldOutPaths } from '../../checks/oracle.ts';
 import { type Config, checksOf } from '../../model/config.ts';
-import { diagnosticsOf } from '../../model/diagnostics.ts';
+import { diagnosticsOf, forAProvider } from '../../model/diagnostics.ts';
 import type { GateResult } from '../../model/gate-result.ts';
 import { frozenText } from '../../model/step/records.ts';
 import { clip, listSome } from '../../model/text.ts';
 import { type Execution, type Patch, standingProposals, type Unit } from '../../model/unit.ts';
+import { isUnder } from '../../model/workspace-path.ts';
 import { diffOf } from '../../workspace/diff.ts';
 import { changesBetween, readFromTree } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -42,9 +43,11 @@ export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readon
     .map((proposal) => {
       const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
       const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
-      const names = red.flatMap(({ id, tier, failures, weakened }) =>
-        tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id),
-      );
+      const names = red
+        .map(forAProvider)
+        .flatMap(({ id, tier, failures, weakened }) =>
+          tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id),
+        );
       const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
       const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
       return `${who} made this change, which is in the tree.${outcome}\n${patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
@@ -74,7 +77,7 @@ function changeSoFar(workspace: Workspace, { base }: Unit, config: Config, tree:
   const hidden = heldOutPaths(workspace.root, checksOf(config));
   const paths = changesBetween(workspace, base?.tree ?? tree, tree)
     .map(({ path }) => path)
-    .filter((path) => !hidden.some((top) => `${path}/`.startsWith(`${top}/`)));
+    .filter((path) => !hidden.some((top) => isUnder(top, path)));
   if (!base || paths.length === 0) return '';
   const { patch } = diffOf(workspace, base.tree, tree, paths.slice(0, 200));
   return `A person's uncommitted change is in the tree. Keep its intent.\n${asData(clip(patch, LONGEST.change))}`;

@@ -40,9 +40,9 @@ function termsOf(
   hearing: Hearing,
   { check, formerly }: PlannedGate,
 ): string {
-  const { lab, base, held, prove } = hearing;
+  const { lab, base, held, repaired, prove } = hearing;
   // Only a waiver turns red into a pass, so a pass of `verify` serves `check` too.
   const waivers = Object.values(treatments).map((treatment) => treatment === 'waived');
   const rules = [waivers, mayChange, config.flaky, config.protect, config.allow, prove];
-  return digestOf([RELEASE, base, held, check, formerly, rules, surroundingsOf(lab, check)]);
+  return digestOf([RELEASE, base, held, repaired, check, formerly, rules, surroundingsOf(lab, check)]);
 }

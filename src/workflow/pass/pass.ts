@@ -1,8 +1,11 @@
 import type { Hearing } from '../../checks/hearing.ts';
 import type { Lab } from '../../checks/lab.ts';
+import { heldOutPaths } from '../../checks/oracle.ts';
+import { checksOf } from '../../model/config.ts';
 import type { Dag } from '../../model/dag.ts';
 import type { GateResult, Pass } from '../../model/gate-result.ts';
 import { listSome } from '../../model/text.ts';
+import { standingProposals } from '../../model/unit.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { changesBetween } from '../../workspace/trees.ts';
 import { now, type Session } from '../session.ts';
@@ -75,12 +78,14 @@ function hearingFor(
     tree,
     base,
     held: heldTrees(unit, plan.base),
+    repaired: unit ? standingProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
     get changed() {
       changed ??= changesBetween(session.workspace, base, tree).map(({ path }) => path);
       return changed;
     },
     policy: { ...treatments, flaky: config.flaky ?? [], accepts: (loss) => acceptances.has(loss) },
     protect: config.protect ?? [],
+    heldOut: heldOutPaths(session.workspace.root, checksOf(config)),
     prove: session.options.prove === true,
     reusesRuns: session.options.cache !== false,
   };

@@ -49,7 +49,11 @@ export function planFor(session: Session, circumstances: Circumstances): Plan {
   const old = isDetected || wereNamed ? workspaceGates(session.workspace, baseConfig, base.tree) : [];
   const checksIn = (list: readonly Gate[]): Gate['check'][] => list.map(({ check }) => check);
   const today = [...checksIn(gates), ...checksOf(config)];
-  const planned = gates.map((gate) => ({ ...gate, formerly: formerCheck(gate.check, checksIn(old), today) }));
+  const planned = gates.map((gate) => ({
+    ...gate,
+    formerly: formerCheck(gate.check, checksIn(old), today),
+    isNew: unit?.step === undefined && !old.some(({ check }) => check.use === gate.check.use),
+  }));
   return {
     config,
     base,

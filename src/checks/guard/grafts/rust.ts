@@ -2,14 +2,34 @@ import { type Item, isInnerAttribute, isTestItem, parseRust } from './rust-items
 
 const OUTER_DOCS = /^[ \t]*\/\/\/.*\r?\n/gm;
 const INNER_DOCS = /^[ \t]*\/\/!.*\r?\n/gm;
+/** Source that asks whether it is being tested. */
+const ASKS = /(\bcfg!?\((?:not\()?)test(?=\))/g;
 
 /** The new file with the reference's inline tests and doctests in the place of its own. */
 export function graftRust(reference: readonly Item[], before: string, after: string): string {
   const { items, rest } = parseRust(after);
-  return withExamples(graftItems(reference, items) + rest, before, INNER_DOCS);
+  // The old tests may rely on branches that were there for them, so only a file's first ones are shut.
+  const shut = before !== '' && !asksForTests(reference) ? shutTestBranches : (text: string): string => text;
+  return withExamples(graftItems(reference, items, shut) + rest, before, INNER_DOCS);
 }
 
-function graftItems(reference: readonly Item[], current: readonly Item[]): string {
+function asksForTests(items: readonly Item[]): boolean {
+  return items.some((item) => {
+    if (isTestItem(item)) return false;
+    return item.inner ? asksForTests(item.inner.items) : item.text.match(ASKS) !== null;
+  });
+}
+
+/** `any()` is never true. */
+function shutTestBranches(code: string): string {
+  return code.replace(ASKS, '$1any()');
+}
+
+function graftItems(
+  reference: readonly Item[],
+  current: readonly Item[],
+  shut: (code: string) => string,
+): string {
   const owed = reference.filter(isTestItem);
   const unmatched = reference.filter((item) => !isTestItem(item));
   const placed = current.map((item) => {
@@ -18,10 +38,11 @@ function graftItems(reference: readonly Item[], current: readonly Item[]): strin
       return old ? restored(old, item) : innerDocsOf(item);
     }
     const old = take(unmatched, item);
-    const text = item.inner
-      ? item.inner.open + graftItems(old?.inner?.items ?? [], item.inner.items) + item.inner.close
-      : item.text;
-    return withExamples(item.lead, old?.lead ?? '', OUTER_DOCS) + text.slice(item.lead.length);
+    const { inner, lead, text } = item;
+    const code = inner
+      ? inner.open.slice(lead.length) + graftItems(old?.inner?.items ?? [], inner.items, shut) + inner.close
+      : shut(text.slice(lead.length));
+    return withExamples(shut(lead), old?.lead ?? '', OUTER_DOCS) + code;
   });
   const lost = owed.filter((item) => !isInnerAttribute(item));
   return [...placed, ...lost.map((item) => `\n${item.text.replace(INNER_DOCS, '')}`)].join('');

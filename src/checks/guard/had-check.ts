@@ -1,0 +1,32 @@
+import { posix } from 'node:path';
+import type { Check } from '../../model/check.ts';
+import { entriesOf } from '../../workspace/trees.ts';
+import { detectedIn } from '../detect-in-tree.ts';
+import type { Hearing } from '../hearing.ts';
+import { namesFor } from './file-names.ts';
+import { topicsOf } from './topics.ts';
+
+const WORK_WITHOUT_SETTINGS: readonly Check['use'][] = ['ruff', 'mypy'];
+
+/**
+ * Whether this check meant anything on an earlier tree. One that the change itself sets up has nothing to be
+ * held to. `wasAGate` says that the tree was judged by it, whatever files it has.
+ */
+export function hadCheck(
+  { lab: { workspace }, changed }: Hearing,
+  tree: string,
+  check: Check,
+  wasAGate: boolean,
+): boolean {
+  const { use, name, tier, cwd, run = [] } = check;
+  const has = (path: string): boolean => entriesOf(workspace, tree, [path]).size > 0;
+  if (use === 'script') return has(name);
+  if (!has(cwd)) return false;
+  if (use === 'command')
+    return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
+  if (tier === 'T3' || (wasAGate && WORK_WITHOUT_SETTINGS.includes(use))) return true;
+  if (detectedIn(workspace, tree).some((found) => found.use === use)) return true;
+  return (
+    tier === 'T0' && [...entriesOf(workspace, tree).keys()].some(namesFor(topicsOf(check, [])).isSettings)
+  );
+}
