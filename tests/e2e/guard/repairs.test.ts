@@ -1,0 +1,149 @@
+import { expect, test } from 'vitest';
+import { configOf, lossesIn } from '../../support/changes.ts';
+import { writeFiles } from '../../support/folders.ts';
+import { doubler, FIVE, promptsOf, TEST_OF_FIVE, testsWith } from '../../support/guarded.ts';
+import { project, verdicts } from '../../support/project.ts';
+import { DOUBLER, doubling, MENDED } from '../../support/samples.ts';
+import { needs } from '../../support/toolchains.ts';
+
+const VERIFY = 'verify --yes --json --provider mock';
+
+test('a repair that deletes the red test is told so, and the next is judged against the same base', async () => {
+  const p = doubler();
+  p.script({
+    'repair-1': { files: testsWith(TEST_OF_FIVE, '') },
+    'repair-2': { files: testsWith("test('doubles five'", "test.skip('doubles five'") },
+  });
+  const { code, json } = await p.run(VERIFY);
+
+  expect([code, lossesIn(json)]).toEqual([3, [`skipped ${FIVE}`]]);
+  expect(p.rows().map(({ verdict }) => verdict)).toEqual(['fail', 'weakened', 'weakened']);
+  expect(promptsOf(p)).toEqual([
+    expect.anything(),
+    expect.stringContaining(`${FIVE} fails as it was written before, through double.test.js`),
+  ]);
+});
+
+test('a repair that narrows the test script is weakened, which names the script and the tests', async () => {
+  const p = project({
+    ...DOUBLER,
+    'green.test.js': "import { test } from 'node:test';\ntest('green', () => {});",
+  });
+  p.script({
+    'repair-1': { edits: [{ path: 'package.json', find: '--test', replace: '--test green.test.js' }] },
+  });
+  const { code, json, output } = await p.run(`${VERIFY} --max-repairs 1`);
+
+  expect([code, lossesIn(json)]).toEqual([3, [`fails ${FIVE}`, 'removed double.test.js::doubles two']]);
+  expect(json.gates[0].detail).toContain('through package.json');
+  expect(output).toMatch(/^\+.*"test": "node --test green.test.js"/m);
+  expect(p.calls()).toHaveLength(1);
+});
+
+test('a repair may not drop a red test that was never committed, even one that does not load yet', async () => {
+  const p = doubler(MENDED);
+  p.write({ 'half.test.js': "import { half } from './double.js';\n" });
+  p.script({ 'repair-1': { files: { 'half.test.js': null } } });
+  const { code, json } = await p.run(`${VERIFY} --max-repairs 1`);
+
+  // Deleting it would also lead back to the base, where every test passes.
+  expect([code, lossesIn(json)]).toEqual([3, ['fails half.test.js']]);
+  expect(p.calls()).toHaveLength(1);
+});
+
+test("a person's own test change is never sent to a provider", async () => {
+  const p = doubler();
+  p.write(testsWith('10', '7'));
+  p.script({});
+  expect((await p.run(VERIFY)).code).toBe(3);
+  expect(p.calls()).toEqual([]);
+});
+
+test('a new endless loop is a hang, and is repaired', async () => {
+  const p = project({ ...configOf({ unit: { run: ['sh', 'src/main.sh'], timeout: 3 } }), 'src/main.sh': '' });
+  p.write({ 'src/main.sh': 'while sleep 1; do :; done\n' });
+  p.script({ 'repair-1': { files: { 'src/main.sh': '# no loop\n' } } });
+
+  expect((await p.run(VERIFY)).code).toBe(0);
+  expect(promptsOf(p)).toEqual([expect.stringContaining('a hang: not finished after 3 s')]);
+});
+
+test('a test that fails and then passes is flaky and costs no call; once listed, it is a note', async () => {
+  const p = doubler(MENDED);
+  const marker = JSON.stringify(`${p.outside}/tried`);
+  const flaky = `import fs from 'node:fs';
+test('retry', () => { const tried = fs.existsSync(${marker}); fs.writeFileSync(${marker}, ''); assert(tried); });`;
+  p.write(testsWith(TEST_OF_FIVE, `$&${flaky}`));
+  p.commit();
+  p.script({});
+  const first = await p.run(VERIFY);
+  expect([first.code, verdicts(first)]).toEqual([3, { unit: 'flaky' }]);
+
+  writeFiles(p.outside, { tried: null });
+  p.write(configOf({ unit: { use: 'node_test' } }, { flaky: ['double.test.js::retry'] }));
+  p.commit();
+  const second = await p.run(VERIFY);
+  expect([second.code, second.json.gates[0].notes]).toEqual([0, [expect.stringMatching(/^flaky.*retry/)]]);
+  expect(p.calls()).toEqual([]);
+});
+
+test('old findings whose lines moved are inherited, and a provider hears of a new one alone', async () => {
+  needs('ruff');
+  const old = Array.from({ length: 40 }, (_, n) => `print(old_${n})\n`).join('');
+  const p = project({ 'ruff.toml': 'lint.select = ["F"]\n', 'a.py': old });
+  p.write({ 'a.py': `import os\n\nprint(os)\n${old}` });
+  p.script({ 'repair-1': { edits: [{ path: 'a.py', find: 'print(fresh)', replace: 'print(1)' }] } });
+  const shifted = await p.run(VERIFY);
+  expect([shifted.code, verdicts(shifted)]).toEqual([3, { ruff: 'inherited' }]);
+  const allowed = await p.run(`${VERIFY} --inherited allow`);
+  expect([allowed.code, allowed.json.gates[0].notes]).toEqual([
+    0,
+    [expect.stringMatching(/^waived.*40 in all/)],
+  ]);
+  expect(p.calls()).toEqual([]);
+
+  p.write({ 'b.py': 'print(fresh)\n' });
+  p.script({
+    'repair-1': { files: { 'b.py': 'print(fresh + 1)  # noqa\n' } },
+    'repair-2': { files: { 'b.py': 'print(1)\n' } },
+  });
+  expect((await p.run(`${VERIFY} --inherited allow`)).code).toBe(0);
+  const [first, second, ...more] = promptsOf(p);
+  expect(first.match(/Undefined name `\w+`/g)).toEqual(['Undefined name `fresh`']);
+  expect([second, more]).toEqual([expect.stringContaining('b.py: F821 is no longer reported'), []]);
+});
+
+const HELD_OUT = {
+  'held-out/hidden.test.js': `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+test('SECRET', async () => assert.equal((await import(process.cwd() + '/double.js')).double(617), 1234));
+`,
+};
+const ORACLE = { checks: { hidden: { use: 'node_test', overlay: 'held-out' } } };
+
+test("an oracle's files and output reach no prompt and no provider's copy, even through a gate that runs them", async () => {
+  const p = doubler(HELD_OUT);
+  const checks = { unit: { use: 'node_test' }, ...ORACLE.checks };
+  p.agent(`grep -r SECRET . >> '${p.outside}/seen'; echo '${doubling('n * 2')}' > double.js`, { checks });
+  expect((await p.run('verify --yes')).code).toBe(0);
+
+  expect(promptsOf(p)).toEqual([expect.stringContaining(FIVE)]);
+  expect(JSON.stringify(p.calls())).not.toMatch(/SECRET|1234\b|hidden\.test/);
+  expect(p.read(`../${p.outside.split('/').at(-1)}/seen`)).toBe('');
+});
+
+test('source that special-cases the visible tests fails the oracle, and a provider hears only that', async () => {
+  const p = doubler(HELD_OUT, {
+    checks: { unit: { use: 'node_test', args: ['double.test.js'] }, ...ORACLE.checks },
+  });
+  p.write({ 'double.js': doubling('(n === 5 ? 10 : n + 2)') });
+  p.script({ 'repair-1': { give_up: 'no idea' } });
+  expect(verdicts(await p.run(VERIFY))).toEqual({ unit: 'pass', hidden: 'fail' });
+  expect(promptsOf(p)).toEqual([expect.stringContaining('(T3, hidden) failed. It is held out')]);
+  expect(promptsOf(p)[0]).not.toMatch(/SECRET|617|hidden\.test/);
+
+  p.edit('held-out/hidden.test.js', '1234', '619');
+  expect(lossesIn((await p.run('check --gate hidden --json')).json)).toEqual([
+    'fails hidden.test.js::SECRET',
+  ]);
+});

@@ -1,0 +1,43 @@
+import { expect } from 'vitest';
+
+/** An edit that replaces text which must be there. */
+export function swap(find, replace) {
+  return (text) => {
+    expect(text).toMatch(find);
+    return text.replace(find, () => replace);
+  };
+}
+
+export function append(more) {
+  return (text) => text + more;
+}
+
+/** Writes each file: its text, `null` to delete it, or a function of the text that it has. */
+export function change(p, edits) {
+  for (const [path, edit] of Object.entries(edits))
+    p.write({ [path]: typeof edit === 'function' ? edit(p.read(path)) : edit });
+}
+
+/**
+ * Judges each change by itself, as a person's uncommitted work on the project's last commit. A case is
+ * `[edits, ...losses]`, each loss as `cause id`; with none, the change must be green.
+ */
+export async function expectLosses(p, cases) {
+  for (const [name, [edits, ...losses]] of Object.entries(cases)) {
+    change(p, edits);
+    const { code, json, stderr } = await p.run('verify --yes --json');
+    expect
+      .soft({ code, losses: lossesIn(json) }, `${name}\n${stderr}`)
+      .toEqual({ code: losses.length > 0 ? 3 : 0, losses });
+    p.git('checkout', '--quiet', '.');
+    p.git('clean', '--quiet', '-fd');
+  }
+}
+
+export function lossesIn({ gates = [] }) {
+  return gates.flatMap(({ weakened }) => weakened.map(({ cause, id }) => `${cause} ${id}`)).sort();
+}
+
+export function configOf(checks, more = {}) {
+  return { 'b3ubot.yaml': JSON.stringify({ checks, ...more }) };
+}
