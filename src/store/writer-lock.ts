@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { entryAt } from '../system/files.ts';
-import { type Attempt, awaitLock } from '../system/lock.ts';
+import { type Attempt, awaitLock, type Holder, livingHolder } from '../system/lock.ts';
 import { createHome, type Home } from './home.ts';
 
 /** What any command, a reader too, may hold the lock for. That is brief, so others wait and are not refused. */
@@ -10,6 +10,12 @@ export const UPKEEP = '(upkeep)';
 export function tryWriterLock(home: Home, command: string): Attempt {
   createHome(home);
   return awaitLock(lockFile(home), command, ({ purpose }) => purpose === UPKEEP);
+}
+
+/** The command that is changing the workspace now. */
+export function runningWriter(home: Home): Holder | undefined {
+  const holder = livingHolder(lockFile(home));
+  return holder?.purpose === UPKEEP ? undefined : holder;
 }
 
 /** Its holder may be dead. */

@@ -34,6 +34,12 @@ export function tryLock(path: string, purpose: string): Attempt {
   }
 }
 
+export function livingHolder(path: string): Holder | undefined {
+  const text = readText(path);
+  const holder = text === undefined ? undefined : holderIn(text);
+  return holder && isAlive(holder) ? holder : undefined;
+}
+
 const PATIENCE_MS = 30_000;
 const PAUSE_MS = 5;
 

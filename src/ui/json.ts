@@ -39,16 +39,8 @@ export function judgementJson(judgement: Judgement): object {
   };
 }
 
-export function statusJson({
-  unit,
-  branch,
-  open,
-  unstarted,
-  latest,
-  resumesAt,
-  review,
-  next,
-}: Status): object {
+export function statusJson(status: Status): object {
+  const { unit, branch, open, unstarted, planned, latest, resumesAt, review, running, next } = status;
   const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
   return {
     ...standingOf(unit),
@@ -64,6 +56,8 @@ export function statusJson({
     review: review && reviewEvidenceOf(review),
     open: open.map(brief),
     unstarted: unstarted.map(brief),
+    planned: planned.map(({ unit, goal }) => ({ unit, goal })),
+    running: running && { command: running.purpose, pid: running.pid },
     next,
   };
 }

@@ -21,6 +21,15 @@ export function readLedger(workspace: Workspace): Ledger {
   return { text, rows: ledgerRows(text) };
 }
 
+/** The goals that have no step yet. */
+export function plannedRows(workspace: Workspace, known: readonly Unit[]): LedgerRow[] {
+  const { rows = [] } = readLedger(workspace);
+  const ids = new Set(known.map(({ id }) => id.toLowerCase()));
+  return rows.filter(
+    ({ unit, state, step }) => state === 'DRAFTING' && !step && !ids.has(unit.toLowerCase()),
+  );
+}
+
 /** Makes the ledger too, if there is none. */
 export function addLedgerRow(workspace: Workspace, name: string, goal: string): LedgerRow {
   const ledger = readLedger(workspace);

@@ -1,27 +1,44 @@
 import { frontierOf } from '../graph/frontier.ts';
 import type { Pass } from '../model/gate-result.ts';
+import type { LedgerRow } from '../model/ledger.ts';
+import { Refusal } from '../model/problem.ts';
 import type { Standing } from '../model/review/due.ts';
-import { nextCommand } from '../model/states.ts';
+import { isFinal, nextCommand } from '../model/states.ts';
+import { shellWord } from '../model/text.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../model/unit.ts';
 import { readLatestPass } from '../store/latest-pass.ts';
 import { unitsOn } from '../store/units.ts';
+import { runningWriter } from '../store/writer-lock.ts';
+import type { Holder } from '../system/lock.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { adviceOn, commandLine } from './advice.ts';
+import { judgingConfig } from './config.ts';
 import { currentUnit, unstartedUnits } from './find-unit.ts';
+import { frozenGates } from './gates.ts';
+import { plannedRows } from './ledger.ts';
 import { reviewStatus } from './review/status.ts';
 import type { Session } from './session.ts';
 
+export interface LatestPass {
+  pass: Pass;
+  /** Whether the working tree is still the one that it judged. */
+  isCurrent: boolean;
+}
+
 export interface Status {
   branch: string;
-  /** The unit that was named, or the only open one. */
+  /** The unit that was named, or the only open one, or one that has just ended. */
   unit?: Unit;
-  /** The other units that are open, and the steps that were never started. */
+  /** The other units that are open, the steps that were never started, and the goals that have no step yet. */
   open: Unit[];
   unstarted: Unit[];
-  /** The latest pass, and whether the working tree is still the one that it judged. */
-  latest?: { pass: Pass; isCurrent: boolean };
+  planned: LedgerRow[];
+  latest?: LatestPass;
   /** Where an execution will resume. */
   resumesAt?: string;
   review?: Standing;
+  running?: Holder;
   next: string;
 }
 
@@ -32,36 +49,78 @@ export function status(session: Session): Status {
   const units = unitsOn(home, branch);
   const open = units.filter(isOpen);
   const unstarted = unstartedUnits(workspace);
-  const isIdle = open.length === 0 && unstarted.length === 0;
-  const last = isIdle && units.at(-1)?.step ? units.at(-1) : undefined;
-  const unit = unitName === undefined && open.length > 1 ? undefined : (currentUnit(session) ?? last);
-
   const seen = readLatestPass(home, branch);
-  const pass = seen && seen.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
-  const latest = pass && { pass, isCurrent: pass.tree === takeSnapshot(workspace).tree };
-  const worked =
-    unit ??
-    units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === pass?.tree && latest?.isCurrent);
+  const isAmbiguous = unitName === undefined && open.length > 1;
+  const unit = isAmbiguous ? undefined : (currentUnit(session) ?? justEnded(units, seen?.pass));
+
+  const pass = seen?.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
+  const tree = pass && takeSnapshot(workspace).tree;
+  const latest = pass && { pass, isCurrent: pass.tree === tree };
+  const worked = unit ?? units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === tree);
   const dag = worked?.state === 'EXECUTING' ? worked.execution?.dag : undefined;
-  const reviewed =
-    open.length > 1 && !unit ? {} : reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
+  const reviewed = isAmbiguous ? {} : reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
   const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
-  const subject = unit ?? open[0] ?? unstarted[0];
-  const isStale = unit?.state === 'RETRO' && latest?.isCurrent === false;
-  const next =
-    !subject || isAdopted(subject)
-      ? 'b3ubot verify'
-      : isStale
-        ? `b3ubot close --reverify ${subject.id}`
-        : nextCommand(subject);
-  return {
+  const standing = {
     branch,
     unit,
     open: others(open),
     unstarted: others(unstarted),
+    planned: unlessRefused(
+      () => plannedRows(workspace, [...units, ...unstarted]),
+      () => [],
+    ),
     latest,
     resumesAt: dag && frontierOf(dag)[0]?.id,
     review: reviewed.review,
-    next: reviewed.next ?? next,
+    running: runningWriter(home),
   };
+  const waiting = standing.running && 'wait for that to end, then: b3ubot status';
+  return { ...standing, next: waiting ?? reviewed.next ?? nextIn(workspace, standing, tree) };
+}
+
+/** It is news until something else is judged. */
+function justEnded(units: readonly Unit[], latest: Pass | undefined): Unit | undefined {
+  const last = units.at(-1);
+  const endedAt = last && isFinal(last.state) ? last.moves.at(-1)?.at : undefined;
+  return endedAt !== undefined && endedAt >= (latest?.finished_at ?? '') ? last : undefined;
+}
+
+function nextIn(workspace: Workspace, standing: Omit<Status, 'next'>, tree: string | undefined): string {
+  const { unit, latest, open, unstarted, planned } = standing;
+  const again = commandLine('verify', unit, {});
+  const mending = latest?.isCurrent ? adviceOn(latest.pass, again) : undefined;
+  if (unit && isOpen(unit)) {
+    if (unit.state === 'RETRO') {
+      const isVerified = unit.passes.at(-1)?.tree === tree;
+      return isVerified ? nextCommand(unit) : `b3ubot close --reverify ${unit.id} && ${again}`;
+    }
+    const onward = (unit.state === 'VERIFYING' && mending) || nextCommand(unit);
+    return obstacleTo(workspace, unit) ?? onward;
+  }
+  if (open[0]) return nextCommand(open[0]);
+  if (!unit?.step && mending) return mending;
+  if (unstarted[0]) return nextCommand(unstarted[0]);
+  if (planned[0]) return `b3ubot run ${shellWord(planned[0].unit)}`;
+  return unit?.step ? nextCommand(unit) : again;
+}
+
+/** What would make the unit's next command refuse, such as an edit to its frozen step. */
+function obstacleTo(workspace: Workspace, unit: Unit): string | undefined {
+  return unlessRefused(
+    () => {
+      if (unit.ratification) frozenGates(workspace, unit, unit.ratification, judgingConfig(workspace, unit));
+      return undefined;
+    },
+    ({ message, next }) => `${message.replace(/\.$/, '')}; ${next}`,
+  );
+}
+
+/** `status` answers even when a file cannot be read. */
+function unlessRefused<T>(read: () => T, instead: (refusal: Refusal) => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return instead(error);
+    throw error;
+  }
 }

@@ -91,7 +91,10 @@ export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Pr
   ];
   const caveat = caveats.filter(Boolean).join(' ') || undefined;
   return {
-    ...{ schema: 1, unit: null, state: null, goal: 'The working tree' },
+    schema: 1,
+    unit: null,
+    state: null,
+    goal: 'The working tree',
     outcome: caveat && outcome === 'green' ? null : outcome,
     caveat,
     base: last?.base,
@@ -99,7 +102,12 @@ export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Pr
     gates: last?.gates ?? [],
     passes: [...passes],
     test_changes: testChangesOf(passes, accepted),
-    ...{ narrative: [], moves: [], repairs: 0, changes: [], calls: [], files: [] },
+    narrative: [],
+    moves: [],
+    repairs: 0,
+    changes: [],
+    calls: [],
+    files: [],
   };
 }
 

@@ -12,6 +12,7 @@ import {
   costOf,
   gateName,
   LOSS_WORDS,
+  notesOf,
   outcomeWord,
   summaryOf,
   timeText,
@@ -93,7 +94,7 @@ function particulars(happening: Happening): string[] {
 function machineGate(gate: GateResult, purpose: string | undefined): string[] {
   return [
     `${gateName(gate)} (${gate.tier}): ${verdictWord(gate)}${gate.verdict ? `, ${gate.detail}` : ''}`,
-    ...indented([...(purpose ? [purpose] : []), ...gate.notes.map((note) => `Note: ${note}`)]),
+    ...indented([...(purpose ? [purpose] : []), ...notesOf(gate).map((note) => `Note: ${note}`)]),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Failure, GateResult, Loss } from '../gate-result.ts';
-import { count } from '../text.ts';
+import { count, listSome } from '../text.ts';
 import { ADOPTED_ID } from '../unit.ts';
 import { totalSpending, type Usage } from '../usage.ts';
 import type { Outcome } from '../verdict.ts';
@@ -46,6 +46,21 @@ export function gateName({ id, check }: Pick<GateResult, 'id' | 'check'>): strin
 
 export function verdictWord({ verdict, cached }: GateResult): string {
   return verdict === null ? 'not reached' : `${verdict}${cached ? ' (cached)' : ''}`;
+}
+
+export function notesOf(gate: GateResult): string[] {
+  return [...gate.notes, ...proofLines(gate)];
+}
+
+/** What `--prove` found. */
+export function proofLines({ proof }: GateResult): string[] {
+  if (!proof) return [];
+  const [telling, idle] = [proof.fail_without.length, proof.pass_either_way.length];
+  if (telling + idle === 0) return ['No test was added, so none proves this change.'];
+  const fail = `${telling} ${telling === 1 ? 'fails' : 'fail'} without this change`;
+  const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
+  const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, 10)}`] : [];
+  return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
 }
 
 export function placeOf({ file, line }: Pick<Failure, 'file' | 'line'>): string {

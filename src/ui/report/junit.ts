@@ -1,6 +1,7 @@
 import type { Evidence } from '../../model/evidence/evidence.ts';
 import { gateName, LOSS_WORDS, summaryOf, titleOf } from '../../model/evidence/wording.ts';
 import type { GateResult } from '../../model/gate-result.ts';
+import { findingText } from '../../model/review/findings.ts';
 import { type Markup, markup } from './markup.ts';
 
 interface Case {
@@ -24,7 +25,12 @@ export function junitReport(evidence: Evidence): string {
   ];
   const looksGreen = suites.every(({ cases }) => cases.every(({ result }) => !result?.type));
   if (looksGreen && evidence.outcome !== 'green') {
-    const result = { element: 'error', type: 'unverified', message: summaryOf(evidence) } as const;
+    const result = {
+      element: 'error',
+      type: 'unverified',
+      message: summaryOf(evidence),
+      text: objections(evidence),
+    } as const;
     suites.push({ name: 'b3ubot', cases: [{ name: 'the work is verified', result }] });
   }
   return markup`<?xml version="1.0" encoding="UTF-8"?>
@@ -59,6 +65,12 @@ function casesOf(gate: GateResult): Case[] {
   ];
   const [first = { ...whole, result: { element, type, message: detail, text } }, ...rest] = particular;
   return [{ ...first, ms: whole.ms }, ...rest];
+}
+
+function objections({ review }: Evidence): string {
+  if (!review || review.cleared) return '';
+  const open = review.findings.filter(({ status }) => status === 'open');
+  return [...(review.history.at(-1)?.reasons ?? []), ...open.map(findingText)].join('\n');
 }
 
 function narrativeCase({ id, text }: Evidence['narrative'][number]): Case {

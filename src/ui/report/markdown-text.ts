@@ -3,7 +3,7 @@ import { visible } from '../../model/visible.ts';
 /** Text that stays text in a line or a table cell: no markup, image, link or mention. */
 export function plain(text: string): string {
   return flat(text)
-    .replace(/[\\`*_[\]<>|~&$#]|:(?=\/\/)|(?<=www)\./g, '\\$&')
+    .replace(/[\\`*[\]<>|~&$#]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
     .replace(/(?<!\w)@(?=\w)/g, '@&#8203;')
     .replace(/^(\d*)([-+.)=])(?=[-= ]|$)/, '$1\\$2');
 }

@@ -6,6 +6,7 @@ import {
   durationText,
   gateName,
   LOSS_WORDS,
+  notesOf,
   outcomeWord,
   placeOf,
   shortHash,
@@ -65,7 +66,7 @@ function section(title: string, items: readonly string[]): string | false {
 
 function facts(evidence: Evidence): string {
   const { state, base, tree } = evidence;
-  const known = [state, base && `base ${plain(base.label)}`, tree && `tree ${code(shortHash(tree))}`];
+  const known = [state, base && `base: ${plain(base.label)}`, tree && `tree: ${code(shortHash(tree))}`];
   return [...known, plain(costOf(evidence))].filter(Boolean).join(' · ');
 }
 
@@ -123,20 +124,15 @@ function review(evidence: ReviewEvidence): string {
 }
 
 function notes(gate: GateResult): string[] {
-  return gate.notes.map((note) => `${code(gate.id)}: ${plain(note)}`);
+  return notesOf(gate).map((note) => `${code(gate.id)}: ${plain(note)}`);
 }
 
 function history(evidence: Evidence): string | false {
   const rows = storyOf(evidence).map((happening) => {
     const { title, result } = headlineOf(happening);
     const failures = happening.kind === 'pass' ? happening.pass.gates.flatMap((gate) => gate.failures) : [];
-    const named =
-      failures.length > 0
-        ? ` (${listSome(
-            failures.map(({ id }) => id),
-            3,
-          )})`
-        : '';
+    const ids = failures.map(({ id }) => id);
+    const named = ids.length > 0 ? ` (${listSome(ids, 3)})` : '';
     return [timeText(happening.at), title, plain(clip(result + named, 400))];
   });
   return rows.length > 1 && folded('What happened', [table(['UTC', 'What', 'Result'], rows)]);

@@ -1,6 +1,13 @@
-import { durationText, gateName, LOSS_WORDS, placeOf, verdictWord } from '../../model/evidence/wording.ts';
+import {
+  durationText,
+  gateName,
+  LOSS_WORDS,
+  placeOf,
+  proofLines,
+  verdictWord,
+} from '../../model/evidence/wording.ts';
 import type { GateResult, Loss } from '../../model/gate-result.ts';
-import { count, listSome } from '../../model/text.ts';
+import { listSome } from '../../model/text.ts';
 import { gistOf } from '../../model/trouble.ts';
 import { colourOf, indented, line, type Style } from './style.ts';
 
@@ -65,16 +72,6 @@ export function lossesText(style: Style, losses: readonly Loss[]): string {
     return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED)].join('\n');
   });
   return groups.join('\n');
-}
-
-function proofLines({ proof }: GateResult): string[] {
-  if (!proof) return [];
-  const [telling, idle] = [proof.fail_without.length, proof.pass_either_way.length];
-  if (telling + idle === 0) return ['No test was added, so none proves this change.'];
-  const fail = `${telling} ${telling === 1 ? 'fails' : 'fail'} without this change`;
-  const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
-  const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, MOST_LISTED)}`] : [];
-  return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
 }
 
 function withRest(lines: readonly string[], most: number): string[] {

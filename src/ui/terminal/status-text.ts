@@ -2,38 +2,50 @@ import { shortHash, timeText } from '../../model/evidence/wording.ts';
 import { count, listSome } from '../../model/text.ts';
 import { standingProposals, type Unit } from '../../model/unit.ts';
 import type { GateList } from '../../workflow/list-gates.ts';
-import type { Status } from '../../workflow/status.ts';
+import type { LatestPass, Status } from '../../workflow/status.ts';
 import { nextLine } from './endings.ts';
-import { failureLines, gateHeadline } from './gate-text.ts';
+import { briefLines } from './gate-text.ts';
 import { standingLines } from './review-text.ts';
 import { line, type Style } from './style.ts';
 
 const ARC = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'];
+const MOST_LISTED = 5;
 
 export function statusText(style: Style, status: Status): string {
-  const { unit, latest, open, unstarted, resumesAt, review } = status;
-  const listed = (title: string, units: readonly Unit[]): string[] =>
-    units.length > 0
-      ? [`${title}:`, ...units.map(({ id, state, goal }) => line(`  ${id}  ${state}  ${goal}`))]
-      : [];
-  const lines = [
-    ...(unit
-      ? unitLines(style, unit)
-      : open.length === 0
-        ? [`No unit of work is open on ${line(status.branch)}.`]
-        : []),
-    ...(resumesAt ? [`The execution resumes at ${resumesAt}.`] : []),
-    ...(latest
-      ? [
-          `Last pass, ${timeText(latest.pass.finished_at)} UTC, on tree ${shortHash(latest.pass.tree)}${latest.isCurrent ? '' : style.yellow(' (the tree has changed since)')}:`,
-          ...latest.pass.gates.flatMap((gate) => [gateHeadline(style, gate), ...failureLines(gate, 3)]),
-        ]
-      : []),
+  const { unit, latest, open, unstarted, planned, resumesAt, review, running } = status;
+  const brief = ({ id, state, goal }: Unit): string => `${id}  ${state}  ${goal}`;
+  return [
+    ...(unit ? unitLines(style, unit) : []),
+    !unit && open.length === 0 && `No unit of work is open on ${line(status.branch)}.`,
+    running &&
+      style.yellow(line(`\`b3ubot ${running.purpose}\` is running here, as process ${running.pid}.`)),
+    !running && resumesAt && `The execution resumes at ${resumesAt}.`,
+    ...(latest ? passLines(style, latest) : []),
     ...(review ? standingLines(review) : []),
-    ...listed(unit ? 'Also open' : 'Open', open),
-    ...listed('Not started', unstarted),
+    ...listed(unit ? 'Also open' : 'Open', open.map(brief)),
+    ...listed('Not started', unstarted.map(brief)),
+    ...listed(
+      'Planned in the ledger',
+      planned.map((row) => `${row.unit}  ${row.goal}`),
+    ),
+    nextLine(style, status.next),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function passLines(style: Style, { pass, isCurrent }: LatestPass): string[] {
+  const since = isCurrent ? '' : style.yellow(' (the tree has changed since)');
+  return [
+    `Last pass, ${timeText(pass.finished_at)} UTC, on tree ${shortHash(pass.tree)}${since}:`,
+    ...pass.gates.flatMap((gate) => briefLines(style, gate, 3)),
   ];
-  return [...lines, nextLine(style, status.next)].join('\n');
+}
+
+function listed(title: string, items: readonly string[]): string[] {
+  const rest = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
+  const lines = [...items.slice(0, MOST_LISTED), ...rest].map((item) => `  ${line(item)}`);
+  return items.length > 0 ? [`${title}:`, ...lines] : [];
 }
 
 export function gateListText({ source, gates, narrative }: GateList): string {

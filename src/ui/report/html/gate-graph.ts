@@ -1,7 +1,7 @@
 import type { Tier } from '../../../model/check.ts';
 import { TIERS } from '../../../model/check.ts';
 import { type Evidence, failingGates } from '../../../model/evidence/evidence.ts';
-import { durationText, verdictWord } from '../../../model/evidence/wording.ts';
+import { durationText, notesOf, verdictWord } from '../../../model/evidence/wording.ts';
 import type { GateResult } from '../../../model/gate-result.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { badge, toneOf, trouble } from './gate.ts';
@@ -15,7 +15,9 @@ export function gateGraph(evidence: Evidence): Content {
     (tier) => markup`<li><h3>${tier} · ${TIER_NAMES[tier]}</h3>
       <ol>${gates.filter((gate) => gate.tier === tier).map((gate) => node(gate, evidence))}</ol></li>`,
   );
-  const notes = gates.flatMap(({ id, notes }) => notes.map((note) => markup`<li><b>${id}</b> ${note}</li>`));
+  const notes = gates.flatMap((gate) =>
+    notesOf(gate).map((note) => markup`<li><b>${gate.id}</b> ${note}</li>`),
+  );
   return (
     gates.length > 0 && [
       markup`<ol class="graph">${columns}</ol>`,
