@@ -47,7 +47,10 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     emit({ kind: 'warning', text });
   }
   const answers = await settleQuestions(session, step);
-  if ((await personToAsk(session)?.confirm(`Ratify ${unit.id}`)) === false) {
+  if (
+    (await personToAsk(session)?.confirm(`Ratify ${unit.id}, which approves this plan and freezes it`)) ===
+    false
+  ) {
     return {
       outcome: 'needs_person',
       unit,

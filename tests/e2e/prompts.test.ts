@@ -15,7 +15,7 @@ test("ratify shows the plan, and a person's answer to a question reaches the pro
   await terminal.answer(/accepts the lean/, '');
   await terminal.shows('Q-1-B');
   await terminal.answer(/accepts the lean/, 'yes, always');
-  await terminal.answer(/Ratify U1\?/, 'y');
+  await terminal.answer(/Ratify U1/, 'y');
   expect(await terminal.exitCode()).toBe(0);
   expect(terminal.screen()).toContain('C-1-A  The gate stays.');
 

@@ -53,14 +53,6 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
   const { session } = work;
   const { workspace, emit, mask } = session;
   const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
-  const summaryOf = ({ reply }: Egress): string =>
-    clip(
-      reply?.text
-        .trim()
-        .split(/\n\s*\n/)
-        .at(-1) ?? '',
-      500,
-    );
 
   return {
     context_assembly() {
@@ -146,6 +138,13 @@ async function askProvider(work: Work, commission: Commission): Promise<Egress> 
   });
   work.save({ calls: work.unit.calls.with(-1, { id, usage: egress.usage }) });
   return egress;
+}
+
+/** What the provider said of its change: the last paragraph, unless that is the change itself. */
+function summaryOf({ reply }: Egress): string {
+  const paragraphs = reply?.text.trim().split(/\n\s*\n/) ?? [];
+  const last = paragraphs.at(-1) ?? '';
+  return /^(```|@@|>{7} )/m.test(last) ? '' : clip(last, 500);
 }
 
 function unreachable(): never {
