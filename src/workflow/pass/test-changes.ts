@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { GateResult, Loss } from '../../model/gate-result.ts';
+import { count } from '../../model/text.ts';
 import { ADOPTED_ID } from '../../model/unit.ts';
 import { acceptedKeys, recordAcceptance } from '../../store/acceptances.ts';
 import { diffOf } from '../../workspace/diff.ts';
@@ -58,7 +59,8 @@ export async function offerTestChanges(
   showTestChanges(session, losses, tree);
   const id = unit?.id ?? ADOPTED_ID;
   const person = kind === 'verify' ? personToAsk(session) : undefined;
-  if (session.options.acceptTestChanges) acceptances.add(id, '--accept-test-changes', losses);
-  else if (await person?.confirm('Are these test changes intended? Accept them'))
-    acceptances.add(id, 'prompt', losses);
+  const byFlag = session.options.acceptTestChanges;
+  if (!byFlag && !(await person?.confirm('Are these test changes intended? Accept them'))) return;
+  acceptances.add(id, byFlag ? '--accept-test-changes' : 'prompt', losses);
+  session.emit({ kind: 'note', text: `Accepted and recorded: ${count(losses.length, 'test change')}` });
 }
