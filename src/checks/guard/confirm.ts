@@ -28,13 +28,23 @@ export async function confirm(hearing: Hearing, replayed: Replayed): Promise<Con
   const { parts, lapses } = replayed;
   const { check } = parts;
   const others = lapses.filter(({ id }) => id !== check.name);
-  if (others.length === lapses.length) return confirmTests(hearing, replayed);
+  if (others.length === lapses.length)
+    return confirmTests(hearing, { ...replayed, lapses: withoutBystanders(replayed) });
   if (await lacksOnlyTheNewTests(hearing, replayed))
     return confirmTests(hearing, { ...replayed, lapses: others });
 
   if (!isRedAsAWhole(await controlOf(hearing, check), check)) return { lapses, notes: [] };
   const remedy = 'make the check independent of its folder, or commit the test changes on their own';
   return { cause: 'the replay cannot be set up: the check fails in any copy of the tree', remedy };
+}
+
+/** A test file that no longer compiles takes its whole package with it. The unedited rest still runs, and is no loss. */
+function withoutBystanders({ mix, now, replay, lapses }: Replayed): Lapse[] {
+  const edited = new Set(mix.edits.map(({ path }) => path));
+  const broken = testsOf(replay).flatMap(({ kind, file }) => (kind === 'unloaded' && file ? file : []));
+  if (!lapses.some(({ cause, file = '' }) => cause === 'fails' && broken.includes(file))) return lapses;
+  const held = new Set(passing(testsOf(now).filter(({ file }) => file !== undefined && !edited.has(file))));
+  return lapses.filter(({ id, cause }) => cause !== 'missing' || !held.has(id));
 }
 
 /** Old tests cannot cover new code. So a coverage threshold is asked of the new tests, under the old settings. */

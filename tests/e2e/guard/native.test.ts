@@ -47,6 +47,20 @@ func TestMain(m *testing.M) { flag.Parse(); flag.Set("test.run", "Two"); m.Run()
   });
 });
 
+test('go: when an old test file no longer compiles, the rest of its package is not blamed', async () => {
+  needs('go');
+  const testing = (name) => `package m\nimport "testing"\nfunc Test${name}(t *testing.T) { ${name}() }\n`;
+  const p = project({
+    'go.mod': 'module m\n\ngo 1.19\n',
+    'm.go': 'package m\nfunc Old() {}\nfunc Other() {}\n',
+    'old_test.go': testing('Old'),
+    'other_test.go': testing('Other'),
+  });
+  await expectLosses(p, {
+    renamed: [{ 'm.go': swap('Old', 'New'), 'old_test.go': swap('{ Old', '{ New') }, 'fails TestOld'],
+  });
+});
+
 test("cargo, with the workspace's target folder built", async () => {
   needs('cargo');
   const p = project({
