@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { proposalSchema } from '../model/unit.ts';
 import { usageSchema } from '../model/usage.ts';
+import { readText } from '../system/files.ts';
 import type { Home } from './home.ts';
 import { rowHead } from './rows.ts';
-import { readStored, writeStored } from './stored.ts';
+import { parseStored, readStored, writeStored } from './stored.ts';
 
 const egressSchema = z.object({
   ...rowHead,
@@ -38,6 +39,12 @@ export function egressFile(home: Home, id: string): string {
 
 export function readEgress(home: Home, id: string): Egress | undefined {
   return readStored(egressFile(home, id), egressSchema);
+}
+
+/** `undefined` for a record that is gone or damaged, which must not stand in the way of a report. */
+export function scenarioOf(home: Home, id: string): string | undefined {
+  const path = egressFile(home, id);
+  return parseStored(path, readText(path) ?? '', egressSchema)?.scenario;
 }
 
 export function saveEgress(home: Home, egress: Egress): void {

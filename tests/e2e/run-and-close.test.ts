@@ -12,8 +12,11 @@ const PLANNED = stepWith(['[T2:gate.sh]', '']);
 const ledgerWith = (row) =>
   `\ufeff# Plans\r\n\r\nState|Owner|Goal|Unit|Verified tree\r\n-|-|-|-|-\r\n${row}\r\n\r\nThe end.`;
 
+const nextIn = async (p) => (await p.run('status --json')).json.next;
+
 test('run takes a ledger row to CLOSED, and a fresh clone reads and audits the result', async () => {
   const p = project({ ...ANSWER, 'end_to_end.md': ledgerWith('drafting|me|this \\| that|U1|-') });
+  expect(await nextIn(p)).toBe('b3ubot run U1');
   p.script({ draft: { text: PLANNED[STEP] }, execute: answering(41), 'repair-1': answering(42) });
   const { json } = await p.run('run U1 --yes --provider mock --json');
 
@@ -28,7 +31,10 @@ test('run takes a ledger row to CLOSED, and a fresh clone reads and audits the r
   p.commit();
   const cwd = cloneOf(p, 'clone', '--config', 'core.autocrlf=true');
   const inClone = async (words) => (await p.run(`${words} --json`, { cwd })).json;
-  expect(await inClone('report')).toEqual((await p.run('report U1 --json')).json);
+  const report = await inClone('report');
+  expect(report).toEqual((await p.run('report U1 --json')).json);
+  expect(report.calls.map(({ scenario }) => scenario)).toEqual(['draft', 'execute', 'repair-1']);
+  expect(report.edits).toEqual([]);
   expect(await inClone('audit')).toMatchObject({ outcome: 'green', rows: 0, stamps: 2 });
   expect((await inClone('log U1 --verdict fail')).rows).toMatchObject([{ gate: 'G1', attempt: 1 }]);
   expect(await inClone('run U1 --yes')).toMatchObject({
@@ -45,18 +51,25 @@ test('run stops where a person must work, goes on from there, and closes only th
   };
   expect(await stateAfter('run')).toEqual([3, 'RATIFIED']);
   expect((await p.run('run -m other --yes')).stderr).toContain('U1 is in RATIFIED, with another goal');
-  p.write({ 'answer.txt': '41\n' });
+  const ratified = p.read(STEP);
+  p.edit(STEP, 'It holds', 'All holds');
+  expect(await nextIn(p)).toMatch(/edited after it was ratified.*draft --amend U1/);
+  p.write({ [STEP]: ratified, 'answer.txt': '41\n' });
   expect(await stateAfter('run --adopt')).toEqual([1, 'VERIFYING']);
+  expect(await nextIn(p)).toBe('mend it, then: b3ubot verify U1');
   p.write({ 'answer.txt': '42\n' });
   expect(await stateAfter('verify')).toEqual([0, 'RETRO']);
 
   p.write({ 'late.txt': 'never checked\n' });
+  await p.run('check');
+  expect(await nextIn(p)).toBe('b3ubot close --reverify U1 && b3ubot verify U1');
   const refused = await p.run('close');
   expect([refused.code, p.has(EVIDENCE)]).toEqual([2, false]);
   expect(refused.stderr).toMatch(/late.txt changed\nNext: b3ubot close --reverify U1/);
   expect(await stateAfter('run')).toEqual([0, 'CLOSED']);
-  expect(p.rows().map(({ verdict }) => verdict)).toEqual(['fail', 'pass', 'pass']);
+  expect(p.rows().map(({ verdict }) => verdict)).toEqual(['fail', 'pass', 'pass', 'pass']);
   expect(p.read(STEP).match(/ENGINE VERIFICATION RECORD/g)).toHaveLength(1);
+  expect(p.read('steps/step.1.retro.txt')).toMatch(/Pass 2: green.*Edited: 1 file.*added late.txt.*Pass 3/s);
   expect(p.has('end_to_end.md')).toBe(false);
 });
 

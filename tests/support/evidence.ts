@@ -74,6 +74,7 @@ export function evidenceWith(text, rest = {}) {
     }),
     passes: [pass(1, 2), pass(2, 4)],
     changes: [change(0, 1), change(1, 3)],
+    edits: [],
     test_changes: [{ ...loss, standing: 'open' }],
     calls: [
       { id: 'c0', usage: { input_tokens: 12_000, output_tokens: 400, usd: 0.042 } },

@@ -9,6 +9,7 @@ import {
 } from '../gate-result.ts';
 import { reviewEvidenceSchema } from '../review/evidence.ts';
 import { unitSchema } from '../unit.ts';
+import { usageSchema } from '../usage.ts';
 import { stopsThePass } from '../verdict.ts';
 import { fileChangeSchema } from './file-change.ts';
 
@@ -32,6 +33,15 @@ const changeSchema = z.object({
   files: z.array(fileChangeSchema),
 });
 export type Change = z.infer<typeof changeSchema>;
+
+const editSchema = z.object({ at: z.string(), files: z.array(fileChangeSchema) });
+
+const callSchema = z.object({
+  id: z.string(),
+  /** What was asked for, such as `draft` or `repair-1`. */
+  scenario: z.optional(z.string()),
+  usage: usageSchema,
+});
 
 const testChangeSchema = z.object({
   ...lossSchema.shape,
@@ -61,9 +71,11 @@ export const evidenceSchema = z.object({
   passes: z.array(passSchema),
   repairs: z.number(),
   changes: z.array(changeSchema),
+  /** What changed in the tree apart from those proposals. */
+  edits: z.array(editSchema),
   test_changes: z.array(testChangeSchema),
   review: z.optional(reviewEvidenceSchema),
-  calls: unitSchema.shape.calls,
+  calls: z.array(callSchema),
   /** From the base to the tree. */
   files: z.array(fileChangeSchema),
 });
@@ -106,6 +118,7 @@ export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Pr
     moves: [],
     repairs: 0,
     changes: [],
+    edits: [],
     calls: [],
     files: [],
   };

@@ -1,6 +1,6 @@
 import { parsePatch, type StructuredPatch } from 'diff';
 import * as z from 'zod/mini';
-import { clip } from '../text.ts';
+import { clip, count } from '../text.ts';
 
 export const fileChangeSchema = z.object({
   path: z.string(),
@@ -56,6 +56,11 @@ export function fileChangesOf(
 export function lineCounts(files: readonly FileChange[]): string {
   const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
   return `+${total('added')} −${total('removed')}`;
+}
+
+/** "2 files, +12 −3". */
+export function sizeOf(files: readonly FileChange[]): string {
+  return `${count(files.length, 'file')}, ${lineCounts(files)}`;
 }
 
 function withoutPrefix(name = ''): string {

@@ -3,10 +3,10 @@ import type { ReviewEvidence } from '../review/evidence.ts';
 import { findingText } from '../review/findings.ts';
 import { reviewSummary } from '../review/wording.ts';
 import { oneLine } from '../source-text.ts';
-import { count, firstLine } from '../text.ts';
+import { firstLine } from '../text.ts';
 import { visible } from '../visible.ts';
 import { type Evidence, failingGates } from './evidence.ts';
-import { lineCounts } from './file-change.ts';
+import { type FileChange, lineCounts, sizeOf } from './file-change.ts';
 import { type Happening, headlineOf, storyOf } from './story.ts';
 import {
   costOf,
@@ -45,10 +45,7 @@ export function retroOf(evidence: Evidence, diff: string): string {
       'Test changes',
       test_changes.map(({ id, cause, standing }) => `${standing}: ${id} ${LOSS_WORDS[cause]}`),
     ],
-    [
-      `The full diff (${count(files.length, 'file')}, ${lineCounts(files)})`,
-      diff === '' ? [] : [diff.trimEnd()],
-    ],
+    [`The full diff (${sizeOf(files)})`, diff === '' ? [] : [diff.trimEnd()]],
   ];
   const body = sections.flatMap(([title, lines], index) => [
     '',
@@ -79,9 +76,8 @@ function happened(happening: Happening): string[] {
 }
 
 function particulars(happening: Happening): string[] {
-  if (happening.kind === 'change') {
-    return happening.change.files.map((file) => `${file.status} ${file.path} (${lineCounts([file])})`);
-  }
+  if (happening.kind === 'change') return happening.change.files.map(fileLine);
+  if (happening.kind === 'edit') return happening.files.map(fileLine);
   if (happening.kind === 'ruling') return happening.ruling.reasons.map((reason) => `- ${oneLine(reason)}`);
   if (happening.kind !== 'pass') return [];
   return failingGates(happening.pass.gates).flatMap(({ id, detail, failures }) => [
@@ -89,6 +85,10 @@ function particulars(happening: Happening): string[] {
     ...failures.slice(0, FAILURES_SHOWN).map((failure) => `  ${failure.id}: ${firstLine(failure.message)}`),
     ...(failures.length > FAILURES_SHOWN ? [`  and ${failures.length - FAILURES_SHOWN} more`] : []),
   ]);
+}
+
+function fileLine(file: FileChange): string {
+  return `${file.status} ${file.path} (${lineCounts([file])})`;
 }
 
 function machineGate(gate: GateResult, purpose: string | undefined): string[] {

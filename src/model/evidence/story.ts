@@ -1,26 +1,27 @@
 import { outcomeOfPass, type Pass } from '../gate-result.ts';
 import type { Ruling } from '../review/review.ts';
 import { rulingText } from '../review/wording.ts';
-import { count } from '../text.ts';
 import type { Unit } from '../unit.ts';
 import type { Change, Evidence } from './evidence.ts';
 import { failingGates } from './evidence.ts';
-import { lineCounts } from './file-change.ts';
+import { type FileChange, sizeOf } from './file-change.ts';
 import { gateName, OUTCOME_WORDS } from './wording.ts';
 
 export type Happening = { at: string } & (
   | { kind: 'move'; move: Unit['moves'][number] }
   | { kind: 'change'; change: Change }
+  | { kind: 'edit'; files: FileChange[] }
   | { kind: 'pass'; pass: Pass }
   | { kind: 'ruling'; ruling: Ruling }
 );
 
 /** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
-export function storyOf({ moves, changes, passes, review }: Evidence): Happening[] {
+export function storyOf({ moves, changes, edits, passes, review }: Evidence): Happening[] {
   const told = moves.filter(
     ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
   );
   const happenings: Happening[] = [
+    ...edits.map((edit) => ({ kind: 'edit' as const, ...edit })),
     ...changes.map((change) => ({ kind: 'change' as const, at: change.at, change })),
     ...passes.map((pass) => ({ kind: 'pass' as const, at: pass.started_at, pass })),
     ...(review?.history ?? []).map((ruling) => ({ kind: 'ruling' as const, at: ruling.at, ruling })),
@@ -36,10 +37,11 @@ export function headlineOf(happening: Happening): { title: string; result: strin
       return { title: happening.move.to, result: happening.move.reason };
     case 'ruling':
       return { title: 'Review', result: rulingText(happening.ruling) };
+    case 'edit':
+      return { title: 'Edited', result: `${sizeOf(happening.files)}, not by a proposal` };
     case 'change': {
       const { repair, provider, files, undone } = happening.change;
-      const size = `${count(files.length, 'file')}, ${lineCounts(files)}`;
-      const result = `${size}, by ${provider}${undone ? ', later undone' : ''}`;
+      const result = `${sizeOf(files)}, by ${provider}${undone ? ', later undone' : ''}`;
       return { title: repair === 0 ? 'The work' : `Repair ${repair}`, result };
     }
     case 'pass': {

@@ -1,5 +1,5 @@
 import { type Evidence, failingGates } from '../../model/evidence/evidence.ts';
-import { type FileChange, lineCounts } from '../../model/evidence/file-change.ts';
+import { type FileChange, lineCounts, sizeOf } from '../../model/evidence/file-change.ts';
 import { headlineOf, storyOf } from '../../model/evidence/story.ts';
 import {
   costOf,
@@ -19,7 +19,7 @@ import type { Failure, GateResult } from '../../model/gate-result.ts';
 import type { ReviewEvidence } from '../../model/review/evidence.ts';
 import { findingText } from '../../model/review/findings.ts';
 import { reviewSummary, sourceOf } from '../../model/review/wording.ts';
-import { clip, count, listSome } from '../../model/text.ts';
+import { clip, listSome } from '../../model/text.ts';
 import { outcomeOf } from '../../model/verdict.ts';
 import { bullets, code, fenced, folded, plain, table } from './markdown-text.ts';
 
@@ -145,6 +145,6 @@ function diff(files: readonly FileChange[]): string | false {
   );
   const text = hunks.join('\n');
   const shown = text !== '' && text.length < LONGEST / 3 ? [fenced(text, 'diff')] : [];
-  const summary = `The change: ${count(files.length, 'file')}, ${lineCounts(files)}`;
+  const summary = `The change: ${sizeOf(files)}`;
   return files.length > 0 && folded(summary, [bullets(names, 100), ...shown]);
 }

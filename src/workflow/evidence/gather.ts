@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { detectedIn } from '../../checks/detect-in-tree.ts';
 import { isTestFile, steersARunner } from '../../checks/guard/file-names.ts';
 import { checksOf } from '../../model/config.ts';
+import { gapsBetween } from '../../model/evidence/edits.ts';
 import { type Evidence, evidenceOfPasses } from '../../model/evidence/evidence.ts';
 import { type FileChange, fileChangesOf } from '../../model/evidence/file-change.ts';
 import { type Pass, unreached } from '../../model/gate-result.ts';
@@ -10,6 +11,7 @@ import { gatesOf } from '../../model/step/gates.ts';
 import { sectionText } from '../../model/step/step-file.ts';
 import { isAdopted, type Unit } from '../../model/unit.ts';
 import { acceptedKeys } from '../../store/acceptances.ts';
+import { scenarioOf } from '../../store/egress.ts';
 import { diffOf } from '../../workspace/diff.ts';
 import { configIn } from '../config.ts';
 import { withReview } from '../review/recorded.ts';
@@ -32,6 +34,9 @@ export function gatherEvidence(session: Session, { unit, passes, tree }: Subject
   const isTestSide = (path: string): boolean => isTestFile(path) || steersARunner(path) || isProtected(path);
   const between = (from: string, to: string): FileChange[] =>
     fileChangesOf(diffOf(workspace, from, to).patch, isTestSide, mask);
+  // With one pass and no proposal, the whole diff is the only edit.
+  const hasStory = base && unit && (passes.length > 1 || unit.applied.length > 0);
+  const gaps = hasStory ? gapsBetween(base.tree, unit.applied, passes) : [];
 
   const ofUnit = unit && {
     unit: unit.id,
@@ -45,10 +50,13 @@ export function gatherEvidence(session: Session, { unit, passes, tree }: Subject
     changes: unit.applied.map(({ at, repair, provider, call, summary, undone, from, to }) => {
       return { at, repair, provider, call, summary, undone, files: between(from, to) };
     }),
+    edits: gaps.map(({ at, from, to }) => ({ at, files: between(from, to) })),
     ...plannedIn(session, unit, tree),
   };
   const files = base ? between(base.tree, judged.tree ?? tree) : [];
-  return masked(withReview(session, unit, { ...judged, ...ofUnit, base, files }), mask);
+  const evidence = withReview(session, unit, { ...judged, ...ofUnit, base, files });
+  const calls = evidence.calls.map((call) => ({ ...call, scenario: scenarioOf(workspace.home, call.id) }));
+  return masked({ ...evidence, calls }, mask);
 }
 
 /** A step that is gone or cannot be read has no plan to show, and its unit can still be abandoned. */

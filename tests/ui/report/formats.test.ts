@@ -17,7 +17,7 @@ function readByPython(evidence) {
   return JSON.parse(execFileSync('python3', ['-c', READ_JUNIT], { input: junitReport(evidence) }));
 }
 
-test('scenario 23: another parser reads the JUnit, and finds the names as text', () => {
+test('another parser reads the JUnit, and finds the names as text', () => {
   const shown = '\\x1b[2J]]><script>alert(1)</script> | ``` ![x](//x.test/a.png) "\'&\\u202e\\x00';
   expect(readByPython(evidenceWith(HOSTILE))).toMatchObject({
     tests: '5',
@@ -50,6 +50,13 @@ test('Markdown holds foreign text only escaped, or in code that it cannot close'
   expect(prose).toContain('\\<script\\>alert(1)\\</script\\> \\| \\`\\`\\` !\\[x\\]');
   expect(prose).not.toMatch(/(?<!\\)<script|!\[|@someone|^# heading/m);
   expect(markdown).not.toContain('\u001b');
+});
+
+test('what --prove found is a note in the report', () => {
+  const proof = { fail_without: ['test_new'], pass_either_way: ['test_idle', '_x_'] };
+  expect(markdownReport(evidenceWith('goal', { gates: [gateResult('G1', 'pass', { proof })] }))).toContain(
+    'proves nothing: test_idle, \\_x\\_',
+  );
 });
 
 test('Markdown stays short enough for a comment, and keeps the verdict', () => {

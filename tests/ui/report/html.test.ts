@@ -38,7 +38,7 @@ test('the page shows the gates, and the passes with the repair between them', as
   expect(await page.innerText('#cost')).toContain('12,400 tokens, $0.042 (1 reported no usage)');
 });
 
-test('scenario 23: markup and escape codes are shown as text, and nothing runs or is fetched', async () => {
+test('markup and escape codes are shown as text, and nothing runs or is fetched', async () => {
   const { page, incidents } = await open(evidenceWith(HOSTILE));
 
   expect(await page.innerText('h1')).toContain('\\x1b[2J]]><script>alert(1)</script>');

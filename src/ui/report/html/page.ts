@@ -1,5 +1,5 @@
 import type { Evidence } from '../../../model/evidence/evidence.ts';
-import { lineCounts } from '../../../model/evidence/file-change.ts';
+import { sizeOf } from '../../../model/evidence/file-change.ts';
 import { outcomeWord, shortHash, summaryOf, titleOf, usageText } from '../../../model/evidence/wording.ts';
 import { STATES } from '../../../model/states.ts';
 import { count } from '../../../model/text.ts';
@@ -67,7 +67,7 @@ function masthead(evidence: Evidence): Markup {
     <dl class="facts">${[
       fact('Base', base?.label),
       fact('Tree', tree && markup`<code title="${tree}">${shortHash(tree)}</code>`),
-      fact('Change', files.length > 0 && `${count(files.length, 'file')}, ${lineCounts(files)}`),
+      fact('Change', files.length > 0 && sizeOf(files)),
       fact(
         count(calls.length, 'provider call'),
         calls.length > 0 && usageText(calls.map(({ usage }) => usage)),

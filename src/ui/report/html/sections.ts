@@ -47,8 +47,8 @@ export function plan({ plan }: Evidence): Content {
 export function cost(evidence: Evidence): Content {
   const figure = (amount: number | undefined): string => amount?.toLocaleString('en-US') ?? '–';
   const rows = evidence.calls.map(
-    ({ id, usage: { input_tokens, output_tokens, usd } }) =>
-      markup`<tr><th><code>${id}</code></th><td>${figure(input_tokens)}</td><td>${figure(output_tokens)}</td><td>${usd?.toFixed(3) ?? '–'}</td></tr>`,
+    ({ id, scenario, usage: { input_tokens, output_tokens, usd } }) =>
+      markup`<tr><th title="${id}">${scenario ?? id}</th><td>${figure(input_tokens)}</td><td>${figure(output_tokens)}</td><td>${usd?.toFixed(3) ?? '–'}</td></tr>`,
   );
   return (
     rows.length > 0 &&

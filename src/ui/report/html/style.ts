@@ -17,6 +17,7 @@ code, pre, .diff, .counts { font: 0.82rem/1.55 var(--mono); }
 pre { margin-top: 0.4rem; padding: 0.75rem; max-height: 26rem; overflow: auto; white-space: pre-wrap;
   background: var(--page); border: 1px solid var(--line); border-radius: 6px; }
 summary { cursor: pointer; }
+summary code { word-break: break-all; }
 .quiet, time, footer, .eyebrow, dt { color: var(--quiet); font-size: 0.85rem; }
 .row { display: flex; justify-content: space-between; align-items: baseline; gap: 0.75rem; }
 .badge { padding: 0.1rem 0.55rem; border-radius: 1rem; background: var(--wash); color: var(--tone);
@@ -72,6 +73,8 @@ const GATES = `
 .trouble summary { color: var(--quiet); font-size: 0.85rem; }
 @media (max-width: 46rem) {
   body { padding: 1.25rem 1rem; }
+  nav { position: static; flex-wrap: wrap; gap: 0 1.2rem; }
+  nav a { padding: 0.4rem 0; }
   .graph { flex-direction: column; gap: 0.75rem; }
   .graph > li + li::before { content: "↓"; top: 0; left: 50%; width: auto; } }
 `;
@@ -87,8 +90,8 @@ const TIMELINE = `
 time { max-width: 35%; flex: none; text-align: right; font-variant-numeric: tabular-nums; }
 blockquote { white-space: pre-wrap; font-size: 0.9rem; }
 .bars { table-layout: fixed; font-size: 0.85rem; }
-.bars th { width: 28%; }
-.bars td:nth-child(2) { width: 6rem; color: var(--tone); }
+.bars th { width: 36%; }
+.bars td:nth-child(2) { width: 22%; color: var(--tone); }
 .bars td:last-child { width: 4.6rem; color: var(--quiet); text-align: right; }
 .bars i { display: block; min-width: 3px; height: 8px; border-radius: 2px; background: var(--tone); }
 `;

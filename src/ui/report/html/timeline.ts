@@ -20,6 +20,7 @@ export function timeline(evidence: Evidence): Content {
       <time datetime="${happening.at}">${timeText(happening.at).slice(isNewDay ? 0 : 11)}</time></p>
       ${happening.kind === 'pass' && passEntry(happening.pass, longest, happening.pass === evidence.passes.at(-1))}
       ${happening.kind === 'change' && changeEntry(happening.change)}
+      ${happening.kind === 'edit' && fileDiffs(happening.files, 'open if short')}
       </li>`;
   });
   return story.length > 0 && markup`<ol class="timeline">${entries}</ol>`;
@@ -28,7 +29,7 @@ export function timeline(evidence: Evidence): Content {
 function toneOfHappening(happening: Happening): string {
   if (happening.kind === 'pass') return outcomeOfPass(happening.pass);
   if (happening.kind === 'ruling') return toneOfRuling(happening.ruling);
-  return happening.kind === 'change' ? 'work' : 'idle';
+  return happening.kind === 'move' ? 'idle' : 'work';
 }
 
 /** All passes share one scale. What is wrong in the last one is shown with the gates. */
