@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { BARE_NODE, b3ubot, race, run } from '../measure.js';
+import { npmPeers, pythonPrefix, VERSIONS } from '../peers.js';
+import { dirtyRepository, EDITED, edit, SIZES, UNTRACKED } from '../repositories.js';
+import { against, table } from '../table.js';
+
+const NODE = '`node -e 0`';
+const CACHED = '`check`, nothing changed since a pass';
+const STOP = 'Stop hook, nothing changed since a pass';
+const UNCACHED = '`check --no-cache`';
+const AFTER_EDIT = '`check` after an edit';
+const PRE_TOOL_USE = 'PreToolUse hook, an unrelated command';
+const HELP = '`--help`';
+
+/** For each size of repository. */
+const TARGETS = {
+  [CACHED]: [3, 4, 12],
+  [STOP]: [3, 4, 12],
+  [UNCACHED]: [6, 8, 22],
+  [PRE_TOOL_USE]: [2, 2, 2],
+  [HELP]: [2, 2, 2],
+};
+
+const ALL_RAN = /(?:"verdict":"pass"[^{}]*"cached":false.*){3}/;
+const ALL_CACHED = /(?:"verdict":"pass"[^{}]*"cached":true.*){3}/;
+
+export function overhead() {
+  const columns = Object.values(SIZES).map((size) => multiplesOfNode(dirtyRepository(size)));
+  const rows = Object.keys(columns[0]).map((name) => [
+    name === NODE ? `${NODE}, in ms` : name,
+    ...columns.map((column, index) => against(column[name], TARGETS[name]?.[index])),
+  ]);
+  const title = `Three no-op gates on a dirty tree, in multiples of ${NODE}`;
+  return table(title, [['', ...Object.keys(SIZES)], ...rows]);
+}
+
+function multiplesOfNode(cwd) {
+  const hook = (name, payload) => ({
+    argv: b3ubot(`hook ${name}`),
+    input: JSON.stringify({ session_id: 'bench', cwd, ...payload }),
+  });
+  run({ cwd, ...hook('prompt', { prompt: 'Make an edit.' }) });
+  const afterEdit = { argv: b3ubot('check --json'), before: () => edit(cwd), says: ALL_RAN };
+  const edited = race({ [NODE]: BARE_NODE, [AFTER_EDIT]: afterEdit }, { cwd, rounds: 11 });
+
+  const own = {
+    [CACHED]: { argv: b3ubot('check --json'), says: ALL_CACHED },
+    [STOP]: { ...hook('stop', { stop_hook_active: false }), says: /all 3 gates passed/ },
+    [UNCACHED]: { argv: b3ubot('check --no-cache --json'), says: ALL_RAN },
+    [PRE_TOOL_USE]: {
+      ...hook('pre-tool-use', { tool_name: 'Bash', tool_input: { command: 'ls -l src | head' } }),
+      says: /^{}\n$/,
+    },
+    [HELP]: { argv: b3ubot('--help'), says: /^Usage/ },
+  };
+  const steady = race({ [NODE]: BARE_NODE, ...own, ...peers() }, { cwd, rounds: 21, seconds: 12 });
+
+  const ratios = (times) => Object.entries(times).map(([name, ms]) => [name, ms / times[NODE]]);
+  return { ...Object.fromEntries([...ratios(edited), ...ratios(steady)]), [NODE]: steady[NODE] };
+}
+
+function peers() {
+  const modules = npmPeers();
+  const python = pythonPrefix();
+  const lefthook = join(modules, `lefthook-${process.platform}-${process.arch}/bin/lefthook`);
+  return {
+    '`git status`': { argv: ['git', 'status', '--porcelain', '--untracked-files=all'] },
+    [`lefthook ${VERSIONS.lefthook}, native`]: {
+      argv: [lefthook, 'run', 'gates', '--no-auto-install'],
+      says: /summary.*\ba\b.*\bb\b.*\bc\b/s,
+    },
+    ...(python && {
+      [`pre-commit ${VERSIONS['pre-commit']}`]: {
+        argv: [join(python, 'bin/pre-commit'), 'run', '--files', ...EDITED, ...UNTRACKED],
+        says: /(?:Passed.*){3}/s,
+      },
+    }),
+    [`wireit ${VERSIONS.wireit}, cached`]: {
+      argv: ['npm', 'run', 'gates'],
+      env: { PATH: `${modules}/.bin:${process.env.PATH}` },
+      says: /Ran 0 scripts and skipped 3/,
+    },
+  };
+}
