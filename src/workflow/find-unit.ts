@@ -39,6 +39,13 @@ export function latestUnit(session: Session): Unit | undefined {
   return currentUnit(session) ?? unitsOn(session.workspace.home, session.workspace.branch).at(-1);
 }
 
+/** The unit that was closed on this very tree, whose change may still be uncommitted. */
+export function unitClosedOn({ home, branch }: Workspace, tree: string): Unit | undefined {
+  return unitsOn(home, branch).findLast(
+    ({ state, passes }) => state === 'CLOSED' && passes.at(-1)?.tree === tree,
+  );
+}
+
 export function unstartedUnits(workspace: Workspace): Unit[] {
   const units = unitsOfOtherSteps(workspace, unitsOn(workspace.home, workspace.branch));
   return units.filter(({ state }) => state === 'DRAFTING');

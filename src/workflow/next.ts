@@ -9,7 +9,7 @@ import { packagePath } from '../system/assets.ts';
 import { entryAt } from '../system/files.ts';
 import { adviceOn, commandLine, summaryOf } from './advice.ts';
 import { isApplied, paidProposal } from './execution/nodes.ts';
-import { currentUnit, unstartedUnits } from './find-unit.ts';
+import { currentUnit, unitClosedOn, unstartedUnits } from './find-unit.ts';
 import { docketOf, passOn } from './review/current.ts';
 import type { Docket } from './review/docket.ts';
 import { reviewInstruction } from './review/instructions.ts';
@@ -64,9 +64,11 @@ function forWorkingTree(session: Session): Instruction {
   if (resumption) return resumption;
 
   const { base, head } = docket.review;
-  if (docket.tree === base.tree && head !== undefined && !passOn(docket)) {
+  const closed = unitClosedOn(workspace, docket.tree);
+  if (closed || (docket.tree === base.tree && head !== undefined && !passOn(docket))) {
     const [unstarted] = unstartedUnits(workspace);
-    return unstarted ? toRatify(unstarted) : plain('finished', `Nothing has changed since ${base.label}.`);
+    const since = closed ? `${closed.id} was closed` : base.label;
+    return unstarted ? toRatify(unstarted) : plain('finished', `Nothing has changed since ${since}.`);
   }
   const reviewed =
     isReviewed(docket.config) && docket.due.kind === 'nothing' ? ', and the review has cleared it' : '';

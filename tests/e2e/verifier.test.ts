@@ -123,6 +123,16 @@ describe('the verifier', () => {
     expect(p.counts().reviewer).toBe(2);
   });
 
+  test('a proposal that rewrites the reviewer is not judged by it', async () => {
+    const p = reviewed({
+      builder: `echo "${PASS.replaceAll('"', '\\"')}" > judge.sh`,
+      files: { 'judge.sh': `${REJECT}\n` },
+    });
+    p.edit('b3ubot.yaml', /"[^"]*reviewer.sh"/, '"sh","./judge.sh"');
+    const { code, output } = await p.run('verify --yes');
+    expect([code, output]).toEqual([4, expect.stringContaining('./judge.sh, which is the reviewer itself')]);
+  });
+
   test('with no reviewer, a green tree is held back', async () => {
     const p = reviewed({ reviewer: null, builder: null });
     const { code, output } = await p.run('verify --yes');

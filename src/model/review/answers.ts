@@ -7,7 +7,7 @@ import type { ReadingStep } from './steps.ts';
 
 export const LONGEST_REMARK = 2000;
 const MOST_REASONS = 50;
-/** Only this many of an answer's last lines that open or close a brace are tried. */
+/** Only this many of an answer's last opening braces are tried, and of its closing ones. */
 const BRACES_TRIED = 200;
 
 const verdictAnswer = z.object({
@@ -67,9 +67,13 @@ export function readFindings(step: ReadingStep, text: string): Remark[] {
   }));
 }
 
-/** Models put talk and fences around their JSON. Two objects that disagree are no answer. */
+/**
+ * Models put talk and fences around their JSON. Where the key is in the text more than once, an object
+ * must start its line, which one quoted in a sentence or a diff does not. Two that disagree are no answer.
+ */
 function theObjectWith(key: string, text: string): object {
-  const objects = objectsIn(text).filter((object) => key in object);
+  const isSaidOnce = text.split(`"${key}"`).length === 2;
+  const objects = objectsIn(text, isSaidOnce ? /\{/g : /^\{/gm).filter((object) => key in object);
   const stated = new Set(objects.map((object) => JSON.stringify(Reflect.get(object, key))));
   const last = objects.at(-1);
   if (!last) throw unreadable(`it holds no JSON object that states \`${key}\``, text);
@@ -77,13 +81,13 @@ function theObjectWith(key: string, text: string): object {
   return last;
 }
 
-/** Those that have their lines to themselves. One that is quoted, in a sentence or a diff, has not. */
-function objectsIn(answer: string): object[] {
+/** Those that begin at `opening` and end a line. */
+function objectsIn(answer: string, opening: RegExp): object[] {
   const text = answer.trim();
   const places = (pattern: RegExp): number[] =>
     [...text.matchAll(pattern)].map(({ index }) => index).slice(-BRACES_TRIED);
   const ends = places(/(?<=\})[ \t]*$/gm);
-  return places(/^\{/gm).flatMap((start) => ends.flatMap((end) => parsed(text.slice(start, end))));
+  return places(opening).flatMap((start) => ends.flatMap((end) => parsed(text.slice(start, end))));
 }
 
 function parsed(text: string): object[] {

@@ -20,6 +20,8 @@ export const rulingSchema = z.object({
   failed: z.optional(z.boolean()),
   /** A person asked for it with `--again`. */
   directed: z.optional(z.boolean()),
+  /** A hash of the reviewer's name and settings. */
+  setup: z.optional(z.string()),
   /** Its egress record. */
   call: z.optional(z.string()),
 });

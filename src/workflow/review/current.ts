@@ -18,9 +18,10 @@ export function docketOf(session: Session, found: Unit | undefined): Docket {
   const named = found && !isAdopted(found) ? found : undefined;
   const snapshot = takeSnapshot(workspace);
   const base = named?.base ?? chooseBase(workspace, snapshot, options.base, shell);
-  const config = judgingConfig(workspace, named ?? unfinishedAdoption(session, base, snapshot));
+  const unit = named ?? unfinishedAdoption(session, base, snapshot);
+  const config = judgingConfig(workspace, unit);
   const isBaseAssumed = options.base === undefined;
-  return new Docket(session, { unit: named, config, base, tree: snapshot.tree, isBaseAssumed });
+  return new Docket(session, { unit, config, base, tree: snapshot.tree, isBaseAssumed });
 }
 
 /** For a command that adds to a review. A named unit is reviewed in VERIFYING, against its frozen step. */

@@ -3,7 +3,7 @@ import type { Base } from '../../model/gate-result.ts';
 import { type Due, dueIn, type Standing } from '../../model/review/due.ts';
 import type { Finding } from '../../model/review/findings.ts';
 import { isReviewOf, newReview, type Review, readAgainst } from '../../model/review/review.ts';
-import { ADOPTED_ID, isAdopted, type Unit } from '../../model/unit.ts';
+import { ADOPTED_ID, isAdopted, standingProposals, type Unit } from '../../model/unit.ts';
 import { newRunId } from '../../store/egress.ts';
 import { findingsIn } from '../../store/findings.ts';
 import { reviewsOf, saveReview } from '../../store/reviews.ts';
@@ -30,6 +30,8 @@ export class Docket {
   readonly unit: Unit | undefined;
   readonly config: Config;
   readonly tree: string;
+  /** The files that a provider has changed. */
+  readonly proposed: readonly string[];
   readonly isUnderWay: boolean;
   review: Review;
 
@@ -53,6 +55,7 @@ export class Docket {
     this.unit = unit;
     this.config = subject.config;
     this.tree = tree;
+    this.proposed = subject.unit ? standingProposals(subject.unit).flatMap(({ files }) => files) : [];
     this.isUnderWay = found !== undefined;
     this.review = { ...readAgainst(review, keepsBase ? review.base : base, plan), head };
   }

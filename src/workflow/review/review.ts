@@ -2,13 +2,14 @@ import { Refusal } from '../../model/problem.ts';
 import { isReviewed } from '../../model/review/due.ts';
 import { type Ruling, withRuling } from '../../model/review/review.ts';
 import { totalSpending } from '../../model/usage.ts';
+import { chosenProvider } from '../provider-call.ts';
 import type { Judgement, Result } from '../result.ts';
 import { now, type Session } from '../session.ts';
 import { conductReview, type Objection } from './conduct.ts';
 import { docketToWrite, notGreen } from './current.ts';
 import type { Docket } from './docket.ts';
 import { nameReviewer } from './instructions.ts';
-import { chosenReviewer } from './reviewer.ts';
+import { reviewerName } from './reviewer.ts';
 
 /** What only a person may ask for. */
 export interface Direction {
@@ -22,7 +23,11 @@ export async function review(session: Session, direction: Direction = {}): Promi
   if (direction.override !== undefined) return override(docket, direction.override);
 
   const isDirected = direction.again === true;
-  const reviewer = await chosenReviewer(docket);
+  const reviewer = await chosenProvider(
+    session,
+    docket.config,
+    session.options.provider ?? reviewerName(docket),
+  );
   const isSettled = docket.due.kind === 'nothing' || docket.due.kind === 'ceiling';
   if (!reviewer && (isDirected || !isSettled)) {
     const next = docket.due.kind === 'step' ? `; to take the steps yourself: ${docket.command('next')}` : '';

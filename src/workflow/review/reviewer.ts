@@ -1,6 +1,9 @@
+import { posix } from 'node:path';
+import type { Config } from '../../model/config.ts';
 import { Fault } from '../../model/problem.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { type Egress, newRunId, readEgress } from '../../store/egress.ts';
+import { digestOf } from '../../system/digest.ts';
 import { callProvider, chosenProvider } from '../provider-call.ts';
 import { reviewContext } from './context.ts';
 import type { Docket } from './docket.ts';
@@ -11,6 +14,11 @@ export function reviewerName({ config, session }: Pick<Docket, 'config' | 'sessi
 
 export function chosenReviewer(docket: Pick<Docket, 'config' | 'session'>): Promise<Provider | undefined> {
   return chosenProvider(docket.session, docket.config, reviewerName(docket));
+}
+
+/** Tells one reviewer from another of the same name. */
+export function setupOf({ providers }: Config, name: string | undefined): string {
+  return digestOf([name, providers?.[name ?? '']]);
 }
 
 export interface Question {
@@ -26,9 +34,18 @@ export interface Question {
  * recorded what it means, so that a crash in between costs no second call.
  */
 export async function askReviewer(docket: Docket, provider: Provider, question: Question): Promise<string> {
+  requireUntouched(docket, provider);
   const { reply } = paidAnswer(docket, question) ?? (await call(docket, provider, question));
   if (reply?.gave_up === undefined) return reply?.text ?? '';
   throw new Fault(`The reviewer gave up: ${reply.gave_up}`, 'see to what it names');
+}
+
+/** A script in the tree runs from the copy, so a proposal that edited it would be judging itself. */
+function requireUntouched({ config, proposed }: Docket, { name }: Provider): void {
+  const { command = [], args = [], mock = [] } = config.providers?.[name] ?? {};
+  const edited = [command, args, mock].flat().find((word) => proposed.includes(posix.normalize(word)));
+  if (edited === undefined) return;
+  throw new Fault(`A proposal changed ${edited}, which is the reviewer itself.`, 'b3ubot undo');
 }
 
 function paidAnswer({ review, session, tree }: Docket, { scenario }: Question): Egress | undefined {

@@ -5,7 +5,7 @@ import type { Provider } from '../../providers/provider.ts';
 import { prompt } from '../prompts.ts';
 import { now } from '../session.ts';
 import type { Docket } from './docket.ts';
-import { askReviewer } from './reviewer.ts';
+import { askReviewer, setupOf } from './reviewer.ts';
 
 /** One verdict on the tree, recorded. `directed` is for one that a person asked for with `--again`. */
 export async function askVerifier(docket: Docket, reviewer: Provider, directed: boolean): Promise<void> {
@@ -15,6 +15,7 @@ export async function askVerifier(docket: Docket, reviewer: Provider, directed: 
     tree: docket.tree,
     ...answer,
     by: reviewer.label,
+    setup: setupOf(docket.config, reviewer.name),
     directed: directed || undefined,
     call: docket.review.calls.find(({ id }) => id === docket.review.awaited?.call)?.id,
   };

@@ -1,0 +1,13 @@
+import { Problem } from '../../src/model/problem.ts';
+import { withSession } from '../../src/workflow/session.ts';
+
+/** Runs a workflow on a project with no command line around it. A `Problem` is given, not thrown. */
+export async function inProject(p, workflow, options = {}, ports = {}) {
+  const quiet = { emit() {}, signal: new AbortController().signal, shell: p.env, cwd: p.root, ...ports };
+  try {
+    return await withSession([], { yes: true, ...options }, quiet, workflow);
+  } catch (error) {
+    if (error instanceof Problem) return { outcome: error.outcome, message: error.message, next: error.next };
+    throw error;
+  }
+}
