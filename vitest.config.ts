@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
-    exclude: ['tests/agents/**', 'tests/fixtures/**'],
+    exclude: ['tests/agents/**', 'tests/soak/**', 'tests/fixtures/**'],
     globalSetup: 'tests/support/build-first.ts',
     // Most tests wait on real processes, so every core takes a worker.
     maxWorkers: '100%',

@@ -27,12 +27,18 @@ export function reportTrouble(error: unknown, asJson: boolean): void {
   if (error instanceof Interrupted) process.exitCode = error.exitCode;
 }
 
+/** git and cp give the system's words, and no code. */
+function codeIn(message: string): string {
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/i.test(message)) return 'ENOSPC';
+  return message.includes('Read-only file system') ? 'EROFS' : '';
+}
+
 export function problemOf(error: unknown): Problem {
   if (error instanceof Problem) return error;
   if (error instanceof Interrupted)
     return new Fault(error.message, 'b3ubot status   (it names the command that goes on)');
   const message = firstLine(errorMessage(error), 1000);
-  const remedy = SYSTEM_REMEDIES[errorCode(error) ?? ''];
+  const remedy = SYSTEM_REMEDIES[errorCode(error) ?? codeIn(errorMessage(error))];
   if (remedy) return new Fault(message, remedy);
   if (error instanceof GitError)
     return new Fault(error.message, 'see whether `git status` works here, then run this again');

@@ -7,7 +7,8 @@ import { recordsOf, withoutRecord } from '../model/step/records.ts';
 import { parseStep, printStep, type StepFile } from '../model/step/step-file.ts';
 import type { Unit } from '../model/unit.ts';
 import type { Provider } from '../providers/provider.ts';
-import { egressFile } from '../store/egress.ts';
+import { type Egress, egressFile } from '../store/egress.ts';
+import { forgetDraftCalls, payOnce } from '../store/unfinished-draft.ts';
 import { readText } from '../system/files.ts';
 import { findNamedUnit } from './find-unit.ts';
 import { stepGates } from './gates.ts';
@@ -37,6 +38,7 @@ export async function draftWithProvider(
   brief: Brief,
 ): Promise<Drafted> {
   const { config, unit, tree, goal, skeleton, plan } = brief;
+  const { home } = session.workspace;
   const path = unit.step ?? '';
   const markers = [...new Set([...brief.markers.map(markerOf), '[T0:py_compile]', '[T0:node_check]'])].join(
     ', ',
@@ -46,9 +48,9 @@ export async function draftWithProvider(
   if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
   const calls: Unit['calls'] = [];
 
-  for (;;) {
-    const { id, usage, reply } = await callProvider(session, {
-      ...{ provider, config, unit, tree, context },
+  const ask = (id: string): Promise<Egress> =>
+    callProvider(session, {
+      ...{ id, provider, config, unit, tree, context },
       role: 'draft',
       scenario: 'draft',
       task: calls.length > 0 ? 'the plan, once more' : 'the plan',
@@ -60,6 +62,9 @@ export async function draftWithProvider(
         };
       },
     });
+
+  for (;;) {
+    const { id, usage, reply } = await payOnce(home, [provider.label, tree, context], ask);
     calls.push({ id, usage });
     if (reply?.gave_up !== undefined) return { gaveUp: reply.gave_up };
     try {
@@ -68,7 +73,8 @@ export async function draftWithProvider(
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (calls.length > 1) {
-        const kept = egressFile(session.workspace.home, id);
+        forgetDraftCalls(home);
+        const kept = egressFile(home, id);
         throw new Fault(
           `the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`,
           'b3ubot draft again, or write the step file yourself',

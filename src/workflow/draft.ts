@@ -10,6 +10,7 @@ import { skeletonStep } from '../model/step/skeleton.ts';
 import { stepNumberOf } from '../model/step/step-file.ts';
 import { newUnit, type Unit } from '../model/unit.ts';
 import { totalSpending } from '../model/usage.ts';
+import { forgetDraftCalls } from '../store/unfinished-draft.ts';
 import { unitsOn } from '../store/units.ts';
 import { readFile, writeFile } from '../workspace/files.ts';
 import { STEPS_FOLDER, stepFilesIn } from '../workspace/own-files.ts';
@@ -55,6 +56,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const drafted = provider && (await draftWithProvider(session, provider, brief));
   const spending = totalSpending(session.calls);
   if (drafted && 'gaveUp' in drafted) {
+    forgetDraftCalls(workspace.home);
     return {
       outcome: 'needs_person',
       message: `the provider gave up: ${drafted.gaveUp}`,
@@ -78,6 +80,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   if (text !== existing) writeFile(workspace, path, text);
   stamp(workspace, work.unit, 'ratification');
   work.save();
+  forgetDraftCalls(workspace.home);
   const message = drafted
     ? `${provider?.label} wrote ${path}`
     : plan

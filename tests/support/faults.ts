@@ -14,8 +14,13 @@ export function faulting(p, fault, at, log) {
 export async function listingWrites(p, words, fault = 'SIGKILL') {
   const log = join(p.outside, 'writes');
   rmSync(log, { force: true });
+  const started = performance.now();
   const result = await p.run(words, faulting(p, fault, Number.MAX_SAFE_INTEGER, log));
-  return { ...result, writes: readFileSync(log, 'utf8').trimEnd().split('\n') };
+  return {
+    ...result,
+    ms: performance.now() - started,
+    writes: readFileSync(log, 'utf8').trimEnd().split('\n'),
+  };
 }
 
 /** Waits for a file to hold a whole line, and gives that line. */

@@ -83,9 +83,9 @@ export function project(files = {}, { repository = true } = {}) {
 
     /** The egress records, oldest first: one for each provider call. */
     calls: () =>
-      (existsSync(join(home, 'runs')) ? readdirSync(join(home, 'runs')).sort() : []).map((name) =>
-        JSON.parse(readFileSync(join(home, 'runs', name), 'utf8')),
-      ),
+      (existsSync(join(home, 'runs')) ? readdirSync(join(home, 'runs')).sort() : [])
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => JSON.parse(readFileSync(join(home, 'runs', name), 'utf8'))),
     /** The rows of a log in the data home. */
     rows: (log = 'verifications') => {
       const path = join(home, `${log}.jsonl`);

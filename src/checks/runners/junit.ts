@@ -1,19 +1,18 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { LIMITS, sizeText } from '../../model/limits.ts';
 import type { TestResult } from '../../model/observation.ts';
 import { Fault } from '../../model/problem.ts';
 import { firstLine } from '../../model/text.ts';
 import { tolerating } from '../../system/errors.ts';
 
-const LARGEST_REPORT_MB = 64;
-
 /** A runner's report as text, or `undefined` if it wrote none. */
 export function readReport(path: string): string | undefined {
   const size = tolerating(['ENOENT'], () => statSync(path).size);
   if (size === undefined) return undefined;
-  if (size > LARGEST_REPORT_MB * 2 ** 20) {
+  if (size > LIMITS.reportBytes) {
     throw new Fault(
-      `the test report is larger than ${LARGEST_REPORT_MB} MB`,
+      `the test report is larger than ${sizeText(LIMITS.reportBytes)}`,
       'keep what the tests print out of the report, or split the check in b3ubot.yaml',
     );
   }

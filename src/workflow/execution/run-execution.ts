@@ -48,8 +48,9 @@ export function beginRepair(work: Work, reason: string, entry: string): void {
 export async function runExecution(work: Work, commission: Commission): Promise<FinalHalt | undefined> {
   const { workspace, mask } = work.session;
   const save = (dag: Dag): void => {
-    saveExecution(work, { dag });
+    // In this order, a crash between the two runs the node again, which mends the file.
     work.publishDag(dag);
+    saveExecution(work, { dag });
   };
   const askAnew = (changes: Partial<Execution> = {}): void =>
     saveExecution(work, { dag: afterContext(executionOf(work)), call: undefined, ...changes });

@@ -26,8 +26,8 @@ export function nextRound({ unit, rounds }: Docket['review'], tree: string): Rou
 
 export function saveRound(docket: Docket, round: Round): void {
   const { workspace } = docket.session;
-  docket.save({ round, rounds: round.dag.version });
   publishDag(workspace, docket.unit ?? { id: docket.review.unit, branch: workspace.branch }, round.dag);
+  docket.save({ round, rounds: round.dag.version });
 }
 
 /** Adds rows to findings.jsonl, and gives their ids. */

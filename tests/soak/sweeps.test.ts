@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { ADOPTED, PLANNED, REJECTED_ONCE } from '../support/arcs.ts';
+import { sweep } from '../support/sweep.ts';
+
+async function reported(annotate, sweeping) {
+  const strikes = await sweeping;
+  await annotate(`${strikes} faults`);
+  expect(strikes).toBeGreaterThan(0);
+}
+
+test(`a kill at each write of ${ADOPTED.name}`, ({ annotate }) =>
+  reported(annotate, sweep(ADOPTED, 'SIGKILL')));
+
+test(`a kill at each write of verify, in ${REJECTED_ONCE.name}`, ({ annotate }) =>
+  reported(
+    annotate,
+    sweep(REJECTED_ONCE, 'SIGKILL', (_, words) => words.startsWith('verify')),
+  ));
+
+test(`a full disk at each write of ${PLANNED.name}`, ({ annotate }) => {
+  // Most writes are rows of the trail, which are all alike.
+  let trailRows = 0;
+  const isChosen = (write) => !write.endsWith('trail.jsonl') || trailRows++ % 10 === 0;
+  return reported(annotate, sweep(PLANNED, 'ENOSPC', isChosen));
+});

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/soak/**/*.test.ts'],
+    globalSetup: 'tests/support/build-first.ts',
+    reporters: 'verbose',
+    maxWorkers: 1,
+    testTimeout: 0,
+  },
+});
