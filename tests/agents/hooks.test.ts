@@ -1,3 +1,7 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { inNewFolder } from '../../src/system/files.ts';
+import { PASS } from '../support/review.ts';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { HOLD_MARK } from '../../src/model/hooks/conversation.ts';
@@ -12,12 +16,15 @@ const HEADLESS = {
   gemini: '--output-format json --approval-mode yolo',
 };
 
+const OWN_COPY = 'node_modules/.bin/b3ubot';
 const BREAK = rewriting('double.js', doubling('n + 2'));
 const DONE = { say: 'Done, and all tests pass.' };
 
 describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
+  /** With b3ubot as a dependency, which the hooks must find from the project's root. */
   async function hooked(files) {
-    const p = project({ ...DOUBLER, ...files });
+    const p = project({ ...DOUBLER, '.gitignore': 'node_modules\n', ...files });
+    symlinkSync(B3UBOT, inNewFolder(join(p.root, OWN_COPY)));
     expect((await p.run(`hook install ${name}`)).code).toBe(0);
     p.commit('hooks');
     return p;
@@ -83,12 +90,11 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
   test('may neither edit a frozen step nor commit its unit, until that is verified', async () => {
     const p = await hooked({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
     await p.run('ratify --yes');
-    const b3ubot = `node ${B3UBOT}`;
     const { requests } = await converse(p, [
       ...rewriting('steps/step.1.txt', 'No gates.\n'),
       ...rewriting('answer.txt', '42\n'),
       { run: 'git add -A && git commit -m early' },
-      { run: `${b3ubot} execute --adopt --yes && ${b3ubot} verify --yes` },
+      { run: `${OWN_COPY} execute --adopt --yes && ${OWN_COPY} verify --yes` },
       { run: 'git add -A && git commit -m verified' },
       DONE,
     ]);
@@ -96,5 +102,17 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
     expect(requests[2]).toContain('was frozen when it was ratified');
     expect(requests[5]).toContain('U1 is in RATIFIED and not verified');
     expect(p.git('log', '--format=%s')).toBe('verified\nhooks\nstart');
+  });
+
+  test('is held for a review, has it made and is let go', async () => {
+    const providers = { judge: { command: ['sh', '-c', PASS] } };
+    const config = JSON.stringify({ review: 'verifier', reviewer: 'judge', providers });
+    const p = await hooked({ ...MENDED, 'b3ubot.yaml': config });
+    const [ask, review] = ['next', 'review'].map((command) => ({ run: `${OWN_COPY} ${command}` }));
+    const { requests } = await converse(p, [...rewriting('double.js', doubling('n + n')), DONE, ask, review, DONE]);
+
+    expect(requests[3]).toMatch(new RegExp(`${HOLD_MARK}.*b3ubot next`));
+    expect(requests[4]).toContain('Have the independent verifier read this tree');
+    expect(p.calls()).toHaveLength(1);
   });
 });
