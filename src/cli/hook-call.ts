@@ -5,6 +5,7 @@ import { ALLOW, type Reply } from '../model/hooks/reply.ts';
 import { LIMITS, sizeText } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
 import { visible } from '../model/visible.ts';
+import { readInput, writeOutput } from '../system/standard-streams.ts';
 import { replyJson } from '../ui/hooks/wire.ts';
 import type { HookCall } from '../workflow/hooks/call.ts';
 
@@ -22,12 +23,12 @@ const CONSEQUENCE: Record<Hook, string> = {
 
 /** Answers an agent's hook. Whatever goes wrong, the agent may go on and the person is told. */
 export async function answerHook(hook: Hook, flags: HookFlags): Promise<void> {
-  const { env: shell, stdout, stderr } = process;
+  const shell = process.env;
   const agent = HOOK_AGENTS.find((name) => name === String(flags.agent).toLowerCase());
   let reader: HookAgent = agent ?? 'claude';
   let reply = ALLOW;
   try {
-    const text = await readInput();
+    const text = payloadText();
     if (!shell.B3UBOT_PROVIDER_RUN) {
       if (!agent)
         throw new Refusal(`--agent must be one of ${HOOK_AGENTS.join(', ')}`, 'b3ubot hook install AGENT');
@@ -41,8 +42,9 @@ export async function answerHook(hook: Hook, flags: HookFlags): Promise<void> {
     reply = { kind: 'allow', note: `b3ubot: ${CONSEQUENCE[hook]}: ${message}\nNext: ${next}` };
   }
   // Cursor has no way to show a note at a stop, but it keeps a log of what hooks print.
-  if (reader === 'cursor' && reply.kind === 'allow' && reply.note) stderr.write(`${visible(reply.note)}\n`);
-  stdout.write(`${JSON.stringify(replyJson(reader, hook, reply))}\n`);
+  if (reader === 'cursor' && reply.kind === 'allow' && reply.note)
+    process.stderr.write(`${visible(reply.note)}\n`);
+  writeOutput(`${JSON.stringify(replyJson(reader, hook, reply))}\n`);
 }
 
 async function replyTo(hook: Hook, call: HookCall, { deadline }: HookFlags): Promise<Reply> {
@@ -50,15 +52,9 @@ async function replyTo(hook: Hook, call: HookCall, { deadline }: HookFlags): Pro
   return (await import('./hook-turn.ts')).replyToTurn(hook, call, deadline);
 }
 
-async function readInput(): Promise<string> {
-  if (process.stdin.isTTY) throw unusable('is missing, since an agent runs this command, not a person');
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.hookPayloadBytes)
-      throw unusable(`is over the limit of ${sizeText(LIMITS.hookPayloadBytes)}`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
+function payloadText(): string {
+  const limit = LIMITS.hookPayloadBytes;
+  const input = readInput(limit);
+  if (input.length > limit) throw unusable(`is over the limit of ${sizeText(limit)}`);
+  return input.toString();
 }

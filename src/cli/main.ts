@@ -1,10 +1,14 @@
 import { CommanderError } from 'commander';
+import { HOOKS } from '../model/hooks/agents.ts';
 import { Refusal } from '../model/problem.ts';
 import { createProgram } from './program.ts';
 
 async function main(words: readonly string[]): Promise<void> {
+  // An agent's hooks do without the streams, which are slow to load.
+  const isAgentsHook = words[0] === 'hook' && HOOKS.some((hook) => hook === words[1]);
   // A reader that goes away, as `head` does, must not stop the work halfway.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  if (!isAgentsHook)
+    for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const program = createProgram(words[0]);
   try {
     await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
