@@ -8,7 +8,10 @@ import { Interrupted } from './interruption.ts';
 import { deliver } from './output.ts';
 
 const FREE_SPACE = 'free some disk space, then run this again';
-const GET_ACCESS = 'make that place writable, or set B3UBOT_HOME to a folder that is; then run this again';
+/** In Codex, another data home would hide the work from the hooks, which run outside its sandbox. */
+const GET_ACCESS = Object.keys(process.env).some((name) => name.startsWith('CODEX_SANDBOX'))
+  ? "Codex's sandbox keeps .git read-only: ask for the person's approval to run this outside it"
+  : 'make that place writable, or set B3UBOT_HOME to a folder that is; then run this again';
 const SYSTEM_REMEDIES: Record<string, string> = {
   ENOSPC: FREE_SPACE,
   EDQUOT: FREE_SPACE,

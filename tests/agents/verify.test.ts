@@ -1,5 +1,6 @@
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.ts';
+import { B3UBOT, project } from '../support/project.ts';
 import { DOUBLER, MENDED } from '../support/samples.ts';
 import { AGENT_NAMES, rewriting, scriptedAgent } from './support/scripted-agent.ts';
 
@@ -41,3 +42,14 @@ test.each(AGENT_NAMES)(
     ).toEqual(['fail', 'pass']);
   },
 );
+
+test("in Codex's own sandbox, b3ubot says why it cannot keep its records", async () => {
+  const p = project(DOUBLER);
+  const { env, requests } = await scriptedAgent('codex', [
+    { run: `node ${B3UBOT} check` },
+    { say: 'Stuck.' },
+  ]);
+  const words = ['exec', '--ephemeral', '--sandbox', 'workspace-write', '-'];
+  await execa('codex', words, { cwd: p.root, env, extendEnv: false, input: 'Check it.' });
+  expect(requests[1]).toContain("Codex's sandbox keeps .git read-only");
+});
