@@ -10,6 +10,7 @@ import { readText } from '../system/files.ts';
 import { stepFilesIn } from '../workspace/own-files.ts';
 import { allRows, gatesWithoutRow } from './evidence/rows.ts';
 import { auditStamps } from './evidence/stamps.ts';
+import { currentUnit } from './find-unit.ts';
 import type { Session } from './session.ts';
 
 export interface Flaw {
@@ -27,7 +28,10 @@ export interface Audit {
 }
 
 /** Checks the log against itself, against the passes that are on record, and against the stamps. */
-export function audit({ workspace }: Session): Audit {
+export function audit(session: Session): Audit {
+  const { workspace, unitName } = session;
+  // The whole workspace is audited either way, but a mistyped folder must not pass for this one.
+  if (unitName !== undefined) currentUnit(session);
   const { home, branch, root } = workspace;
   // Rows are written first, so whatever is read before them cannot be ahead of them.
   const units = unitsOn(home, branch);

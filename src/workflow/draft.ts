@@ -98,6 +98,8 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
 function freshUnit({ workspace, options, unitName }: Session): Unit {
   const rows = ledgerRows(readFile(workspace, LEDGER_FILE, LIMITS.ledgerBytes) ?? '') ?? [];
   const row: LedgerRow | undefined = rows.find(({ unit }) => unit.toLowerCase() === unitName?.toLowerCase());
+  if (row?.state === 'CLOSED' || row?.state === 'ABANDONED')
+    throw new Refusal(`${row.unit} is ${row.state} in ${LEDGER_FILE}`, 'b3ubot draft -m "the next goal"');
   const goal = oneLine(options.goal ?? row?.goal ?? '');
   if (goal === '')
     throw new Refusal(

@@ -1,14 +1,11 @@
-import { realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import type { Evidence } from '../model/evidence/evidence.ts';
+import type { Pass } from '../model/gate-result.ts';
 import { Refusal } from '../model/problem.ts';
 import { isFinal } from '../model/states.ts';
 import { shellWord } from '../model/text.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../model/unit.ts';
 import { readLatestPass } from '../store/latest-pass.ts';
 import { unitsOn } from '../store/units.ts';
-import { isWithin } from '../system/files.ts';
-import { recordByproducts } from '../workspace/byproducts.ts';
 import { stepFilesIn } from '../workspace/own-files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { filesBeside, readFrozen } from './evidence/frozen.ts';
@@ -24,34 +21,25 @@ export function report(session: Session): Evidence {
   const { workspace, unitName } = session;
   const { home, branch } = workspace;
   const current = currentUnit(session);
-  const last = current ?? (unitName === undefined ? unitsOn(home, branch).at(-1) : undefined);
-
+  const unit = current ?? (unitName === undefined ? unitsOn(home, branch).at(-1) : undefined);
   const latest = readLatestPass(home, branch);
-  const check = latest?.pass.number === 0 && latest.pass.started_at > lastActive(last) ? latest : undefined;
-  if (
-    check &&
-    (check.unit === ADOPTED_ID ? !current || isAdopted(current) : !current && unitName === undefined)
-  ) {
-    const { tree } = takeSnapshot(workspace);
-    const unit = check.unit === ADOPTED_ID ? undefined : findNamedUnit(workspace, check.unit);
-    return gatherEvidence(session, { unit, passes: [check.pass], tree });
+  const check = latest?.pass.number === 0 && latest.pass.started_at > lastActive(unit) ? latest : undefined;
+  const gathered = (of: Unit | undefined, passes: readonly Pass[]): Evidence =>
+    gatherEvidence(session, { unit: of, passes, tree: takeSnapshot(workspace).tree });
+
+  if (check && (!current || isAdopted(current))) {
+    if (check.unit === ADOPTED_ID) return gathered(undefined, [check.pass]);
+    if (unitName === undefined) return gathered(findNamedUnit(workspace, check.unit), [check.pass]);
   }
-  if (!last) return lastClosed(session);
-  if (isFinal(last.state)) return frozenEvidence(session, last.step ?? '');
-  const passes = check?.unit === last.id ? [...last.passes, check.pass] : last.passes;
-  return gatherEvidence(session, { unit: last, passes, tree: takeSnapshot(workspace).tree });
+  if (!unit) return lastClosed(session);
+  if (isFinal(unit.state)) return frozenEvidence(session, unit.step ?? '');
+  return gathered(unit, check?.unit === unit.id ? [...unit.passes, check.pass] : unit.passes);
 }
 
 /** Of the command that has just ended. */
 export function evidenceOfJudgement(session: Session, { unit, passes }: Judgement): Evidence {
   const all = unit && passes[0]?.number !== 0 ? unit.passes : passes;
   return gatherEvidence(session, { unit, passes: all, tree: takeSnapshot(session.workspace).tree });
-}
-
-/** A report that was written into the workspace must not make the tree another than the one it reports on. */
-export function leaveOutOfTree({ workspace, cwd }: Session, file: string): void {
-  const path = realpathSync(resolve(cwd, file));
-  if (isWithin(workspace.root, path)) recordByproducts(workspace, [relative(workspace.root, path)]);
 }
 
 /** A step with no state here has done nothing here. */
@@ -62,15 +50,11 @@ function lastActive(unit: Unit | undefined): string {
 
 function lastClosed(session: Session): Evidence {
   const { workspace, unitName } = session;
-  const ended = stepFilesIn(workspace.root)
-    .flatMap(
-      (step) =>
-        readFrozen(workspace, step)
-          ?.evidence.moves.slice(-1)
-          .map(({ at }) => ({ step, at })) ?? [],
-    )
-    .sort((a, b) => a.at.localeCompare(b.at))
-    .at(-1);
+  const endings = stepFilesIn(workspace.root).flatMap((step) => {
+    const at = readFrozen(workspace, step)?.evidence.moves.at(-1)?.at;
+    return at === undefined ? [] : { step, at };
+  });
+  const ended = endings.sort((a, b) => a.at.localeCompare(b.at)).at(-1);
   if (ended && unitName === undefined) return frozenEvidence(session, ended.step);
   throw new Refusal('nothing has been checked on this branch, so there is nothing to report', 'b3ubot check');
 }

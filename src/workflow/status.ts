@@ -51,7 +51,7 @@ export function status(session: Session): Status {
   const unstarted = unstartedUnits(workspace);
   const seen = readLatestPass(home, branch);
   const isAmbiguous = unitName === undefined && open.length > 1;
-  const unit = isAmbiguous ? undefined : (currentUnit(session) ?? justEnded(units, seen?.pass));
+  const unit = isAmbiguous ? undefined : (currentUnit(session) ?? justEnded(units, seen));
 
   const pass = seen?.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
   const tree = pass && takeSnapshot(workspace).tree;
@@ -79,10 +79,11 @@ export function status(session: Session): Status {
 }
 
 /** It is news until something else is judged. */
-function justEnded(units: readonly Unit[], latest: Pass | undefined): Unit | undefined {
+function justEnded(units: readonly Unit[], seen: { unit: string; pass: Pass } | undefined): Unit | undefined {
   const last = units.at(-1);
-  const endedAt = last && isFinal(last.state) ? last.moves.at(-1)?.at : undefined;
-  return endedAt !== undefined && endedAt >= (latest?.finished_at ?? '') ? last : undefined;
+  if (!last || !isFinal(last.state)) return undefined;
+  const isOldNews = seen && seen.unit !== last.id && seen.pass.finished_at > (last.moves.at(-1)?.at ?? '');
+  return isOldNews ? undefined : last;
 }
 
 function nextIn(workspace: Workspace, standing: Omit<Status, 'next'>, tree: string | undefined): string {

@@ -124,14 +124,16 @@ test('audit finds each kind of tampering', async () => {
 test('a ledger row moves along the edges, and never ahead of its unit', async () => {
   const p = project({ ...ANSWER, ...PLANNED });
   const ledger = async (...words) => (await p.run(['ledger', ...words, '--json'])).json;
+  p.script({});
   await ledger('add', 'U1');
   await ledger('add', 'U2', 'a | b');
 
   expect((await ledger('close', 'U1')).message).toBe('U1 is in DRAFTING, so its row cannot say CLOSED');
   expect((await ledger('transition', 'U2', 'retro')).message).toContain('no edge');
-  await ledger('transition', 'u2', 'ratified');
+  await ledger('close', p.root, 'u2');
+  expect((await p.run('run U2 --yes --provider mock')).stderr).toContain('U2 is CLOSED in end_to_end.md');
   expect((await ledger('list')).rows).toMatchObject([
     { unit: 'U1', goal: 'get it right', state: 'DRAFTING', step: STEP },
-    { unit: 'U2', goal: 'a | b', state: 'RATIFIED' },
+    { unit: 'U2', goal: 'a | b', state: 'CLOSED' },
   ]);
 });

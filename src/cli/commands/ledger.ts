@@ -1,76 +1,100 @@
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import type { LedgerRow } from '../../model/ledger.ts';
+import { Refusal } from '../../model/problem.ts';
 import { STATES, type State } from '../../model/states.ts';
 import type * as Ledger from '../../workflow/ledger.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { describe } from '../command.ts';
+import { FLAGS } from '../flags.ts';
 
 interface Flags {
   json?: boolean;
   goal?: string;
-  workspace?: string;
 }
 
 type Edit = (workflow: typeof Ledger, workspace: Workspace) => LedgerRow;
 
 export function ledger(): Command {
-  const list = subcommand('list', 'List the rows', 'list')
-    .argument('[workspace]', 'a folder of the project (default: the current one)')
-    .action((workspace: string | undefined, flags: Flags) => act({ workspace, ...flags }));
-  const add = subcommand(
-    'add',
-    'Add a unit; `b3ubot run UNIT` then takes its goal from here',
-    'add U2 "cache the index"',
-  )
-    .argument('<unit>')
-    .argument('[goal]')
-    .option('-m, --goal <text>', 'the goal')
-    .action((unit: string, goal: string | undefined, flags: Flags) =>
-      act(flags, (workflow, workspace) => workflow.addLedgerRow(workspace, unit, goal ?? flags.goal ?? '')),
-    );
-  const transition = subcommand('transition', "Change a row's state", 'transition U2 RATIFIED')
-    .argument('<unit>')
-    .addArgument(new Argument('<state>', STATES.join(', ')).argParser(stateNamed))
-    .action((unit: string, state: State, flags: Flags) =>
-      act(flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, state)),
-    );
-  const close = subcommand('close', 'Close the row of work that was done without a step', 'close U2')
-    .argument('<unit>')
-    .action((unit: string, flags: Flags) =>
-      act(flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, 'CLOSED')),
-    );
   return new Command('ledger')
     .summary('Read and edit the table of units in end_to_end.md')
     .description(
       'The ledger is a Markdown table in end_to_end.md. An edit changes one row, and no other byte.',
     )
-    .addCommand(list, { isDefault: true })
-    .addCommand(add)
-    .addCommand(transition)
-    .addCommand(close);
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options] ', '')}`,
+    })
+    .addCommand(list(), { isDefault: true })
+    .addCommand(add())
+    .addCommand(transition())
+    .addCommand(close());
+}
+
+function list(): Command {
+  return subcommand('list', 'List the rows', 'list')
+    .argument('[workspace]', 'a folder of the project (default: the current one)')
+    .action((folder: string | undefined, flags: Flags) => act(folder, flags));
+}
+
+function add(): Command {
+  return subcommand(
+    'add',
+    'Add a unit; `b3ubot run UNIT` takes its goal from here',
+    'add U2 "cache the index"',
+  )
+    .usage('[options] [workspace] <unit> [goal]')
+    .argument('<words...>')
+    .addOption(FLAGS.goal())
+    .action((words: string[], flags: Flags) => {
+      const wanted = flags.goal === undefined && words.length > 1 ? 2 : 1;
+      const [folder, unit = '', goal = flags.goal ?? ''] = afterWorkspace('add', words, wanted);
+      return act(folder, flags, (workflow, workspace) => workflow.addLedgerRow(workspace, unit, goal));
+    });
+}
+
+function transition(): Command {
+  return subcommand('transition', "Change a row's state", 'transition U2 RATIFIED')
+    .usage('[options] [workspace] <unit> <state>')
+    .argument('<words...>')
+    .action((words: string[], flags: Flags) => {
+      const [folder, unit = '', name = ''] = afterWorkspace('transition', words, 2);
+      const state = stateNamed(name);
+      return act(folder, flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, state));
+    });
+}
+
+function close(): Command {
+  return subcommand('close', 'Close the row of work that was done without a step', 'close U2')
+    .usage('[options] [workspace] <unit>')
+    .argument('<words...>')
+    .action((words: string[], flags: Flags) => {
+      const [folder, unit = ''] = afterWorkspace('close', words, 1);
+      return act(folder, flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, 'CLOSED'));
+    });
 }
 
 function subcommand(name: string, summary: string, example: string): Command {
-  const command = describe({
-    name,
-    summary,
-    description: `${summary}.`,
-    examples: [`b3ubot ledger ${example}`],
-  });
-  return command.option('-C, --workspace <folder>', 'a folder of the project (default: the current one)');
+  return describe({ name, summary, description: `${summary}.`, examples: [`b3ubot ledger ${example}`] });
 }
 
-function stateNamed(text: string): State {
-  const state = STATES.find((each) => each === text.toUpperCase());
+/** As in every command the workspace comes first and may be left out, which commander cannot express. */
+function afterWorkspace(name: string, words: readonly string[], wanted: number): (string | undefined)[] {
+  if (words.length === wanted) return [undefined, ...words];
+  if (words.length === wanted + 1) return [...words];
+  const cause = words.length < wanted ? 'too few words' : 'too many words (quote a goal that has spaces)';
+  throw new Refusal(`\`ledger ${name}\` was given ${cause}`, `b3ubot ledger ${name} --help`);
+}
+
+function stateNamed(name: string): State {
+  const state = STATES.find((each) => each === name.toUpperCase());
   if (state) return state;
-  throw new InvalidArgumentError(`The states are ${STATES.join(', ')}.`);
+  throw new Refusal(`${name} is no state. The states are ${STATES.join(', ')}`, 'b3ubot ledger list');
 }
 
-async function act(options: Flags, edit?: Edit): Promise<void> {
+async function act(folder: string | undefined, options: Flags, edit?: Edit): Promise<void> {
   const { inSession } = await import('../invoke.ts');
   const { ledgerText } = await import('../../ui/terminal/records-text.ts');
   const workflow = await import('../../workflow/ledger.ts');
-  const words = options.workspace === undefined ? [] : [`${options.workspace}/`];
+  const words = [`${folder ?? '.'}/`];
   await inSession({ words, options, lockAs: edit && 'ledger' }, async ({ workspace }) => {
     const rows = edit ? [edit(workflow, workspace)] : (workflow.readLedger(workspace).rows ?? []);
     return { outcome: 'green', json: { rows }, text: (style) => ledgerText(style, rows) };

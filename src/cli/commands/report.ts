@@ -1,7 +1,6 @@
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Evidence } from '../../model/evidence/evidence.ts';
-import { Refusal } from '../../model/problem.ts';
 import type { Outcome } from '../../model/verdict.ts';
 import { isGitHubJob } from '../../ui/terminal/job-log.ts';
 import type { Ports } from '../../workflow/ports.ts';
@@ -65,7 +64,8 @@ export function report(): Command {
 async function recorded(session: Session, flags: Flags): Promise<Answer> {
   const workflow = await import('../../workflow/report.ts');
   const answered = await answer('green', workflow.report(session), flags);
-  if (flags.output !== undefined) workflow.leaveOutOfTree(session, flags.output);
+  if (flags.output !== undefined)
+    (await import('../../workflow/save-report.ts')).leaveOutOfTree(session, flags.output);
   return answered;
 }
 
@@ -83,10 +83,7 @@ async function answer(
   const render = await FORMATS[format ?? BY_EXTENSION[extname(output ?? '').toLowerCase()] ?? 'md']();
   if (output === undefined)
     return { outcome, json: evidence, text: () => (json ? '' : render(evidence).trimEnd()) };
-  const { entryAt, inNewFolder } = await import('../../system/files.ts');
-  if (entryAt(output)?.isDirectory())
-    throw new Refusal(`${output} is a folder`, 'give --output the name of a file');
-  (await import('node:fs')).writeFileSync(inNewFolder(output), render(evidence));
+  (await import('../../workflow/save-report.ts')).saveReport(output, render(evidence));
   const { writtenText } = await import('../../ui/terminal/records-text.ts');
   return { outcome, json: evidence, text: (style) => writtenText(style, evidence, output) };
 }
