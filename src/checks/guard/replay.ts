@@ -15,6 +15,7 @@ import { type Ingredients, mixTrees, replayOf } from './mix.ts';
 /** Runs an earlier tree, once however often it is asked. */
 export type RunOf = (check: Check, tree: string) => Promise<KeptRun>;
 
+const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
 const BY_EXIT_CODE =
   "the base's test side was replayed by exit code alone, which is weaker than test by test";
 
@@ -85,7 +86,10 @@ async function inspectAgainst(
   if (replay.ending === 'unrunnable') {
     const cause = `the base's tests cannot be replayed: ${replay.cause}`;
     // Whoever moves to another runner uninstalls the old one, and must be able to say that this is meant.
-    if (wasRedefined) return conclude([{ id: check.name, cause: 'missing', message: cause }]);
+    const leftAToolBehind =
+      replay.cause.includes('not installed') && mix.edits.some(({ path }) => MANIFEST.test(path));
+    if (wasRedefined || leftAToolBehind)
+      return conclude([{ id: check.name, cause: 'missing', message: cause }]);
     return { cause, remedy: replay.remedy };
   }
   if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);

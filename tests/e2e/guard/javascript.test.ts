@@ -138,3 +138,13 @@ test('tsc', async () => {
     ],
   });
 });
+
+test('a tool that leaves the test script, and is uninstalled, is a loss that a person can accept', async () => {
+  const p = withTools({
+    'package.json': '{ "scripts": { "test": "node ok.js && types" }, "devDependencies": { "types": "1" } }',
+    'ok.js': '',
+  });
+  await expectLosses(p, {
+    dropped: [{ 'package.json': '{ "scripts": { "test": "node ok.js" } }' }, 'missing npm_test'],
+  });
+});
