@@ -90,6 +90,12 @@ jobs:
           merge-multiple: true
       - name: Merge the results
         run: b3ubot report --merge gate-*.json --format html --output report.html
+      - name: Say how test changes are accepted
+        if: ${{ failure() }}
+        run: |
+          if grep --quiet --no-messages '"verdict":"weakened"' gate-*.json; then
+            printf '\n%s\n' 'If the test changes are intended, a maintainer adds the label **accept-test-changes**.' >> "$GITHUB_STEP_SUMMARY"
+          fi
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:

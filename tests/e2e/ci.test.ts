@@ -24,19 +24,20 @@ function openPullRequest(p, changes) {
 /** The workflow's own scripts: each gate in a clone of its own, and the merge with no checkout at all. */
 async function runWorkflow(p, gates, { accept }) {
   const { gate, verdict } = parse(p.read(WORKFLOW)).jobs;
-  const scriptOf = ({ steps }) => steps.findLast(({ run }) => run).run;
+  const scriptOf = (name) => [...gate.steps, ...verdict.steps].find((step) => step.name === name).run;
   const artifacts = temporaryFolder();
   const summary = join(artifacts, 'summary.md');
   const shared = { ...PULL_REQUEST, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: artifacts };
   await Promise.all(
     gates.map((id, index) =>
-      inShell(p, scriptOf(gate), {
+      inShell(p, scriptOf('Run the gate'), {
         cwd: cloneOf(p, `runner-${index}-${accept}`),
         env: { ...shared, GATE: id, PART: String(index), ACCEPT: String(accept) },
       }),
     ),
   );
-  const merged = await inShell(p, scriptOf(verdict), { cwd: artifacts, env: shared });
+  const merged = await inShell(p, scriptOf('Merge the results'), { cwd: artifacts, env: shared });
+  await inShell(p, scriptOf('Say how test changes are accepted'), { cwd: artifacts, env: shared });
   return { ...merged, artifacts, summary: readFileSync(summary, 'utf8') };
 }
 
@@ -52,11 +53,13 @@ test('the generated matrix holds back a pull request that drops a check, until t
   const held = await runWorkflow(p, ['unit', 'policy'], { accept: false });
   expect(held.code).toBe(3);
   expect(held.summary.match(/\*\*Needs a person\.\*\* 2 of 3 gates passed/g)).toHaveLength(1);
+  expect(held.summary).toContain('adds the label');
   expect(held.output.match(/^::error .*/gm)).toEqual([expect.stringMatching(/file=b3ubot.yaml::.*dropped/)]);
   expect(readFileSync(join(held.artifacts, 'report.html'), 'utf8')).toContain('origin/main');
 
   const accepted = await runWorkflow(p, ['unit', 'policy'], { accept: true });
   expect(accepted.code).toBe(0);
+  expect(accepted.summary).not.toContain('adds the label');
   expect(accepted.summary).toMatch(/\*\*accepted\*\*: .*dropped/);
 
   const short = await p.run('report --merge gate-0.json --json', { cwd: accepted.artifacts });

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Folder } from '../../checks/adapter.ts';
 import { ECOSYSTEMS } from '../../checks/ecosystems.ts';
 import { findSubprojects, type Subproject } from '../../checks/subprojects.ts';
@@ -13,6 +12,9 @@ const NODE_INSTALLS = [
   ['package-lock.json', 'npm ci'],
 ] as const;
 
+/** The version in a go.mod is only the oldest that works, and many have none. */
+const SETUP_GO: Step = { uses: 'actions/setup-go@v6', with: { 'go-version': 'stable' } };
+
 const REQUIREMENTS =
   /^(?:requirements\/(?:base|dev|tests?)|(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?))?)\.txt$/;
 const TEST_GROUP = /^(dev|tests?|testing|lint|typing)\s*=/gm;
@@ -26,13 +28,10 @@ export function installSteps(tree: Folder, pythonTools: readonly string[]): Step
       ),
     );
   const python = projectsOf('pyproject.toml');
-  const [go] = projectsOf('go.mod');
   return [
     ...projectsOf('package.json').flatMap(nodeSteps),
     ...(python.length + pythonTools.length > 0 ? pythonSteps(python, tree, pythonTools) : []),
-    ...(go
-      ? [{ uses: 'actions/setup-go@v6', with: { 'go-version-file': posix.join(go.path, 'go.mod') } }]
-      : []),
+    ...(projectsOf('go.mod').length > 0 ? [SETUP_GO] : []),
   ];
 }
 
