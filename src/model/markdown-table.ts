@@ -64,9 +64,9 @@ export function tablesIn(lines: readonly string[]): Table[] {
   for (let start = 0; start < lines.length; start++) {
     if (!isHeader(start)) continue;
     let end = skipBlanks(start + 1) + 1;
-    for (let next = skipBlanks(end); isRow(next) && !isHeader(next); next = skipBlanks(end)) {
-      // After a gap, only an outer pipe tells a row from prose.
-      if (next > end && !lines[next]?.trimStart().startsWith('|')) break;
+    for (let next = skipBlanks(end); isRow(next); next = skipBlanks(end)) {
+      // After a gap another table may start, and only an outer pipe tells a row from prose.
+      if (next > end && (isHeader(next) || !lines[next]?.trimStart().startsWith('|'))) break;
       end = next + 1;
     }
     tables.push({ start, end });

@@ -35,11 +35,8 @@ export class YamlSource {
   constructor(path: string, text: string) {
     this.#path = path;
     this.#requireShallow(text);
-    const document = parseDocument(text, {
-      lineCounter: this.#lines,
-      prettyErrors: false,
-      uniqueKeys: false,
-    });
+    const options = { lineCounter: this.#lines, prettyErrors: false, uniqueKeys: false };
+    const document = withoutStacks(() => parseDocument(text, options));
     const [error] = [...document.errors, ...document.warnings];
     if (error) {
       const { line } = this.#lines.linePos(error.pos[0]);
@@ -118,5 +115,16 @@ export class YamlSource {
         }
       },
     });
+  }
+}
+
+/** The parser makes an error for every flaw, and in a file of nothing else their stacks take most of the time. */
+function withoutStacks<T>(action: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return action();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }

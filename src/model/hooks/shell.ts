@@ -19,6 +19,8 @@ const HELD_DOCUMENT = /^\0(\d+)$/;
 /** Quotes and escapes, which hide what is in them; then what shell-quote does not know or gets wrong. */
 const LEXEME = /\\[\s\S]|'[^']*'|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|(?<![^\s;&|(])(?:#.*|\d(?=[<>]))|\$#|[#\n`]/g;
 const SUBSTITUTION = /(?<!\\)(?:\$\(([^()]*)\)|`([^`]*)`)/g;
+/** shell-quote throws on `${A:-a b}`, and the commands around it must still be seen. */
+const ODD_EXPANSION = /(?<!\$)\$+\{(?![^\s{}'"\\;&|()<>]+\})/g;
 
 /** Every command of a script. Nothing is run. */
 export function splitScript(script: string, variables: Variables): ShellPart[] {
@@ -27,7 +29,7 @@ export function splitScript(script: string, variables: Variables): ShellPart[] {
     HERE_DOCUMENT,
     (_all, _quote, _end, rest, body) => `<<< \0${documents.push(body) - 1} ${rest}`,
   );
-  const line = plain.replace(LEXEME, forShellQuote);
+  const line = plain.replace(LEXEME, forShellQuote).replace(ODD_EXPANSION, '{');
 
   const parts = quotedScripts(plain).flatMap((inner): ShellPart[] => [
     '(',

@@ -13,6 +13,7 @@ export interface Item {
 
 const LITERAL_OR_COMMENT =
   /\/\/.*|\/\*|(?<!\w)[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:\\.[^'\n]*|[^'\\\n])'/gu;
+const PAIRS = ['()', '[]', '{}'];
 const ATTRIBUTE = /#\s*!?\s*\[(?:[^[\]]|\[[^\]]*\])*\]/g;
 const NAMED =
   /\b(?:fn|mod|struct|enum|union|trait|type|macro_rules!|static(?: mut)?|const(?! (?:unsafe |async )?fn)) \w+/;
@@ -51,13 +52,12 @@ function itemsIn(source: string, code: string): { items: Item[]; rest: string } 
   const items: Item[] = [];
   let start = 0;
   let brace: number | undefined;
-  let depth = 0;
+  const open: string[] = [];
   for (const { 0: mark, index } of code.matchAll(/[()[\]{};]/g)) {
-    if (mark === '{' && depth === 0) brace ??= index;
-    if ('([{'.includes(mark)) depth++;
-    else if (mark !== ';') depth--;
-    if (depth < 0) break;
-    if (depth > 0) continue;
+    if (mark === '{' && open.length === 0) brace ??= index;
+    if ('([{'.includes(mark)) open.push(mark);
+    else if (mark !== ';' && !PAIRS.includes(`${open.pop()}${mark}`)) throw unmatched();
+    if (open.length > 0) continue;
     const head = code.slice(start, brace ?? index + 1);
     const closesItem = mark === '}' && !ENDS_AT_SEMICOLON.test(bare(head));
     if (!(mark === ';' || closesItem || (mark === ']' && isInnerAttribute({ head })))) continue;
@@ -74,8 +74,12 @@ function itemsIn(source: string, code: string): { items: Item[]; rest: string } 
     start = index + 1;
     brace = undefined;
   }
-  if (depth !== 0) throw new SyntaxError('brackets do not match');
+  if (open.length > 0) throw unmatched();
   return { items, rest: source.slice(start) };
+}
+
+function unmatched(): SyntaxError {
+  return new SyntaxError('brackets do not match');
 }
 
 function bare(head: string): string {

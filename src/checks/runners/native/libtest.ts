@@ -23,7 +23,7 @@ export interface Program {
 }
 
 const START = /(?: {5}Running (?:unittests )?\S.* \((.+)\)| {3}Doc-tests (\S+))$/;
-const TEST = /test (\S+|.+ \(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)/;
+const TEST = /test (\S+|.{1,500} \(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)/;
 const RESULT = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured/;
 
 /** Reads the plain output of `cargo test`: its JSON needs a nightly compiler. */

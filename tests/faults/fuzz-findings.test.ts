@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
+import { splitScript } from '../../src/model/hooks/shell.ts';
+import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
+
+test('a ledger with a rule under every row loses none of them', () => {
+  const rule = '| --- | --- | --- |\n';
+  const ruled = ['| Unit | Goal | State |\n', '| U1 | a | CLOSED |\n', '| U2 | b | RETRO |\n', ''].join(rule);
+  const units = ledgerRows(withLedgerRow(ruled, { unit: 'U3' })).map(({ unit }) => unit);
+  expect(units).toEqual(['U1', 'U2', 'U3']);
+});
+
+test.each(['{A:-a b}', '{A// /_}', '{A', '{}'])('the command after a $%s is still seen', (expansion) => {
+  expect(splitScript(`echo $${expansion}; git push`, {}).at(-1).words).toEqual(['git', 'push']);
+});
+
+test('a Rust bracket that is closed by another kind does not match', () => {
+  expect(() => parseRust('#[a }')).toThrow('brackets do not match');
+});

@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import * as cmake from '../../src/checks/guard/grafts/cmake-syntax.ts';
+import { graftIni } from '../../src/checks/guard/grafts/ini.ts';
+import { graftGradle, graftPom } from '../../src/checks/guard/grafts/jvm.ts';
+import { graftMakefile } from '../../src/checks/guard/grafts/makefile.ts';
+import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
+import { commandsOf } from '../../src/checks/runners/javascript/scripts.ts';
+import { readGoRun } from '../../src/checks/runners/native/go-events.ts';
+import { readPrograms } from '../../src/checks/runners/native/libtest.ts';
+import { parseConfig } from '../../src/model/config-file.ts';
+import { intentsOf } from '../../src/model/hooks/intents.ts';
+import { parsePayload } from '../../src/model/hooks/payload.ts';
+import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
+import { Problem } from '../../src/model/problem.ts';
+import { readVerdict } from '../../src/model/review/answers.ts';
+import { maskFor } from '../../src/model/secrets.ts';
+import { gatesOf } from '../../src/model/step/gates.ts';
+import { questionsOf } from '../../src/model/step/questions.ts';
+import { recordsOf, withRecord } from '../../src/model/step/records.ts';
+import { parseStep, printStep } from '../../src/model/step/step-file.ts';
+import { BadChange } from '../../src/providers/editing/confine.ts';
+import { changesIn } from '../../src/providers/human/pasted-changes.ts';
+import { STEP } from '../support/formats.ts';
+
+const againstItself = (graft) => (text) => assert.equal(graft(text, text), undefined);
+
+/** Each parser with a sample to mutate, what must hold of any text, and the one kind of error that it may throw. */
+export const PARSERS = {
+  'step file': {
+    sample: `May change: a/**\n${STEP}\n- **G4**: [t2: a.sh]\n\`\`\`\nx\n\`\`\`\n`,
+    throws: Problem,
+    read(text) {
+      const step = parseStep('steps/step.1.txt', text);
+      assert.equal(printStep(step), text);
+      const record = { title: 'ENGINE CLOSE RECORD', fields: { at: 'noon' } };
+      const stamped = parseStep(step.path, printStep(withRecord(step, record)));
+      assert.deepEqual(recordsOf(stamped).find(({ title }) => title === record.title).fields, record.fields);
+      questionsOf(step);
+      assert.equal(gatesOf(stamped, []).machine.length, gatesOf(step, []).machine.length);
+    },
+  },
+  config: {
+    sample: `checks:
+  lint: &a { tier: T0, use: ruff } # note
+  unit: { <<: *a, cwd: "services/api", args: [-x], timeout: 120 }
+  e2e:
+    run: [make, e2e]
+    report: 'build/junit.xml'
+env:
+  - DATABASE_URL
+providers:
+  local: { api: openai-compatible, base_url: "http://127.0.0.1:1/v1", model: m }
+max_repairs: 2
+`,
+    throws: Problem,
+    read: parseConfig,
+  },
+  ledger: {
+    sample:
+      '# Ledger\n\n| Unit | Goal | State |\n| --- | :-: | --- |\n| `U1` | a \\| b | DRAFTING |\n\n```\nx\n```\n',
+    throws: Problem,
+    read(text) {
+      const others = (rows) => (rows ?? []).filter(({ unit }) => unit.toUpperCase() !== 'U9');
+      const rows = ledgerRows(withLedgerRow(text, { unit: 'U9', goal: 'a | b', state: 'RETRO' }));
+      assert.deepEqual(others(rows), others(ledgerRows(text)));
+      assert.equal(rows.length, others(rows).length + 1);
+    },
+  },
+  'hook payload': {
+    sample:
+      '{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":{"file_path":"a/b"}}',
+    throws: Problem,
+    read: (text) => intentsOf(parsePayload('pre-tool-use', text).tool, '/project', {}),
+  },
+  "agent's shell command": {
+    sample: `cd a && X=1 git -C . commit -m "$(cat <<'EOF'\nhi\nEOF\n)" 2>&1 | tee \`x\` > \${HOME}/b; (sh -c 'rm -rf $A') # c`,
+    read: (command) => intentsOf({ name: 'Bash', input: { command } }, '/project', { HOME: '/home' }),
+  },
+  'package script': {
+    sample: 'cross-env A=1 c8 node --test "test/**" && npm run lint -- -x || run-s test:* | tee ${LOG}',
+    read: (test) => commandsOf({ scripts: { test, lint: 'eslint .', 'test:a': 'jest' } }, 'test'),
+  },
+  'pasted reply': {
+    sample: `a.txt\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\nFILE: b.txt\n\`\`\`\nz\n\`\`\`\nEND FILE
+\`\`\`diff\n--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n k\n-x\n+y\n\`\`\`\n`,
+    throws: BadChange,
+    read: (text) => changesIn(text, ['a.txt']),
+  },
+  "reviewer's answer": {
+    sample: 'I looked.\n```json\n{\n"verdict": "reject", "reasons": ["a {b}"]\n}\n```\n',
+    throws: Problem,
+    read: readVerdict,
+  },
+  secrets: {
+    sample:
+      'key=sk-ant-abc password: "hunter2hunter2" https://u:p@h/ Bearer eyJa.eyJb.c\n-----BEGIN PRIVATE KEY-----\nAA\n',
+    read: (text) => assert.ok(!maskFor(['hunter2hunter2'])(text).includes('hunter2hunter2')),
+  },
+  'cargo test output': {
+    sample: `     Running unittests src/lib.rs (target/debug/deps/a-1f)\n\nrunning 2 tests\ntest a::b ... ok\ntest c ... FAILED
+
+failures:\n\n---- c stdout ----\nthread 'c' panicked at src/lib.rs:3:5:\nno\n
+test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n   Doc-tests a\ntest src/lib.rs - f (line 3) ... ok\n`,
+    readsFile: true,
+    read: readPrograms,
+  },
+  'go test output': {
+    sample: `# a\n./a.go:3:1: no\n{"Action":"run","Package":"a","Test":"T/x"}
+{"Action":"output","Package":"a","Test":"T/x","Output":"    a_test.go:5: no\\n"}\n{"Action":"fail","Package":"a"}\n`,
+    readsFile: true,
+    read: (path) => readGoRun(path, () => undefined),
+  },
+  Rust: {
+    sample: `#![no_std]\n/* a /* b */ */\nfn f<'a>(x: &'a str) -> char { r#"}"#; '{' }\n#[cfg(test)]\nmod t { #[test] fn g() {} } // c\n`,
+    throws: SyntaxError,
+    read: parseRust,
+  },
+  CMake: {
+    sample: '# c\nif(A)\n  add_test(NAME t COMMAND "a \\" b" [=[x]=] ${V})\nendif()\n#[[ d ]]\n',
+    throws: SyntaxError,
+    read: (text) => cmake.print(cmake.parse(text)),
+  },
+  Makefile: {
+    sample: 'A := 1\n.PHONY: test\ntest: build \\\n  more\n\tpytest $(A) # c\n\ndefine X\ny\nendef\n',
+    read: againstItself(graftMakefile),
+  },
+  INI: {
+    sample: '; c\n[metadata]\nname = a\n\n[tool:pytest]\naddopts =\n  -x\n',
+    read: againstItself(graftIni(['tool:pytest'])),
+  },
+  'pom.xml': {
+    sample:
+      '<project><!-- c --><skipTests>1</skipTests><plugin><artifactId>maven-surefire-plugin</artifactId></plugin></project>',
+    read: againstItself(graftPom),
+  },
+  Gradle: {
+    sample: "plugins { id 'java' }\n// c\ntest {\n  exclude '**/A*'\n}\ntasks.withType<Test> { }\n",
+    read: againstItself(graftGradle),
+  },
+};
