@@ -21,6 +21,8 @@ export const lossSchema = z.object({
   edits: z.array(z.string()),
   /** The tree in which it held. */
   since: z.string(),
+  /** Whether it was lost already when a provider was first called. */
+  by_person: z.optional(z.boolean()),
   /** Names this loss with these edits, which is what an acceptance is bound to. */
   key: z.string(),
 });

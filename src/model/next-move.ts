@@ -20,8 +20,10 @@ export function nextMove(pass: Pass, means: Means): 'done' | 'repair' | Stop {
 
 /** The gates that failed, and those that a provider weakened. A person's own test changes are theirs to settle. */
 export function repairableGates({ gates }: Pass, providersFiles: readonly string[]): GateResult[] {
-  const isProviders = ({ edits }: Loss): boolean =>
-    edits.length > 0 ? edits.some((path) => providersFiles.includes(path)) : providersFiles.length > 0;
+  const isProviders = ({ edits, by_person }: Loss): boolean => {
+    if (by_person) return false;
+    return edits.length > 0 ? edits.some((path) => providersFiles.includes(path)) : providersFiles.length > 0;
+  };
   return gates
     .map((gate) => ({ ...gate, weakened: gate.weakened.filter(isProviders) }))
     .filter(({ verdict, weakened }) => verdict === 'fail' || weakened.length > 0);

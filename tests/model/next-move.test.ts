@@ -19,6 +19,12 @@ test.each([
   ['no repair left', [gate('fail')], { repairsLeft: 0 }, 'no-repair-left'],
   ["a person's test change", [weakenedBy(['t'])], { providersFiles: ['s'] }, 'for-a-person'],
   ["a provider's test change", [weakenedBy(['t', 'u'])], { providersFiles: ['u'] }, 'repair'],
+  [
+    "a person's, in a file that a provider edited too",
+    [{ verdict: 'weakened', weakened: [{ edits: ['t'], by_person: true }] }],
+    { providersFiles: ['t'] },
+    'for-a-person',
+  ],
   ["a test lost through a person's source", [weakenedBy([])], {}, 'for-a-person'],
   ["a test lost through a provider's source", [weakenedBy([])], { providersFiles: ['s'] }, 'repair'],
 ])('after %s', (_, gates, means, move) => {

@@ -10,6 +10,7 @@ import { isHeldOut } from '../oracle.ts';
 import { confirm } from './confirm.ts';
 import { hadCheck } from './had-check.ts';
 import { type Lapse, lapsesOf, testsThatRan, withoutCounterpart } from './lapses.ts';
+import { mergeLosses } from './losses.ts';
 import { type Ingredients, mixTrees, replayOf } from './mix.ts';
 
 /** Runs an earlier tree, once however often it is asked. */
@@ -32,19 +33,10 @@ export async function inspect(
   for (const reference of references.filter(({ tree }) => tree !== hearing.tree)) {
     const found = await inspectAgainst(hearing, reference, gate, now, runOf);
     if ('cause' in found) return found;
-    losses.push(...notYetAmong(losses, found.losses));
+    losses.push(...found.losses);
     if (reference.tree === hearing.base) notes.push(...found.notes);
   }
-  return { losses, notes };
-}
-
-/** The same test lost through other files is another loss: to accept the one is not to accept the other. */
-function notYetAmong(known: readonly Loss[], found: readonly Loss[]): Loss[] {
-  const editsById = new Map(known.map(({ id, edits }) => [id, edits]));
-  return found.filter(({ id, edits }) => {
-    const told = editsById.get(id);
-    return !told || edits.some((path) => !told.includes(path));
-  });
+  return { losses: mergeLosses(hearing, losses), notes };
 }
 
 async function inspectAgainst(

@@ -1,4 +1,5 @@
 import { detectedIn } from '../../checks/detect-in-tree.ts';
+import { mergeLosses } from '../../checks/guard/losses.ts';
 import { looseningsOf, type Rules } from '../../checks/guard/policy.ts';
 import type { Hearing } from '../../checks/hearing.ts';
 import { defineCheck } from '../../model/check.ts';
@@ -17,7 +18,7 @@ export function policyGate(hearing: Hearing, plan: Plan): () => GateResult[] {
   const found = references.flatMap((since) =>
     since === hearing.tree ? [] : lossesSince(hearing, plan, since),
   );
-  const losses = [...new Map(found.reverse().map((loss) => [loss.id, loss])).values()].reverse();
+  const losses = mergeLosses(hearing, found);
   // A project may have a check of its own by that name, and gates are told apart by their ids.
   const id = plan.planned?.includes(POLICY_GATE.id) ? `[${POLICY_GATE.id}]` : POLICY_GATE.id;
   return () => (losses.length === 0 ? [] : [{ ...resultOf(hearing, losses), id }]);

@@ -51,12 +51,15 @@ test('a repair may not drop a red test that was never committed, even one that d
   expect(p.calls()).toHaveLength(1);
 });
 
-test("a person's own test change is never sent to a provider", async () => {
+test("a person's own test change is never sent to a provider, even in a file that it has edited since", async () => {
   const p = doubler();
-  p.write(testsWith('10', '7'));
-  p.script({});
-  expect((await p.run(VERIFY)).code).toBe(3);
-  expect(p.calls()).toEqual([]);
+  p.write({ ...testsWith('10', '7'), 'double.js': doubling('n + 3') });
+  const commented = `// Adds two.\n${p.read('double.test.js')}`;
+  p.script({ 'repair-1': { files: { 'double.js': doubling('2 + n'), 'double.test.js': commented } } });
+  const { code, json } = await p.run(VERIFY);
+
+  expect([code, lossesIn(json)]).toEqual([3, [`fails ${FIVE}`]]);
+  expect(p.calls()).toHaveLength(1);
 });
 
 test('a new endless loop is a hang, and is repaired', async () => {
