@@ -10,10 +10,14 @@ export abstract class Problem extends Error {
 
   /** What to do next, where `command` goes on and the one that was typed would not. */
   nextWith(command: string): string {
-    return this.next.endsWith('run this again')
-      ? this.next.replace(/ this again$/, () => `: ${command}`)
-      : `${this.next}, then: ${command}`;
+    return followedBy(this.next, command);
   }
+}
+
+export function followedBy(remedy: string, command: string): string {
+  return remedy.endsWith('run this again')
+    ? remedy.replace(/ this again$/, () => `: ${command}`)
+    : `${remedy}, then: ${command}`;
 }
 
 /** The request or its input is wrong, and nothing was changed. */

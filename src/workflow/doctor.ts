@@ -4,6 +4,7 @@ import { type Readiness, readinessOf } from '../checks/readiness.ts';
 import { inRunningOrder } from '../graph/verification.ts';
 import type { Gate } from '../model/check.ts';
 import { CONFIG_FILE, type Config, checksOf } from '../model/config.ts';
+import { isReviewed } from '../model/review/due.ts';
 import { count } from '../model/text.ts';
 import type { Outcome } from '../model/verdict.ts';
 import { surveyProviders } from '../providers/registry.ts';
@@ -13,6 +14,7 @@ import { readConfig, refuseStrayConfig } from './config.ts';
 import { currentUnit } from './find-unit.ts';
 import { noGatesFound, stepGates, workspaceGates } from './gates.ts';
 import { openLab } from './pass/laboratory.ts';
+import { reviewerName } from './review/reviewer.ts';
 import type { Session } from './session.ts';
 import { readStep } from './step.ts';
 
@@ -25,6 +27,8 @@ export interface Examination {
   variables: Variables;
   /** The one that would be called. */
   provider?: string;
+  /** With review on: who would review, or `null` if nobody is named. */
+  reviewer?: string | null;
   providers: ReturnType<typeof surveyProviders>;
 }
 
@@ -66,6 +70,7 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     setup: config.setup,
     variables: variablesOf(session, config, tree),
     provider: options.provider ?? config.provider,
+    reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
     providers: providersOf(session, config),
   };
   return { ...examination, ...conclusionOf(workspace, examination) };
@@ -87,7 +92,7 @@ export function providersOf({ workspace, shell, person }: Session, config: Confi
 
 function conclusionOf(
   workspace: Workspace,
-  { gates, provider, providers }: Examination,
+  { gates, provider, reviewer, providers }: Examination,
 ): Omit<Diagnosis, keyof Examination> {
   if (gates.length === 0) {
     const { outcome, message, next } = noGatesFound(workspace);
@@ -101,12 +106,19 @@ function conclusionOf(
       next: obstacles[0].remedy,
     };
   }
-  const chosen = providers.find(({ name }) => name === provider);
-  if (provider !== undefined && !chosen?.usable) {
+  if (reviewer === null)
     return {
       outcome: 'error',
-      message: `the provider ${provider} cannot be used: ${chosen?.detail ?? 'there is none of that name'}`,
-      next: `mend that, or name another as \`provider:\` in ${CONFIG_FILE}`,
+      message: 'review is on, and no reviewer is named',
+      next: `set \`reviewer:\` in ${CONFIG_FILE}`,
+    };
+  for (const [role, named] of Object.entries({ provider, reviewer })) {
+    const chosen = providers.find(({ name }) => name === named);
+    if (named === undefined || chosen?.usable) continue;
+    return {
+      outcome: 'error',
+      message: `the ${role} ${named} cannot be used: ${chosen?.detail ?? 'there is none of that name'}`,
+      next: `mend that, or name another as \`${role}:\` in ${CONFIG_FILE}`,
     };
   }
   return { outcome: 'green', message: 'nothing is missing', next: 'b3ubot verify --yes' };

@@ -9,7 +9,13 @@ import { changesBetween } from '../workspace/trees.ts';
 import { commandLine } from './advice.ts';
 import { judgingConfig } from './config.ts';
 import { paidProposal } from './execution/nodes.ts';
-import { describeHalt, finishExecution, newExecution, runExecution } from './execution/run-execution.ts';
+import {
+  describeHalt,
+  finishExecution,
+  newExecution,
+  resumptionOf,
+  runExecution,
+} from './execution/run-execution.ts';
 import { frozenGates } from './gates.ts';
 import { chosenProvider, noProvider } from './provider-call.ts';
 import type { Result } from './result.ts';
@@ -30,6 +36,8 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   const provider = async (): Promise<Provider> =>
     chosen ?? Promise.reject(await noProvider(session, config, again));
   if (!paidProposal(work)) await provider();
+  const resumption = resumptionOf(work);
+  if (resumption) session.emit({ kind: 'note', text: resumption });
   if (unit.state === 'RATIFIED') work.move('EXECUTING', 'execute', { execution: newExecution(unit.id) });
 
   const halt = await runExecution(work, { config, provider, failedTrees: [] });

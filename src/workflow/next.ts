@@ -8,7 +8,7 @@ import { readUnit } from '../store/units.ts';
 import { packagePath } from '../system/assets.ts';
 import { entryAt } from '../system/files.ts';
 import { adviceOn, commandLine, summaryOf } from './advice.ts';
-import { isApplied, paidProposal } from './execution/nodes.ts';
+import { resumptionOf } from './execution/run-execution.ts';
 import { currentUnit, unitClosedOn, unstartedUnits } from './find-unit.ts';
 import { docketOf, passOn } from './review/current.ts';
 import type { Docket } from './review/docket.ts';
@@ -63,11 +63,10 @@ function forWorkingTree(session: Session): Instruction {
   const resumption = adopted?.passes.at(-1)?.tree === docket.tree && toResume(session, adopted, 'verify');
   if (resumption) return resumption;
 
-  const { base, head } = docket.review;
   const closed = unitClosedOn(workspace, docket.tree);
-  if (closed || (docket.tree === base.tree && head !== undefined && !passOn(docket))) {
+  if (closed || (isUntouched(docket) && !passOn(docket))) {
     const [unstarted] = unstartedUnits(workspace);
-    const since = closed ? `${closed.id} was closed` : base.label;
+    const since = closed ? `${closed.id} was closed` : docket.review.base.label;
     return unstarted ? toRatify(unstarted) : plain('finished', `Nothing has changed since ${since}.`);
   }
   const reviewed =
@@ -80,8 +79,8 @@ function toJudge(docket: Docket): Instruction | undefined {
   const pass = passOn(docket);
   if (!pass) return plain('check', 'The gates have not run on this tree.', docket.command('check'));
   if (outcomeOfPass(pass) !== 'green') return toMend(docket, pass);
-  const isUntouched = docket.tree === docket.review.base.tree && !docket.isUnderWay && !docket.unit;
-  return isReviewed(docket.config) && !isUntouched ? reviewInstruction(docket) : undefined;
+  const hasWork = docket.isUnderWay || !isUntouched(docket);
+  return isReviewed(docket.config) && hasWork ? reviewInstruction(docket) : undefined;
 }
 
 function toMend(docket: Docket, pass: Pass): Instruction {
@@ -113,18 +112,14 @@ function toImplement(unit: Unit): Instruction {
   };
 }
 
-/** An execution that was cut short, or that holds a proposal which is paid for and not yet decided. */
 function toResume(session: Session, unit: Unit, command: string): Instruction | undefined {
-  const work = new Work(session, unit);
-  const nodes = unit.state === 'EXECUTING' ? (unit.execution?.dag.nodes ?? []) : [];
-  const reached = nodes.find(({ status }) => status !== 'done');
-  if (!reached || reached.status === 'halted' || (reached.status === 'failed' && !paidProposal(work)))
-    return undefined;
-  const paid = paidProposal(work);
-  const saving =
-    paid && !isApplied(work, paid.id) ? ' Its proposal is paid for, and is not asked for again.' : '';
-  const text = `The execution was cut short, and resumes at ${reached.id}.${saving}`;
-  return plain('resume', text, commandLine(command, unit, {}));
+  const text = resumptionOf(new Work(session, unit));
+  return text === undefined ? undefined : plain('resume', text, commandLine(command, unit, {}));
+}
+
+/** With no commit, the base is the tree itself, and nothing says what has changed. */
+function isUntouched({ tree, review: { base, head } }: Docket): boolean {
+  return tree === base.tree && head !== undefined;
 }
 
 function plain(step: Instruction['step'], text: string, next?: string): Instruction {

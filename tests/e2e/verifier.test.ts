@@ -137,5 +137,6 @@ describe('the verifier', () => {
     const p = reviewed({ reviewer: null, builder: null });
     const { code, output } = await p.run('verify --yes');
     expect([code, output]).toEqual([4, expect.stringContaining('set `reviewer:`')]);
+    expect((await p.run('doctor')).output).toContain('no reviewer is named');
   });
 });

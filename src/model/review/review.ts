@@ -18,6 +18,8 @@ export const rulingSchema = z.object({
   by: z.string(),
   /** A reject that stands for an error, a time-out or an unreadable answer. It counts as no loop. */
   failed: z.optional(z.boolean()),
+  /** What to do about such a failure. */
+  remedy: z.optional(z.string()),
   /** A person asked for it with `--again`. */
   directed: z.optional(z.boolean()),
   /** A hash of the reviewer's name and settings. */
@@ -45,7 +47,8 @@ export const reviewSchema = z.object({
   /** What the tree is read against: the base, and the hash of the frozen step. */
   base: baseSchema,
   plan: z.optional(z.string()),
-  /** How a working tree's review is found again: by HEAD as it last was, or by the base that a hook pinned. */
+  /** What a working tree's review is found again by: the tree and HEAD as they last were, and a hook's base. */
+  tree: z.optional(z.string()),
   head: z.optional(z.string()),
   pin: z.optional(z.string()),
 
@@ -116,10 +119,11 @@ export interface LooseWork {
 }
 
 /**
- * Work with no unit keeps its review until that has cleared, or until both HEAD and the base have moved
- * on. A hook's base outlasts commits, so an agent cannot commit its way to a fresh count.
+ * Work with no unit keeps its review until that has cleared, or until the tree, HEAD and the base have all
+ * moved on. A hook's base outlasts commits, so an agent cannot commit its way to a fresh count.
  */
 export function isReviewOf(review: Review, { base, head, tree }: LooseWork): boolean {
-  const isSameWork = review.base.tree === base || review.pin === base || review.head === head;
+  const isSameBase = review.base.tree === base || review.pin === base;
+  const isSameWork = isSameBase || review.head === head || review.tree === tree;
   return isSameWork && (review.cleared === undefined || review.cleared === tree);
 }

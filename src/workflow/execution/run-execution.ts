@@ -1,5 +1,5 @@
 import { dagFromTemplate } from '../../graph/dag-file.ts';
-import { runFrontier } from '../../graph/frontier.ts';
+import { frontierOf, runFrontier } from '../../graph/frontier.ts';
 import { type Dag, withNodesReset } from '../../model/dag.ts';
 import { listSome } from '../../model/text.ts';
 import { type Execution, standingProposals } from '../../model/unit.ts';
@@ -79,6 +79,17 @@ export async function runExecution(work: Work, commission: Commission): Promise<
     proposals.flatMap(({ files }) => files),
   );
   return undefined;
+}
+
+/** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
+export function resumptionOf(work: Work): string | undefined {
+  const { state, execution } = work.unit;
+  if (state !== 'EXECUTING' || !execution) return undefined;
+  const [reached] = frontierOf(execution.dag);
+  const paid = paidProposal(work);
+  if (reached?.status === 'halted' || (reached?.status === 'failed' && !paid)) return undefined;
+  const saving = paid && !isApplied(work, paid.id) ? ' The proposal that was paid for is kept.' : '';
+  return `The execution was cut short, and resumes at ${reached?.id ?? 'its end'}.${saving}`;
 }
 
 export function finishExecution(work: Work, by: string, files: readonly string[]): void {

@@ -8,7 +8,7 @@ import { changesBetween } from '../../workspace/trees.ts';
 import type { Result } from '../result.ts';
 import { personToAsk } from '../session.ts';
 import type { Docket } from './docket.ts';
-import { nameReviewer, waysOn } from './instructions.ts';
+import { afterFailure, NAME_A_REVIEWER, waysOn } from './instructions.ts';
 import { reviewerAsWorker } from './provider-steps.ts';
 import { nextRound, roundOf, runRound, saveRound } from './round.ts';
 import { askVerifier } from './verifier.ts';
@@ -35,7 +35,12 @@ export async function conductReview(docket: Docket, conduct: Conduct): Promise<O
     if (mayAsk) await consult(docket, conduct);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return { outcome: 'error', message: error.message, next: error.next, escalated: false };
+    return {
+      outcome: 'error',
+      message: error.message,
+      next: error.nextWith(conduct.again),
+      escalated: false,
+    };
   }
   return objectionIn(docket, conduct.again);
 }
@@ -47,7 +52,7 @@ export function objectionIn(docket: Docket, again: string): Objection | undefine
     case 'nothing':
       return undefined;
     case 'failed':
-      return { outcome: 'error', message, next: `mend that, then: ${again}`, escalated: false };
+      return { outcome: 'error', message, next: afterFailure(due.ruling, again), escalated: false };
     case 'step':
     case 'verifier':
       return { outcome: 'needs_person', message, next: docket.command('next'), escalated: false };
@@ -56,11 +61,11 @@ export function objectionIn(docket: Docket, again: string): Objection | undefine
   }
 }
 
-async function consult(docket: Docket, { reviewer, again, isDirected = false }: Conduct): Promise<void> {
+async function consult(docket: Docket, { reviewer, isDirected = false }: Conduct): Promise<void> {
   const hasSteps = stepDueIn(docket.standing) !== undefined;
   if (!reviewer) {
     if (hasSteps) return;
-    throw new Fault('the review needs a reviewer, and none is named', nameReviewer(docket));
+    throw new Fault('the review needs a reviewer, and none is named', NAME_A_REVIEWER);
   }
   if (hasSteps) {
     await offerToResume(docket);
@@ -70,7 +75,7 @@ async function consult(docket: Docket, { reviewer, again, isDirected = false }: 
     if (halt) return;
   }
   await askVerifier(docket, reviewer, isDirected);
-  if (docket.due.kind === 'nothing') requireSameTree(docket, again);
+  if (docket.due.kind === 'nothing') requireSameTree(docket);
 }
 
 async function offerToResume(docket: Docket): Promise<void> {
@@ -85,7 +90,11 @@ async function offerToResume(docket: Docket): Promise<void> {
 }
 
 /** A review takes minutes, and clears only the tree that it read. */
-function requireSameTree({ session: { workspace }, tree }: Docket, again: string): void {
+function requireSameTree({ session: { workspace }, tree }: Docket): void {
   const changed = changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path);
-  if (changed.length > 0) throw new Fault(`the tree changed during its review (${listSome(changed)})`, again);
+  if (changed.length > 0)
+    throw new Fault(
+      `the tree changed during its review (${listSome(changed)})`,
+      'let it stand still, then run this again',
+    );
 }

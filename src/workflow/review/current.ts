@@ -1,4 +1,5 @@
 import { gatesLeftOut, outcomeOfPass, type Pass } from '../../model/gate-result.ts';
+import { Refusal } from '../../model/problem.ts';
 import { requireLegal } from '../../model/states.ts';
 import { isAdopted, type Unit } from '../../model/unit.ts';
 import { readLatestPass } from '../../store/latest-pass.ts';
@@ -27,7 +28,11 @@ export function docketOf(session: Session, found: Unit | undefined): Docket {
 /** For a command that adds to a review. A named unit is reviewed in VERIFYING, against its frozen step. */
 export function docketToWrite(session: Session): Docket {
   const unit = currentUnit(session);
-  if (unit && !isAdopted(unit)) requireLegal('review', unit);
+  if (unit && !isAdopted(unit)) {
+    requireLegal('review', unit);
+    if (session.options.base !== undefined)
+      throw new Refusal(`${unit.id} is reviewed against its own base`, 'leave out --base');
+  }
   const docket = docketOf(session, unit);
   if (unit?.ratification) frozenGates(session.workspace, unit, unit.ratification, docket.config);
   return docket;

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../model/config.ts';
 import type { Base } from '../../model/gate-result.ts';
-import { type Due, dueIn, type Standing } from '../../model/review/due.ts';
+import { type Due, dueIn, isReviewed, type Standing } from '../../model/review/due.ts';
 import type { Finding } from '../../model/review/findings.ts';
 import { isReviewOf, newReview, type Review, readAgainst } from '../../model/review/review.ts';
 import { ADOPTED_ID, isAdopted, standingProposals, type Unit } from '../../model/unit.ts';
@@ -32,7 +33,8 @@ export class Docket {
   readonly tree: string;
   /** The files that a provider has changed. */
   readonly proposed: readonly string[];
-  readonly isUnderWay: boolean;
+  /** The review as it was found on disk. */
+  readonly #found: Review | undefined;
   review: Review;
 
   constructor(session: Session, subject: Subject) {
@@ -56,8 +58,17 @@ export class Docket {
     this.config = subject.config;
     this.tree = tree;
     this.proposed = subject.unit ? standingProposals(subject.unit).flatMap(({ files }) => files) : [];
-    this.isUnderWay = found !== undefined;
-    this.review = { ...readAgainst(review, keepsBase ? review.base : base, plan), head };
+    this.#found = found;
+    this.review = { ...readAgainst(review, keepsBase ? review.base : base, plan), tree, head };
+  }
+
+  get isUnderWay(): boolean {
+    return this.#found !== undefined;
+  }
+
+  /** With `review: off`, a second opinion is news only while its tree stands. */
+  get isWorthShowing(): boolean {
+    return this.isUnderWay && (isReviewed(this.config) || this.review.history.at(-1)?.tree === this.tree);
   }
 
   get findings(): Finding[] {
@@ -78,6 +89,17 @@ export class Docket {
     const review = { ...this.review, ...changes };
     saveReview(home, branch, review);
     this.review = review;
+  }
+
+  /** Notes a hook's base. A hook holds no lock, so it writes only what is new. */
+  pin(pin: string): void {
+    const marksOf = (review?: Review): unknown[] => [
+      review?.base.tree,
+      review?.tree,
+      review?.head,
+      review?.pin,
+    ];
+    if (!isDeepStrictEqual(marksOf({ ...this.review, pin }), marksOf(this.#found))) this.save({ pin });
   }
 
   /** A command about this review, as it would be typed. */

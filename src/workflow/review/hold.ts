@@ -33,7 +33,7 @@ export function reviewHold(
   const { due } = docket;
   const instruction = reviewInstruction(docket);
   if (!instruction) return strangersWord(docket);
-  if (!docket.unit) docket.save({ pin: pass.base.tree });
+  if (!docket.unit) docket.pin(pass.base.tree);
 
   const needsPerson = instruction.step === 'person' || unit?.state === 'DRAFTING';
   return {

@@ -1,8 +1,9 @@
 import { shortHash } from '../../model/evidence/wording.ts';
 import type { Instruction } from '../../model/instruction.ts';
+import { followedBy } from '../../model/problem.ts';
 import { describeDue } from '../../model/review/due.ts';
 import { type Finding, findingText } from '../../model/review/findings.ts';
-import { isLoop } from '../../model/review/review.ts';
+import { isLoop, type Ruling } from '../../model/review/review.ts';
 import {
   findingsOf,
   isReadingStep,
@@ -12,6 +13,8 @@ import {
 } from '../../model/review/steps.ts';
 import type { Docket } from './docket.ts';
 import { reviewerName } from './reviewer.ts';
+
+export const NAME_A_REVIEWER = 'set `reviewer:` in b3ubot.yaml';
 
 /** What the review asks of whoever drives. Nothing, once it has cleared the tree. */
 export function reviewInstruction(docket: Docket): Instruction | undefined {
@@ -45,7 +48,11 @@ export function reviewInstruction(docket: Docket): Instruction | undefined {
         next: docket.command('review'),
       };
     case 'failed':
-      return forPerson('the review could not be made', due.ruling.reasons, docket.command('review'));
+      return forPerson(
+        'the review could not be made',
+        due.ruling.reasons,
+        afterFailure(due.ruling, docket.command('review')),
+      );
     case 'rejected':
     case 'ceiling': {
       const reasons = review.history.findLast(isLoop)?.reasons ?? [];
@@ -60,8 +67,12 @@ export function waysOn(docket: Docket, again: string): string {
   return `mend it, then: ${retry}   (or overrule the reviewer: ${docket.command('review')} --override "the reason")`;
 }
 
+export function afterFailure({ remedy = 'mend that' }: Ruling, again: string): string {
+  return followedBy(remedy, again);
+}
+
 export function nameReviewer(docket: Docket): string {
-  return `set \`reviewer:\` in b3ubot.yaml, or: ${docket.command('review')} --provider NAME`;
+  return `${NAME_A_REVIEWER}, or: ${docket.command('review')} --provider NAME`;
 }
 
 function stepInstruction(docket: Docket, step: ReviewStep, open: readonly Finding[]): Instruction {
@@ -76,7 +87,10 @@ function stepInstruction(docket: Docket, step: ReviewStep, open: readonly Findin
   }
   const round = roundFor(review, findings, tree);
   const recorded = round ? findingsOf(findings, round, step) : [];
+  const wasCutShort = round?.dag.nodes.some(({ status }) => status === 'running' || status === 'failed');
   const sentences = [
+    wasCutShort &&
+      `The review was cut short here. \`${docket.command('review')}\` resumes it, or take the step yourself.`,
     review.round &&
       !round &&
       `The tree is no longer ${shortHash(review.round.tree)}, so the review starts again.`,

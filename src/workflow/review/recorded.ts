@@ -13,7 +13,7 @@ export function withReview(session: Session, unit: Unit | undefined, evidence: E
   const docket = docketFor(session, unit, evidence);
   // `check` asks for no review, so one that was never begun says nothing against it.
   const wasVerified = Boolean(evidence.passes.at(-1)?.number) && unit?.state === 'VERIFYING';
-  if (!docket || !(docket.isUnderWay || (wasVerified && isReviewed(docket.config)))) return evidence;
+  if (!docket || !(docket.isWorthShowing || (wasVerified && isReviewed(docket.config)))) return evidence;
 
   const review = reviewEvidenceOf(docket.standing);
   const calls = [...evidence.calls, ...docket.review.calls].sort((a, b) => a.id.localeCompare(b.id));

@@ -1,5 +1,5 @@
 import { Refusal } from '../../model/problem.ts';
-import { isReviewed } from '../../model/review/due.ts';
+import { describeDue, isReviewed } from '../../model/review/due.ts';
 import { type Ruling, withRuling } from '../../model/review/review.ts';
 import { totalSpending } from '../../model/usage.ts';
 import { chosenProvider } from '../provider-call.ts';
@@ -40,7 +40,12 @@ export async function review(session: Session, direction: Direction = {}): Promi
   if (checked) return { ...checked, message: `${checked.message}, so nothing was reviewed` };
 
   const objection = await conductReview(docket, { reviewer, again: docket.command('review'), isDirected });
-  return ended(docket, objection && withRetry(docket, objection), 'the review has cleared this tree');
+  const earlier = session.calls.length === 0 ? ' already; `--again` asks for another verdict' : '';
+  return ended(
+    docket,
+    objection && withRetry(docket, objection),
+    describeDue(docket.due, docket.review) + earlier,
+  );
 }
 
 /** Lets this one tree past the review. It says nothing of the gates, which must still be green. */

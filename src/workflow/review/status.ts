@@ -15,7 +15,7 @@ export function reviewStatus(session: Session, unit: Unit | undefined): { review
   if (reviewsOf(home, branch, unit?.id ?? ADOPTED_ID).length === 0) return {};
   try {
     const docket = docketOf(session, unit);
-    if (!docket.isUnderWay) return {};
+    if (!docket.isWorthShowing) return {};
     return { review: docket.standing, next: resumption(docket) };
   } catch (error) {
     // `status` answers even when the config cannot be read.

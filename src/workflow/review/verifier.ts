@@ -27,7 +27,7 @@ export async function askVerifier(docket: Docket, reviewer: Provider, directed: 
 async function answerOf(
   docket: Docket,
   reviewer: Provider,
-): Promise<Pick<Ruling, 'verdict' | 'reasons' | 'failed'>> {
+): Promise<Pick<Ruling, 'verdict' | 'reasons' | 'failed' | 'remedy'>> {
   const asked = docket.review.history.filter(({ verdict }) => verdict !== 'override').length;
   const question = {
     scenario: `review-${asked + 1}`,
@@ -38,6 +38,11 @@ async function answerOf(
     return readVerdict(await askReviewer(docket, reviewer, question));
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    return { verdict: 'reject', reasons: [docket.session.mask(error.message)], failed: true };
+    return {
+      verdict: 'reject',
+      reasons: [docket.session.mask(error.message)],
+      failed: true,
+      remedy: error.next,
+    };
   }
 }
