@@ -8,8 +8,7 @@ import {
   blockerAbove,
   deleteEntry,
   draftPathFor,
-  entryOnDisk,
-  isSameEntry,
+  isOnDisk,
   removeEmptyFoldersAbove,
   writeEntry,
 } from './disk.ts';
@@ -34,7 +33,7 @@ export function conflictsWith(workspace: Workspace, patch: Patch): string[] {
   const changes = changesBetween(workspace, patch.before, patch.after);
   const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
   return changes.flatMap(({ path, before, after }) => {
-    if (!isSameEntry(entryOnDisk(workspace, root, path), before)) return path;
+    if (!isOnDisk(workspace, path, before)) return path;
     return after && !before ? inTheWayOf(root, path).filter((other) => !leaving.has(other)) : [];
   });
 }
@@ -85,7 +84,7 @@ function takeBack(workspace: Workspace, patch: Patch): void {
     remove(draftPathFor(join(root, path)));
     removeEmptyFoldersAbove(root, path);
   }
-  const written = back.filter(({ path, before }) => isSameEntry(entryOnDisk(workspace, root, path), before));
+  const written = back.filter(({ path, before }) => isOnDisk(workspace, path, before));
   const leaving = new Set(written.flatMap(({ path, after }) => (after ? [] : path)));
   const hasRoom = ({ path, before }: Change): boolean =>
     before !== undefined || inTheWayOf(root, path).every((other) => leaving.has(other));

@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto';
 import {
   chmodSync,
+  lstatSync,
   readFileSync,
   readlinkSync,
   renameSync,
@@ -17,16 +19,35 @@ import type { Workspace } from './workspace.ts';
 
 /** A file's exact bytes, with no filter of git's. `undefined` for anything but a file or a link. */
 export function entryOnDisk(workspace: Workspace, root: string, path: string): Entry | undefined {
+  const found = readEntry(workspace, root, path);
+  return found && { mode: found.mode, hash: writeBlob(workspace, found.content) };
+}
+
+/** Whether the user's file is this entry. It starts no process, since a patch may hold thousands. */
+export function isOnDisk(workspace: Workspace, path: string, entry: Entry | undefined): boolean {
+  const found = readEntry(workspace, workspace.root, path);
+  if (!found || !entry) return !found && !entry;
+  const blob = createHash(entry.hash.length === 64 ? 'sha256' : 'sha1');
+  const hash = blob.update(`blob ${found.content.length}\0`).update(found.content).digest('hex');
+  return isSameEntry({ mode: found.mode, hash }, entry);
+}
+
+export function isFileOrLink(root: string, path: string): boolean {
+  const stats = blockerAbove(root, path) ? undefined : entryAt(join(root, path));
+  return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
+}
+
+function readEntry(
+  workspace: Workspace,
+  root: string,
+  path: string,
+): { mode: string; content: Buffer } | undefined {
+  if (!isFileOrLink(root, path)) return undefined;
   const file = join(root, path);
-  const stats = blockerAbove(root, path) ? undefined : entryAt(file);
-  if (stats?.isSymbolicLink())
-    return { mode: MODES.link, hash: writeBlob(workspace, readlinkSync(file, 'buffer')) };
-  if (!stats?.isFile()) return undefined;
+  const stats = lstatSync(file);
+  if (stats.isSymbolicLink()) return { mode: MODES.link, content: readlinkSync(file, 'buffer') };
   if (root === workspace.root) recordDeed(workspace.home, { op: 'read', path });
-  return {
-    mode: stats.mode & 0o100 ? MODES.executable : MODES.file,
-    hash: writeBlob(workspace, readFileSync(file)),
-  };
+  return { mode: stats.mode & 0o100 ? MODES.executable : MODES.file, content: readFileSync(file) };
 }
 
 export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {

@@ -8,7 +8,7 @@ import type { Proposal } from '../model/unit.ts';
 import { entryAt, readText } from '../system/files.ts';
 import { gitLine, gitRecords } from '../system/git.ts';
 import { patchOf } from './compose.ts';
-import { entryOnDisk, isSameEntry } from './disk.ts';
+import { entryOnDisk, isFileOrLink, isSameEntry } from './disk.ts';
 import { isOwnFile, ownFilesIn } from './own-files.ts';
 import { targetWithin } from './scratch/fence.ts';
 import type { ProviderCopy } from './scratch/for-provider.ts';
@@ -101,7 +101,7 @@ function touchedIn(copy: ProviderCopy): string[] {
 
 /** The changes as the judged tree will show them, once git's filters have applied. */
 function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Change[] {
-  const isThere = (path: string): boolean => entryOnDisk(workspace, copy.root, path) !== undefined;
+  const isThere = (path: string): boolean => isFileOrLink(copy.root, path);
   updateIndex(
     copy.git,
     ['--force-remove'],

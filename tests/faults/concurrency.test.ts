@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { holdingGate, lineIn } from '../support/faults.ts';
 import { temporaryFolder, writeFiles } from '../support/folders.ts';
 import { isRunning } from '../support/processes.ts';
 import { project } from '../support/project.ts';
-import { ANSWER, stepWith } from '../support/samples.ts';
+import { ANSWER, DOUBLER, MENDED, stepWith } from '../support/samples.ts';
 
 /** A unit in VERIFYING whose change is right, and whose gate can be held. */
 async function heldUnit() {
@@ -111,6 +111,20 @@ test("of 20 commands at once after a crash, one writes, and the checks' rows for
   const rows = p.rows();
   expect(rows).toHaveLength(9);
   expect(rows.map(({ prev }) => prev)).toEqual([null, ...rows.slice(0, -1).map(({ hash }) => hash)]);
+});
+
+test('a file that vanishes from the home while `node --test` looks for tests is no failure', async () => {
+  const p = project({
+    ...DOUBLER,
+    ...MENDED,
+    'package.json': '{ "type": "module", "scripts": { "test": "node --require=./vanish.cjs --test" } }',
+    'vanish.cjs': `const fs = require('fs');
+if (process.execArgv.includes('--test')) process.on('exit', () => fs.readdirSync('.git/b3ubot').includes('lock') && fs.unlinkSync('.git/b3ubot/lock'));`,
+  });
+  // To the search, a link to nowhere is a name that was listed and is then not found.
+  mkdirSync(p.home);
+  symlinkSync('nowhere', join(p.home, 'lock'));
+  expect((await p.run('check --json')).json.gates).toMatchObject([{ verdict: 'pass', tests: { passed: 2 } }]);
 });
 
 test('two workspaces that share a home neither wait for each other nor see each other', async () => {

@@ -77,7 +77,7 @@ max_repairs: 2
     read: (command) => intentsOf({ name: 'Bash', input: { command } }, '/project', { HOME: '/home' }),
   },
   'package script': {
-    sample: 'cross-env A=1 c8 node --test "test/**" && npm run lint -- -x || run-s test:* | tee ${LOG}',
+    sample: 'cross-env A=1 c8 node --test "test/**" && npm run lint -- -x || run-s test:* | tee $LOG',
     read: (test) => commandsOf({ scripts: { test, lint: 'eslint .', 'test:a': 'jest' } }, 'test'),
   },
   'pasted reply': {
@@ -116,7 +116,7 @@ test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n
     read: parseRust,
   },
   CMake: {
-    sample: '# c\nif(A)\n  add_test(NAME t COMMAND "a \\" b" [=[x]=] ${V})\nendif()\n#[[ d ]]\n',
+    sample: '# c\nif(A)\n  add_test(NAME t COMMAND "a \\" b" [=[x]=] $<V>)\nendif()\n#[[ d ]]\n',
     throws: SyntaxError,
     read: (text) => cmake.print(cmake.parse(text)),
   },
