@@ -23,7 +23,12 @@ export function memory() {
   try {
     writeFiles(cwd, { 'tests/new.txt': '' });
     rows.push(['`check` with a replay in a scratch copy', peakOf('check', { says: /replayed/ })]);
+    rmSync(join(cwd, 'b3ubot.yaml'));
+    writeFiles(cwd, { 'ruff.toml': '' });
+    rows.push(['`gates`, detected with no config', peakOf('gates', { says: /ruff/ })]);
   } finally {
+    run({ cwd, argv: ['git', 'checkout', 'b3ubot.yaml'] });
+    rmSync(join(cwd, 'ruff.toml'), { force: true });
     rmSync(join(cwd, 'tests'), { recursive: true });
   }
   return table('Peak memory of b3ubot at 100,000 files', [['', 'MB'], ...rows]);

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { type Check, checkSchema } from '../model/check.ts';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
-import { entriesOf, readBlob } from '../workspace/trees.ts';
+import { readManyFromTree } from '../workspace/many-files.ts';
+import { pathsOf } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Folder } from './adapter.ts';
 import { detectChecks } from './detect.ts';
@@ -10,14 +11,31 @@ import { ADAPTERS } from './registry.ts';
 /** The checks that one version of the project has set up. */
 export function detectedIn(workspace: Workspace, tree: string): Check[] {
   const memo = cacheEntry(workspace.home, 'detected', [RELEASE, tree], z.array(checkSchema));
-  return memo.get() ?? memo.set(detectChecks(folderOfTree(workspace, tree), ADAPTERS));
+  return memo.get() ?? memo.set(detect(workspace, tree));
 }
 
-export function folderOfTree(workspace: Workspace, tree: string): Folder {
-  const entries = entriesOf(workspace, tree);
-  const read = (path: string): string | undefined => {
-    const entry = entries.get(path);
-    return entry?.mode.startsWith('100') ? readBlob(workspace, entry.hash).toString() : undefined;
-  };
-  return { paths: [...entries.keys()], read };
+/** Each edit makes a new tree, and a monorepo has hundreds of manifests: those read last time are fetched at once. */
+function detect(workspace: Workspace, tree: string): Check[] {
+  const lastRead = cacheEntry(workspace.home, 'manifests', 'all', z.array(z.string()));
+  const folder = folderOfTree(workspace, tree, lastRead.get());
+  const wasRead = new Set<string>();
+  function read(path: string): string | undefined {
+    const text = folder.read(path);
+    if (text !== undefined) wasRead.add(path);
+    return text;
+  }
+  const checks = detectChecks({ ...folder, read }, ADAPTERS);
+  lastRead.set([...wasRead]);
+  return checks;
+}
+
+export function folderOfTree(workspace: Workspace, tree: string, likelyRead: readonly string[] = []): Folder {
+  const paths = pathsOf(workspace, tree);
+  const known = new Set(paths);
+  const fetched = readManyFromTree(workspace, tree, likelyRead);
+  function read(path: string): string | undefined {
+    if (!known.has(path)) return undefined;
+    return fetched.get(path) ?? readManyFromTree(workspace, tree, [path]).get(path);
+  }
+  return { paths, read };
 }

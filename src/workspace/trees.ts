@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../system/files.ts';
-import { type Git, GitError, gitAnswer, gitLine, recordsOf } from '../system/git.ts';
+import { type Git, GitError, gitAnswer, gitLine, gitRecords, recordsOf } from '../system/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -59,11 +59,31 @@ export function writeBlob({ git }: Workspace, content: string | Buffer): string 
   return gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
 }
 
-/** A path that is not there costs no process once its folder has been listed, and most that are asked for are not. */
-export function readFromTree(workspace: Workspace, tree: string, path: string): string | undefined {
+/** Every file, link and submodule. For a large tree, a fraction of the memory that `entriesOf` takes. */
+export function pathsOf({ git }: Workspace, tree: string): string[] {
+  return gitRecords(git, ['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]);
+}
+
+export function submodulesOf({ git }: Workspace, tree: string): string[] {
+  const allButFiles = parseEntries(git(['ls-tree', '-r', '-d', '-z', '--full-tree', tree]));
+  return [...allButFiles].flatMap(([path, { mode }]) => (mode === MODES.submodule ? path : []));
+}
+
+/** Costs no process once the folders on the way have been listed. A folder has an entry too. */
+export function entryIn(workspace: Workspace, tree: string, path: string): Entry | undefined {
+  if (posix.isAbsolute(path)) return undefined;
+  const names = posix
+    .normalize(path)
+    .split('/')
+    .filter((name) => name !== '.' && name !== '');
   let entry: Entry | undefined = { mode: FOLDER_MODE, hash: tree };
-  for (const name of posix.normalize(path).split('/'))
+  for (const name of names)
     entry = entry?.mode === FOLDER_MODE ? listTree(workspace, entry.hash).get(name) : undefined;
+  return entry;
+}
+
+export function readFromTree(workspace: Workspace, tree: string, path: string): string | undefined {
+  const entry = entryIn(workspace, tree, path);
   if (!entry || entry.mode === FOLDER_MODE || entry.mode === MODES.submodule) return undefined;
   return lookUp(workspace, ['cat-file', 'blob', entry.hash]).toString();
 }

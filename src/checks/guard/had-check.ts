@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
-import { entriesOf } from '../../workspace/trees.ts';
+import { entryIn, pathsOf } from '../../workspace/trees.ts';
 import { detectedIn } from '../detect-in-tree.ts';
 import type { Hearing } from '../hearing.ts';
 import { namesFor } from './file-names.ts';
@@ -19,14 +19,12 @@ export function hadCheck(
   wasAGate: boolean,
 ): boolean {
   const { use, name, tier, cwd, run = [] } = check;
-  const has = (path: string): boolean => entriesOf(workspace, tree, [path]).size > 0;
+  const has = (path: string): boolean => entryIn(workspace, tree, path) !== undefined;
   if (use === 'script') return has(name);
   if (!has(cwd)) return false;
   if (use === 'command')
     return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
   if (tier === 'T3' || (wasAGate && WORK_WITHOUT_SETTINGS.includes(use))) return true;
   if (detectedIn(workspace, tree).some((found) => found.use === use)) return true;
-  return (
-    tier === 'T0' && [...entriesOf(workspace, tree).keys()].some(namesFor(topicsOf(check, [])).isSettings)
-  );
+  return tier === 'T0' && pathsOf(workspace, tree).some(namesFor(topicsOf(check, [])).isSettings);
 }

@@ -1,15 +1,13 @@
 import { basename, join } from 'node:path';
 import { copyVerbatim } from '../../system/copy.ts';
 import { filesUnder, listFolder, makeFolder, remove } from '../../system/files.ts';
-import { entriesOf, MODES } from '../trees.ts';
+import { submodulesOf } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Copy } from './copy.ts';
 
 /** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */
 export function copySubmodules(workspace: Workspace, copy: Copy, tree: string): string[] {
-  const paths = [...entriesOf(workspace, tree)].flatMap(([path, { mode }]) =>
-    mode === MODES.submodule ? path : [],
-  );
+  const paths = submodulesOf(workspace, tree);
   for (const path of paths) {
     const copied = join(copy.root, path);
     remove(copied);
