@@ -19,6 +19,12 @@ export function testsThatRan(run: Observation): TestResult[] {
   return testsOf(run).filter(({ status, kind }) => status !== 'skipped' && kind !== 'unloaded');
 }
 
+/** The tests of files that did not load in the reference, as when they were written before their code. */
+export function testsThatLoadOnlyNow(reference: Observation, replay: Observation): TestResult[] {
+  const unloaded = unloadedFiles(reference);
+  return testsThatRan(replay).filter(({ file }) => file !== undefined && unloaded.has(file));
+}
+
 /** What held in the reference and does not now, each with its most telling cause. */
 export function lapsesOf(comparison: Comparison): Lapse[] {
   const { before, now, replay } = comparison;
@@ -78,7 +84,7 @@ function removed(before: readonly TestResult[], now: FinishedRun): Lapse[] {
 function missingFrom(run: Observation, before: readonly TestResult[]): TestResult[] {
   // A run that stopped short has a failure to say so, and cannot tell which tests are gone.
   if (run.ending !== 'finished' || !isComplete(run)) return [];
-  const unloaded = new Set(testsOf(run).flatMap(({ kind, file }) => (kind === 'unloaded' ? [file] : [])));
+  const unloaded = unloadedFiles(run);
   const after = testsThatRan(run);
   const [ids, afterIds] = [new Set(before.map(({ id }) => id)), new Set(after.map(({ id }) => id))];
   const listed = new Set(testsOf(run).map(({ id }) => id));
@@ -92,6 +98,10 @@ function missingFrom(run: Observation, before: readonly TestResult[]): TestResul
     ...gone.filter((test) => !mayBeRenamed(test)),
     ...unpaired(gone.filter(mayBeRenamed), arrivals, home),
   ];
+}
+
+function unloadedFiles(run: Observation): Set<string | undefined> {
+  return new Set(testsOf(run).flatMap(({ kind, file }) => (kind === 'unloaded' ? [file] : [])));
 }
 
 function unpaired(

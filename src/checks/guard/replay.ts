@@ -9,7 +9,7 @@ import type { Inspection, KeptRun } from '../judge/facts.ts';
 import { isHeldOut } from '../oracle.ts';
 import { confirm } from './confirm.ts';
 import { hadCheck } from './had-check.ts';
-import { type Lapse, lapsesOf, testsThatRan, withoutCounterpart } from './lapses.ts';
+import { type Lapse, lapsesOf, testsThatLoadOnlyNow, testsThatRan, withoutCounterpart } from './lapses.ts';
 import { mergeLosses } from './losses.ts';
 import { type Ingredients, mixTrees, replayOf } from './mix.ts';
 
@@ -86,8 +86,9 @@ async function inspectAgainst(
   }
   if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);
 
+  const owed = run ? [...before, ...testsThatLoadOnlyNow(run, replay)] : before;
   // The visible tests that an oracle runs too are another gate's to guard.
-  const lapses = lapsesOf({ name: check.name, before, now, replay }).filter(
+  const lapses = lapsesOf({ name: check.name, before: owed, now, replay }).filter(
     ({ file }) =>
       !check.overlay || !file || isHeldOut(hearing.lab.workspace.root, check.overlay, file, mix.edits),
   );

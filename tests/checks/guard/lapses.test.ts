@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lapsesOf, testsThatRan } from '../../../src/checks/guard/lapses.ts';
+import { lapsesOf, testsThatLoadOnlyNow, testsThatRan } from '../../../src/checks/guard/lapses.ts';
 import { exited, linted, suite, TIMED_OUT } from '../../support/facts.ts';
 
 function lapses(before, now, replay) {
@@ -39,3 +39,7 @@ test.each([
 ])('in a replay, %s', (_, before, now, replay, expected) =>
   expect(lapses(before, now, replay)).toBe(expected),
 );
+
+test('a file that did not load on the base is owed the tests that the replay finds in it', () => {
+  expect(testsThatLoadOnlyNow(UNLOADED, suite('+f/a ~f/b +g/c +g/d')).map(({ id }) => id)).toEqual(['f::a']);
+});
