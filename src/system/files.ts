@@ -16,7 +16,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { tolerating } from './errors.ts';
+import { errorCode, tolerating } from './errors.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
 
@@ -40,7 +40,14 @@ export function nearestFolder(path: string): string {
 }
 
 export function makeFolder(path: string): string {
-  mkdirSync(path, { recursive: true });
+  try {
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    if (errorCode(error) !== 'ENOENT') throw error;
+    // That is what Node makes of a read-only or full disk. One folder at a time, it names the real cause.
+    makeFolder(dirname(path));
+    mkdirSync(path);
+  }
   return path;
 }
 
