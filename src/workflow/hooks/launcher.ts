@@ -6,7 +6,7 @@ import { findProgram, isExecutable } from '../../system/programs.ts';
 
 const IN_PROJECT = 'node_modules/.bin/b3ubot';
 
-export interface Launcher {
+interface Launcher {
   /** The shell text that starts b3ubot. */
   command: string;
   /** Whether it also works in someone else's clone. */

@@ -1,4 +1,5 @@
 import type { Intent } from '../../model/hooks/intents.ts';
+import { maskFor, secretValues } from '../../model/secrets.ts';
 import { shellWord } from '../../model/text.ts';
 import { isOpen, type Unit } from '../../model/unit.ts';
 import { unitsOn } from '../../store/units.ts';
@@ -31,7 +32,9 @@ export function objectionTo(intents: readonly Intent[], call: HookCall): string 
         return objectionToEdit(project, intent);
     }
   };
-  return intents.map(objectionToOne).find(Boolean);
+  const objection = intents.map(objectionToOne).find(Boolean);
+  // It may quote a command whose variables were filled in.
+  return objection && maskFor(secretValues(call.shell))(objection);
 }
 
 function forThePerson(typed: string, does: string): string {

@@ -75,4 +75,8 @@ test('with no unit open a commit is free, but approving a plan is not', async ()
   expect(await answerTo(p, 'b3ubot run --yes')).toMatch(
     /would approve the plan.*own terminal: b3ubot run --yes/,
   );
+  p.env.API_TOKEN = 'k9Xq2LmZ81vRt5Wb';
+  const denial = await answerTo(p, 'b3ubot review --override "$API_TOKEN"');
+  expect(denial).toContain('overrides the review');
+  expect(denial).not.toContain(p.env.API_TOKEN);
 });
