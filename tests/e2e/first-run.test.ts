@@ -153,3 +153,21 @@ test('a config in the subfolder where the command is typed is not passed over in
   const { code, json } = await repo.run('check --json', { cwd: join(repo.root, 'api/src') });
   expect([code, json.message]).toEqual([2, expect.stringContaining('api/b3ubot.yaml is not read')]);
 });
+
+test('setup runs when a lockfile has changed, and no gate runs after it fails', async () => {
+  const repo = withProvider({
+    ...ANSWER,
+    '.gitignore': 'answer.txt\ninstalls\n',
+    'b3ubot.yaml': 'checks: { answer: { run: [sh, gate.sh] } }\nsetup: [sh, install.sh]',
+    'install.sh': 'printf . >> installs; cp deps.lock answer.txt',
+    'deps.lock': '42\n',
+  });
+  const verify = async () => [(await repo.run(REPAIRING)).code, repo.read('installs')];
+  expect(await verify()).toEqual([0, '.']);
+  expect(await verify()).toEqual([0, '.']);
+
+  const rows = repo.rows();
+  repo.write({ 'deps.lock': null });
+  expect(await verify()).toEqual([4, '..']);
+  expect([repo.rows(), repo.calls()]).toEqual([rows, []]);
+});
