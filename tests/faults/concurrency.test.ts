@@ -37,7 +37,10 @@ test('a second writer is told who holds the workspace, while readers and check g
   const second = await p.run('undo --json');
   expect([second.code, second.json.outcome]).toEqual([2, 'refused']);
   expect(second.output).toContain(`\`b3ubot verify\` (process ${command.pid})`);
-  expect((await p.run('status --json')).json.state).toBe('VERIFYING');
+  expect((await p.run('status --json')).json).toMatchObject({
+    state: 'VERIFYING',
+    running: { command: 'verify', pid: command.pid },
+  });
   expect((await p.run('check')).code).toBe(0);
   expect(pids.filter(isRunning)).toEqual(pids);
 });
