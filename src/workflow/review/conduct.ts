@@ -8,7 +8,7 @@ import { changesBetween } from '../../workspace/trees.ts';
 import type { Result } from '../result.ts';
 import { personToAsk } from '../session.ts';
 import type { Docket } from './docket.ts';
-import { afterFailure, NAME_A_REVIEWER, waysOn } from './instructions.ts';
+import { afterFailure, howToResolve, NAME_A_REVIEWER, waysOn } from './instructions.ts';
 import { reviewerAsWorker } from './provider-steps.ts';
 import { nextRound, roundOf, runRound, saveRound } from './round.ts';
 import { askVerifier } from './verifier.ts';
@@ -54,8 +54,11 @@ export function objectionIn(docket: Docket, again: string): Objection | undefine
     case 'failed':
       return { outcome: 'error', message, next: afterFailure(due.ruling, again), escalated: false };
     case 'step':
-    case 'verifier':
-      return { outcome: 'needs_person', message, next: docket.command('next'), escalated: false };
+    case 'verifier': {
+      const hasOpen = due.kind === 'step' && due.open.length > 0;
+      const next = hasOpen ? `${howToResolve(docket)}, then: ${again}` : docket.command('next');
+      return { outcome: 'needs_person', message, next, escalated: false };
+    }
     default:
       return { outcome: 'needs_person', message, next: waysOn(docket, again), escalated: true };
   }

@@ -13,6 +13,7 @@ import { clip } from '../../model/text.ts';
 import type { Session } from '../session.ts';
 import { docketToWrite, notGreen } from './current.ts';
 import type { Docket } from './docket.ts';
+import { howToResolve } from './instructions.ts';
 import { roundOf, runRound } from './round.ts';
 
 /** Whoever drives says that a step is done. It is, if its postcondition holds; if not, nothing is recorded. */
@@ -72,7 +73,7 @@ function refusalOf(docket: Docket, { step }: Claim, { refusal, cause }: Unmet): 
     'out-of-order': docket.command('next'),
     'missing-produced': `${docket.command(`done ${step}`)} --produced N`,
     'count-mismatch': `${docket.command('findings list')}, then record what is missing or correct the count`,
-    'open-finding': `${docket.command('findings resolve ID')} --fixed   (or --dismiss "the reason")`,
+    'open-finding': howToResolve(docket),
   };
   return new Refusal(`${cause} [${refusal}]`, remedies[refusal]);
 }

@@ -67,6 +67,10 @@ export function waysOn(docket: Docket, again: string): string {
   return `mend it, then: ${retry}   (or overrule the reviewer: ${docket.command('review')} --override "the reason")`;
 }
 
+export function howToResolve(docket: Docket): string {
+  return `${docket.command('findings resolve ID')} --fixed (or --dismiss "the reason") for each`;
+}
+
 export function afterFailure({ remedy = 'mend that' }: Ruling, again: string): string {
   return followedBy(remedy, again);
 }
