@@ -56,6 +56,7 @@ export function findLedger(text: string): LedgerTable | undefined {
     const cause = `a second ledger table; the first is on line ${table.start + 1}.`;
     throw refusal(second.start, cause, 'merge the two, or put the example in a code fence');
   }
+  requireHeaderInLine(lines, table.start);
   const columns = columnsAt(table.start);
   requireClearColumns(table.start, columns);
   return { ...table, lines, columns, rows: readRows({ ...table, lines, columns }) };
@@ -68,6 +69,16 @@ function refusal(index: number, cause: string, next: string): Refusal {
 function columnOf(cell: string): Column {
   const heading = cellText(cell);
   return HEADINGS.find(([, pattern]) => pattern.test(heading))?.[0];
+}
+
+/** Text before the header's first pipe would pass for a column, and every row would be read one cell off. */
+function requireHeaderInLine(lines: readonly string[], start: number): void {
+  const header = splitRow(lines[start] ?? '');
+  const rule = splitRow(lines.slice(start).find(isRule) ?? '');
+  const lacksPipe = rule.opening.includes('|') && !header.opening.includes('|');
+  if (lacksPipe && header.cells.length > rule.cells.length && !columnOf(header.cells[0] ?? '')) {
+    throw refusal(start, "text stands before the first `|` of the ledger's header.", 'remove it');
+  }
 }
 
 function requireClearColumns(index: number, columns: readonly Column[]): void {

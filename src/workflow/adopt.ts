@@ -20,12 +20,21 @@ export function unfinishedAdoption({ workspace }: Session, base: Base, { tree }:
 /** The working tree as a unit in VERIFYING. */
 export function adoptWorkingTree(session: Session, base: Base, snapshot: Snapshot): Unit {
   const last = unfinishedAdoption(session, base, snapshot);
-  if (last)
-    return last.state === 'VERIFYING' ? last : moved(last, 'VERIFYING', now(), 'verify was run again');
+  if (last?.state === 'VERIFYING') return last;
+  if (last) {
+    const repairs = wasCutShort(last) ? last.repairs - 1 : last.repairs;
+    return { ...moved(last, 'VERIFYING', now(), 'verify was run again'), repairs };
+  }
   const goal = session.options.goal ?? "Make the project's checks pass";
   const identity = { id: ADOPTED_ID, instance: randomUUID(), branch: session.workspace.branch, goal };
   return {
     ...newUnit({ ...identity, state: 'VERIFYING' }, now(), `adopted the changes since ${base.label}`),
     base,
   };
+}
+
+/** A repair that a crash or a fault ended is taken up again, and counted once. */
+function wasCutShort({ state, execution, applied, repairs }: Unit): boolean {
+  if (state !== 'EXECUTING' || applied.some(({ repair }) => repair === repairs)) return false;
+  return execution?.dag.nodes.every(({ status }) => status !== 'halted') === true;
 }

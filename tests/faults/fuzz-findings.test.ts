@@ -2,12 +2,18 @@ import { expect, test } from 'vitest';
 import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
 import { splitScript } from '../../src/model/hooks/shell.ts';
 import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
+import { refusalOf } from '../support/formats.ts';
 
 test('a ledger with a rule under every row loses none of them', () => {
   const rule = '| --- | --- | --- |\n';
   const ruled = ['| Unit | Goal | State |\n', '| U1 | a | CLOSED |\n', '| U2 | b | RETRO |\n', ''].join(rule);
   const units = ledgerRows(withLedgerRow(ruled, { unit: 'U3' })).map(({ unit }) => unit);
   expect(units).toEqual(['U1', 'U2', 'U3']);
+});
+
+test('text before the header of a ledger is refused, and shifts no column', () => {
+  const ledger = 'Ledger: | Unit | Goal | State |\n|-|-|-|\n| U1 | a | CLOSED |\n';
+  expect(refusalOf(() => ledgerRows(ledger))).toContain('end_to_end.md:1: text stands before');
 });
 
 test.each(['{A:-a b}', '{A// /_}', '{A', '{}'])('the command after a $%s is still seen', (expansion) => {

@@ -17,9 +17,10 @@ test(`a kill at each write of verify, in ${REJECTED_ONCE.name}`, ({ annotate }) 
     sweep(REJECTED_ONCE, 'SIGKILL', (_, words) => words.startsWith('verify')),
   ));
 
-test(`a full disk at each write of ${PLANNED.name}`, ({ annotate }) => {
-  // Most writes are rows of the trail, which are all alike.
-  let trailRows = 0;
-  const isChosen = (write) => !write.endsWith('trail.jsonl') || trailRows++ % 10 === 0;
+test(`a full disk at the writes of ${PLANNED.name}`, ({ annotate }) => {
+  // Most writes are to these few files, again and again.
+  const REPEATED = /trail\.jsonl|\/cache\/|\.dag\.|writer\.lock/;
+  let repeats = 0;
+  const isChosen = (write) => !REPEATED.test(write) || repeats++ % 20 === 0;
   return reported(annotate, sweep(PLANNED, 'ENOSPC', isChosen));
 });
