@@ -14,8 +14,8 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # Anything that `npm install` takes: a version, a tarball or a git URL.
-  B3UBOT_PACKAGE: b3ubot
+  # A repository variable: the git URL or the tarball of a b3ubot that you trust.
+  B3UBOT_PACKAGE: ${{ vars.B3UBOT_PACKAGE }}
 
 jobs:
   plan:
@@ -30,7 +30,10 @@ jobs:
         with:
           node-version: 24
       - name: Install b3ubot
-        run: npm install --global "$B3UBOT_PACKAGE"
+        working-directory: ${{ runner.temp }}
+        run: |
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          npm install --global "./$tarball"
       - name: List the gates
         id: list
         shell: bash
@@ -55,7 +58,10 @@ jobs:
         with:
           node-version: 24
       - name: Install b3ubot
-        run: npm install --global "$B3UBOT_PACKAGE"
+        working-directory: ${{ runner.temp }}
+        run: |
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          npm install --global "./$tarball"
       - name: Run the gate
         env:
           GATE: ${{ matrix.gate }}
@@ -83,7 +89,10 @@ jobs:
         with:
           node-version: 24
       - name: Install b3ubot
-        run: npm install --global "$B3UBOT_PACKAGE"
+        working-directory: ${{ runner.temp }}
+        run: |
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          npm install --global "./$tarball"
       - uses: actions/download-artifact@v7
         with:
           pattern: b3ubot-gate-*

@@ -16,9 +16,6 @@ export function secretsAmong(variables: readonly string[]): string[] {
 /** The shipped workflow, with this project's installs before the gate and its variables taken from secrets. */
 export function githubWorkflow(tree: Folder, checks: readonly Check[], secrets: readonly string[]): string {
   const workflow = parseDocument(readPackageFile('assets/ci/github.yml'));
-  const { name, version } = JSON.parse(readPackageFile('package.json'));
-  workflow.setIn(['env', 'B3UBOT_PACKAGE'], `${name}@${version}`);
-
   const steps = workflow.getIn(['jobs', 'gate', 'steps']) as YAMLSeq<YAMLMap>;
   const gate = steps.items.findIndex((step) => step.get('name') === 'Run the gate');
   for (const secret of secrets) steps.setIn([gate, 'env', secret], `\${{ secrets.${secret} }}`);

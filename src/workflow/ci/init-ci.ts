@@ -46,6 +46,6 @@ export function initGitHub(session: Session): CiInitiation {
     config: firstConfig,
     gates: gates.map(({ id }) => id),
     secrets,
-    next: 'see that B3UBOT_PACKAGE and the install steps in it are right, commit it, and make `verdict` a required check',
+    next: 'read its install steps, commit it, set the repository variable B3UBOT_PACKAGE to a git URL or tarball of b3ubot, and make `verdict` a required check',
   };
 }
