@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BARE_NODE, b3ubot, race, run } from '../measure.js';
 import { npmPeers, pythonPrefix, VERSIONS } from '../peers.js';
@@ -55,8 +56,18 @@ function multiplesOfNode(cwd) {
   };
   const steady = race({ [NODE]: BARE_NODE, ...own, ...peers() }, { cwd, rounds: 21, seconds: 12 });
 
+  requireNoRun(cwd, own[STOP]);
+
   const ratios = (times) => Object.entries(times).map(([name, ms]) => [name, ms / times[NODE]]);
   return { ...Object.fromEntries([...ratios(edited), ...ratios(steady)]), [NODE]: steady[NODE] };
+}
+
+/** The Stop hook does not say whether it reused a pass, but a gate that runs leaves a row. */
+function requireNoRun(cwd, command) {
+  const rows = () => readFileSync(join(cwd, '.git/b3ubot/verifications.jsonl'), 'utf8');
+  const before = rows();
+  run({ cwd, ...command });
+  if (rows() !== before) throw new Error(`${command.argv.join(' ')} ran its gates`);
 }
 
 function peers() {
@@ -67,7 +78,7 @@ function peers() {
     '`git status`': { argv: ['git', 'status', '--porcelain', '--untracked-files=all'] },
     [`lefthook ${VERSIONS.lefthook}, native`]: {
       argv: [lefthook, 'run', 'gates', '--no-auto-install'],
-      says: /summary.*\ba\b.*\bb\b.*\bc\b/s,
+      says: /3 passed/,
     },
     ...(python && {
       [`pre-commit ${VERSIONS['pre-commit']}`]: {
