@@ -88,8 +88,12 @@ export function readFromTree(workspace: Workspace, tree: string, path: string): 
   return lookUp(workspace, ['cat-file', 'blob', entry.hash]).toString();
 }
 
-function listTree(workspace: Workspace, tree: string): Map<string, Entry> {
-  return parseEntries(lookUp(workspace, ['ls-tree', '-z', tree]));
+const listings = new Map<string, Map<string, Entry>>();
+
+function listTree({ git }: Workspace, tree: string): Map<string, Entry> {
+  const listing = listings.get(tree) ?? parseEntries(git(['ls-tree', '-z', tree]));
+  listings.set(tree, listing);
+  return listing;
 }
 
 const answers = new Map<string, Buffer>();

@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import { type ByTopic, rowsFor, type Topics } from './topics.ts';
 
 const SCRIPT = '{js,jsx,mjs,cjs,ts,tsx,mts,cts}';
@@ -63,15 +62,16 @@ type Matcher = (path: string) => boolean;
 /** Matches by name at any depth. Without topics, every row counts. */
 function matcher(table: ByTopic<string>, topics?: Topics): Matcher {
   const names = topics ? rowsFor(table, topics) : Object.values(table).flat();
-  return (path) => names.some((name) => matcherOf(name)(path));
+  if (names.length === 0) return () => false;
+  const pattern = new RegExp(`(?:^|/)(?:${names.map(asPattern).join('|')})$`);
+  return (path) => pattern.test(path);
 }
 
-const compiled = new Map<string, Matcher>();
+const GLOB_MARKS: Record<string, string> = { '{': '(?:', ',': '|', '}': ')', '*': '[^/]*', '.': '\\.' };
 
-function matcherOf(name: string): Matcher {
-  const matches = compiled.get(name) ?? picomatch(`**/${name}`, { dot: true });
-  compiled.set(name, matches);
-  return matches;
+/** For the tables above alone, which use no other marks. picomatch would take 40 ms to compile them. */
+function asPattern(glob: string): string {
+  return glob.replace(/[{,}*.]/g, (mark) => GLOB_MARKS[mark] ?? mark);
 }
 
 export interface Names {

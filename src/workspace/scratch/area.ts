@@ -12,7 +12,7 @@ export function scratchRoot({ root, home }: Workspace): string {
   const isOutside = (path: string): boolean => !isWithin(root, path) && !isWithin(home.root, path);
   const parent = [tmpdir(), '/tmp', '/var/tmp']
     .filter((path) => entryAt(path))
-    .map((path) => realpathSync(path));
+    .map((path) => realpathSync.native(path));
   const folder = join(parent.find(isOutside) ?? tmpdir(), `b3ubot-${uid}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = entryAt(folder);
