@@ -25,7 +25,8 @@ export function intentsOf({ name, input }: Payload['tool'], cwd: string, variabl
   if (name === 'apply_patch') return patchIntents(field('command', 'input'), cwd);
   if (SHELL_TOOLS.test(name)) {
     const folder = resolve(cwd, field('workdir', 'dir_path', 'working_directory', 'cwd'));
-    return scriptIntents(field('command', 'cmd'), folder, variables);
+    const argv = Array.isArray(input.command) && input.command.map(String).map(shellWord).join(' ');
+    return scriptIntents(argv || field('command', 'cmd'), folder, variables);
   }
   const path = field('file_path', 'notebook_path', 'path');
   if (!WRITING_TOOLS.test(name) || path === '') return [];

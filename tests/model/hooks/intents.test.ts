@@ -97,6 +97,7 @@ test("each agent's editing tools name their files, and reading is nothing", () =
   for (const name of ['Write', 'Edit', 'MultiEdit', 'write_file', 'replace', 'Delete']) {
     expect(paths(ofTool(name, { file_path: 'x/../a' }))).toEqual(['write /repo/a']);
   }
+  expect(paths(ofTool('shell', { command: ['bash', '-lc', 'echo > a'] }))).toEqual(['write /repo/a']);
   expect(ofTool('Read', { file_path: 'a' })).toEqual([]);
   expect(ofTool('run_shell_command', { command: 'git push', dir_path: 'x' })).toMatchObject([
     { folder: '/repo/x' },
