@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { baseSchema, lossesOf, outcomeOfPass, type Pass, passSchema } from '../gate-result.ts';
+import type { Verdict } from '../verdict.ts';
 
 /** What judges a conversation's work. The agent's edits and commits move neither. */
 const pinSchema = z.object({
@@ -26,7 +27,7 @@ export const conversationSchema = z.object({
   raised: z.array(z.string()),
   /** The tree on which the agent was last let go. The person has heard how it stands. */
   told: z.optional(z.string()),
-  /** The config as the agent left it, when its last turn ended on the gates' verdict. */
+  /** The config as the agent left it, when its last turn ended on a fault of its own. */
   leftConfig: z.optional(z.string()),
 });
 export type Conversation = z.infer<typeof conversationSchema>;
@@ -47,7 +48,7 @@ export function pinned(pin: Pin): Conversation {
 export function afterPrompt(before: Conversation | undefined, prompt: string, now: Pin): Conversation {
   if (before && prompt.includes(HOLD_MARK)) return before;
   if (!before || before.isVerified || before.branch !== now.branch) return pinned(now);
-  // A config that the person has edited since, or that could not run the gates, is not kept.
+  // The pinned config outlasts the agent's edit only while the agent owes a repair, and never the person's.
   const config = before.leftConfig === now.config ? before.config : now.config;
   return { ...before, ...NEW_COUNT, start: now.start, config };
 }
@@ -66,12 +67,9 @@ export function decideStop(
   maxRepairs: number,
   review: Unreviewed | undefined,
 ): StopMove {
-  const verdicts = pass.gates.map((gate) => gate.verdict);
-  const mayHold = held.length < maxRepairs;
-
-  if (verdicts.includes('error') || verdicts.includes('timeout')) return 'unverified';
-  if (verdicts.includes('fail')) return mayHold ? 'repair' : 'escalate';
-  if (verdicts.includes('weakened')) {
+  if (isAgentsFault(pass)) {
+    const mayHold = held.length < maxRepairs;
+    if (!isOnlyWeakened(pass)) return mayHold ? 'repair' : 'escalate';
     const isNews = lossesOf(pass).some(({ id }) => !raised.includes(id));
     return mayHold && isNews && !held.some(isOnlyWeakened) ? 'restore' : 'unverified';
   }
@@ -106,6 +104,13 @@ export function afterStop(
     default:
       return { ...owing, told: pass.tree };
   }
+}
+
+/** Whether the gates ran, and found something that the agent can mend. */
+export function isAgentsFault({ gates }: Pass): boolean {
+  const has = (...verdicts: Verdict[]): boolean =>
+    gates.some(({ verdict }) => verdict && verdicts.includes(verdict));
+  return has('fail', 'weakened') && !has('error', 'timeout');
 }
 
 function isOnlyWeakened(pass: Pass): boolean {

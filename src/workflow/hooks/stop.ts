@@ -1,6 +1,6 @@
 import { type Config, DEFAULT_MAX_REPAIRS } from '../../model/config.ts';
 import { outcomeOfPass, type Pass } from '../../model/gate-result.ts';
-import { afterStop, type Conversation, decideStop } from '../../model/hooks/conversation.ts';
+import { afterStop, type Conversation, decideStop, isAgentsFault } from '../../model/hooks/conversation.ts';
 import type { Payload } from '../../model/hooks/payload.ts';
 import type { Unit } from '../../model/unit.ts';
 import { updateConversation } from '../../store/conversations.ts';
@@ -36,13 +36,21 @@ export async function endTurn(session: Session, payload: Payload): Promise<TurnE
   const [pass] = checked.passes as [Pass];
   const review = outcomeOfPass(pass) === 'green' ? reviewHold(session, { unit, config, pass }) : undefined;
   const maxRepairs = config.max_repairs ?? DEFAULT_MAX_REPAIRS;
-  const leftConfig = configText(workspace) ?? '';
+  const onDisk = configText(workspace) ?? '';
+  const leftConfig = isAgentsFault(pass) ? onDisk : undefined;
 
   const counted = updateConversation(workspace.home, payload.conversation, (before = known) => {
     const move = decideStop(before, pass, maxRepairs, review);
     return { move, conversation: { ...afterStop(before, pass, move, review), leftConfig } };
   });
-  const stop = { ...counted, pass, review, maxRepairs, head: snapshot.head };
+  const stop = {
+    ...counted,
+    pass,
+    review,
+    maxRepairs,
+    head: snapshot.head,
+    isConfigEdited: onDisk !== known.config,
+  };
   const reason = holdReason(session, stop);
   return reason ? { kind: 'held', reason } : { kind: 'judged', judgement: lastWord(checked, stop) };
 }

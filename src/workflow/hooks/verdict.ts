@@ -22,6 +22,7 @@ interface Stop {
   conversation: Conversation;
   maxRepairs: number;
   head: string | undefined;
+  isConfigEdited: boolean;
 }
 
 /** What the agent is told when it is sent back, or `undefined` when it may stop. */
@@ -59,12 +60,12 @@ export function lastWord(checked: Judgement, stop: Stop): Judgement {
   return move === 'escalate' ? { ...judgement, passes: [...held, pass], escalated: true } : judgement;
 }
 
-function caveatsOf({ move, pass, conversation: { held, config, leftConfig } }: Stop): string[] {
+function caveatsOf({ move, pass, conversation: { held }, isConfigEdited }: Stop): string[] {
   const leftOut = gatesLeftOut(pass);
   const caveats = [
     move === 'escalate' && `the agent was given ${count(held.length, 'repair')}, and none is left`,
     leftOut.length > 0 && `hook.gates leaves out ${listSome(leftOut)}`,
-    leftConfig !== config && `the agent changed ${CONFIG_FILE}, and was judged by the one before`,
+    isConfigEdited && `the agent changed ${CONFIG_FILE}, and was judged by the one before`,
   ];
   return caveats.filter((caveat) => caveat !== false);
 }

@@ -148,8 +148,14 @@ test('gates that cannot run or outlast the deadline let the agent go, unverified
   expect(await hurried.stop()).toEqual(letGo(/NOT VERIFIED.*deadline of 1 s.*hook\.gates/s));
 
   const missing = project(answered({ checks: { unit: { run: ['nope'] } }, allow: ['nope'] }));
-  missing.write(WRONG);
-  expect(await conversationIn(missing).stop()).toEqual(letGo(/NOT VERIFIED: unit could not run.*nope/s));
+  const agent = conversationIn(missing);
+  await agent.prompt();
+  missing.write({ ...answered(), ...WRONG });
+  expect(await agent.stop()).toEqual(letGo(/NOT VERIFIED: unit could not run.*nope/s));
+  // A config that cannot run is not clung to once the agent has mended it.
+  await agent.prompt();
+  missing.write({ 'answer.txt': '8\n' });
+  expect(await agent.stop()).toEqual(held(/the answer is 8/));
 });
 
 test('a damaged count does not hold an agent that was held before, and the next message mends it', async () => {
