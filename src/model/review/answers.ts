@@ -28,7 +28,7 @@ const stepAnswer = z.object({
   ),
 });
 
-export interface VerifierAnswer {
+interface VerifierAnswer {
   verdict: (typeof REVIEW_VERDICTS)[number];
   reasons: string[];
 }

@@ -112,7 +112,7 @@ export function isAtCeiling({ verify_loops }: Review): boolean {
 }
 
 /** The work on a branch when no unit is open. */
-export interface LooseWork {
+interface LooseWork {
   base: string;
   head: string | undefined;
   tree: string;

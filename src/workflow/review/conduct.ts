@@ -19,7 +19,7 @@ export interface Objection extends Pick<Result, 'outcome' | 'message' | 'next'> 
   escalated: boolean;
 }
 
-export interface Conduct {
+interface Conduct {
   reviewer: Provider | undefined;
   /** The command that goes on after a halt. */
   again: string;

@@ -15,7 +15,7 @@ import { commandLine } from '../advice.ts';
 import type { Session } from '../session.ts';
 
 /** The work that is to be reviewed. */
-export interface Subject {
+interface Subject {
   unit: Unit | undefined;
   config: Config;
   base: Base;

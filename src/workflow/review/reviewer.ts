@@ -21,7 +21,7 @@ export function setupOf({ providers }: Config, name: string | undefined): string
   return digestOf([name, providers?.[name ?? '']]);
 }
 
-export interface Question {
+interface Question {
   scenario: string;
   /** What people are told that it is doing. */
   task: string;

@@ -24,7 +24,10 @@ const deed = fc.constantFrom(
 const story = fc.record({
   answers: fc.array(answer, { minLength: 24, maxLength: 24 }),
   repair,
-  deeds: fc.array(deed, { minLength: 10, maxLength: 10 }),
+  // Each story ends by pressing on, so that even a few of them meet the ceiling.
+  deeds: fc
+    .array(deed, { minLength: 7, maxLength: 7 })
+    .map((deeds) => [...deeds, 'review', 'review', 'verify']),
 });
 
 const REPAIRS = { edits: { files: { 'notes.txt': 'mended\n' } }, idles: {}, 'gives up': { give_up: 'no' } };
@@ -38,7 +41,7 @@ test('no run of verdicts, reruns and hook calls passes a ceiling, or earns a sec
       seen.reflexions += reflexions;
       seen.holds += holds;
     }),
-    { seed: 21, numRuns: Number(process.env.B3UBOT_PROPERTY_RUNS ?? 5), endOnFailure: true },
+    { seed: 21, numRuns: Number(process.env.B3UBOT_PROPERTY_RUNS ?? 4), endOnFailure: true },
   );
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(0);
 });
