@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from json import dumps, load
 from os import write
 
@@ -36,6 +37,8 @@ def emit_failure(test_id, file, message, details, kind=None, line=None):
     )
 
 
+# Asked several times for each test.
+@lru_cache(maxsize=None)
 def from_root(path):
     return os.path.relpath(os.path.join(START, str(path)), ROOT)
 

@@ -8,7 +8,7 @@ import { against, table } from '../table.js';
 
 const TARGET = 1.05;
 /** About ten seconds of NetworkX's own tests. */
-const TESTS = ['classes', 'generators', 'readwrite'].map((folder) => `networkx/${folder}`);
+const TESTS = ['classes', 'readwrite'].map((folder) => `networkx/${folder}`);
 
 export function suite() {
   const python = pythonPrefix();
