@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 export const TIERS = ['T0', 'T1', 'T2', 'T3'] as const;
 export type Tier = (typeof TIERS)[number];
 
-export const BUILT_IN_CHECKS = {
+const BUILT_IN_CHECKS = {
   T0: ['py_compile', 'node_check', 'ledger_roundtrip', 'tsc', 'eslint', 'biome', 'ruff', 'mypy'],
   T1: [
     'pytest',
@@ -22,7 +22,7 @@ export const BUILT_IN_CHECKS = {
 export const BUILT_IN_NAMES = [...BUILT_IN_CHECKS.T0, ...BUILT_IN_CHECKS.T1] as const;
 export type BuiltIn = (typeof BUILT_IN_NAMES)[number];
 
-export const DEFAULT_TIMEOUT_SECONDS = 600;
+const DEFAULT_TIMEOUT_SECONDS = 600;
 
 export const checkSchema = z.object({
   name: z.string(),

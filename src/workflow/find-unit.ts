@@ -64,7 +64,7 @@ export function requireUnitName(name: string): void {
   );
 }
 
-export function unitOfStep({ branch }: Workspace, step: StepFile, reason: string): Unit {
+function unitOfStep({ branch }: Workspace, step: StepFile, reason: string): Unit {
   const identity = { id: step.unit, instance: randomUUID(), branch, step: step.path, goal: step.title };
   return newUnit({ ...identity, state: stampedEnd(step) ?? 'DRAFTING' }, new Date().toISOString(), reason);
 }

@@ -35,7 +35,7 @@ export function locateWorkspace(folder: string, sharedHome: string | undefined):
   return { root, home, branch, repository, git: privateGit(root, home, repository) };
 }
 
-export function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
+function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
   return repository?.gitDir ?? join(home.own, 'git');
 }
 

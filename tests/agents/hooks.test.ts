@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { inNewFolder } from '../../src/system/files.ts';
-import { PASS } from '../support/review.ts';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { HOLD_MARK } from '../../src/model/hooks/conversation.ts';
+import { inNewFolder } from '../../src/system/files.ts';
 import { B3UBOT, project } from '../support/project.ts';
+import { PASS } from '../support/review.ts';
 import { ANSWER, DOUBLER, doubling, MENDED, stepWith } from '../support/samples.ts';
 import { AGENT_NAMES, rewriting, scriptedAgent } from './support/scripted-agent.ts';
 
@@ -109,7 +109,13 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
     const config = JSON.stringify({ review: 'verifier', reviewer: 'judge', providers });
     const p = await hooked({ ...MENDED, 'b3ubot.yaml': config });
     const [ask, review] = ['next', 'review'].map((command) => ({ run: `${OWN_COPY} ${command}` }));
-    const { requests } = await converse(p, [...rewriting('double.js', doubling('n + n')), DONE, ask, review, DONE]);
+    const { requests } = await converse(p, [
+      ...rewriting('double.js', doubling('n + n')),
+      DONE,
+      ask,
+      review,
+      DONE,
+    ]);
 
     expect(requests[3]).toMatch(new RegExp(`${HOLD_MARK}.*b3ubot next`));
     expect(requests[4]).toContain('Have the independent verifier read this tree');

@@ -13,7 +13,7 @@ export function append(more) {
 }
 
 /** Writes each file: its text, `null` to delete it, or a function of the text that it has. */
-export function change(p, edits) {
+function change(p, edits) {
   for (const [path, edit] of Object.entries(edits))
     p.write({ [path]: typeof edit === 'function' ? edit(p.read(path)) : edit });
 }

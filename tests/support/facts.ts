@@ -3,7 +3,7 @@ import { defineCheck } from '../../src/model/check.ts';
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped' };
 
 /** `+a -b ~x/c` is a test that passed, one that failed, and one in the file `x` that was skipped. */
-export function testsIn(words) {
+function testsIn(words) {
   return words
     .split(' ')
     .filter(Boolean)

@@ -2,7 +2,6 @@ import { Command } from 'commander';
 import type { LedgerRow } from '../../model/ledger.ts';
 import { Refusal } from '../../model/problem.ts';
 import { STATES, type State } from '../../model/states.ts';
-import type * as Ledger from '../../workflow/ledger.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { describe } from '../command.ts';
 import { FLAGS } from '../flags.ts';
@@ -12,7 +11,7 @@ interface Flags {
   goal?: string;
 }
 
-type Edit = (workflow: typeof Ledger, workspace: Workspace) => LedgerRow;
+type Edit = (workspace: Workspace) => LedgerRow;
 
 export function ledger(): Command {
   return new Command('ledger')
@@ -44,10 +43,11 @@ function add(): Command {
     .usage('[options] [workspace] <unit> [goal]')
     .argument('<words...>')
     .addOption(FLAGS.goal())
-    .action((words: string[], flags: Flags) => {
+    .action(async (words: string[], flags: Flags) => {
+      const { addLedgerRow } = await import('../../workflow/ledger.ts');
       const wanted = flags.goal === undefined && words.length > 1 ? 2 : 1;
       const [folder, unit = '', goal = flags.goal ?? ''] = afterWorkspace('add', words, wanted);
-      return act(folder, flags, (workflow, workspace) => workflow.addLedgerRow(workspace, unit, goal));
+      return act(folder, flags, (workspace) => addLedgerRow(workspace, unit, goal));
     });
 }
 
@@ -57,8 +57,7 @@ function transition(): Command {
     .argument('<words...>')
     .action((words: string[], flags: Flags) => {
       const [folder, unit = '', name = ''] = afterWorkspace('transition', words, 2);
-      const state = stateNamed(name);
-      return act(folder, flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, state));
+      return move(folder, flags, unit, stateNamed(name));
     });
 }
 
@@ -68,7 +67,7 @@ function close(): Command {
     .argument('<words...>')
     .action((words: string[], flags: Flags) => {
       const [folder, unit = ''] = afterWorkspace('close', words, 1);
-      return act(folder, flags, (workflow, workspace) => workflow.moveLedgerRow(workspace, unit, 'CLOSED'));
+      return move(folder, flags, unit, 'CLOSED');
     });
 }
 
@@ -90,13 +89,18 @@ function stateNamed(name: string): State {
   throw new Refusal(`${name} is no state. The states are ${STATES.join(', ')}`, 'b3ubot ledger list');
 }
 
+async function move(folder: string | undefined, flags: Flags, unit: string, to: State): Promise<void> {
+  const { moveLedgerRow } = await import('../../workflow/ledger.ts');
+  await act(folder, flags, (workspace) => moveLedgerRow(workspace, unit, to));
+}
+
 async function act(folder: string | undefined, options: Flags, edit?: Edit): Promise<void> {
   const { inSession } = await import('../invoke.ts');
   const { ledgerText } = await import('../../ui/terminal/records-text.ts');
-  const workflow = await import('../../workflow/ledger.ts');
+  const { readLedger } = await import('../../workflow/ledger.ts');
   const words = [`${folder ?? '.'}/`];
   await inSession({ words, options, lockAs: edit && 'ledger' }, async ({ workspace }) => {
-    const rows = edit ? [edit(workflow, workspace)] : (workflow.readLedger(workspace).rows ?? []);
+    const rows = edit ? [edit(workspace)] : (readLedger(workspace).rows ?? []);
     return { outcome: 'green', json: { rows }, text: (style) => ledgerText(style, rows) };
   });
 }

@@ -22,7 +22,7 @@ export function gateHeadline(style: Style, gate: GateResult): string {
   return `  ${verdict} ${line(gateName(gate))}${gate.verdict ? `: ${line(gate.detail)}` : ''}${time}`;
 }
 
-export function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): string[] {
+function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): string[] {
   const lines = failures
     .filter(({ message }) => message !== detail)
     .map((failure) => {
