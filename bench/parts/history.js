@@ -6,7 +6,7 @@ import { against, table } from '../table.js';
 
 const ROWS = 100_000;
 const TARGET = 1.1;
-const COMMANDS = ['check', 'check --no-cache', 'status'];
+const COMMANDS = ['check', 'check --no-cache', 'status', 'log --limit 2'];
 
 export function history() {
   const [young, old] = ['young', 'old'].map((name) => dirtyRepository(20, name));

@@ -22,15 +22,16 @@ export function appendRows(
   appendLines(join(home.root, log), lines, { sync });
 }
 
-/** This workspace's rows, newest first. A torn line is passed over. */
+/** This workspace's rows, newest first. A torn line is passed over, and one without `word` is not even parsed. */
 export function* rowsFromEnd<T extends { workspace: string }>(
   home: Home,
   log: string,
   schema: z.ZodMiniType<T>,
+  word = '',
 ): Generator<T> {
   const path = join(home.root, log);
   for (const line of linesFromEnd(path)) {
-    const row = parseStored(path, line, schema);
+    const row = line.includes(word) ? parseStored(path, line, schema) : undefined;
     if (row?.workspace === home.workspace) yield row;
   }
 }

@@ -1,10 +1,10 @@
 import { ADOPTED_ID, isOpen } from '../model/unit.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { rowsFromEnd } from '../store/rows.ts';
 import { unitsOn } from '../store/units.ts';
-import type { Verification } from '../store/verifications.ts';
+import { VERIFICATIONS, type Verification, verificationSchema } from '../store/verifications.ts';
 import { stepFilesIn } from '../workspace/own-files.ts';
 import { readFrozen } from './evidence/frozen.ts';
-import { allRows } from './evidence/rows.ts';
 import { currentUnit } from './find-unit.ts';
 import type { Session } from './session.ts';
 
@@ -22,30 +22,36 @@ export interface Log {
   unit: string | null;
   /** Oldest first. */
   rows: Verification[];
-  /** How many more matched than the limit allows. */
-  earlier: number;
+  /** Whether more matched than the limit allows. */
+  more: boolean;
 }
 
 /** The rows of the log, with those that only a closed unit's frozen evidence holds in this clone. */
-export function log(session: Session, { all, gate = [], verdict = [], since, limit }: LogFilters): Log {
+export function log(
+  session: Session,
+  { all, gate = [], verdict = [], since, limit = Infinity }: LogFilters,
+): Log {
   const { workspace, unitName } = session;
   const isOneOpen = unitsOn(workspace.home, workspace.branch).filter(isOpen).length === 1;
   const unit = unitName !== undefined || (isOneOpen && !all) ? currentUnit(session) : undefined;
   const id = unit?.id ?? (unitName === ADOPTED_ID ? ADOPTED_ID : null);
 
-  const frozen = stepFilesIn(workspace.root).flatMap((step) => readFrozen(workspace, step)?.rows ?? []);
-  const known = new Map([...frozen, ...allRows(workspace)].map((row) => [row.hash, row]));
   // Another branch may have a unit of the same name.
   const isStartedHere = unit?.step !== undefined && unit.ratification !== undefined;
   const names = gate.map((name) => name.toLowerCase());
-  const rows = [...known.values()]
-    .filter((row) => id === null || (isStartedHere ? row.instance === unit.instance : row.uow === id))
-    .filter(
-      (row) => names.length === 0 || [row.gate, row.check].some((name) => names.includes(name.toLowerCase())),
-    )
-    .filter((row) => verdict.length === 0 || verdict.includes(row.verdict))
-    .filter((row) => since === undefined || new Date(row.ts) >= since)
-    .sort((a, b) => a.ts.localeCompare(b.ts));
-  const earlier = Math.max(0, rows.length - (limit ?? rows.length));
-  return { unit: id, rows: rows.slice(earlier), earlier };
+  const isWanted = (row: Verification): boolean =>
+    (id === null || (isStartedHere ? row.instance === unit.instance : row.uow === id)) &&
+    (names.length === 0 || [row.gate, row.check].some((name) => names.includes(name.toLowerCase()))) &&
+    (verdict.length === 0 || verdict.includes(row.verdict)) &&
+    (since === undefined || new Date(row.ts) >= since);
+
+  const latest: Verification[] = [];
+  for (const row of rowsFromEnd(workspace.home, VERIFICATIONS, verificationSchema)) {
+    if (isWanted(row)) latest.push(row);
+    if (latest.length > limit) break;
+  }
+  const frozen = stepFilesIn(workspace.root).flatMap((step) => readFrozen(workspace, step)?.rows ?? []);
+  const known = new Map([...frozen.filter(isWanted), ...latest.reverse()].map((row) => [row.hash, row]));
+  const rows = [...known.values()].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+  return { unit: id, rows: rows.slice(-limit), more: rows.length > limit };
 }

@@ -98,11 +98,13 @@ test("staging, a touch, a withheld variable and a tool's cache do not", async ()
 });
 
 test('verify and --no-cache always run, and check reuses their pass', async () => {
-  const { ran } = await passed();
+  const { p, ran } = await passed();
   for (const words of ['verify --yes', 'verify --yes', 'check --no-cache']) {
     expect(await ran(words), words).toBe(true);
     expect(await ran(), `check after ${words}`).toBe(false);
   }
+  const lastTwo = { rows: [{ attempt: 1 }, { attempt: 0 }], more: true };
+  expect((await p.run('log --limit 2 --json')).json).toMatchObject(lastTwo);
 });
 
 test('passes against two bases stand side by side', async () => {

@@ -7,7 +7,7 @@ import type { Log } from '../../workflow/log.ts';
 import { nextLine } from './endings.ts';
 import { colourOf, line, type Style } from './style.ts';
 
-export function logText(style: Style, { unit, rows, earlier }: Log): string {
+export function logText(style: Style, { unit, rows, more }: Log): string {
   if (rows.length === 0) return `No row${unit ? ` of ${line(unit)}` : ''} matches.`;
   const cells = rows.map(({ ts, uow, attempt, gate, check, verdict, tree, detail }) => {
     const pass = attempt === 0 ? 'check' : String(attempt);
@@ -24,7 +24,7 @@ export function logText(style: Style, { unit, rows, earlier }: Log): string {
   const header = ['UTC', 'UNIT', 'PASS', 'GATE', 'VERDICT', 'TREE', 'DETAIL'];
   const paint = (cell: string, row: number, column: number): string =>
     header[column] === 'VERDICT' ? colourOf(style, rows[row]?.verdict ?? null)(cell) : cell;
-  return columns(style, header, cells, paint) + (earlier > 0 ? `\nand ${count(earlier, 'earlier row')}` : '');
+  return columns(style, header, cells, paint) + (more ? '\nand earlier rows' : '');
 }
 
 export function ledgerText(style: Style, rows: readonly LedgerRow[]): string {

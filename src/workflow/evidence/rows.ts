@@ -9,8 +9,9 @@ export function allRows({ home }: Workspace): Verification[] {
   return [...rowsFromEnd(home, VERIFICATIONS, verificationSchema)].reverse();
 }
 
-export function rowsOfUnit(workspace: Workspace, unit: Unit): Verification[] {
-  return allRows(workspace).filter(({ instance }) => instance === unit.instance);
+export function rowsOfUnit({ home }: Workspace, unit: Unit): Verification[] {
+  const rows = [...rowsFromEnd(home, VERIFICATIONS, verificationSchema, unit.instance)].reverse();
+  return rows.filter(({ instance }) => instance === unit.instance);
 }
 
 /** The gates that a pass ran, and of which these rows say nothing or something else. */
