@@ -80,7 +80,7 @@ test.for(Object.entries(PARSERS))('the parser of %s', async ([, parser], { annot
   const findings = {};
   let inputs = 0;
   for (const end = cpuMs() + SECONDS * 1000; cpuMs() < end; inputs++) {
-    const input = inputFrom(parser.sample);
+    const input = parser.onceSlow?.[inputs] ?? inputFrom(parser.sample);
     const text = (input.head + input.piece.repeat(input.times) + input.tail).toWellFormed();
     if (parser.readsFile) writeFileSync(file, text);
     const attempt = () => flawWith(parser, parser.readsFile ? file : text);

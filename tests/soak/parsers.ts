@@ -24,7 +24,10 @@ import { STEP } from '../support/formats.ts';
 
 const againstItself = (graft) => (text) => assert.equal(graft(text, text), undefined);
 
-/** Each parser with a sample to mutate, what must hold of any text, and the one kind of error that it may throw. */
+/**
+ * Each parser with a sample to mutate, what must hold of any text, and the one kind of error that it may throw.
+ * `onceSlow` are texts that took too long, and are tried first.
+ */
 export const PARSERS = {
   'step file': {
     sample: `May change: a/**\n${STEP}\n- **G4**: [t2: a.sh]\n\`\`\`\nx\n\`\`\`\n`,
@@ -53,6 +56,7 @@ providers:
 max_repairs: 2
 `,
     throws: Problem,
+    onceSlow: [{ head: '', piece: ']', times: 30_000, tail: '' }],
     read: parseConfig,
   },
   ledger: {
@@ -74,6 +78,7 @@ max_repairs: 2
   },
   "agent's shell command": {
     sample: `cd a && X=1 git -C . commit -m "$(cat <<'EOF'\nhi\nEOF\n)" 2>&1 | tee \`x\` > \${HOME}/b; (sh -c 'rm -rf $A') # c`,
+    onceSlow: [{ head: 'cat <<', piece: 'E', times: 60_000, tail: '\nx\n' }],
     read: (command) => intentsOf({ name: 'Bash', input: { command } }, '/project', { HOME: '/home' }),
   },
   'package script': {
@@ -83,6 +88,7 @@ max_repairs: 2
   'pasted reply': {
     sample: `a.txt\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\nFILE: b.txt\n\`\`\`\nz\n\`\`\`\nEND FILE
 \`\`\`diff\n--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n k\n-x\n+y\n\`\`\`\n`,
+    onceSlow: [{ head: 'FILE: b.txt\n```\n', piece: '\n', times: 60_000, tail: '```\nEND FILE\n' }],
     throws: BadChange,
     read: (text) => changesIn(text, ['a.txt']),
   },
@@ -102,6 +108,10 @@ max_repairs: 2
 failures:\n\n---- c stdout ----\nthread 'c' panicked at src/lib.rs:3:5:\nno\n
 test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n   Doc-tests a\ntest src/lib.rs - f (line 3) ... ok\n`,
     readsFile: true,
+    onceSlow: [
+      { head: '     Running a (b)\nrunning 1 test\n', piece: 'test ', times: 12_000, tail: '\n' },
+      { head: '     Running a', piece: ' f (', times: 15_000, tail: '.\n' },
+    ],
     read: readPrograms,
   },
   'go test output': {

@@ -13,7 +13,7 @@ export interface SimpleCommand {
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)([\w-]+)\1(.*)\n((?:.*\n)*?)\t*\2(?=\n|$)/g;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)([\w-]{1,100})\1(.*)\n((?:.*\n)*?)\t*\2(?=\n|$)/g;
 const HELD_DOCUMENT = /^\0(\d+)$/;
 
 /** Quotes and escapes, which hide what is in them; then what shell-quote does not know or gets wrong. */

@@ -10,7 +10,7 @@ const FENCE = /^ {0,3}(`{3,}|~{3,})([^`]*)$/;
 /** A line that holds only a path, however it is dressed: `### 1. **File: src/a.ts**`. */
 const HEADING =
   /^[\s#>*`-]*(?:\d+\. |\/\/ )?[*`]*(?:(file(?:name)?|path|delete):[*`\s]*)?([^*`:]+?)[*`:\s]*$/i;
-const ELISION = /^\W*(?:\.\.\.|…)\W*(?:rest of|existing|unchanged|remaining)\b/im;
+const ELISION = /^[^\w\n]{0,200}(?:\.\.\.|…)\W{0,20}(?:rest of|existing|unchanged|remaining)\b/im;
 
 /** The changes in a chat model's reply: search/replace blocks, whole files and unified diffs, fenced or not. */
 export function changesIn(reply: string, known: readonly string[]): Change[] {

@@ -22,7 +22,7 @@ export interface Program {
   output: Transcript;
 }
 
-const START = /(?: {5}Running (?:unittests )?\S.* \((.+)\)| {3}Doc-tests (\S+))$/;
+const START = /(?: {5}Running (?:unittests )?\S.* \((.{1,1000})\)| {3}Doc-tests (\S+))$/;
 const TEST = /test (\S+|.{1,500} \(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)/;
 const RESULT = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured/;
 
