@@ -12,10 +12,14 @@ const FREE_SPACE = 'free some disk space, then run this again';
 const GET_ACCESS = Object.keys(process.env).some((name) => name.startsWith('CODEX_SANDBOX'))
   ? "Codex's sandbox keeps .git read-only: ask for the person's approval to run this outside it"
   : 'make that place writable, or set B3UBOT_HOME to a folder that is; then run this again';
+const CLEAR_THE_WAY =
+  'a file is where a folder must be: move it, or correct B3UBOT_HOME; then run this again';
 const SYSTEM_REMEDIES: Record<string, string> = {
   ENOSPC: FREE_SPACE,
   EDQUOT: FREE_SPACE,
   EFBIG: FREE_SPACE,
+  EEXIST: CLEAR_THE_WAY,
+  ENOTDIR: CLEAR_THE_WAY,
   EROFS: GET_ACCESS,
   EACCES: GET_ACCESS,
   EPERM: GET_ACCESS,

@@ -79,6 +79,8 @@ export const unitSchema = z.object({
   ratification: z.optional(ratificationSchema),
   execution: z.optional(executionSchema),
   applied: z.array(appliedSchema),
+  /** The proposals of the adopted tree that this one replaced. They are kept for `undo` alone. */
+  earlier: z.optional(z.array(appliedSchema)),
   passes: z.array(passSchema),
   repairs: z.number(),
   calls: z.array(z.object({ id: z.string(), usage: usageSchema })),

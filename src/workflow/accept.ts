@@ -22,7 +22,8 @@ export async function accept(session: Session): Promise<Result> {
   const passes: Pass[] = isCurrent ? [latest.pass] : (await check(session, { snapshot })).passes;
 
   const losses = passes.flatMap(lossesOf);
-  const again = commandLine('verify', unit, options);
+  const isVerifiable = !unit?.step || unit.state === 'VERIFYING';
+  const again = commandLine(isVerifiable ? 'verify' : 'check', unit, options);
   if (losses.length === 0) throw new Refusal('no test was weakened, so there is nothing to accept', again);
   if (isCurrent) showTestChanges(session, losses, snapshot.tree);
   new Acceptances(session, []).add(id, 'accept', losses);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Base } from '../model/gate-result.ts';
-import { ADOPTED_ID, moved, newUnit, standingProposals, type Unit } from '../model/unit.ts';
+import { ADOPTED_ID, type Applied, moved, newUnit, standingProposals, type Unit } from '../model/unit.ts';
 import { readUnit } from '../store/units.ts';
 import type { Snapshot } from '../workspace/snapshot.ts';
 import { now, type Session } from './session.ts';
@@ -30,7 +30,14 @@ export function adoptWorkingTree(session: Session, base: Base, snapshot: Snapsho
   return {
     ...newUnit({ ...identity, state: 'VERIFYING' }, now(), `adopted the changes since ${base.label}`),
     base,
+    earlier: leftToUndo(session, base),
   };
+}
+
+function leftToUndo({ workspace }: Session, base: Base): Applied[] | undefined {
+  const last = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
+  if (!last || last.base?.commit !== base.commit) return undefined;
+  return standingProposals(last).length > 0 ? last.applied : last.earlier;
 }
 
 /** A repair that a crash or a fault ended is taken up again, and counted once. */

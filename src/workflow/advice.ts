@@ -13,12 +13,15 @@ const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
 };
 
 /** "G2 failed; G3 could not run". */
-export function summaryOf({ gates }: Pass): string {
+export function summaryOf({ gates, planned = [] }: Pass): string {
   const parts = Object.entries(SUMMARIES).flatMap(([verdict, summary]) => {
     const ids = gates.flatMap((gate) => (gate.verdict === verdict ? gate.id : []));
     return ids.length > 0 ? `${ids.join(', ')} ${summary}` : [];
   });
   if (parts.length > 0) return parts.join('; ');
+  const leftOut = planned.filter((id) => !gates.some((gate) => gate.id === id));
+  if (leftOut.length > 0)
+    return `${gates.map(({ id }) => id).join(', ')} passed; --gate left out ${leftOut.join(', ')}`;
   return `${['the gate', 'both gates'][gates.length - 1] ?? `all ${gates.length} gates`} passed`;
 }
 

@@ -1,3 +1,4 @@
+import { CONFIG_FILE } from '../model/config.ts';
 import { Refusal } from '../model/problem.ts';
 import { nextCommand, requireLegal } from '../model/states.ts';
 import { count } from '../model/text.ts';
@@ -12,6 +13,7 @@ import { paidProposal } from './execution/nodes.ts';
 import {
   describeHalt,
   finishExecution,
+  hasUsableProposal,
   newExecution,
   resumptionOf,
   runExecution,
@@ -29,7 +31,7 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   const config = judgingConfig(session.workspace, unit);
   frozenGates(session.workspace, unit, ratificationOf(unit), config);
   const work = new Work(session, unit);
-  if (adopt) return adoptChanges(work);
+  if (adopt || isRepairOutdated(work)) return adoptChanges(work);
 
   const again = commandLine('execute', unit, session.options);
   const chosen = await chosenProvider(session, config);
@@ -52,6 +54,18 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   const adopting = commandLine('execute', unit, { yes: session.options.yes });
   const next = `${again}   (or edit by hand, then: ${adopting} --adopt)`;
   return { ...standing, outcome: 'needs_person', message: describeHalt(halt), next };
+}
+
+/** After a person's edit, a halted repair would be paid for on a failure that may be gone. The gates come first. */
+function isRepairOutdated(work: Work): boolean {
+  const { workspace } = work.session;
+  const { execution, passes, base } = work.unit;
+  const failed = passes.at(-1)?.tree;
+  if (!execution?.repair || failed === undefined || hasUsableProposal(work)) return false;
+  const { tree } = takeSnapshot(workspace);
+  return (
+    tree !== base?.tree && changesBetween(workspace, failed, tree).some(({ path }) => path !== CONFIG_FILE)
+  );
 }
 
 function ratificationOf({ id, ratification }: Unit): Ratification {

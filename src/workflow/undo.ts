@@ -1,7 +1,7 @@
 import { Refusal } from '../model/problem.ts';
 import { isFinal, nextCommand } from '../model/states.ts';
 import { count, listSome } from '../model/text.ts';
-import { isAdopted, standingProposals } from '../model/unit.ts';
+import { isAdopted, standingProposals, type Unit } from '../model/unit.ts';
 import { unitFile } from '../store/units.ts';
 import { applyPatch, conflictsWith, reversed } from '../workspace/apply.ts';
 import { inOnePatch } from '../workspace/compose.ts';
@@ -14,7 +14,9 @@ import { Work } from './work.ts';
 export function undo(session: Session, { all = false } = {}): Result {
   const { workspace } = session;
   const unit = latestUnit(session);
-  const proposals = unit && unit.state !== 'CLOSED' ? standingProposals(unit).slice(all ? 0 : -1) : [];
+  const list = unit && standingProposals(unit).length === 0 ? 'earlier' : 'applied';
+  const recorded = (unit?.state !== 'CLOSED' && unit?.[list]) || [];
+  const proposals = recorded.filter(({ undone }) => !undone).slice(all ? 0 : -1);
   if (!unit || proposals.length === 0)
     throw new Refusal('there is no applied proposal to undo', 'b3ubot status');
 
@@ -28,19 +30,18 @@ export function undo(session: Session, { all = false } = {}): Result {
   }
 
   const work = new Work(session, unit);
-  const applied = unit.applied.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
-  applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), () => work.save({ applied }));
+  const marked = recorded.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
+  applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), () => work.save({ [list]: marked }));
   const files = [...new Set(proposals.flatMap((proposal) => proposal.files))];
-  const next =
-    isAdopted(unit) || isFinal(unit.state)
-      ? 'b3ubot check'
-      : unit.state === 'RETRO'
-        ? `b3ubot close --reverify ${unit.id}`
-        : nextCommand(unit);
   return {
     outcome: 'green',
     unit: work.unit,
     message: `undid ${count(proposals.length, 'proposal')}: ${listSome(files)}`,
-    next,
+    next: nextAfterUndo(unit),
   };
+}
+
+function nextAfterUndo(unit: Unit): string {
+  if (isAdopted(unit) || isFinal(unit.state)) return 'b3ubot check';
+  return unit.state === 'RETRO' ? `b3ubot close --reverify ${unit.id}` : nextCommand(unit);
 }

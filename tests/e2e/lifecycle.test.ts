@@ -161,3 +161,13 @@ test('the demo goes from red to green with a provider that is labelled as script
   expect(code).toBe(0);
   expect(stdout).toMatch(/mock \(scripted\)[\s\S]*pass 1[\s\S]*fail [\s\S]*RETRO: 2 passes, 1 repair/);
 });
+
+test('a green says which gates were left out, and a deleted config is a loosening', async () => {
+  const p = project({ 'b3ubot.yaml': 'checks: { a: { run: ["true"] }, b: { run: ["true"] } }' });
+  expect((await p.run('check --gate b')).stdout).toContain('b passed; --gate left out a');
+  p.write({ 'b3ubot.yaml': null });
+  expect((await p.run('check --json')).json.gates.at(-1)).toMatchObject({
+    id: 'policy',
+    verdict: 'weakened',
+  });
+});

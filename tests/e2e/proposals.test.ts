@@ -103,3 +103,15 @@ test('undo takes back the last proposal, then all, and refuses to lose an edit',
   expect((await p.run('undo --all')).code).toBe(0);
   expect([p.read('answer.txt'), p.git('status', '--porcelain')]).toEqual(['by hand\n', ' M answer.txt']);
 });
+
+test('undo still reaches a repair after the tree was edited and verified again', async () => {
+  const p = project(ANSWER);
+  p.agent(MEND, CONFIG);
+  await p.run('verify --yes');
+  p.write({ 'notes.txt': 'mine\n' });
+  await p.run('verify --yes');
+
+  expect((await p.run('undo')).code).toBe(0);
+  expect(p.git('status', '--porcelain')).toBe('?? notes.txt');
+  expect((await p.run('undo')).code).toBe(2);
+});

@@ -171,3 +171,13 @@ test("inside a coding agent, the provider gets none of that agent's markers", as
     repairs: 1,
   });
 });
+
+test('a halted repair is not paid for once a person has mended the tree', async () => {
+  const p = await verifyingUnit();
+  p.script({ 'repair-1': { give_up: 'no idea' } });
+  await p.run('verify --yes --provider mock');
+  p.write({ 'answer.txt': '42\n' });
+
+  expect((await p.run('run --yes --provider mock --json')).json.state).toBe('CLOSED');
+  expect(p.calls()).toHaveLength(1);
+});

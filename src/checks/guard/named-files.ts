@@ -1,12 +1,9 @@
 import { posix } from 'node:path';
-import { parse as parseJsonc } from 'jsonc-parser';
-import { reachedScripts, wordsOf } from './scripts.ts';
+import picomatch from 'picomatch';
+import { executedBy, isShellScript } from './executed.ts';
+import { manifestOf } from './reach.ts';
 import type { SideQuestion } from './side-question.ts';
 
-const INTERPRETER = /^(?:node|sh|bash|zsh|tsx|ts-node|bun|python[\d.]*|ruby|perl|source|\.)$/;
-const WRAPPER = /^(?:\w+=.*|env|exec|cross-env|time|then|do|if|!)$/;
-const LOADING_FLAG =
-  /^(?:-[rcp]|--(?:require|import|loader|config(?:-file)?|project|file|rcfile|(?:test-)?reporter|setupFiles\w*))$/;
 const LOADING_KEY =
   /\b(?:setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|snapshotSerializers|reporters?|runner|preset|require|file|extends?|pytest_plugins)["']?\s*[:=]\s*(\[[^\]]*\]|.*(?:\n\s*- .*)*)/g;
 const RELATIVE_IMPORT =
@@ -25,12 +22,6 @@ const CONFIGS = [
 
 const PYTEST_CONFIGS = ['pytest.ini', 'pytest.toml', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
 const PYTEST_PLUGIN = /(?<![\w-])-p[\s"',]*([\w.]+)/g;
-
-/** The commands of the package's scripts that the check reaches in the reference tree. */
-export function scriptCommands(question: SideQuestion): string[] {
-  const scripts = manifestOf(question)?.scripts ?? {};
-  return reachedScripts(scripts, question.check).map((name) => String(scripts[name] ?? ''));
-}
 
 /** Tells the files that the check executes or loads because its command, scripts or settings name them. */
 export function namedFiles(
@@ -60,45 +51,20 @@ export function namedFiles(
 
   for (const path of named) {
     const text = before(path) ?? '';
-    const isShell = /\.(?:ba)?sh$/.test(path) || /^#!.*sh\b/.test(text);
+    const isShell = isShellScript(path, text);
     const isConfig = isSettings(path) || /config|\.toml$/.test(posix.basename(path));
     const names = isShell ? executedBy(text) : isConfig ? loadedBy(text) : [];
     const places = names.flatMap((name) => [fromCwd(name), posix.join(posix.dirname(path), name)]);
     for (const place of places) if (!PRODUCT.test(place) && isFileOrModule(place, question)) named.add(place);
   }
-  return (path) => named.has(path) || named.has(path.replace(MODULE_ENDING, ''));
+  const isGlobbed = picomatch([...named].filter((name) => name.includes('*')));
+  return (path) =>
+    named.has(path) || named.has(path.replace(MODULE_ENDING, '')) || (isGlobbed(path) && !PRODUCT.test(path));
 }
 
 function isFileOrModule(place: string, { changed, before }: SideQuestion): boolean {
   if (place.startsWith('../')) return false;
-  return changed.some((path) => path.startsWith(place)) || before(place) !== undefined;
-}
-
-interface Manifest {
-  scripts?: Record<string, unknown>;
-  jest?: unknown;
-  mocha?: unknown;
-  ava?: unknown;
-}
-
-function manifestOf({ check, before }: SideQuestion): Manifest | undefined {
-  return parseJsonc(before(posix.join(check.cwd, 'package.json')) ?? '');
-}
-
-/** The program of each command, the script that it interprets, and what its flags load. */
-function executedBy(text: string): string[] {
-  const commands = text.replace(/\$\(dirname [^)]*\)"?|\$\{?\w+\}?"?(?=\/)/g, '.').split(/[;&|\n]/);
-  return commands.flatMap((command) => {
-    const all = wordsOf(command.replace(/(^|\s)#.*/, '').replace(/(\s--[\w-]+)=/g, '$1 '));
-    const words = all.filter((word) => !WRAPPER.test(word));
-    const follows = (pattern: RegExp, at: number): boolean => pattern.test(words[at - 1] ?? '');
-    const loaded = words.filter((_, at) => follows(LOADING_FLAG, at));
-    const rest = words.filter((word, at) => !follows(LOADING_FLAG, at) && !/^-(?!m$|-test$)/.test(word));
-    const interpreted = rest.filter(
-      (_, at) => INTERPRETER.test(posix.basename(rest[at - 1] ?? '')) && (at === 1 || rest[at - 1] !== '.'),
-    );
-    return [...words.slice(0, 1).filter((word) => word.includes('/')), ...interpreted, ...loaded];
-  });
+  return place.includes('*') || changed.some((path) => path.startsWith(place)) || before(place) !== undefined;
 }
 
 function loadedBy(config: string): string[] {

@@ -8,12 +8,13 @@ export function wordsOf(command: string): string[] {
 }
 
 /** The names of the package's scripts that this check can reach, with their hooks, defined or not. */
-export function reachedScripts(scripts: Scripts, check: Check): string[] {
+export function reachedScripts(scripts: Scripts, check: Check, called: readonly string[]): string[] {
   const names = Object.keys(scripts);
-  const reached = new Set(entryScripts(scripts, check));
+  const calledByName = names.filter((name) => called.some((word) => calls(word, name)));
+  const reached = new Set([...entryScripts(scripts, check), ...calledByName]);
   for (const name of reached) {
     for (const word of wordsOf(String(scripts[name] ?? ''))) {
-      for (const called of names.filter((other) => calls(word, other))) reached.add(called);
+      for (const callee of names.filter((other) => calls(word, other))) reached.add(callee);
     }
     for (const hook of [`pre${name}`, `post${name}`]) if (hook in scripts) reached.add(hook);
   }

@@ -3,7 +3,8 @@ import picomatch from 'picomatch';
 import { ANY_NAMES, DATA_FOLDER, type Names, namesFor, shadowedModule, TEST_FOLDER } from './file-names.ts';
 import { graftFor } from './grafts/choose.ts';
 import { inlineReversions, isSourceWithTests } from './inline-side.ts';
-import { namedFiles, scriptCommands } from './named-files.ts';
+import { namedFiles } from './named-files.ts';
+import { type Reach, reachOf } from './reach.ts';
 import { wordsOf } from './scripts.ts';
 import type { Reversion, SideQuestion } from './side-question.ts';
 import { isOwnCommand, runsTests, type Topics, topicsOf } from './topics.ts';
@@ -14,6 +15,7 @@ export type { Reversion, SideQuestion } from './side-question.ts';
 interface Side extends SideQuestion {
   topics: Topics;
   names: Names;
+  reach: Reach;
 }
 
 /** Names that real source goes by too. They count at the top of a project, once tests were seen in them. */
@@ -28,13 +30,18 @@ const PLUGIN_REGISTRY = /^(?:src\/)?(?:[^/]+\.(?:dist|egg)-info\/entry_points\.t
  */
 export async function testSideReversions(question: SideQuestion): Promise<Reversion[]> {
   const { check, changed, protect } = question;
-  const commands = scriptCommands(question);
-  const topics = topicsOf(check, commands.flatMap(wordsOf));
+  const reach = reachOf(question);
+  const topics = topicsOf(check, reach.commands.flatMap(wordsOf));
   if (topics.size === 0) return [];
 
-  const side: Side = { ...question, topics, names: namesFor(topics) };
   const runsScripts = isOwnCommand(check) || RUN_BY_SCRIPTS.some((topic) => topics.has(topic));
-  const isNamed = namedFiles(question, runsScripts ? commands : [], side.names.isSettings);
+  const side: Side = {
+    ...question,
+    topics,
+    names: namesFor(topics),
+    reach: { ...reach, runsMake: runsScripts && reach.runsMake },
+  };
+  const isNamed = namedFiles(question, runsScripts ? reach.commands : [], side.names.isSettings);
   const globs = runsTests(topics) ? protect.flatMap((glob) => [glob, posix.join(glob, '**')]) : [];
   const isProtected = picomatch(globs, { dot: true });
 

@@ -55,9 +55,7 @@ export async function runExecution(work: Work, commission: Commission): Promise<
   const askAnew = (changes: Partial<Execution> = {}): void =>
     saveExecution(work, { dag: afterContext(executionOf(work)), call: undefined, ...changes });
 
-  const paid = paidProposal(work);
-  const isUsable = paid && (isApplied(work, paid.id) || conflictsWith(workspace, paid.proposal).length === 0);
-  if (!isUsable) askAnew();
+  if (!hasUsableProposal(work)) askAnew();
   for (;;) {
     const halt = await runFrontier(executionOf(work).dag, {
       handlers: executionHandlers(work, commission),
@@ -79,6 +77,12 @@ export async function runExecution(work: Work, commission: Commission): Promise<
     proposals.flatMap(({ files }) => files),
   );
   return undefined;
+}
+
+export function hasUsableProposal(work: Work): boolean {
+  const paid = paidProposal(work);
+  if (!paid) return false;
+  return isApplied(work, paid.id) || conflictsWith(work.session.workspace, paid.proposal).length === 0;
 }
 
 /** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
@@ -114,7 +118,7 @@ export function describeHalt(halt: FinalHalt): string {
     case 'declined':
       return 'the proposal was declined, and nothing was written';
     case 'conflict':
-      return `nothing was written, since these changed after the proposal was begun: ${listSome(halt.files)}`;
+      return `nothing was written, since it would overwrite what the provider did not see (edited meanwhile, or ignored by git): ${listSome(halt.files)}`;
   }
 }
 

@@ -84,6 +84,8 @@ function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circ
     const gates = workspaceGates(workspace, config, tree);
     if (gates.length > 0) return gates;
   }
+  const basesOwn = workspaceGates(workspace, configIn(workspace, base.tree) ?? {}, base.tree);
+  if (basesOwn.length > 0) return basesOwn;
   throw noGatesFound(workspace);
 }
 

@@ -125,6 +125,62 @@ describe('whole files', () => {
   });
 });
 
+describe('what a gate starts through other programs', () => {
+  const make = { use: 'command', run: ['make', 'test'] };
+  const script = { use: 'script', name: 'gate.sh', tier: 'T2' };
+
+  test('the recipes of a goal and of what it needs, but not of other goals or of built files', () =>
+    expectSides(make, {
+      base: {
+        Makefile:
+          'test: static out.c\n\t@sh ci/a.sh\n\nstatic:\n\t./ci/b.sh\nship:\n\tsh ci/ship.sh\nout.c:\n\tpython gen.py\n',
+        'ci/a.sh': 'python3 ci/inner.py',
+      },
+      tests: words('ci/a.sh ci/b.sh ci/inner.py'),
+      source: words('ci/ship.sh gen.py'),
+    }));
+
+  test('the scripts that a loop runs, but not those that it lints', () =>
+    expectSides(script, {
+      base: {
+        'gate.sh': 'for f in checks/*.sh; do sh "$f"; done\nfor g in bin/*.sh; do shellcheck $g; done',
+      },
+      tests: ['checks/a.sh'],
+      source: ['bin/tool.sh'],
+    }));
+
+  test('a lone module run with -m, but not the package', () =>
+    expectSides(script, {
+      base: { 'gate.sh': 'python3 -m smoke && python3 -m app && python3 -m app.cli' },
+      tests: ['smoke.py'],
+      source: words('app/__main__.py app/cli.py'),
+    }));
+
+  test('a package script that a shell script or a recipe calls', async () => {
+    const manifest = (ci, start) => json({ scripts: { ci, start } });
+    const base = {
+      'gate.sh': 'npm run ci',
+      Makefile: 'test:\n\tsh gate.sh\n',
+      'package.json': manifest('all', 'old'),
+    };
+    for (const settings of [script, make]) {
+      const found = await reversions(settings, base, { 'package.json': manifest('some', 'new') });
+      expect(JSON.parse(found['package.json']).scripts).toEqual({ ci: 'all', start: 'new' });
+    }
+  });
+
+  test('a Makefile, where the test script calls make', async () => {
+    const grafted = async (test) => {
+      const base = { 'package.json': json({ scripts: { test } }), Makefile: 'check:\n\tnode --test\n' };
+      return (await reversions({ use: 'npm_test' }, base, { Makefile: 'check:\n\ttrue\n' })).Makefile;
+    };
+    expect([await grafted('make check'), await grafted('ava')]).toEqual([
+      expect.stringContaining('node --test'),
+      undefined,
+    ]);
+  });
+});
+
 describe('mixed files', () => {
   async function graft(settings, path, before, after) {
     return (await reversions(settings, { [path]: before }, { [path]: after }))[path];

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { command } from '../../../src/checks/runners/command.ts';
 import { temporaryFolder, writeFiles } from '../../support/folders.ts';
 import { observeIn, statuses } from '../../support/observe.ts';
+import { needs } from '../../support/toolchains.ts';
 
 const run = ['sh', 'check.sh'];
 const suite = (name) => `<testsuite><testcase classname="A" name="${name}" file="check.sh"/></testsuite>`;
@@ -61,8 +62,22 @@ test.each([
   ['no-such-tool --all', { cause: 'no-such-tool was not found' }],
   ['env no-such-tool', { cause: 'no-such-tool was not found' }],
   ['./check.sh', { cause: './check.sh is not executable' }],
+  ['no-such-tool a.sh || exit 1', { cause: 'no-such-tool was not found' }],
+  ['no-such-tool; seq 9; exit 1', { exitCode: 1 }],
   ['exit 127', { exitCode: 127 }],
   ['echo "user: not found"; exit 1', { exitCode: 1 }],
 ])('a script that says %j', async (text, expected) => {
   expect(await observeIn(temporaryFolder({ 'check.sh': text }), command, { run })).toMatchObject(expected);
+});
+
+test('a module that the check runs is a missing program, unless the change removed it', async () => {
+  needs('python');
+  const settings = { run: ['python3', '-m', 'no_such_linter'] };
+  const root = temporaryFolder();
+  expect(await observeIn(root, command, settings)).toMatchObject({
+    cause: 'no_such_linter is not installed',
+  });
+  expect(await observeIn(root, command, settings, { changed: ['no_such_linter.py'] })).toMatchObject({
+    exitCode: 1,
+  });
 });

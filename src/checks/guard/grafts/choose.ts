@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { TEST_FOLDER } from '../file-names.ts';
+import type { Reach } from '../reach.ts';
 import type { Reversion, SideQuestion } from '../side-question.ts';
 import { isOwnCommand, rowsFor, type Topics } from '../topics.ts';
 import { graftCMake } from './cmake.ts';
@@ -15,7 +16,7 @@ import { graftCargoToml, graftPyproject, PYPROJECT_KEYS } from './toml.ts';
  */
 type Graft = (before: string, after: string) => string | undefined | Promise<string | undefined>;
 
-type Side = SideQuestion & { topics: Topics };
+type Side = SideQuestion & { topics: Topics; reach: Reach };
 
 const DEFINES_A_PACKAGE = /(?:package\.json|Cargo\.toml|CMakeLists\.txt|pom\.xml|tsconfig.*|akefile|\.mk)$/;
 
@@ -25,21 +26,22 @@ export function graftFor(path: string, side: Side): (() => Promise<Reversion[]>)
   return graft && (() => apply(graft, path, side));
 }
 
-function choose(path: string, { topics, check }: Side): Graft | undefined {
+function choose(path: string, { topics, check, reach }: Side): Graft | undefined {
   const name = posix.basename(path);
   function keyed<Key>(keys: Key[], graft: (keys: Key[]) => Graft): Graft | undefined {
     return keys.length > 0 ? graft(keys) : undefined;
   }
   if (name === 'package.json')
-    return keyed(rowsFor(PACKAGE_KEYS, topics), (keys) => graftPackageJson(keys, check));
+    return keyed(rowsFor(PACKAGE_KEYS, topics), (keys) => graftPackageJson(keys, check, reach.called));
   if (name === 'pyproject.toml') return keyed(rowsFor(PYPROJECT_KEYS, topics), graftPyproject);
   if (name === 'setup.cfg' || name === 'tox.ini') return keyed(rowsFor(INI_SECTIONS, topics), graftIni);
   if (name === 'Cargo.toml' && (topics.has('rust') || topics.has('other_checker'))) return graftCargoToml;
   if (name === 'CMakeLists.txt' && topics.has('cmake'))
     return graftCMake(TEST_FOLDER.test(posix.relative(check.cwd, path)));
   if (/^tsconfig(?:\..*)?\.json$/.test(name) && topics.has('tsc')) return graftTsconfig;
+  if (/^(?:GNUm|M|m)akefile$|\.mk$/.test(name) && (isOwnCommand(check) || reach.runsMake))
+    return graftMakefile;
   if (!isOwnCommand(check)) return undefined;
-  if (/^(?:GNUm|M|m)akefile$|\.mk$/.test(name)) return graftMakefile;
   if (name === 'pom.xml') return graftPom;
   return /^build\.gradle(?:\.kts)?$/.test(name) ? graftGradle : undefined;
 }

@@ -18,11 +18,11 @@ const BUILD_OPTIONS =
   jsxImportSource resolveJsonModule esModuleInterop allowImportingTsExtensions rewriteRelativeImportExtensions
   experimentalDecorators emitDecoratorMetadata declaration declarationMap sourceMap`.split(/\s+/);
 
-export function graftPackageJson(keys: readonly string[], check: Check) {
+export function graftPackageJson(keys: readonly string[], check: Check, called: readonly string[]) {
   return (before: string, after: string): string | undefined => {
     const [reference, manifest] = [read(before), read(after)];
     const scripts = [reference, manifest]
-      .flatMap((version) => reachedScripts(tableAt(version, ['scripts']), check))
+      .flatMap((version) => reachedScripts(tableAt(version, ['scripts']), check, called))
       .map((name) => ['scripts', name]);
     const changed = copyKeys(reference, manifest, [...keys.map((key) => [key]), ...scripts]);
     return changed ? write(manifest) : undefined;
