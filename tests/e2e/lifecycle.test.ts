@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseDag, printDag } from '../../src/graph/dag-file.ts';
-import { project } from '../support/project.ts';
+import { project, verdicts } from '../support/project.ts';
 import { ANSWER, answering, stepWith } from '../support/samples.ts';
 import { ratifiedUnit, verifyingUnit } from '../support/units.ts';
 
@@ -170,4 +170,16 @@ test('a green says which gates were left out, and a deleted config is a loosenin
     id: 'policy',
     verdict: 'weakened',
   });
+});
+
+test('--jobs runs the gates of one tier side by side, and the next tier only if they pass', async () => {
+  // Each of the two waits until the other has started.
+  const meet = 'touch "$TMPDIR/$1"; until [ -e "$TMPDIR/$2" ]; do sleep 0.05; done; [ "$1" = a ]\n';
+  const checks = {
+    a: { tier: 'T1', run: ['sh', 'meet.sh', 'a', 'b'], timeout: 30 },
+    b: { tier: 'T1', run: ['sh', 'meet.sh', 'b', 'a'], timeout: 30 },
+    later: { tier: 'T2', run: ['true'] },
+  };
+  const p = project({ 'meet.sh': meet, 'b3ubot.yaml': JSON.stringify({ checks }) });
+  expect(verdicts(await p.run('check --jobs 2 --json'))).toEqual({ a: 'pass', b: 'fail', later: null });
 });
