@@ -15,6 +15,7 @@ export const LIMITS = {
   ledgerBytes: MB,
   ledgerColumns: 32,
   proposalBytes: 50 * MB,
+  pastedLines: 20_000,
   reportBytes: 64 * MB,
   agentSettingsBytes: MB,
   hookPayloadBytes: 10 * MB,

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
 import { splitScript } from '../../src/model/hooks/shell.ts';
 import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
+import { LIMITS } from '../../src/model/limits.ts';
+import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { refusalOf } from '../support/formats.ts';
 
 test('a ledger with a rule under every row loses none of them', () => {
@@ -18,6 +20,10 @@ test('text before the header of a ledger is refused, and shifts no column', () =
 
 test.each(['{A:-a b}', '{A// /_}', '{A', '{}'])('the command after a $%s is still seen', (expansion) => {
   expect(splitScript(`echo $${expansion}; git push`, {}).at(-1).words).toEqual(['git', 'push']);
+});
+
+test('a pasted reply past its limit is refused', () => {
+  expect(() => changesIn('\n'.repeat(LIMITS.pastedLines), [])).toThrow('limit of 20000 lines');
 });
 
 test('a Rust bracket that is closed by another kind does not match', () => {

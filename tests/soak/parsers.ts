@@ -88,7 +88,7 @@ max_repairs: 2
   'pasted reply': {
     sample: `a.txt\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\nFILE: b.txt\n\`\`\`\nz\n\`\`\`\nEND FILE
 \`\`\`diff\n--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n k\n-x\n+y\n\`\`\`\n`,
-    onceSlow: [{ head: 'FILE: b.txt\n```\n', piece: '\n', times: 60_000, tail: '```\nEND FILE\n' }],
+    onceSlow: [{ head: 'FILE: b.txt\n```\n', piece: '\n', times: 19_000, tail: '```\nEND FILE\n' }],
     throws: BadChange,
     read: (text) => changesIn(text, ['a.txt']),
   },

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ADOPTED, PLANNED, REJECTED_ONCE } from '../support/arcs.ts';
+import { ADOPTED, FULLY_REVIEWED, PLANNED, REJECTED_ONCE } from '../support/arcs.ts';
 import { sweep } from '../support/sweep.ts';
 
 async function reported(annotate, sweeping) {
@@ -11,11 +11,12 @@ async function reported(annotate, sweeping) {
 test(`a kill at each write of ${ADOPTED.name}`, ({ annotate }) =>
   reported(annotate, sweep(ADOPTED, 'SIGKILL')));
 
-test(`a kill at each write of verify, in ${REJECTED_ONCE.name}`, ({ annotate }) =>
-  reported(
-    annotate,
-    sweep(REJECTED_ONCE, 'SIGKILL', (_, words) => words.startsWith('verify')),
-  ));
+for (const arc of [REJECTED_ONCE, FULLY_REVIEWED]) {
+  test(`a kill at each write of verify, in ${arc.name}`, ({ annotate }) => {
+    const isChosen = (_, words) => words.startsWith('verify');
+    return reported(annotate, sweep(arc, 'SIGKILL', isChosen));
+  });
+}
 
 test(`a full disk at the writes of ${PLANNED.name}`, ({ annotate }) => {
   // Most writes are to these few files, again and again.

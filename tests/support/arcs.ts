@@ -43,6 +43,19 @@ export const REJECTED_ONCE = {
   },
 };
 
+const READINGS = ['code_review', 'conformance', 'coherence', 'structure', 'robustness', 'loose_ends'];
+
+export const FULLY_REVIEWED = {
+  ...PLANNED,
+  name: 'a planned unit with a full review',
+  files: { ...PLANNED.files, 'b3ubot.yaml': 'review: full\n' },
+  replies: {
+    ...PLANNED.replies,
+    execute: answering(42),
+    ...Object.fromEntries(READINGS.map((step) => [`${step}-1`, { text: '{"produced": 0}' }])),
+  },
+};
+
 export const ADOPTED = {
   name: 'a working tree that is repaired, and the repair undone',
   files: { ...FILES, 'b3ubot.yaml': 'checks: { gate: { tier: T2, run: [./gate.sh] } }\n' },

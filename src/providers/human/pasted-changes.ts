@@ -1,3 +1,4 @@
+import { LIMITS } from '../../model/limits.ts';
 import type { Change } from '../editing/changes.ts';
 import { BadChange } from '../editing/confine.ts';
 import { startsDiff, takeDiff } from './pasted-diff.ts';
@@ -16,6 +17,8 @@ const ELISION = /^[^\w\n]{0,200}(?:\.\.\.|…)\W{0,20}(?:rest of|existing|unchan
 export function changesIn(reply: string, known: readonly string[]): Change[] {
   const changes: Change[] = [];
   const lines = reply.split('\n');
+  if (lines.length > LIMITS.pastedLines)
+    throw new BadChange(`it is over the limit of ${LIMITS.pastedLines} lines`);
   /** The file last named, and whether nothing but blank lines has come since. */
   let path: string | undefined;
   let justNamed = false;
