@@ -54,6 +54,8 @@ export const FULLY_REVIEWED = {
     execute: answering(42),
     ...Object.fromEntries(READINGS.map((step) => [`${step}-1`, { text: '{"produced": 0}' }])),
   },
+  // In mid-round `status` names the step for an agent that drives itself.
+  repeats: true,
 };
 
 export const ADOPTED = {
