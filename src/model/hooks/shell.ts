@@ -14,6 +14,8 @@ export interface SimpleCommand {
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)([\w-]{1,100})\1(.*)\n((?:.*\n)*?)\t*\2(?=\n|$)/g;
+/** One that is not closed is searched to the end. Past this many, their text is read as commands. */
+const MOST_DOCUMENTS = 1000;
 const HELD_DOCUMENT = /^\0(\d+)$/;
 
 /** Quotes and escapes, which hide what is in them; then what shell-quote does not know or gets wrong. */
@@ -25,10 +27,10 @@ const ODD_EXPANSION = /(?<!\$)\$+\{(?![^\s{}'"\\;&|()<>]+\})/g;
 /** Every command of a script. Nothing is run. */
 export function splitScript(script: string, variables: Variables): ShellPart[] {
   const documents: string[] = [];
-  const plain = script.replace(
-    HERE_DOCUMENT,
-    (_all, _quote, _end, rest, body) => `<<< \0${documents.push(body) - 1} ${rest}`,
-  );
+  const hold = (_all: string, _quote: string, _end: string, rest: string, body: string): string =>
+    `<<< \0${documents.push(body) - 1} ${rest}`;
+  const isSearched = script.split('<<').length <= MOST_DOCUMENTS;
+  const plain = isSearched ? script.replace(HERE_DOCUMENT, hold) : script;
   const line = plain.replace(LEXEME, forShellQuote).replace(ODD_EXPANSION, '{');
 
   const parts = quotedScripts(plain).flatMap((inner): ShellPart[] => [
