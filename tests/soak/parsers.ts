@@ -79,6 +79,7 @@ max_repairs: 2
   "agent's shell command": {
     sample: `cd a && X=1 git -C . commit -m "$(cat <<'EOF'\nhi\nEOF\n)" 2>&1 | tee \`x\` > \${HOME}/b; (sh -c 'rm -rf $A') # c`,
     onceSlow: [
+      { head: '', piece: 'cd a;', times: 12_000, tail: '' },
       { head: 'cat <<', piece: 'E', times: 60_000, tail: '\nx\n' },
       { head: 'cat', piece: " <<'EOF'\n", times: 7000, tail: '' },
     ],

@@ -16,6 +16,8 @@ export type Intent =
 
 const SHELL_TOOLS = /^(?:bash|shell|run_shell_command|exec_command)$/i;
 const WRITING_TOOLS = /write|edit|replace|delete/i;
+/** Beyond any real one. Without it, thousands of `cd`s take quadratic time. */
+const LONGEST_FOLDER = 1024;
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
@@ -60,8 +62,10 @@ function scriptIntents(script: string, start: string, variables: Variables): Int
       ),
       ...paths(removedBy(invocation)).map((path): Intent => ({ kind: 'remove', path })),
     ];
-    if (program === 'cd' || program === 'pushd')
-      folder = args[0] === '-' ? start : locate(operandsOf(args)[0] ?? '~');
+    if (program === 'cd' || program === 'pushd') {
+      const target = args[0] === '-' ? start : locate(operandsOf(args)[0] ?? '~');
+      if (target.length <= LONGEST_FOLDER) folder = target;
+    }
     if (program === 'git') return [...files, ...gitIntents(args, folder)];
     if (program === 'b3ubot') return [...files, ...ownIntents(args, folder)];
     if (program === 'apply_patch') return patchIntents(args[0] ?? part.input, folder);
