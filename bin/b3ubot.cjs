@@ -3,4 +3,5 @@ const { join } = require('node:path');
 const { runCompiled } = require('./code-cache.cjs');
 
 const [command = 'help', subcommand] = process.argv.slice(2);
-runCompiled(join(__dirname, '../dist/cli/main.cjs'), command === 'hook' ? `hook-${subcommand}` : command);
+const bundle = join(__dirname, '../dist/cli', process.env.B3UBOT_DEBUG ? 'debug.cjs' : 'main.cjs');
+runCompiled(bundle, command === 'hook' ? `hook-${subcommand}` : command);

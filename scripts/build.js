@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
 // Two folders deep, like src/system/assets.ts, so that both find the package's root alike.
-const BUNDLE = 'dist/cli/main.cjs';
+const FOLDER = 'dist/cli';
 
 /** What libraries load for features that b3ubot does not use, at a cost of milliseconds to every start. */
 const UNUSED = [
@@ -28,9 +28,8 @@ function inAscii(code) {
   return code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-const { outputFiles } = await build({
+const OPTIONS = {
   entryPoints: ['src/cli/main.ts'],
-  outfile: BUNDLE,
   write: false,
   bundle: true,
   platform: 'node',
@@ -46,11 +45,18 @@ const { outputFiles } = await build({
   plugins: [leaveOutUnused],
   supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname' },
-  minifyWhitespace: true,
   logLevel: 'warning',
-});
+};
 
-// A command that starts meanwhile finds the old bundle or the new one, never half of either.
-mkdirSync(dirname(BUNDLE), { recursive: true });
-writeFileSync(`${BUNDLE}.${process.pid}`, inAscii(outputFiles[0].text));
-renameSync(`${BUNDLE}.${process.pid}`, BUNDLE);
+async function writeBundle(name, { minify }) {
+  const { outputFiles } = await build({ ...OPTIONS, minify });
+  // A command that starts meanwhile finds the old bundle or the new one, never half of either.
+  const bundle = join(FOLDER, name);
+  writeFileSync(`${bundle}.${process.pid}`, inAscii(outputFiles[0].text));
+  renameSync(`${bundle}.${process.pid}`, bundle);
+}
+
+mkdirSync(FOLDER, { recursive: true });
+await writeBundle('main.cjs', { minify: true });
+// Short names start faster, and make a stack useless. So B3UBOT_DEBUG runs this one.
+await writeBundle('debug.cjs', { minify: false });

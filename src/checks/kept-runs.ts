@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Check, substanceOf } from '../model/check.ts';
-import { observationSchema } from '../model/observation.ts';
+import { observationSchema } from '../model/observation-schema.ts';
 import { type CacheEntry, cacheEntry, RELEASE } from '../store/cache.ts';
 import { steersARunner } from './guard/test-side.ts';
 import type { Hearing } from './hearing.ts';

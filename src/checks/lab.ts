@@ -8,12 +8,12 @@ import type { Environment } from '../system/process.ts';
 import { scratchArea } from '../workspace/scratch/area.ts';
 import { withCheckCopy } from '../workspace/scratch/for-checks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Site } from './adapter.ts';
 import { withCause } from './causes.ts';
 import type { KeptRun } from './judge/facts.ts';
 import { type Bench, observe } from './observe.ts';
 import { layOverlay, requiringHeldOut } from './oracle.ts';
 import { ADAPTERS } from './registry.ts';
+import { siteOf } from './site.ts';
 
 export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'proof';
 
@@ -35,14 +35,6 @@ export interface Experiment {
   /** The files that differ between the base and the working tree. */
   changed: readonly string[];
   only?: readonly TestResult[];
-}
-
-export function siteOf(
-  { workspace, env }: Pick<Lab, 'workspace' | 'env'>,
-  check: Check,
-  root = workspace.root,
-): Site {
-  return { check, root, workspace: workspace.root, cwd: join(root, check.cwd), env };
 }
 
 export function runInWorkspace(lab: Lab, experiment: Experiment): Promise<Observation> {

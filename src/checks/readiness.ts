@@ -4,9 +4,10 @@ import { Fault } from '../model/problem.ts';
 import { findProgram } from '../system/programs.ts';
 import type { Job, Run } from './adapter.ts';
 import { requireAllowed } from './allowlist.ts';
-import { type Lab, siteOf } from './lab.ts';
+import type { Lab } from './lab.ts';
 import { observe } from './observe.ts';
 import { ADAPTERS } from './registry.ts';
+import { siteOf } from './site.ts';
 
 export interface Readiness {
   /** Where the check's program is, if it is anywhere. */

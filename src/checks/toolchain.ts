@@ -7,10 +7,11 @@ import type { Environment } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
 import { installStamp } from '../workspace/scratch/installed.ts';
 import type { Site } from './adapter.ts';
-import { type Lab, siteOf } from './lab.ts';
+import type { Lab } from './lab.ts';
 import { ADAPTERS } from './registry.ts';
 import { foldersUp } from './runners/javascript/project.ts';
 import { interpreterOf } from './runners/python/environment.ts';
+import { siteOf } from './site.ts';
 
 /** What a check may start without naming it, as `make test` does. */
 const TOOLCHAINS = ['node', 'go', 'cc', 'java', 'ruby'];

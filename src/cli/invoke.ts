@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { showInPager } from '../system/pager.ts';
 import { narrator } from '../ui/terminal/narrator.ts';
 import { personAt } from '../ui/terminal/person.ts';
@@ -36,11 +37,11 @@ export async function inSession(
 
 /** Gives a workflow its ports, and prints its answer. With `--json`, stdout is kept for the object. */
 export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<Answer>): Promise<void> {
-  const { env: shell, stdin, stdout, stderr } = process;
+  const { env: shell, stdout, stderr } = process;
   const stream = options.json ? stderr : stdout;
   const screen = new Screen(stream, shell);
   const signal = interruption();
-  const person = stdin.isTTY ? personAt(screen, stdin, signal) : undefined;
+  const person = isatty(0) ? personAt(screen, process.stdin, signal) : undefined;
   const page = (text: string): void => void (showInPager(text, shell) || screen.say(text));
   const canPage = person && stream.isTTY && !options.json && !options.yes;
   try {

@@ -11,7 +11,9 @@ export const REVIEW_MODES = ['off', 'verifier', 'full'] as const;
 
 /** An optional key, with the text that editors show for it. */
 function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  return z.optional(schema.check(z.describe(description)));
+  const optional = z.optional(schema);
+  z.globalRegistry.add(optional, { description });
+  return optional;
 }
 
 const text = z.string().check(z.minLength(1));

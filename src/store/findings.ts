@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
-import { type Finding, type Resolution, raisedSchema, resolutionSchema } from '../model/review/findings.ts';
+import type { Finding, Resolution } from '../model/review/findings.ts';
 import type { Review } from '../model/review/review.ts';
+import { raisedSchema, resolutionSchema } from '../model/review/schemas.ts';
 import type { Home } from './home.ts';
 import { appendRows, rowHead, rowsFromEnd } from './rows.ts';
 

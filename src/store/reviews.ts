@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { type Review, reviewSchema } from '../model/review/review.ts';
+import type { Review } from '../model/review/review.ts';
+import { reviewSchema } from '../model/review/schemas.ts';
 import { listFolder } from '../system/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from './home.ts';
 import { readStored, writeStored } from './stored.ts';

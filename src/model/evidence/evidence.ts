@@ -7,7 +7,7 @@ import {
   type Pass,
   passSchema,
 } from '../gate-result.ts';
-import { reviewEvidenceSchema } from '../review/evidence.ts';
+import { reviewEvidenceSchema } from '../review/schemas.ts';
 import { unitSchema } from '../unit.ts';
 import { usageSchema } from '../usage.ts';
 import { stopsThePass } from '../verdict.ts';

@@ -1,32 +1,9 @@
-import * as z from 'zod/mini';
+import type * as z from 'zod/mini';
 import { placeOf } from '../evidence/wording.ts';
+import type { raisedSchema, remarkSchema, resolutionSchema } from './schemas.ts';
 
-/** What a reviewer says is wrong, and where. */
-const remarkSchema = z.object({
-  summary: z.string(),
-  file: z.optional(z.string()),
-  line: z.optional(z.number()),
-});
 export type Remark = z.infer<typeof remarkSchema>;
 
-export const raisedSchema = z.object({
-  /** F1, F2, … within one review. */
-  id: z.string(),
-  step: z.string(),
-  round: z.number(),
-  /** The tree in which it was found. */
-  tree: z.string(),
-  ...remarkSchema.shape,
-  /** The egress record, where a provider found it. */
-  call: z.optional(z.string()),
-});
-
-export const resolutionSchema = z.object({
-  status: z.enum(['fixed', 'dismissed']),
-  reason: z.optional(z.string()),
-  round: z.number(),
-  tree: z.string(),
-});
 export type Resolution = z.infer<typeof resolutionSchema>;
 
 export type Finding = z.infer<typeof raisedSchema> & { resolution?: Resolution };

@@ -2,6 +2,7 @@ import { type Config, DEFAULT_MAX_REPAIRS } from '../../model/config.ts';
 import { outcomeOfPass, type Pass } from '../../model/gate-result.ts';
 import { afterStop, type Conversation, decideStop, isAgentsFault } from '../../model/hooks/conversation.ts';
 import type { Payload } from '../../model/hooks/payload.ts';
+import { isReviewed } from '../../model/review/due.ts';
 import type { Unit } from '../../model/unit.ts';
 import { updateConversation } from '../../store/conversations.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
@@ -9,7 +10,6 @@ import { check } from '../check.ts';
 import { configOf, configText } from '../config.ts';
 import { currentUnit } from '../find-unit.ts';
 import type { Judgement } from '../result.ts';
-import { reviewHold } from '../review/hold.ts';
 import type { Session } from '../session.ts';
 import { conversationAtStop } from './pin.ts';
 import { holdReason, lastWord } from './verdict.ts';
@@ -34,7 +34,10 @@ export async function endTurn(session: Session, payload: Payload): Promise<TurnE
   const gate = hookGates(config, unit);
   const checked = await check({ ...session, options: { gate } }, { base: known.base, config, snapshot });
   const [pass] = checked.passes as [Pass];
-  const review = outcomeOfPass(pass) === 'green' ? reviewHold(session, { unit, config, pass }) : undefined;
+  const review =
+    outcomeOfPass(pass) === 'green' && isReviewed(config)
+      ? (await import('../review/hold.ts')).reviewHold(session, { unit, config, pass })
+      : undefined;
   const maxRepairs = config.max_repairs ?? DEFAULT_MAX_REPAIRS;
   const onDisk = configText(workspace) ?? '';
   const leftConfig = isAgentsFault(pass) ? onDisk : undefined;

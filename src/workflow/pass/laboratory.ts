@@ -8,7 +8,7 @@ import type { Session } from '../session.ts';
 
 /** A lab whose logs go to one new folder of the data home. */
 export function openLab({ workspace, shell, spawn, mask, emit }: Session, config: Config): Lab {
-  const logs = join(workspace.home.own, 'logs', newRunId());
+  let logs: string | undefined;
   let runs = 0;
   return {
     workspace,
@@ -18,6 +18,7 @@ export function openLab({ workspace, shell, spawn, mask, emit }: Session, config
     seenAround: new Map(),
     begin({ name }, purpose) {
       emit({ kind: 'run-started', check: name, purpose });
+      logs ??= join(workspace.home.own, 'logs', newRunId());
       return join(logs, `${++runs}-${name.replace(/[^\w@.-]+/g, '_').slice(0, 60)}.${purpose}.log`);
     },
   };

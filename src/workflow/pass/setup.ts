@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { type Lab, runInWorkspace } from '../../checks/lab.ts';
+import type { Lab } from '../../checks/lab.ts';
 import { defineCheck } from '../../model/check.ts';
 import { Fault } from '../../model/problem.ts';
 import { cacheEntry } from '../../store/cache.ts';
@@ -28,6 +28,7 @@ export async function runSetup(lab: Lab, { config, gates }: Plan): Promise<boole
 
   done.drop();
   const check = defineCheck({ name: 'setup', tier: 'T2', use: 'command', run: config.setup });
+  const { runInWorkspace } = await import('../../checks/lab.ts');
   const run = await runInWorkspace(lab, { check, purpose: 'run', changed: [] });
   const command = `setup (${config.setup.join(' ')})`;
   if (run.ending === 'unrunnable') throw new Fault(`${command} cannot run: ${run.cause}`, run.remedy);

@@ -1,6 +1,6 @@
 import type { Config } from '../../model/config.ts';
 import type { Pass } from '../../model/gate-result.ts';
-import { describeDue, isReviewed } from '../../model/review/due.ts';
+import { describeDue } from '../../model/review/due.ts';
 import type { Unit } from '../../model/unit.ts';
 import { unitClosedOn } from '../find-unit.ts';
 import type { Session } from '../session.ts';
@@ -21,14 +21,14 @@ export interface ReviewHold {
 }
 
 /**
- * Whether review holds back the tree of a green pass. It runs no gate and calls no model. The pass's base
- * is noted, since `b3ubot next` must ask about the same change, whatever the agent has committed.
+ * Whether the config's review holds back the tree of a green pass. It runs no gate and calls no model. The
+ * pass's base is noted, since `b3ubot next` must ask about the same change, whatever the agent has committed.
  */
 export function reviewHold(
   session: Session,
   { unit, config, pass }: { unit: Unit | undefined; config: Config; pass: Pick<Pass, 'base' | 'tree'> },
 ): ReviewHold | undefined {
-  if (!isReviewed(config) || (!unit && unitClosedOn(session.workspace, pass.tree))) return undefined;
+  if (!unit && unitClosedOn(session.workspace, pass.tree)) return undefined;
   const docket = new Docket(session, { unit, config, base: pass.base, tree: pass.tree });
   const { due } = docket;
   const instruction = reviewInstruction(docket);
