@@ -54,7 +54,7 @@ function multiplesOfNode(cwd) {
     },
     [HELP]: { argv: b3ubot('--help'), says: /^Usage/ },
   };
-  const steady = race({ [NODE]: BARE_NODE, ...own, ...peers() }, { cwd, rounds: 21, seconds: 12 });
+  const steady = race({ [NODE]: BARE_NODE, ...own, ...peers() }, { cwd, rounds: 41, seconds: 12 });
 
   requireNoRun(cwd, own[STOP]);
 

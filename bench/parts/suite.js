@@ -32,7 +32,7 @@ export function suite() {
       bare: { ...shared, argv: [join(python, 'bin/python3'), '-m', 'pytest', ...TESTS] },
       checked: { ...shared, argv: b3ubot('check --json'), says: /"verdict":"pass"[^{}]*"cached":false/ },
     },
-    { cwd, rounds: 5 },
+    { cwd, rounds: 11 },
   );
   return table(`Tests of NetworkX ${VERSIONS.networkx}, after an edit to its source`, [
     ['`python -m pytest`, s', '`check`, s', 'Ratio'],
