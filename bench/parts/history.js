@@ -15,7 +15,7 @@ export function history() {
 
   const rows = COMMANDS.map((words) => {
     const argv = b3ubot(words);
-    const { few, many } = race({ few: { argv, cwd: young }, many: { argv, cwd: old } }, { rounds: 25 });
+    const { few, many } = race({ few: { argv, cwd: young }, many: { argv, cwd: old } }, { rounds: 81 });
     return [`\`${words}\``, few.toFixed(0), many.toFixed(0), against(many / few, TARGET, 2)];
   });
   return table('History', [['', 'One pass, ms', '100,000 rows in each log, ms', 'Ratio'], ...rows]);
