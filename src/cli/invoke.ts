@@ -1,8 +1,11 @@
 import { isatty } from 'node:tty';
+import { shellWord } from '../model/text.ts';
+import { isWithin } from '../system/files.ts';
 import { showInPager } from '../system/pager.ts';
 import { narrator } from '../ui/terminal/narrator.ts';
 import { personAt } from '../ui/terminal/person.ts';
 import { Screen } from '../ui/terminal/screen.ts';
+import { line } from '../ui/terminal/style.ts';
 import type { Options, Ports } from '../workflow/ports.ts';
 import { exclusively, type Session, withSession } from '../workflow/session.ts';
 import { rememberOwnOutput } from '../workspace/own-output.ts';
@@ -27,12 +30,21 @@ export async function inSession(
 ): Promise<void> {
   let workspace: Workspace | undefined;
   await atTerminal(options, (ports) =>
-    withSession(words, options, ports, (session) => {
+    withSession(words, options, ports, async (session) => {
       ({ workspace } = session);
-      return lockAs ? exclusively(session, lockAs, () => act(session)) : act(session);
+      const answer = await (lockAs ? exclusively(session, lockAs, () => act(session)) : act(session));
+      return sayingWhere(answer, session);
     }),
   );
   if (workspace) rememberOwnOutput(workspace);
+}
+
+/** Typed where the person is, the next command would judge another project. */
+function sayingWhere(answer: Answer, { workspace, cwd }: Session): Answer {
+  const hasNext = 'next' in answer.json && Boolean(answer.json.next);
+  if (!hasNext || isWithin(workspace.root, cwd)) return answer;
+  const where = `  (first: cd ${line(shellWord(workspace.root))})`;
+  return { ...answer, text: (style) => `${answer.text(style)}\n${where}` };
 }
 
 /** Gives a workflow its ports, and prints its answer. With `--json`, stdout is kept for the object. */

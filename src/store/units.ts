@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Unit, unitSchema } from '../model/unit.ts';
-import { listFolder } from '../system/files.ts';
+import { listFolder, readText } from '../system/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from './home.ts';
-import { readStored, writeStored } from './stored.ts';
+import { parseJson, readStored, writeStored } from './stored.ts';
 
 export function unitFile(home: Home, { branch, id }: Pick<Unit, 'branch' | 'id'>): string {
   return join(branchFolder(home, branch), 'units', `${fileNameFor(id)}.json`);
@@ -16,10 +16,22 @@ export function readUnit(home: Home, branch: string, id: string): Unit | undefin
 export function unitsOn(home: Home, branch: string): Unit[] {
   const folder = join(branchFolder(home, branch), 'units');
   const lastMove = (unit: Unit): number => Date.parse(unit.moves.at(-1)?.at ?? '') || 0;
-  return listFolder(folder)
-    .filter(({ name }) => name.endsWith('.json'))
-    .flatMap(({ name }) => readStored(join(folder, name), unitSchema) ?? [])
+  return unitFilesIn(folder)
+    .flatMap((path) => readStored(path, unitSchema) ?? [])
     .sort((a, b) => lastMove(a) - lastMove(b));
+}
+
+/** The units of every branch, one that is gone too. A file that cannot be read is its own branch's trouble. */
+export function unitsAnywhere(home: Home): Unit[] {
+  const branches = join(home.own, 'branches');
+  return listFolder(branches)
+    .map(({ name }) => join(branches, name, 'units'))
+    .flatMap(unitFilesIn)
+    .flatMap((path) => unitSchema.safeParse(parseJson(readText(path) ?? '')).data ?? []);
+}
+
+function unitFilesIn(folder: string): string[] {
+  return listFolder(folder).flatMap(({ name }) => (name.endsWith('.json') ? join(folder, name) : []));
 }
 
 export function saveUnit(home: Home, unit: Unit): void {

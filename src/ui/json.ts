@@ -40,7 +40,8 @@ export function judgementJson(judgement: Judgement): object {
 }
 
 export function statusJson(status: Status): object {
-  const { unit, branch, open, unstarted, planned, latest, resumesAt, review, running, next } = status;
+  const { unit, branch, open, unstarted, planned, elsewhere, latest, resumesAt, review, running, next } =
+    status;
   const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
   return {
     ...standingOf(unit),
@@ -57,6 +58,7 @@ export function statusJson(status: Status): object {
     open: open.map(brief),
     unstarted: unstarted.map(brief),
     planned: planned.map(({ unit, goal }) => ({ unit, goal })),
+    elsewhere: elsewhere.map((each) => ({ ...brief(each), branch: each.branch })),
     running: running && { command: running.purpose, pid: running.pid },
     next,
   };

@@ -7,7 +7,7 @@ import { isFinal, nextCommand } from '../model/states.ts';
 import { shellWord } from '../model/text.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../model/unit.ts';
 import { readLatestPass } from '../store/latest-pass.ts';
-import { unitsOn } from '../store/units.ts';
+import { unitsAnywhere, unitsOn } from '../store/units.ts';
 import { runningWriter } from '../store/writer-lock.ts';
 import type { Holder } from '../system/lock.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
@@ -34,6 +34,8 @@ export interface Status {
   open: Unit[];
   unstarted: Unit[];
   planned: LedgerRow[];
+  /** Of the steps that look unstarted here, the units that are open on another branch. */
+  elsewhere: Unit[];
   latest?: LatestPass;
   /** Where an execution will resume. */
   resumesAt?: string;
@@ -69,6 +71,7 @@ export function status(session: Session): Status {
       () => plannedRows(workspace, [...units, ...unstarted]),
       () => [],
     ),
+    elsewhere: openElsewhere(workspace, unstarted),
     latest,
     resumesAt: dag && frontierOf(dag)[0]?.id,
     review: reviewed.review,
@@ -76,6 +79,14 @@ export function status(session: Session): Status {
   };
   const waiting = standing.running && 'wait for that to end, then: b3ubot status';
   return { ...standing, next: waiting ?? reviewed.next ?? nextIn(workspace, standing, tree) };
+}
+
+/** After `git switch -c` or `git branch -m`, the step file comes along and its progress does not. */
+function openElsewhere({ home }: Workspace, unstarted: readonly Unit[]): Unit[] {
+  const steps = unstarted.map(({ step }) => step);
+  return steps.length === 0
+    ? []
+    : unitsAnywhere(home).filter((unit) => isOpen(unit) && steps.includes(unit.step));
 }
 
 /** It is news until something else is judged. */

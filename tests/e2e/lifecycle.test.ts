@@ -135,6 +135,25 @@ test('a unit belongs to its branch, and a lone word is a unit or a workspace', a
   expect(await stateOf('.')).toBe('RATIFIED');
 });
 
+test('status says where the progress is after its branch was renamed', async () => {
+  const p = await ratifiedUnit();
+  p.git('branch', '--move', 'renamed');
+  const { json, stderr } = await p.run('status --json');
+  expect(json).toMatchObject({ state: null, elsewhere: [{ unit: 'U1', state: 'RATIFIED', branch: 'main' }] });
+  expect(stderr).toContain('U1  RATIFIED  on main');
+
+  p.git('branch', '--move', 'main');
+  expect((await p.run('status --json')).json).toMatchObject({ state: 'RATIFIED', elsewhere: [] });
+});
+
+test('outside the workspace, the next command comes with the way there', async () => {
+  const p = await ratifiedUnit();
+  const { stdout } = await p.run(`status ${p.root}`, { cwd: p.outside });
+  expect(stdout).toMatch(/Next: b3ubot execute U1\n.*first: cd /);
+  expect(stdout).toContain(`cd ${p.root}`);
+  expect((await p.run('status')).stdout).not.toContain('first: cd');
+});
+
 test('with several units open, a command that names none lists them', async () => {
   const p = await ratifiedUnit();
   await p.run('draft U2 -m more');

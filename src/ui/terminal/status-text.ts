@@ -12,7 +12,7 @@ const ARC = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'
 const MOST_LISTED = 5;
 
 export function statusText(style: Style, status: Status): string {
-  const { unit, latest, open, unstarted, planned, resumesAt, review, running } = status;
+  const { unit, latest, open, unstarted, planned, elsewhere, resumesAt, review, running } = status;
   const brief = ({ id, state, goal }: Unit): string => `${id}  ${state}  ${goal}`;
   return [
     ...(unit ? unitLines(style, unit) : []),
@@ -24,6 +24,10 @@ export function statusText(style: Style, status: Status): string {
     ...(review ? standingLines(review) : []),
     ...listed(unit ? 'Also open' : 'Open', open.map(brief)),
     ...listed('Not started', unstarted.map(brief)),
+    ...listed(
+      'Open on another branch, and there again when a branch of that name is checked out',
+      elsewhere.map(({ id, state, branch }) => `${id}  ${state}  on ${branch}`),
+    ),
     ...listed(
       'Planned in the ledger',
       planned.map((row) => `${row.unit}  ${row.goal}`),
