@@ -39,9 +39,7 @@ export function findLedger(text: string): LedgerTable | undefined {
   requireSize(LEDGER_FILE, text, LIMITS.ledgerBytes, 'move old rows or long prose to another file');
   requireUtf8(LEDGER_FILE, text);
   const lines = linesOf(text);
-  const columnsAt = (index: number): Column[] => splitRow(lines[index] ?? '').cells.map(columnOf);
-  const isLedgerHeader = (index: number): boolean =>
-    /goal/i.test(lines[index] ?? '') && NEEDED.every((name) => columnsAt(index).includes(name));
+  const isLedgerHeader = (index: number): boolean => namesNeededColumns(lines[index] ?? '');
   const [table, second] = tablesIn(lines).filter(({ start }) => isLedgerHeader(start));
   if (table === undefined) {
     const lone = fencedLines(lines).findIndex((fenced, index) => !fenced && isLedgerHeader(index));
@@ -57,9 +55,13 @@ export function findLedger(text: string): LedgerTable | undefined {
     throw refusal(second.start, cause, 'merge the two, or put the example in a code fence');
   }
   requireHeaderInLine(lines, table.start);
-  const columns = columnsAt(table.start);
-  requireClearColumns(table.start, columns);
+  const columns = clearColumns(table.start, splitRow(lines[table.start] ?? '').cells);
   return { ...table, lines, columns, rows: readRows({ ...table, lines, columns }) };
+}
+
+function namesNeededColumns(line: string): boolean {
+  const columns = /goal/i.test(line) ? [...new Set(splitRow(line).cells)].map(columnOf) : [];
+  return NEEDED.every((name) => columns.includes(name));
 }
 
 function refusal(index: number, cause: string, next: string): Refusal {
@@ -81,16 +83,18 @@ function requireHeaderInLine(lines: readonly string[], start: number): void {
   }
 }
 
-function requireClearColumns(index: number, columns: readonly Column[]): void {
-  if (columns.length > LIMITS.ledgerColumns) {
+function clearColumns(index: number, cells: readonly string[]): Column[] {
+  if (cells.length > LIMITS.ledgerColumns) {
     throw refusal(
       index,
-      `${columns.length} columns, over the limit of ${LIMITS.ledgerColumns}.`,
+      `${cells.length} columns, over the limit of ${LIMITS.ledgerColumns}.`,
       'remove some',
     );
   }
+  const columns = cells.map(columnOf);
   const repeated = columns.find((name, at) => name !== undefined && columns.indexOf(name) < at);
   if (repeated) throw refusal(index, `the ledger has two ${repeated} columns.`, 'rename one');
+  return columns;
 }
 
 function readRows({ lines, start, end, columns }: Omit<LedgerTable, 'rows'>): LedgerTable['rows'] {

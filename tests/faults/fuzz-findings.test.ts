@@ -3,6 +3,7 @@ import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
 import { splitScript } from '../../src/model/hooks/shell.ts';
 import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
 import { LIMITS } from '../../src/model/limits.ts';
+import { readVerdict } from '../../src/model/review/answers.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { refusalOf } from '../support/formats.ts';
 
@@ -20,6 +21,11 @@ test('text before the header of a ledger is refused, and shifts no column', () =
 
 test.each(['{A:-a b}', '{A// /_}', '{A', '{}'])('the command after a $%s is still seen', (expansion) => {
   expect(splitScript(`echo $${expansion}; git push`, {}).at(-1).words).toEqual(['git', 'push']);
+});
+
+test('a verdict is found after more braces of quoted code than are tried', () => {
+  const answer = `{"verdict": "pass"}\n${'if (a) { b(); };\n'.repeat(300)}`;
+  expect(readVerdict(answer).verdict).toBe('pass');
 });
 
 test('a pasted reply past its limit is refused', () => {

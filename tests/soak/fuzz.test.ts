@@ -56,14 +56,14 @@ function inputFrom(sample) {
   };
 }
 
-function flawWith({ read, throws }, argument) {
+function flawWith({ read, throws, slowMs = SLOW_MS }, argument) {
   const started = cpuMs();
   try {
     read(argument);
   } catch (error) {
     if (!throws || !(error instanceof throws)) return `${error.name}: ${error.message.slice(0, 16)}`;
   }
-  return cpuMs() - started > SLOW_MS ? 'slow' : undefined;
+  return cpuMs() - started > slowMs ? 'slow' : undefined;
 }
 
 /** Only a script's time limit can stop a regular expression. */

@@ -57,12 +57,15 @@ max_repairs: 2
 `,
     throws: Problem,
     onceSlow: [{ head: '', piece: ']', times: 30_000, tail: '' }],
+    // A swollen config is at its size limit, where the yaml library takes most of a second over nothing but errors.
+    slowMs: 2000,
     read: parseConfig,
   },
   ledger: {
     sample:
       '# Ledger\n\n| Unit | Goal | State |\n| --- | :-: | --- |\n| `U1` | a \\| b | DRAFTING |\n\n```\nx\n```\n',
     throws: Problem,
+    onceSlow: [{ head: '| Unit | Goal | Stat', piece: '|', times: 60_000, tail: 'e |\n| - | - | - |\n' }],
     read(text) {
       const others = (rows) => (rows ?? []).filter(({ unit }) => unit.toUpperCase() !== 'U9');
       const rows = ledgerRows(withLedgerRow(text, { unit: 'U9', goal: 'a | b', state: 'RETRO' }));
@@ -92,13 +95,17 @@ max_repairs: 2
   'pasted reply': {
     sample: `a.txt\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\nFILE: b.txt\n\`\`\`\nz\n\`\`\`\nEND FILE
 \`\`\`diff\n--- a/a.txt\n+++ b/a.txt\n@@ -1,2 +1,2 @@\n k\n-x\n+y\n\`\`\`\n`,
-    onceSlow: [{ head: 'FILE: b.txt\n```\n', piece: '\n', times: 19_000, tail: '```\nEND FILE\n' }],
+    onceSlow: [
+      { head: 'FILE: b.txt\n```\n', piece: '\n', times: 19_000, tail: '```\nEND FILE\n' },
+      { head: '', piece: ' b.txt\n```\n', times: 5454, tail: '' },
+    ],
     throws: BadChange,
     read: (text) => changesIn(text, ['a.txt']),
   },
   "reviewer's answer": {
     sample: 'I looked.\n```json\n{\n"verdict": "reject", "reasons": ["a {b}"]\n}\n```\n',
     throws: Problem,
+    onceSlow: [{ head: '"verdict"', piece: '{b}"]\n}\n', times: 7500, tail: '' }],
     read: readVerdict,
   },
   secrets: {
@@ -122,11 +129,17 @@ test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n
     sample: `# a\n./a.go:3:1: no\n{"Action":"run","Package":"a","Test":"T/x"}
 {"Action":"output","Package":"a","Test":"T/x","Output":"    a_test.go:5: no\\n"}\n{"Action":"fail","Package":"a"}\n`,
     readsFile: true,
+    onceSlow: [{ head: '', piece: '\n{', times: 30_000, tail: '' }],
     read: (path) => readGoRun(path, () => undefined),
   },
   Rust: {
     sample: `#![no_std]\n/* a /* b */ */\nfn f<'a>(x: &'a str) -> char { r#"}"#; '{' }\n#[cfg(test)]\nmod t { #[test] fn g() {} } // c\n`,
     throws: SyntaxError,
+    onceSlow: [
+      { head: 'fn#', piece: '\t', times: 60_000, tail: ';' },
+      { head: '', piece: ' r#"}', times: 12_000, tail: '' },
+      { head: '"', piece: '\\"', times: 30_000, tail: '' },
+    ],
     read: parseRust,
   },
   CMake: {
@@ -145,6 +158,7 @@ test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n
   'pom.xml': {
     sample:
       '<project><!-- c --><skipTests>1</skipTests><plugin><artifactId>maven-surefire-plugin</artifactId></plugin></project>',
+    onceSlow: [{ head: '', piece: '<plugin>', times: 7500, tail: '' }],
     read: againstItself(graftPom),
   },
   Gradle: {

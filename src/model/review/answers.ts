@@ -73,7 +73,9 @@ export function readFindings(step: ReadingStep, text: string): Remark[] {
  */
 function theObjectWith(key: string, text: string): object {
   const isSaidOnce = text.split(`"${key}"`).length === 2;
-  const objects = objectsIn(text, isSaidOnce ? /\{/g : /^\{/gm).filter((object) => key in object);
+  const objects = objectsIn(text, isSaidOnce ? /\{(?=\s*")/g : /^\{(?=\s*")/gm).filter(
+    (object) => key in object,
+  );
   const stated = new Set(objects.map((object) => JSON.stringify(Reflect.get(object, key))));
   const last = objects.at(-1);
   if (!last) throw unreadable(`it holds no JSON object that states \`${key}\``, text);
@@ -87,7 +89,9 @@ function objectsIn(answer: string, opening: RegExp): object[] {
   const places = (pattern: RegExp): number[] =>
     [...text.matchAll(pattern)].map(({ index }) => index).slice(-BRACES_TRIED);
   const ends = places(/(?<=\})[ \t]*$/gm);
-  return places(opening).flatMap((start) => ends.flatMap((end) => parsed(text.slice(start, end))));
+  return places(opening).flatMap((start) =>
+    ends.flatMap((end) => (end > start ? parsed(text.slice(start, end)) : [])),
+  );
 }
 
 function parsed(text: string): object[] {

@@ -76,14 +76,19 @@ function soleMention(line: string, known: readonly string[]): string | undefined
 
 /** Whether the fence that has just opened is around blocks or a diff, not around a file. */
 function holdsEdits(lines: readonly string[]): boolean {
-  const [first = '', second = ''] = lines.filter((line) => line.trim() !== '');
+  const [first = '', second = ''] = firstTwoWritten(lines);
   if (/^@@.*@@/.test(first)) throw new BadChange('a diff lacks its --- and +++ lines');
   return SEARCH.test(first) || SEARCH.test(second) || /^diff --git /.test(first) || startsDiff(lines);
 }
 
+function firstTwoWritten(lines: readonly string[]): (string | undefined)[] {
+  const first = lines.findIndex((line) => line.trim() !== '');
+  return [lines[first], lines.find((line, index) => index > first && line.trim() !== '')];
+}
+
 /** Copying from a chat window often loses the fences, so a file may run from `FILE:` to `END FILE`. */
 function isBareFile(lines: readonly string[]): boolean {
-  if (FENCE.test(lines.find((line) => line.trim() !== '') ?? '') || holdsEdits(lines)) return false;
+  if (FENCE.test(firstTwoWritten(lines)[0] ?? '') || holdsEdits(lines)) return false;
   const next = lines.find((line) => END_FILE.test(line) || SEARCH.test(line) || line.startsWith('FILE:'));
   if (next === undefined || next.startsWith('FILE:')) throw new BadChange('a FILE has no END FILE line');
   return END_FILE.test(next);

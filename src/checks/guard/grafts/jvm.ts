@@ -1,6 +1,7 @@
 import { graftPieces, sameWords, sortPieces } from './pieces.ts';
 
-const TEST_PLUGIN = /<plugin>(?:(?!<\/plugin>)[\s\S])*?(?:surefire|failsafe|jacoco)[\s\S]*?<\/plugin>/g;
+const PLUGIN = /<plugin>[\s\S]*?(?:<\/plugin>|$)/g;
+const RUNS_TESTS = /surefire|failsafe|jacoco/;
 const TEST_PROPERTY =
   /<((?:maven\.test|surefire|failsafe)\.[\w.]+|skip\w*|test|testFailureIgnore|(?:excludedG|g)roups|testSourceDirectory)>[^<]*<\/\1>/g;
 const TEST_BLOCK =
@@ -9,7 +10,9 @@ const TEST_BLOCK =
 /** The reference's POM with the new dependencies, if its test settings differ. */
 export function graftPom(before: string, after: string): string | undefined {
   const settings = (pom: string): string =>
-    [pom.match(TEST_PLUGIN), pom.match(TEST_PROPERTY)].flat().join('\n');
+    [pom.match(PLUGIN)?.filter((plugin) => RUNS_TESTS.test(plugin)), pom.match(TEST_PROPERTY)]
+      .flat()
+      .join('\n');
   if (sameWords(settings(before), settings(after))) return undefined;
   const dependencies = /^( {0,4}|\t?)<dependencies>[\s\S]*?<\/dependencies>/m;
   const needed = dependencies.exec(after)?.[0];

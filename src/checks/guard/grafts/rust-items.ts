@@ -11,10 +11,11 @@ export interface Item {
   inner?: { open: string; items: Item[]; close: string };
 }
 
+/** A string that is never closed runs to the end, or each later quote would start another search. */
 const LITERAL_OR_COMMENT =
-  /\/\/.*|\/\*|(?<!\w)[bc]?r(#*)"[\s\S]*?"\1|"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'(?:\\.[^'\n]*|[^'\\\n])'/gu;
+  /\/\/.*|\/\*|(?<!\w)[bc]?r(#*)"[\s\S]*?(?:"\1|$)|"[^"\\]*(?:\\[\s\S][^"\\]*)*(?:"|\\?$)|'(?:\\.[^'\n]*|[^'\\\n])'/gu;
 const PAIRS = ['()', '[]', '{}'];
-const ATTRIBUTE = /#\s*!?\s*\[(?:[^[\]]|\[[^\]]*\])*\]/g;
+const ATTRIBUTE = /#\s*(?:!\s*)?\[(?:[^[\]]|\[[^\]]*\])*\]/g;
 const NAMED =
   /\b(?:fn|mod|struct|enum|union|trait|type|macro_rules!|static(?: mut)?|const(?! (?:unsafe |async )?fn)) \w+/;
 const CONTAINER = /^(?:pub(?: ?\([^)]*\))? )?(?:unsafe )?(?:mod|impl|trait)\b/;

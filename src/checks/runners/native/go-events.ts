@@ -53,7 +53,7 @@ export function readGoRun(output: string, onBuildLine: (line: string) => void): 
     getOrAdd(packages, name, () => ({ tests: new Map(), concluded: false, output: new Transcript() }));
 
   for (const line of readLines(output)) {
-    const event = line.startsWith('{') ? parseJson(line, eventSchema) : undefined;
+    const event = line.startsWith('{"') ? parseJson(line, eventSchema) : undefined;
     if (event?.Package) {
       const current = packageNamed(event.Package);
       if (event.FailedBuild) current.buildErrors = build(event.FailedBuild);
