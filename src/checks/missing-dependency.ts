@@ -4,16 +4,22 @@ import type { Site } from './adapter.ts';
 import { findUp, installCommand, isDeclared, isPlugAndPlay } from './runners/javascript/project.ts';
 import { unbuiltPackage } from './runners/javascript/unbuilt.ts';
 import { missingDistribution } from './runners/python/missing.ts';
+import { uninstalledProject } from './runners/python/unbuilt.ts';
 
 const NO_PACKAGE =
   /(?:Cannot find (?:module|package)|Failed to resolve import) ['"]((?:@[\w.-]+\/)?\w[\w.-]*)/g;
 
 /**
- * Finds, in the text of a failed run, a dependency that the project declares and that is not installed or built.
+ * Finds, in the text of a failed run, a declared dependency, or the project itself, that is not installed or built.
  * An import that the change broke, or that is still to be written, gives `undefined`.
  */
 export function missingDependency(text: string, site: Site): Fault | undefined {
-  return missingDistribution(text, site) ?? missingPackage(text, site) ?? unbuiltPackage(text, site);
+  return (
+    missingDistribution(text, site) ??
+    uninstalledProject(text, site) ??
+    missingPackage(text, site) ??
+    unbuiltPackage(text, site)
+  );
 }
 
 function missingPackage(text: string, site: Site): Fault | undefined {

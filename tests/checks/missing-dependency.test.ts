@@ -33,6 +33,14 @@ const INSTALLED = {
   '.venv/bin/python': '#!',
   '.venv/lib/python3.12/site-packages/PyYAML-6.0.dist-info/RECORD': '',
 };
+const OWN_SRC = { ...PYPROJECT, 'api/src/shop/__init__.py': '' };
+const EXTENSION = {
+  'api/setup.py': 'setup(\n  name="shop", ext_modules=[Extension("shop._fast", ["fast.c"])])',
+};
+const VERSIONED = {
+  'api/pyproject.toml':
+    '[project]\r\ndynamic = ["version"]\r\nname = "shop"\r\nscripts = { shop = "shop.cli:main" }\r\n[tool.setuptools_scm]\r\nversion_file = "src/shop/_version.py"',
+};
 
 function nextFor(text, files) {
   const root = temporaryFolder({ 'api/a': '', ...files });
@@ -54,6 +62,17 @@ test.each([
   [noModule('rich'), `${PIP} rich`, SETUP_CFG],
   [noModule('attr'), `${PIP} attrs`, SETUP_CFG],
   [noModule('jwt'), `${PIP} PyJWT`, SETUP_PY],
+  [noModule('shop'), `${PIP} -e ./api`, OWN_SRC],
+  [noModule('shop'), 'uv sync --all-extras --all-groups', { ...OWN_SRC, 'uv.lock': '' }],
+  [noModule('shop._fast'), `${PIP} -e ./api`, EXTENSION],
+  [noModule('shop._version'), `${PIP} -e ./api`, VERSIONED],
+  ["cannot import name '_version' from partially initialized module 'shop'", `${PIP} -e ./api`, VERSIONED],
+  ['PackageNotFoundError: No package metadata was found for Shop', `${PIP} -e ./api`, PYPROJECT],
+  [
+    "The 'shop' distribution was not found",
+    `${PIP} -e ./api`,
+    { 'api/setup.cfg': '[metadata]\nname = shop' },
+  ],
   ["error TS2307: Cannot find module '@a/b/c'", 'yarn install', NODE],
 ])('%s is mended by %s', (text, next, files) => {
   expect(nextFor(text, files)).toBe(next);
@@ -62,9 +81,18 @@ test.each([
 test.each([
   [noModule('unwritten'), PYPROJECT],
   [noModule('shop'), PYPROJECT],
+  [noModule('shop.unwritten'), OWN_SRC],
+  [noModule('shop.cli'), VERSIONED],
+  [noModule('shop'), { ...OWN_SRC, 'api/src/__init__.py': '' }],
+  [noModule('shop'), { ...OWN_SRC, 'api/pyproject.toml': '[tool.ruff]\nname = "shop"' }],
+  [
+    noModule('shop'),
+    { ...OWN_SRC, ...INSTALLED, '.venv/lib/python3.12/site-packages/shop-1.dist-info/RECORD': '' },
+  ],
+  ['No package metadata was found for shpo', PYPROJECT],
   [noModule('yaml.nothing'), PYPROJECT],
   [noModule('pyyaml'), { ...PYPROJECT, ...INSTALLED }],
-  [noModule('yaml'), { ...PYPROJECT, 'api/src/yaml.py': '' }],
+  [noModule('yaml'), { ...PYPROJECT, 'api/yaml.py': '' }],
   [noModule('docs'), SETUP_PY],
   [noModule('rich'), { 'pyproject.toml': '[broken', 'requirements.txt': '# rich' }],
   ["Cannot find module './@a/b'", NODE],

@@ -44,6 +44,20 @@ test.each([
   expect(answer.json.next).toContain(install);
 });
 
+test('a compiled Python project that was never installed costs no call', async () => {
+  needs('pytest');
+  const repo = withProvider({
+    'setup.py': 'setup(name="shop", ext_modules=[Extension("shop._fast", ["fast.c"])])',
+    'pytest.ini': '[pytest]',
+    'src/shop/__init__.py': '',
+    'tests/conftest.py': 'import shop',
+    'tests/test_shop.py': 'def test_opens(): pass',
+  });
+  const answer = await repo.run(REPAIRING);
+  expect([answer.code, verdicts(answer), repo.calls()]).toEqual([4, { pytest: 'error' }, []]);
+  expect(answer.json.next).toContain('pip install -e .');
+});
+
 test("a monorepo's suite gets the same verdict from any folder, with paths from the root", async () => {
   needs('pytest');
   const repo = project({

@@ -16,12 +16,21 @@ export function sortByOrigin(reds: Red[], run: FinishedRun, { base }: Facts, mat
   if (!base) return 'base';
   if (!base.isFaithful || base.run.ending !== 'finished') return allOwed;
 
-  const owed = new Set(unmatched(reds, redsOf(base.run, matter.check.name)));
+  const baseReds = redsOf(base.run, matter.check.name);
+  const owed = new Set(unmatched(reds, baseReds));
+  if (isCutShortAsBefore(reds, owed, baseReds)) owed.clear();
   const old = reds.filter((red) => !owed.has(red));
   // An old failure may be waived only where it cannot be hiding a new one.
   const hidesNothing = run.report.kind === 'exit' ? endedAlike(run, base.run) : isComplete(run);
   const isWaived = treatment === 'waived' && hidesNothing;
   return { owed: [...owed], inherited: isWaived ? [] : old, waived: isWaived ? old : [] };
+}
+
+/** Old failures that stop the run as they stopped the base's, such as a broken `conftest.py`, add no new one. */
+function isCutShortAsBefore(reds: Red[], owed: ReadonlySet<Red>, baseReds: Red[]): boolean {
+  const wasThere = ({ kind, message }: Red): boolean =>
+    kind === 'defect' && baseReds.some((old) => old.message === message);
+  return reds.length > owed.size && [...owed].every(wasThere);
 }
 
 function endedAlike(a: FinishedRun, b: FinishedRun): boolean {

@@ -2,7 +2,7 @@ import type { Failure } from '../../model/gate-result.ts';
 import { type Finding, type FinishedRun, type Observation, testsOf } from '../../model/observation.ts';
 import { count } from '../../model/text.ts';
 
-/** One thing that is wrong in a run. A `defect` is wrong with the run as a whole, so nothing excuses it. */
+/** One thing that is wrong in a run. A `defect` is wrong with the run as a whole, so nothing waives it. */
 export interface Red extends Failure {
   kind: 'test' | 'finding' | 'exit' | 'defect';
   /** What makes it the same as a red of another run, from the surest sign to the weakest. */

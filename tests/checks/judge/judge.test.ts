@@ -157,6 +157,27 @@ describe('what was red on the base', () => {
     ],
     ['the base did not finish', { run: RED, base: TIMED_OUT }, ALLOW, 'fail owed=b', 'alone base'],
     ['the runner stopped at it', { run: suite('-b', { bailed: true }) }, ALLOW, 'inherited inherited=b', all],
+    [
+      'it cuts the run short, as on the base',
+      { run: suite('-b', { problem: 'cut' }) },
+      ALLOW,
+      'inherited inherited=b,gate',
+      'again base guard',
+    ],
+    [
+      'the run is cut short in another way',
+      { run: suite('-b', { problem: 'cut' }), base: suite('-b', { problem: 'stopped' }) },
+      REPORT,
+      'fail owed=gate inherited=b',
+      'again base',
+    ],
+    [
+      'a new failure cuts the run short too',
+      { run: suite('-a -b', { problem: 'cut' }), base: suite('-b', { problem: 'cut' }) },
+      REPORT,
+      'fail owed=a,gate inherited=b',
+      'again base',
+    ],
     ['a script says the same', script(exited(1, 'no: 2.5 s')), ALLOW, 'pass waived=gate', 'again base guard'],
     [
       'a script says otherwise',

@@ -1,9 +1,10 @@
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod/mini';
 import { listFolder, readText } from '../../../system/files.ts';
 import type { Site } from '../../adapter.ts';
 import { foldersUp } from '../javascript/project.ts';
+import { pipPath } from './install.ts';
 
 /** A distribution that the project asks for, and what to hand pip to get it. */
 export interface Declared {
@@ -36,7 +37,7 @@ export function normalName(requirement: string): string {
 
 export function declaredDependencies(site: Site): Declared[] {
   return foldersUp(site).flatMap((folder) => {
-    const project = `./${relative(site.root, folder)}`.replace(/\/$/, '');
+    const project = pipPath(site, folder);
     const read = (name: string): string => readText(join(folder, name))?.trim() ?? '';
     return [
       ...requirementFiles(folder).flatMap((name) =>

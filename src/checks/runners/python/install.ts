@@ -15,17 +15,37 @@ const MANAGERS = [
     activate: '. "$(poetry env info --path)/bin/activate"',
   },
 ];
+type Manager = (typeof MANAGERS)[number];
 
 /** The command, typed at the workspace's root, that gives the project's interpreter a distribution. */
 export function installCommand(site: Site, distribution: string, pipArguments = [distribution]): string {
+  return command(site, pipArguments, (manager, lock) =>
+    lock.includes(`name = "${distribution}"`) ? manager.sync : `${manager.add} ${shellWord(distribution)}`,
+  );
+}
+
+/** The command that builds the project in `folder`, and installs it as editable. */
+export function installProjectCommand(site: Site, folder: string): string {
+  return command(site, ['-e', pipPath(site, folder)], ({ sync }) => sync);
+}
+
+/** pip takes a folder without its `./` for the name of a distribution. */
+export function pipPath({ root }: Site, folder: string): string {
+  return `./${relative(root, folder)}`.replace(/\/$/, '');
+}
+
+function command(
+  site: Site,
+  pipArguments: string[],
+  choose: (manager: Manager, lock: string) => string,
+): string {
   for (const folder of foldersUp(site)) {
     const manager = MANAGERS.find(({ lockfile }) => entryAt(join(folder, lockfile)));
     if (!manager) continue;
-    const isLocked = readText(join(folder, manager.lockfile))?.includes(`name = "${distribution}"`);
-    const install = isLocked ? manager.sync : `${manager.add} ${shellWord(distribution)}`;
+    const install = choose(manager, readText(join(folder, manager.lockfile)) ?? '');
     const isInUse = virtualenvOf(site) ?? site.env.VIRTUAL_ENV;
-    const command = manager.activate && !isInUse ? `${install} && ${manager.activate}` : install;
-    return folder === site.root ? command : `cd ${shellWord(relative(site.root, folder))} && ${command}`;
+    const line = manager.activate && !isInUse ? `${install} && ${manager.activate}` : install;
+    return folder === site.root ? line : `cd ${shellWord(relative(site.root, folder))} && ${line}`;
   }
   const python = interpreterOf(site).replace(`${site.workspace}/`, '');
   return [python, '-m', 'pip', 'install', ...pipArguments].map(shellWord).join(' ');

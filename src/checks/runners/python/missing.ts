@@ -1,11 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Fault } from '../../../model/problem.ts';
-import { entryAt, listFolder } from '../../../system/files.ts';
-import { findProgram } from '../../../system/programs.ts';
+import { entryAt } from '../../../system/files.ts';
 import type { Site } from '../../adapter.ts';
 import { declaredDependencies, normalName } from './declared.ts';
-import { interpreterOf } from './environment.ts';
 import { installCommand } from './install.ts';
+import { installedDistributions } from './installed.ts';
 
 const NO_MODULE = /(?:No module named|library stub for module named) ['"]?(\w+(?:\.\w+)*)/g;
 /** Packages that several distributions share, so that a missing part of one is a missing distribution. */
@@ -64,6 +63,7 @@ export function missingDistribution(text: string, site: Site): Fault | undefined
     .map((module) => `${normalName(module)}-`);
   if (suspects.size === 0) return undefined;
 
+  // A distribution that is there was not the cause, however like the module's its name is.
   const installed = installedDistributions(site);
   const missing = declaredDependencies(site).find(
     ({ name }) =>
@@ -89,17 +89,4 @@ function distributionsOf(module: string): string[] {
   const before = ['', 'py', 'py-', 'python-', 'django-', 'pytest-'].map((prefix) => prefix + name);
   const after = ['py', '-py', 'python', '-python', '-binary'].map((suffix) => name + suffix);
   return [...before, ...after, ...(DISTRIBUTIONS.get(module) ?? [])];
-}
-
-/** A distribution that is there was not the cause, however like the module's its name is. */
-function installedDistributions(site: Site): Set<string> {
-  const python = findProgram(interpreterOf(site), site.env.PATH, site.cwd);
-  if (!python) return new Set();
-  const lib = join(dirname(python), '..', 'lib');
-  const entries = listFolder(lib)
-    .filter(({ name }) => name.startsWith('python'))
-    .flatMap(({ name }) =>
-      ['site-packages', 'dist-packages'].flatMap((inner) => listFolder(join(lib, name, inner))),
-    );
-  return new Set(entries.map(({ name }) => normalName(/^([^-]+)-.*-info$/.exec(name)?.[1] ?? '')));
 }
