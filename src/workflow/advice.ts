@@ -29,13 +29,17 @@ export function summaryOf({ gates, planned = [] }: Pass): string {
 export function adviceOn(pass: Pass, again: string): string | undefined {
   if (outcomeOfPass(pass) === 'green') return undefined;
   const has = (verdict: Verdict): boolean => pass.gates.some((gate) => gate.verdict === verdict);
-  const remedy = pass.gates.find((gate) => gate.remedy)?.remedy;
+  const remedyFor = (...verdicts: Verdict[]): string | undefined =>
+    pass.gates.find(({ verdict, remedy }) => remedy && verdict && verdicts.includes(verdict))?.remedy;
+  const remedy = remedyFor('error', 'timeout');
   if (remedy) return `${remedy}, then: ${again}`;
   const hidesLaterGates = pass.tree === pass.base.tree && pass.gates.some(({ verdict }) => verdict === null);
   if (has('fail') && hidesLaterGates)
     return `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`;
   if (has('fail')) return `mend it, then: ${again}`;
   if (has('weakened')) return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
+  const mendFirst = remedyFor('inherited');
+  if (mendFirst) return `${mendFirst}, then: ${again}   (or add --inherited fix, to have it mended)`;
   if (has('inherited')) return `${again} --inherited allow   (or --inherited fix, to have those mended too)`;
   return `mend the test, or list it under \`flaky:\` in b3ubot.yaml, then: ${again}`;
 }

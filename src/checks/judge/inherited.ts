@@ -7,6 +7,8 @@ export interface Origins {
   owed: Red[];
   inherited: Red[];
   waived: Red[];
+  /** The old failures could be hiding a new one, so they cannot be waived. */
+  mayHide?: boolean;
 }
 
 export function sortByOrigin(reds: Red[], run: FinishedRun, { base }: Facts, matter: Case): Origins | Need {
@@ -20,10 +22,9 @@ export function sortByOrigin(reds: Red[], run: FinishedRun, { base }: Facts, mat
   const owed = new Set(unmatched(reds, baseReds));
   if (isCutShortAsBefore(reds, owed, baseReds)) owed.clear();
   const old = reds.filter((red) => !owed.has(red));
-  // An old failure may be waived only where it cannot be hiding a new one.
-  const hidesNothing = run.report.kind === 'exit' ? endedAlike(run, base.run) : isComplete(run);
-  const isWaived = treatment === 'waived' && hidesNothing;
-  return { owed: [...owed], inherited: isWaived ? [] : old, waived: isWaived ? old : [] };
+  const mayHide = run.report.kind === 'exit' ? !endedAlike(run, base.run) : !isComplete(run);
+  const isWaived = treatment === 'waived' && !mayHide;
+  return { owed: [...owed], inherited: isWaived ? [] : old, waived: isWaived ? old : [], mayHide };
 }
 
 /** Old failures that stop the run as they stopped the base's, such as a broken `conftest.py`, add no new one. */

@@ -1,16 +1,13 @@
 import type { Loss } from '../../model/gate-result.ts';
 import type { FinishedRun } from '../../model/observation.ts';
 import type { Case, Facts, Need } from './facts.ts';
-import { sortByOrigin } from './inherited.ts';
+import { type Origins, sortByOrigin } from './inherited.ts';
 import { isComplete, type Red } from './reds.ts';
 import { sortByReruns } from './reruns.ts';
 
 /** Everything that was found in a finished run, by what it counts as. */
-export interface Findings {
+export interface Findings extends Origins {
   run: FinishedRun;
-  owed: Red[];
-  inherited: Red[];
-  waived: Red[];
   flaky: Red[];
   losses: Loss[];
   accepted: Loss[];

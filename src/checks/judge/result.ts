@@ -8,6 +8,7 @@ import type { Red } from './reds.ts';
 /** Beyond this many, failures are counted and left to the log. */
 const MOST_FAILURES = 500;
 const MOST_WITH_DETAILS = 20;
+const MEND_FIRST = 'mend the old failure, which could hide a new one and so cannot be waived';
 
 /** A ruling in the words that people, programs and providers are given. */
 export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateResult {
@@ -47,6 +48,7 @@ export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateRe
     ...common,
     exit_code: found.run.exitCode,
     detail: detailOf(verdict, found, reds),
+    remedy: verdict === 'inherited' && found.mayHide ? MEND_FIRST : undefined,
     tests: countsOf(found.run),
     failures: reds.slice(0, MOST_FAILURES).map(failureOf),
     weakened: found.losses,

@@ -90,6 +90,20 @@ test('retry', () => { const tried = fs.existsSync(${marker}); fs.writeFileSync($
   expect(p.calls()).toEqual([]);
 });
 
+test('an old failure that stops the suite costs no call, and no waiver is offered for it', async () => {
+  needs('pytest');
+  const p = project({
+    'pytest.ini': '[pytest]',
+    'conftest.py': 'raise OSError("no database")',
+    'test_a.py': 'def test_a(): pass',
+  });
+  p.write({ 'a.py': '' });
+  p.script({});
+  const answer = await p.run(`${VERIFY} --inherited allow`);
+  expect([answer.code, verdicts(answer), p.calls()]).toEqual([3, { pytest: 'inherited' }, []]);
+  expect(answer.json.next).toMatch(/^mend the old failure/);
+});
+
 test('old findings whose lines moved are inherited, and a provider hears of a new one alone', async () => {
   needs('ruff');
   const old = Array.from({ length: 40 }, (_, n) => `print(old_${n})\n`).join('');
