@@ -1,11 +1,13 @@
 import { writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
 import { digestOf } from '../system/digest.ts';
-import { entryAt, makeFolder } from '../system/files.ts';
+import { tolerating } from '../system/errors.ts';
+import { entryAt, makeFolder, readText } from '../system/files.ts';
 
 /** The data home, as one workspace sees it. */
 export interface Home {
-  /** Holds the logs, which several workspaces may share. */
+  /** Holds the logs, which several workspaces may share. A person may keep files of their own here too. */
   root: string;
   /** Marks this workspace's rows in them. */
   workspace: string;
@@ -13,17 +15,52 @@ export interface Home {
   own: string;
 }
 
+const hex = (digits: number): string => '[0-9a-f]'.repeat(digits);
+const LOGS = ['verifications', 'findings', 'acceptances', 'landed', 'trail', 'previous-trail'];
+
+/** All that b3ubot keeps in a home, in globs that git reads too. */
+const HOME_FILES = [
+  ...LOGS.map((log) => `${log}.jsonl`),
+  'verifications.jsonl.lock*',
+  `runs/[0-9]*T[0-9]*Z-${hex(6)}.json`,
+  'runs/*.b3ubot-draft',
+  'workspaces/local',
+  `workspaces/${hex(12)}`,
+];
+const IGNORE_RULES = ['.gitignore', ...HOME_FILES].map((glob) => `/${glob}\n`).join('');
+
 /** A home inside the workspace moves with it, so only a shared one names workspaces by their path. */
 export function homeFor(root: string, gitDir: string | undefined, shared: string | undefined): Home {
   const folder = shared ? resolve(shared) : gitDir ? join(gitDir, 'b3ubot') : join(root, '.b3ubot');
-  const workspace = shared ? digestOf(root).slice(0, 12) : 'local';
-  return { root: folder, workspace, own: join(folder, 'workspaces', workspace) };
+  return homeAt(folder, shared ? digestOf(root).slice(0, 12) : 'local');
+}
+
+function homeAt(root: string, workspace = 'local'): Home {
+  return { root, workspace, own: join(root, 'workspaces', workspace) };
 }
 
 export function createHome(home: Home): void {
   if (entryAt(home.own)) return;
-  writeFileSync(join(makeFolder(home.root), '.gitignore'), '*\n');
-  makeFolder(home.own);
+  writeIgnoreFile(home.root, IGNORE_RULES);
+  writeIgnoreFile(home.own, '*\n');
+}
+
+function writeIgnoreFile(folder: string, rules: string): void {
+  const path = join(makeFolder(folder), '.gitignore');
+  tolerating(['EEXIST'], () => writeFileSync(path, rules, { flag: 'wx' }));
+}
+
+let isHomeName: ((name: string) => boolean) | undefined;
+
+/** Whether b3ubot itself keeps this file or folder in the home. */
+export function isHomeFile(home: Home, absolutePath: string): boolean {
+  const name = relative(home.root, absolutePath);
+  if (name === '.gitignore') return readText(absolutePath) === IGNORE_RULES;
+  isHomeName ??= picomatch(
+    HOME_FILES.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
+  return isHomeName(name);
 }
 
 /** A readable file name that no other text has, whatever it holds and whatever the file system's case rules. */

@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryAt, filesUnder, listFolder, remove, writerOfDraft } from '../system/files.ts';
-import type { Home } from './home.ts';
+import { type Home, isHomeFile } from './home.ts';
 import { TRAIL } from './trail.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -27,7 +27,8 @@ export function isOlderThan(days: number, path: string): boolean {
 /** Once a day, counting from the home's first file. */
 export function isPruningDue(home: Home): boolean {
   if (!entryAt(home.own)) return false;
-  return isOlderThan(1, entryAt(markOf(home)) ? markOf(home) : join(home.root, '.gitignore'));
+  const marks = [markOf(home), join(home.own, '.gitignore'), join(home.root, '.gitignore')];
+  return isOlderThan(1, marks.find((path) => entryAt(path)) ?? home.own);
 }
 
 export function markPruned(home: Home): void {
@@ -44,8 +45,12 @@ export function pruneHome(home: Home): void {
     // Forgetting these would turn what the checks made into the person's work.
     if (!path.includes('/cache/byproducts/') && isOlderThan(RETENTION.cacheDays, path)) remove(path);
   }
-  for (const path of pathsUnder(home.root)) {
-    if (writerOfDraft(path) !== undefined && isOlderThan(1, path)) remove(path);
+  // The home may be a large folder of the person's, which is not walked.
+  const shared = [home.root, join(home.root, 'runs')].flatMap((folder) =>
+    listFolder(folder).map(({ name }) => join(folder, name)),
+  );
+  for (const path of [...shared, ...pathsUnder(home.own)]) {
+    if (writerOfDraft(path) !== undefined && isHomeFile(home, path) && isOlderThan(1, path)) remove(path);
   }
   const trail = join(home.root, TRAIL);
   if ((entryAt(trail)?.size ?? 0) > RETENTION.trailBytes)
