@@ -1,22 +1,49 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import type { Check } from '../model/check.ts';
 import { digestOf } from '../system/digest.ts';
 import { isWithin, listFolder, stampOf } from '../system/files.ts';
 import type { Environment } from '../system/process.ts';
 import { findProgram } from '../system/programs.ts';
-import { installStamp } from '../workspace/scratch/installed.ts';
 import type { Site } from './adapter.ts';
 import type { Lab } from './lab.ts';
 import { ADAPTERS } from './registry.ts';
-import { foldersUp } from './runners/javascript/project.ts';
 import { interpreterOf } from './runners/python/environment.ts';
 import { siteOf } from './site.ts';
 
 /** What a check may start without naming it, as `make test` does. */
 const TOOLCHAINS = ['node', 'go', 'cc', 'java', 'ruby'];
 
-/** Names all that a check's result depends on beyond the tree: its variables, programs, packages and `.env` files. */
+/** Settings in the home folder that change what a toolchain does. */
+const HOME_SETTINGS = [
+  ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.cargo/config.toml', '.config/go/env', '.gitconfig'],
+  ...['.config/ruff', '.mypy.ini', '.config/mypy', '.m2/settings.xml', '.gradle/gradle.properties', '.rspec'],
+];
+
+/** The files outside a workspace that its toolchains read. Those of Python say where editable installs lie. */
+export function findToolchainPlaces(lab: Lab, checks: readonly Check[]): string[] {
+  const { HOME = '/', VIRTUAL_ENV } = lab.env;
+  const pythons = new Set(
+    checks.flatMap((check) => {
+      const site = siteOf(lab, check);
+      return (/^(?:py|unittest|mypy|command)/.test(check.use) && locate(interpreterOf(site), site)) || [];
+    }),
+  );
+  const searchPaths = [...pythons]
+    .flatMap((python) => pythonPrefixes(python, lab.env).flatMap(sitePackagesOf))
+    .flatMap((folder) =>
+      listFolder(folder).flatMap(({ name }) =>
+        /\.pth$|\.egg-link$|^__editable__/.test(name) ? join(folder, name) : [],
+      ),
+    );
+  return [
+    ...HOME_SETTINGS.map((name) => join(HOME, name)),
+    ...(VIRTUAL_ENV ? [VIRTUAL_ENV] : []),
+    ...searchPaths,
+  ];
+}
+
+/** Names what a check's result depends on beyond the workspace: its variables, its programs and their packages. */
 export function surroundingsOf(lab: Lab, check: Check): string {
   const site = siteOf(lab, check);
   const shared = lab.seenAround.get(site.cwd) ?? installedAround(site);
@@ -26,20 +53,18 @@ export function surroundingsOf(lab: Lab, check: Check): string {
 
 /** The same for every check of one folder. */
 function installedAround(site: Site): string {
-  const folders = foldersUp(site);
   const python = locate(interpreterOf(site), site);
   const programs = [python, ...TOOLCHAINS.map((name) => locate(name, site))].filter(
     (path) => path !== undefined,
   );
-  const packages = [
-    ...folders.map((folder) => join(folder, 'node_modules')),
-    ...(python ? pythonPrefixes(python, site.env).flatMap(sitePackagesOf) : []),
-  ];
+  const packages = python ? pythonPrefixes(python, site.env).flatMap(sitePackagesOf) : [];
+  const folders = [...packages, ...(site.env.PATH?.split(delimiter) ?? [])].filter(
+    (folder) => !isWithin(site.workspace, folder),
+  );
   return digestOf([
     programs.map(programStamp),
     // Outside the project only an installer writes, and each install changes the folder itself.
-    packages.map((folder) => (isWithin(site.workspace, folder) ? installStamp(folder) : stampOf(folder))),
-    [...managedVersions(programs, site.env), ...folders.flatMap(envFilesIn)].map(stampOf),
+    [...folders, ...managedVersions(programs, site.env)].map(stampOf),
   ]);
 }
 
@@ -79,12 +104,6 @@ function managedVersions(programs: readonly string[], { HOME = '/', RUSTUP_HOME 
     ...managers.map((manager) => join(manager, 'version')),
     ...versions.flatMap((version) => [version, ...sitePackagesOf(version)]),
   ];
-}
-
-function envFilesIn(folder: string): string[] {
-  return listFolder(folder).flatMap((entry) =>
-    entry.name.startsWith('.env') && !entry.isDirectory() ? join(folder, entry.name) : [],
-  );
 }
 
 function pathsIn(folder: string, start = ''): string[] {

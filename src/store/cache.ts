@@ -1,13 +1,19 @@
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import manifest from '../../package.json' with { type: 'json' };
+import { packagePath } from '../system/assets.ts';
 import { digestOf } from '../system/digest.ts';
-import { readText, remove, replaceFile } from '../system/files.ts';
+import { listFolder, readText, remove, replaceFile, stampOf } from '../system/files.ts';
 import type { Home } from './home.ts';
 import { FORMAT, parseJson } from './stored.ts';
 
-/** Belongs in the key of whatever another release might work out differently. */
-export const RELEASE = manifest.version;
+/** Belongs in the key of whatever another build might work out differently, whatever its version number. */
+export const RELEASE = digestOf(
+  ['dist/cli', 'assets/node', 'assets/python'].flatMap((folder) =>
+    listFolder(packagePath(folder)).flatMap((entry) =>
+      entry.isFile() ? stampOf(packagePath(`${folder}/${entry.name}`)) : [],
+    ),
+  ),
+);
 
 /** Something that can be worked out again, so a damaged entry is merely a missing one. */
 export interface CacheEntry<T> {

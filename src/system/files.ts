@@ -17,21 +17,25 @@ import {
 } from 'node:fs';
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { errorCode, tolerating } from './errors.ts';
+import { decodePath, encodePath } from './path-bytes.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
 
 /** The file's text, a BOM included, or `undefined` if there is no such file. */
 export function readText(path: string): string | undefined {
-  return tolerating([...ABSENT, 'EISDIR'], () => readFileSync(path, 'utf8'));
+  return tolerating([...ABSENT, 'EISDIR'], () => readFileSync(encodePath(path), 'utf8'));
 }
 
 /** What is at `path` itself: a link is not followed. */
-export function entryAt(path: string | Buffer): Stats | undefined {
-  return tolerating(ABSENT, () => lstatSync(path, { throwIfNoEntry: false }));
+export function entryAt(path: string): Stats | undefined {
+  return tolerating(ABSENT, () => lstatSync(encodePath(path), { throwIfNoEntry: false }));
 }
 
 export function listFolder(path: string): Dirent[] {
-  return tolerating(ABSENT, () => readdirSync(path, { withFileTypes: true })) ?? [];
+  const entries = tolerating(ABSENT, () => readdirSync(encodePath(path), { withFileTypes: true })) ?? [];
+  if (!entries.some(({ name }) => name.includes('\uFFFD'))) return entries;
+  const raw = readdirSync(encodePath(path), { withFileTypes: true, encoding: 'buffer' });
+  return raw.map((entry) => Object.assign(entry, { name: decodePath(Buffer.from(entry.name)) }));
 }
 
 /** `path` if it is a folder, else the nearest one above it. */
@@ -102,7 +106,7 @@ export function inNewFolder(path: string): string {
 }
 
 export function withOpenFile<T>(path: string, flags: string, use: (fd: number) => T): T {
-  const fd = openSync(path, flags);
+  const fd = openSync(encodePath(path), flags);
   try {
     return use(fd);
   } finally {
@@ -130,7 +134,10 @@ export function* filesUnder(folder: string, prefix = ''): Generator<string> {
 }
 
 /** Changes whenever the file or folder is written or replaced, even if its size and date are put back. */
-export function stampOf(path: string | Buffer): string {
-  const stats = tolerating(ABSENT, () => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
-  return stats ? [stats.ino, stats.mode, stats.size, stats.mtimeNs, stats.ctimeNs].join(':') : 'absent';
+export function stampOf(path: string): string {
+  return stampFrom(entryAt(path));
+}
+
+export function stampFrom(stats: Stats | undefined): string {
+  return stats ? `${stats.ino}:${stats.mode}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'absent';
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errorCode } from './errors.ts';
 import { draftOf, remove } from './files.ts';
+import { decodePath, encodePath } from './path-bytes.ts';
 
 export interface GitOptions {
   cwd?: string;
@@ -62,7 +63,7 @@ export const runGit: Git = (args, { cwd, env, input, tmp = tmpdir() } = {}) => {
 function openInput(input: string | Buffer, folder: string): number {
   const path = draftOf(join(folder, 'git-input'));
   try {
-    writeFileSync(path, input, { mode: 0o600 });
+    writeFileSync(path, typeof input === 'string' ? encodePath(input) : input, { mode: 0o600 });
     return openSync(path, 'r');
   } finally {
     remove(path);
@@ -85,7 +86,7 @@ export function recordsOf(output: Buffer): string[] {
 /** One at a time, for a listing of a whole repository. */
 export function* eachRecord(output: Buffer): Generator<string> {
   for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start))
-    yield output.toString('utf8', start, end);
+    yield decodePath(output, start, end);
 }
 
 /** For questions that git answers "no" to with exit 1. */

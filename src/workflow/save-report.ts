@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path';
 import { Refusal } from '../model/problem.ts';
 import { errorCode, errorMessage } from '../system/errors.ts';
 import { inNewFolder, isWithin } from '../system/files.ts';
-import { recordByproducts } from '../workspace/byproducts.ts';
+import { recordOutputs } from '../workspace/outputs.ts';
 import type { Session } from './session.ts';
 
 const BAD_PLACE = ['EISDIR', 'ENOTDIR', 'EEXIST', 'ENOENT', 'EACCES', 'EROFS', 'ENAMETOOLONG'];
@@ -20,5 +20,5 @@ export function saveReport(file: string, text: string): void {
 /** A report that was written into the workspace must not make the tree another than the one it reports on. */
 export function leaveOutOfTree({ workspace, cwd }: Session, file: string): void {
   const path = realpathSync(resolve(cwd, file));
-  if (isWithin(workspace.root, path)) recordByproducts(workspace, [relative(workspace.root, path)]);
+  if (isWithin(workspace.root, path)) recordOutputs(workspace, [relative(workspace.root, path)]);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { Base } from '../model/gate-result.ts';
 import { Refusal } from '../model/problem.ts';
 import { shellWord } from '../model/text.ts';
-import { cacheEntry } from '../store/cache.ts';
+import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { gitAnswer, gitLine } from '../system/git.ts';
 import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -18,6 +18,8 @@ const TARGET_BRANCH_VARIABLES = [
   'SYSTEM_PULLREQUEST_TARGETBRANCH',
   'CHANGE_TARGET',
 ];
+
+const USUAL_DEFAULTS = ['main', 'master'];
 
 /** What a working tree is judged against when no unit says. */
 export function chooseBase(
@@ -36,9 +38,35 @@ export function chooseBase(
   const target = TARGET_BRANCH_VARIABLES.map((name) => shell[name])
     .find(Boolean)
     ?.replace(/^refs\/heads\//, '');
-  return target
-    ? mergeBase(workspace, [`origin/${target}`, target], target)
+  if (target) return mergeBase(workspace, [`origin/${target}`, target], target);
+  const fork = USUAL_DEFAULTS.includes(workspace.branch) ? undefined : findFork(workspace, head);
+  return fork && fork.commit !== head
+    ? baseAt(workspace, fork.commit, `the merge base with ${fork.branch}`)
     : baseAt(workspace, head, 'HEAD');
+}
+
+/** Where `head` left the default branch, going by whichever copy of that branch it left last. */
+function findFork({ git, home }: Workspace, head: string): { branch: string; commit: string } | undefined {
+  const names = ['HEAD', ...USUAL_DEFAULTS, 'trunk'];
+  const listing = gitLine(git, [
+    'for-each-ref',
+    '--format=%(refname) %(objectname) %(symref)',
+    'refs/heads',
+    ...names.map((name) => `refs/remotes/*/${name}`),
+  ]);
+  const refs = listing.split('\n').map((line) => {
+    const [name = '', tip = '', target = ''] = line.split(' ');
+    return { name, tip, branch: (target || name).replace(/^refs\/(?:heads|remotes\/[^/]+)\//, '') };
+  });
+  const declared = ['upstream', 'origin'].flatMap(
+    (remote) => refs.find(({ name }) => name === `refs/remotes/${remote}/HEAD`)?.branch ?? [],
+  );
+  const branch = [...declared, ...names.slice(1)].find((each) => refs.some((ref) => ref.branch === each));
+  if (branch === undefined) return undefined;
+  const tips = refs.flatMap((ref) => (ref.branch === branch ? ref.tip : []));
+  const memo = cacheEntry(home, 'forks', [head, tips], z.string());
+  const commit = memo.get() ?? gitAnswer(git, ['merge-base', head, ...tips]);
+  return commit === undefined ? undefined : { branch, commit: memo.set(commit) };
 }
 
 function mergeBase(workspace: Workspace, refs: readonly string[], branch: string): Base {
@@ -61,7 +89,7 @@ function mergeBase(workspace: Workspace, refs: readonly string[], branch: string
 }
 
 function baseAt(workspace: Workspace, commit: string, name: string): Base {
-  const memo = cacheEntry(workspace.home, 'commits', commit, z.string());
+  const memo = cacheEntry(workspace.home, 'commits', [RELEASE, commit], z.string());
   const tree = memo.get() ?? memo.set(judgedTreeOf(workspace, commit));
   return { tree, commit, label: `${name} (${commit.slice(0, 7)})` };
 }

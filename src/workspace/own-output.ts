@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { entryAt } from '../system/files.ts';
-import { recordByproducts } from './byproducts.ts';
+import { recordOutputs } from './outputs.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The files that a shell's `>` has just made for this process to print to. */
@@ -19,5 +19,5 @@ export function isOwnOutput({ root }: Workspace, path: string): boolean {
 
 /** Once all is printed, so that later commands leave those files out too, until someone edits them. */
 export function rememberOwnOutput(workspace: Workspace): void {
-  if (found.size > 0) recordByproducts(workspace, [...found]);
+  if (found.size > 0) recordOutputs(workspace, [...found]);
 }

@@ -1,27 +1,37 @@
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { cacheEntry } from '../store/cache.ts';
-import { digestOf } from '../system/digest.ts';
-import { entryAt, isWithin, stampOf } from '../system/files.ts';
-import { type Git, gitLine, gitRecords, runGit } from '../system/git.ts';
-import { readByproducts } from './byproducts.ts';
+import { cacheEntry, RELEASE } from '../store/cache.ts';
+import { isHomeFile } from '../store/home.ts';
+import { entryAt, stampFrom, stampOf } from '../system/files.ts';
+import type { Git } from '../system/git.ts';
+import { gitLine, gitRecords } from '../system/git.ts';
 import { blockerAbove } from './disk.ts';
+import { scanIndex } from './index-scan.ts';
+import { writePointers } from './large-files.ts';
+import { nestedWorkspace } from './nested.ts';
+import { readOutputs } from './outputs.ts';
 import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import { isOwnOutput } from './own-output.ts';
 import { statusOf, workAmong } from './status.ts';
-import { type Edit, editIndex, MODES, withPrivateIndex, writeBlob } from './trees.ts';
-import { unwatchedIn } from './unwatched.ts';
-import { usersIndex, type Workspace } from './workspace.ts';
+import type { Edit } from './trees.ts';
+import { editIndex, MODES, withPrivateIndex } from './trees.ts';
+import type { Workspace } from './workspace.ts';
+import { usersIndex } from './workspace.ts';
 
 export interface Snapshot {
   /** The judged tree: tracked and unignored files, less b3ubot's own and less what checks made. */
   tree: string;
   head?: string;
+  takenAt: number;
   /** The tree's files that git does not track. */
   untracked: string[];
-  /** The untracked files that were left out because a check made them. */
-  byproducts: string[];
+  /** The tree's files that were read from the disk, since git's index does not vouch for them. */
+  dirty: string[];
+  /** What a check can read here and the tree does not hold: ignored files, packages, and what is behind links. */
+  unjudged: string[];
+  /** Whether the tree may hold a file in git's normal form, which other bytes on disk have too. */
+  isNormalised: boolean;
 }
 
 /** File times advance in ticks, so a file written this recently could change again and keep its stamp. */
@@ -29,55 +39,55 @@ const TICK_MS = 20;
 
 /** Costs one `git status` when nothing has changed since the last time. */
 export function takeSnapshot(workspace: Workspace): Snapshot {
-  const { root, home } = workspace;
-  const settledAt = Date.now() - TICK_MS;
-  const status = statusOf(workspace.git);
-  const made = readByproducts(workspace);
-  const isByproduct = (path: string): boolean =>
-    isOwnOutput(workspace, path) || (path in made && made[path] === stampOf(join(root, path)));
-  const work = workAmong(root, status.untracked).filter(
-    (path) => !isOwnFile(path) && !isWithin(home.root, join(root, path)),
-  );
-  const untracked = work.filter((path) => !isByproduct(path));
-  const unwatched = unwatchedIn(workspace, settledAt).filter((path) => entryAt(join(root, path)));
-  const dirty = [...status.stale, ...unwatched, ...untracked].filter((path) => !isOwnFile(path));
-  const nested = [...status.dirtySubmodules, ...untracked.filter((path) => path.endsWith('/'))];
-  const inside = nested.map((path) => fingerprintInside(join(root, path)));
+  const { root, home, git } = workspace;
+  const takenAt = Date.now();
+  const status = statusOf(git);
+  const index = scanIndex(workspace, takenAt - TICK_MS);
+  const { stamps } = readOutputs(workspace);
+  const isOutput = (path: string): boolean =>
+    isOwnOutput(workspace, path) || (path in stamps && stamps[path] === stampOf(join(root, path)));
+  const isForeign = (path: string): boolean => !isOwnFile(path) && !isHomeFile(home, join(root, path));
 
-  const tracked = status.records.filter((record) => !record.startsWith('?'));
+  const untracked = workAmong(root, status.untracked, git).filter(
+    (path) => isForeign(path) && !isOutput(path),
+  );
+  const unwatched = index.unwatched.filter((path) => entryAt(join(root, path)));
+  const dirty = [...status.stale, ...unwatched, ...untracked].filter((path) => !isOwnFile(path));
+  const entries = dirty.map((path) => entryAt(join(root, path)));
+  const repositories = [...status.dirtySubmodules, ...untracked.filter((path) => path.endsWith('/'))];
+  // A repository inside this one stands in the tree as the hash of its own judged tree.
+  const nested = repositories.map((path): Edit => {
+    const name = path.replace(/\/$/, '');
+    return [name, { mode: MODES.submodule, hash: takeSnapshot(nestedWorkspace(workspace, name)).tree }];
+  });
+
   // A tree borrows from the user's repository, where `git gc` may have dropped what it had.
   const lastGc = workspace.repository && stampOf(join(workspace.repository.objects, 'pack'));
-  const key = [lastGc, tracked, dirty.map((path) => [path, stampOf(join(root, path))]), inside];
+  const key = [RELEASE, lastGc, status.records, dirty, entries.map(stampFrom), nested];
   const memo = cacheEntry(home, 'snapshots', key, z.string());
   let tree = memo.get();
   if (tree === undefined) {
-    const isSettled = dirty.every((path) => (entryAt(join(root, path))?.ctimeMs ?? 0) < settledAt);
-    // A repository inside this one stands in the tree as a hash of its state.
-    const standIns = nested.map((path, index): Edit => {
-      return [
-        path.replace(/\/$/, ''),
-        { mode: MODES.submodule, hash: writeBlob(workspace, inside[index] ?? '') },
-      ];
-    });
+    const standIns = [...nested, ...writePointers(workspace, untracked)];
+    const replaced = new Set([...repositories, ...standIns.map(([path]) => path)]);
     tree = writeTree(
       workspace,
-      dirty.filter((path) => !nested.includes(path)),
+      dirty.filter((path) => !replaced.has(path)),
       unwatched,
       standIns,
     );
-    if (isSettled) memo.set(tree);
+    if (entries.every((entry) => (entry?.ctimeMs ?? 0) < takenAt - TICK_MS)) memo.set(tree);
   }
-  return { tree, head: status.head, untracked, byproducts: work.filter(isByproduct) };
-}
 
-function fingerprintInside(repository: string): string {
-  const status = statusOf((args) => runGit(args, { cwd: repository }));
-  const paths = [...status.stale, ...workAmong(repository, status.untracked)];
-  const stampAt = (path: string): string =>
-    status.dirtySubmodules.includes(path)
-      ? fingerprintInside(join(repository, path))
-      : stampOf(join(repository, path));
-  return digestOf([status.head, paths.map((path) => [path, stampAt(path)])]);
+  const inTree = new Set(untracked);
+  const unjudged = [
+    ...status.ignored,
+    ...status.untracked.filter((path) => !inTree.has(path) || path.endsWith('/')),
+    ...index.opaque,
+    ...dirty.filter((_, at) => entries[at]?.isSymbolicLink()),
+  ].filter((path) => isForeign(path) && !isOwnOutput(workspace, path));
+  const isNormalised =
+    index.converts || [...untracked, ...status.ignored].some((path) => path.endsWith('.gitattributes'));
+  return { tree, head: status.head, takenAt, untracked, dirty, unjudged, isNormalised };
 }
 
 function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], standIns: Edit[]): string {

@@ -1,5 +1,5 @@
-import { dirname, join } from 'node:path';
-import { entryAt } from '../system/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { entryAt, readText } from '../system/files.ts';
 import { type Git, gitRecords } from '../system/git.ts';
 
 export interface Status {
@@ -11,7 +11,9 @@ export interface Status {
   dirtySubmodules: string[];
   /** A repository inside the workspace ends in `/`. */
   untracked: string[];
-  /** All that git said, which changes when anything is staged or committed. */
+  /** A folder that is ignored whole is listed once. */
+  ignored: string[];
+  /** What git said of `HEAD` and the tracked files, which changes when anything is staged or committed. */
   records: string[];
 }
 
@@ -25,12 +27,15 @@ export function statusOf(git: Git): Status {
     '--no-ahead-behind',
     '--no-renames',
     '--untracked-files=all',
+    '--ignored=matching',
   ];
   const records = gitRecords(git, ['status', ...flags, '--ignore-submodules=none']);
-  const status: Status = { stale: [], dirtySubmodules: [], untracked: [], records };
+  const status: Status = { stale: [], dirtySubmodules: [], untracked: [], ignored: [], records: [] };
   for (const record of records) {
     const [kind = '', states = '', submodule = ''] = record.split(' ', 3);
     if (kind === '?') status.untracked.push(record.slice(2));
+    else if (kind === '!') status.ignored.push(record.slice(2));
+    else status.records.push(record);
     if (states === 'branch.oid' && kind === '#' && submodule !== '(initial)') status.head = submodule;
     const skipped = FIELDS_BEFORE_PATH[kind];
     if (skipped === undefined || (kind === '1' && states[1] === '.')) continue;
@@ -41,17 +46,46 @@ export function statusOf(git: Git): Status {
   return status;
 }
 
-const TOOL_OUTPUT =
-  /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.venv|\.b3ubot)(\/|$)|(^|\/)(\.DS_Store|\.b3ubot-writing)$/;
-const TOOL_FOLDER_MARKS = ['pyvenv.cfg', 'CACHEDIR.TAG'];
+const PACKAGES = /^(?:node_modules|\.venv)$/;
+/** Each of these checks what it holds against the source before it is used. */
+const CACHE =
+  /^(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.b3ubot(?:-writing)?)$|\.b3ubot-draft$/;
+const CACHE_AMONG_PACKAGES = /(?:^|\/)node_modules\/\.(?:cache|vite[^/]*|tmp)$/;
+const CACHE_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 
-/** Of untracked paths, those that are someone's work: not packages, caches or builds that nobody ignored. */
-export function workAmong(root: string, untracked: readonly string[]): string[] {
+/** Whether a file or folder, by its full path, is a tool's own cache and so no input of a check. */
+export function isToolCache(path: string): boolean {
+  return CACHE.test(basename(path)) || CACHE_AMONG_PACKAGES.test(path);
+}
+
+function isTaggedCache(folder: string): boolean {
+  return readText(join(folder, 'CACHEDIR.TAG'))?.startsWith(CACHE_SIGNATURE) === true;
+}
+
+function isVirtualenv(folder: string): boolean {
+  return ['pyvenv.cfg', 'bin/python'].every((name) => entryAt(join(folder, name)));
+}
+
+/**
+ * Of untracked paths, those that are someone's work: not packages, caches or builds that nobody ignored.
+ * A folder with a tracked file in it is the project's, whatever its name or its marks.
+ */
+export function workAmong(root: string, untracked: readonly string[], git?: Git): string[] {
   const known = new Map<string, boolean>([['.', false]]);
+  const holdsTracked = (folder: string): boolean =>
+    git !== undefined && git(['ls-files', '-z', '--', folder]).length > 0;
   function isToolFolder(folder: string): boolean {
-    const isMarked = (): boolean => TOOL_FOLDER_MARKS.some((mark) => entryAt(join(root, folder, mark)));
-    if (!known.has(folder)) known.set(folder, isToolFolder(dirname(folder)) || isMarked());
+    const path = join(root, folder);
+    const isMarked = (): boolean =>
+      PACKAGES.test(basename(folder)) || isTaggedCache(path) || isVirtualenv(path);
+    if (!known.has(folder))
+      known.set(
+        folder,
+        isToolFolder(dirname(folder)) || isToolCache(folder) || (isMarked() && !holdsTracked(folder)),
+      );
     return known.get(folder) === true;
   }
-  return untracked.filter((path) => !TOOL_OUTPUT.test(path) && !isToolFolder(dirname(path)));
+  return untracked.filter(
+    (path) => !PACKAGES.test(basename(path)) && !isToolCache(path) && !isToolFolder(dirname(path)),
+  );
 }

@@ -1,10 +1,20 @@
-import { chmodSync, existsSync, readFileSync, rmSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { takeSnapshot } from '../../src/workspace/snapshot.ts';
 import { locateWorkspace } from '../../src/workspace/workspace.ts';
-import { writeFiles } from '../support/folders.ts';
+import { PACKAGE_ROOT, writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
 
 const LONG_AGO = new Date('2020-01-01');
@@ -75,6 +85,17 @@ const CHANGES = {
   'an ignored .env file': (p) => p.write({ '.env': 'MODE=other\n' }),
   'another Node on the same PATH': (p) => writeFiles(p.outside, { 'bin/node': '#!/bin/sh\n# 2\n' }),
   'another Python in the virtualenv': (p) => p.write({ '.venv/bin/python': '#!/bin/sh\n# 2\n' }),
+  'an edit deep inside an installed package': (p) => p.write({ 'node_modules/dep/index.js': '// 2' }),
+  'an ignored generated file': (p) => p.write({ '.git/info/exclude': 'made', 'made/deep/zero.js': '0' }),
+  'an edit of that file': (p) => p.write({ 'made/deep/zero.js': '1' }),
+  'a source file that is named like a step': (p) => p.write({ 'steps/step.1.js': '' }),
+  'a new file beside a false mark of a cache': (p) => p.write({ 'new/CACHEDIR.TAG': '', 'new/more.txt': '' }),
+  'a file whose name is not UTF-8': (p) => writeFileSync(Buffer.from(`${p.root}/caf\xe9.txt`, 'latin1'), ''),
+  'an edit of that one': (p) => writeFileSync(Buffer.from(`${p.root}/caf\xe9.txt`, 'latin1'), '2'),
+  'a link that leaves the workspace': (p) => symlinkSync(join(p.outside, 'library'), join(p.root, 'library')),
+  'an edit behind that link': (p) => writeFiles(p.outside, { 'library/deep/a.js': '' }),
+  'an editable install': (p) => p.write({ '.venv/lib/python3/site-packages/own.pth': `${p.outside}/own\n` }),
+  'an edit of its source': (p) => writeFiles(p.outside, { 'own/a.py': '' }),
   'a reinstalled npm package': (p) => reinstall(p, 'node_modules/dep', 'index.js'),
   'a reinstalled Python package': (p) => reinstall(p, '.venv/lib/python3/site-packages/dep', 'a.py'),
 };
@@ -95,6 +116,34 @@ test("staging, a touch, a withheld variable and a tool's cache do not", async ()
   p.env.UNRELATED = '1';
   expect(await ran()).toBe(false);
   expect(p.rows()).toHaveLength(1);
+});
+
+test('line ends that git does not see force a run, staged or not', async () => {
+  const { p, ran } = await passed();
+  p.write({ '.gitattributes': '* text=auto\n' });
+  p.commit();
+  expect([await ran(), await ran()]).toEqual([true, false]);
+  p.write({ 'kept.txt': 'one\r\n' });
+  p.git('add', 'kept.txt');
+  expect([await ran(), await ran()]).toEqual([true, false]);
+});
+
+test('another build of the same version reuses nothing', async () => {
+  const { p } = await passed();
+  for (const part of ['bin', 'dist', 'assets', 'dag'])
+    cpSync(join(PACKAGE_ROOT, part), join(p.outside, 'other', part), { recursive: true });
+  const other = [join(p.outside, 'other/bin/b3ubot.cjs'), 'check', '--json'];
+  const { stdout } = await execa(process.execPath, other, { cwd: p.root, env: p.env, extendEnv: false });
+  expect(JSON.parse(stdout).gates[0].cached).toBe(false);
+});
+
+test('--no-cache runs the setup again', async () => {
+  const p = project({
+    'b3ubot.yaml': 'setup: [sh, setup.sh]\nchecks: { unit: { run: ["true"] } }',
+    'setup.sh': 'printf x >> "$TMPDIR/setups"',
+  });
+  for (const words of ['check', 'check', 'check --no-cache']) await p.run(words);
+  expect(readFileSync(join(p.outside, 'setups'), 'utf8')).toBe('xx');
 });
 
 test('verify and --no-cache always run, and check reuses their pass', async () => {

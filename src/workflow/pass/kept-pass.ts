@@ -3,21 +3,23 @@ import type { Hearing, PlannedGate } from '../../checks/hearing.ts';
 import { surroundingsOf } from '../../checks/toolchain.ts';
 import { substanceOf } from '../../model/check.ts';
 import { type GateResult, gateResultSchema } from '../../model/gate-result.ts';
-import { type CacheEntry, cacheEntry, RELEASE } from '../../store/cache.ts';
+import { cacheEntry, RELEASE } from '../../store/cache.ts';
 import { digestOf } from '../../system/digest.ts';
 import type { Plan } from './plan.ts';
 
 const passesByTerms = z.record(z.string(), gateResultSchema);
 
+interface KeptPass {
+  get(disk: string): GateResult | undefined;
+  set(disk: string, result: GateResult): void;
+  drop(): void;
+}
+
 /**
  * The pass of a gate on this tree, if it was judged on the same terms. A check has one place for each tree,
  * so a later run that fails or is interrupted, on whatever terms, leaves no earlier pass looking current.
  */
-export function keptPass(
-  plan: Plan,
-  hearing: Hearing,
-  gate: PlannedGate,
-): CacheEntry<GateResult> | undefined {
+export function keptPass(plan: Plan, hearing: Hearing, gate: PlannedGate): KeptPass | undefined {
   const { check } = gate;
   // Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds.
   if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
@@ -26,11 +28,8 @@ export function keptPass(
   const terms = termsOf(plan, hearing, gate);
   const kept = entry.get() ?? {};
   return {
-    get: () => kept[terms],
-    set(result) {
-      entry.set({ ...kept, [terms]: result });
-      return result;
-    },
+    get: (disk) => kept[terms + disk],
+    set: (disk, result) => void entry.set({ ...kept, [terms + disk]: result }),
     drop: entry.drop,
   };
 }

@@ -1,21 +1,22 @@
 import type { Hearing } from '../../checks/hearing.ts';
 import type { Lab } from '../../checks/lab.ts';
 import { heldOutPaths } from '../../checks/oracle.ts';
+import { findToolchainPlaces } from '../../checks/toolchain.ts';
 import { checksOf } from '../../model/config.ts';
 import type { Dag } from '../../model/dag.ts';
 import type { GateResult, Pass } from '../../model/gate-result.ts';
 import { listSome } from '../../model/text.ts';
 import { standingProposals } from '../../model/unit.ts';
-import { takeSnapshot } from '../../workspace/snapshot.ts';
+import { findNamedPlaces, hashDisk, readDiskState } from '../../workspace/disk-state.ts';
 import { changesBetween } from '../../workspace/trees.ts';
 import { now, type Session } from '../session.ts';
+import { driftError, watchDrift } from './drift.ts';
 import { openLab } from './laboratory.ts';
 import type { Occasion } from './occasion.ts';
 import { heldTrees, type Plan } from './plan.ts';
 import { recordPass } from './record.ts';
 import { runGates } from './run-gates.ts';
 import { runSetup } from './setup.ts';
-import { aftermathOf, unsteadyError } from './steadiness.ts';
 import { Acceptances, offerTestChanges } from './test-changes.ts';
 
 /** One pass of the gates on the working tree. `check`, `verify`, `ratify` and the Stop hook all use it. */
@@ -25,14 +26,19 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
   const acceptances = new Acceptances(session, plan.mayChange);
   const lab = openLab(session, plan.config);
   emit({ kind: 'pass-started', title: occasion.title, base: plan.base, gates: plan.gates });
-  const wasSetUp = await runSetup(lab, plan);
+  const wasSetUp = await runSetup(lab, plan, session.options.cache !== false);
 
-  let snapshot = (!wasSetUp && occasion.snapshot) || takeSnapshot(workspace);
-  let unsteady: string[] = [];
+  const checks = plan.gates.map(({ check }) => check);
+  const outside = [...findNamedPlaces(workspace.root, checks), ...findToolchainPlaces(lab, checks)];
+  let state = readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
   for (let tries = 1; ; tries++) {
-    const hearing = hearingFor(session, plan, occasion, lab, snapshot.tree, acceptances);
-    const sweep = await runGates(session, plan, occasion, hearing);
-    if (sweep.ranAny) ({ snapshot, unsteady } = aftermathOf(workspace, snapshot, unsteady));
+    const hearing = hearingFor(session, plan, occasion, lab, state.snapshot.tree, acceptances);
+    const readDrift = watchDrift(workspace, checks, state);
+    const sweep = await runGates(session, plan, occasion, hearing, hashDisk(workspace, state));
+    const drift = sweep.ranAny ? readDrift() : undefined;
+    const unsteady = drift?.files ?? [];
+    state = drift?.after ?? state;
+    const { snapshot } = state;
     if (unsteady.length > 0 && tries === 1) {
       emit({
         kind: 'warning',
@@ -43,10 +49,10 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
 
     if (unsteady.length === 0)
       await offerTestChanges(session, occasion, acceptances, sweep.results(), snapshot.tree);
-    if (snapshot.tree === hearing.tree) sweep.keep();
+    if (drift?.isSteady && snapshot.tree === hearing.tree) sweep.keep(hashDisk(workspace, state));
     const gates = sweep
       .results()
-      .map((result) => (unsteady.length > 0 ? unsteadyError(result, unsteady) : result));
+      .map((result) => (unsteady.length > 0 ? driftError(result, unsteady) : result));
     const pass = {
       number: occasion.number,
       started_at,

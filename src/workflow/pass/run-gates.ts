@@ -17,8 +17,8 @@ export interface Sweep {
   ranAny: boolean;
   /** In running order, under the acceptances that there are now. */
   results(): GateResult[];
-  /** Keeps the runs and the passes for reuse. */
-  keep(): void;
+  /** Keeps the runs and the passes for reuse, for the disk as they left it. */
+  keep(disk: string): void;
 }
 
 /** Compiles the gates into the verification graph, and walks it. */
@@ -27,9 +27,10 @@ export async function runGates(
   plan: Plan,
   occasion: Occasion,
   hearing: Hearing,
+  disk: string,
 ): Promise<Sweep> {
   const { jobs = 1 } = session.options;
-  const judged = new Map<string, JudgedGate>();
+  const judged = new Map<string, GateOutcome>();
   let dag = compileGates(plan.gates, {
     unit: occasion.unit?.id ?? ADOPTED_ID,
     version: occasion.number,
@@ -44,7 +45,12 @@ export async function runGates(
   const handler: Handler<true> = async (node) => {
     const gate = plan.gates.find(({ id }) => id === node.id);
     if (!gate) throw new Error(`there is no gate ${node.id}`);
-    const outcome = await reuseOrRun(plan, hearing, gate, occasion.kind === 'check' && hearing.reusesRuns);
+    const outcome = await reuseOrRun(
+      plan,
+      hearing,
+      gate,
+      occasion.kind === 'check' && hearing.reusesRuns ? disk : undefined,
+    );
     judged.set(gate.id, outcome);
     const result = outcome.result();
     session.emit({ kind: 'gate-finished', result });
@@ -64,20 +70,23 @@ export async function runGates(
       ...inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate)),
       ...policy(),
     ],
-    keep() {
-      for (const gate of judged.values()) gate.keep();
+    keep(diskAfter) {
+      for (const gate of judged.values()) gate.keep(diskAfter);
     },
   };
 }
 
+type GateOutcome = Pick<JudgedGate, 'result'> & Pick<Sweep, 'keep'>;
+
+/** Without `disk`, no pass is reused. */
 async function reuseOrRun(
   plan: Plan,
   hearing: Hearing,
   gate: PlannedGate,
-  mayReuse: boolean,
-): Promise<JudgedGate> {
+  disk: string | undefined,
+): Promise<GateOutcome> {
   const entry = keptPass(plan, hearing, gate);
-  const kept = mayReuse ? entry?.get() : undefined;
+  const kept = disk === undefined ? undefined : entry?.get(disk);
   if (kept) return { result: () => ({ ...kept, id: gate.id, cached: true }), keep: () => undefined };
 
   // Otherwise an interrupted run would leave the earlier pass looking current.
@@ -86,9 +95,9 @@ async function reuseOrRun(
   const judged = await runGate(hearing, gate);
   return {
     result: judged.result,
-    keep() {
+    keep(diskAfter) {
       judged.keep();
-      if (judged.result().verdict === 'pass') entry?.set(judged.result());
+      if (judged.result().verdict === 'pass') entry?.set(diskAfter, judged.result());
     },
   };
 }

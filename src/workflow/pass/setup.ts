@@ -12,7 +12,7 @@ const LOCKFILE =
   /[.-]lock(b|\.json|\.yaml|\.toml|file)?$|^(npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/;
 
 /** Runs the config's `setup:` unless it has already run for these lockfiles. Says whether it ran. */
-export async function runSetup(lab: Lab, { config, gates }: Plan): Promise<boolean> {
+export async function runSetup(lab: Lab, { config, gates }: Plan, mayReuse: boolean): Promise<boolean> {
   if (!config.setup) return false;
   const { root, home } = lab.workspace;
   const folders = [...new Set(['.', ...gates.map(({ check }) => check.cwd)])].map((folder) =>
@@ -24,7 +24,7 @@ export async function runSetup(lab: Lab, { config, gates }: Plan): Promise<boole
     );
   const state = (): string => digestOf(lockfiles().map((path) => [path, readText(path)]));
   const done = cacheEntry(home, 'setup', [config.setup, folders], z.string());
-  if (done.get() === state()) return false;
+  if (mayReuse && done.get() === state()) return false;
 
   done.drop();
   const check = defineCheck({ name: 'setup', tier: 'T2', use: 'command', run: config.setup });

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { CacheEntry } from '../store/cache.ts';
+import { cacheEntry } from '../store/cache.ts';
+import { sha256File } from '../system/digest.ts';
+import { entryAt, stampFrom } from '../system/files.ts';
+import type { Edit } from './trees.ts';
+import { MODES, writeBlob } from './trees.ts';
+import type { Workspace } from './workspace.ts';
+
+/** An untracked file past this size is named in a tree by a pointer, and its content is not stored. */
+const LARGE_BYTES = 4 * 1024 * 1024;
+const POINTER_HEAD = 'A large untracked file, which b3ubot does not store.\n';
+
+const pointersSchema = z.record(
+  z.string(),
+  z.object({ stamp: z.string(), mode: z.string(), text: z.string() }),
+);
+
+function pointersEntry({ home, root }: Workspace): CacheEntry<z.infer<typeof pointersSchema>> {
+  return cacheEntry(home, 'large-files', root, pointersSchema);
+}
+
+/** The tree entries for the large ones among these untracked files. */
+export function writePointers(workspace: Workspace, untracked: readonly string[]): Edit[] {
+  const large = untracked.filter((path) => (entryAt(join(workspace.root, path))?.size ?? 0) > LARGE_BYTES);
+  if (large.length === 0) return [];
+  const known = pointersEntry(workspace).get() ?? {};
+  const pointers = large.map((path) => {
+    const file = join(workspace.root, path);
+    const stats = entryAt(file);
+    const stamp = stampFrom(stats);
+    if (known[path]?.stamp === stamp) return [path, known[path]] as const;
+    const text = `${POINTER_HEAD}sha256 ${sha256File(file)}\nsize ${stats?.size}\n`;
+    return [path, { stamp, text, mode: (stats?.mode ?? 0) & 0o100 ? MODES.executable : MODES.file }] as const;
+  });
+  pointersEntry(workspace).set({ ...known, ...Object.fromEntries(pointers) });
+  return pointers.map(([path, { mode, text }]) => [path, { mode, hash: writeBlob(workspace, text) }]);
+}
