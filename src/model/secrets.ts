@@ -1,4 +1,5 @@
 import { unescape as urlDecode, escape as urlEncode } from 'node:querystring';
+import { fragmentFinder } from './secret-fragments.ts';
 
 export const MASKED = '[masked]';
 
@@ -12,7 +13,7 @@ const ORDINARY_WORD =
 const NUMBER = /^[\d.,_]{1,11}[a-z]{0,2}$/;
 const PATH = /^(?:~|\.{1,2})?\//;
 const URL_SECRET =
-  /:\/\/[^\s/:@]*:([^\s/]+)@|:\/\/([^\s/:@]{20,})@|[?&;]\s?\w{0,20}(?:password|pwd|token|secret|key|sig)=([^\s&;#]+)/gi;
+  /:\/\/[^\s/:@]*:([^\s/]{1,1000})@|:\/\/([^\s/:@]{20,})@|[?&;]\s?\w{0,20}(?:password|pwd|token|secret|key|sig)=([^\s&;#"']+)/gi;
 
 /** Each starts with a literal and never rescans what it has read, so a search takes linear time. */
 const KEY_SHAPES = [
@@ -40,13 +41,21 @@ export function secretValues(variables: Record<string, string | undefined>): str
   return [...new Set(found.filter((value) => !isOrdinary(value)))];
 }
 
-/** Hides these values, in the forms that programs print them in, and anything shaped like a well-known key. */
+/** Hides these values, whole or in part, in the forms that programs print them in, and anything shaped like a well-known key. */
 export function maskFor(values: readonly string[]): (text: string) => string {
-  const forms = [...new Set(values.flatMap(formsOf))]
-    .filter((form) => !MASKED.includes(form))
-    .sort((a, b) => b.length - a.length);
-  return (text) =>
-    forms.reduce((masked, form) => masked.replaceAll(form, MASKED), text).replace(KEY_SHAPE, MASKED);
+  const forms = [...new Set(values.flatMap(formsOf))].filter((form) => !MASKED.includes(form));
+  if (forms.length === 0) return (text) => text.replace(KEY_SHAPE, MASKED);
+  const findFragments = fragmentFinder(forms);
+  return (text) => {
+    // Shapes go first, since a key that has lost a part no longer has its shape.
+    const rest = text.replace(KEY_SHAPE, MASKED);
+    let [masked, done] = ['', 0];
+    for (const [start, end] of findFragments(rest)) {
+      if (start >= done) masked += rest.slice(done, start) + MASKED;
+      done = Math.max(done, end);
+    }
+    return masked + rest.slice(done);
+  };
 }
 
 function formsOf(value: string): string[] {
@@ -55,7 +64,7 @@ function formsOf(value: string): string[] {
     .split(/\r?\n|\\n/)
     .map((line) => line.trim())
     .filter((line) => !isOrdinary(line) && !line.startsWith('-----'));
-  return [value, ...lines].flatMap((text) => [
+  return [...(value.includes('-----BEGIN') ? [] : [value]), ...lines].flatMap((text) => [
     text,
     JSON.stringify(text).slice(1, -1),
     urlEncode(text),
@@ -63,10 +72,10 @@ function formsOf(value: string): string[] {
   ]);
 }
 
-function secretsInUrl(value: string): string[] {
+export function secretsInUrl(value: string): string[] {
   return [...value.matchAll(URL_SECRET)].flatMap(([, password, token, parameter]) => {
     const secret = password ?? token ?? parameter ?? '';
-    return [secret, urlDecode(secret)];
+    return [secret, urlDecode(secret)].filter((form) => !isOrdinary(form));
   });
 }
 

@@ -10,7 +10,7 @@ import { GitError } from '../system/git.ts';
 import { runProcess, type Spawn } from '../system/process.ts';
 import { stopwatch } from '../system/stopwatch.ts';
 import { processScratch } from '../workspace/scratch/area.ts';
-import { maskOf } from '../workspace/secrets.ts';
+import { SecretMask } from '../workspace/secrets.ts';
 import { locateWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { findNamedUnit } from './find-unit.ts';
 import type { Options, Person, Ports } from './ports.ts';
@@ -38,14 +38,14 @@ export async function withSession<T>(
   use: (session: Session) => T | Promise<T>,
 ): Promise<T> {
   const { workspace, unitName } = locate(words, ports);
-  const mask = maskOf(workspace, ports.shell);
+  const secrets = new SecretMask(workspace, ports.shell);
   const session = {
     ...ports,
     workspace,
     unitName,
     options,
-    mask,
-    spawn: supervised(workspace, ports, mask),
+    mask: secrets.apply,
+    spawn: supervised(workspace, ports, secrets),
     calls: [],
   };
   try {
@@ -115,7 +115,7 @@ function locate(
     : { workspace: here, unitName: first };
 }
 
-function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask']): Spawn {
+function supervised({ home }: Workspace, { signal }: Ports, secrets: SecretMask): Spawn {
   return async (launch) => {
     const elapsed = stopwatch();
     let forget: (() => void) | undefined;
@@ -125,9 +125,10 @@ function supervised({ home }: Workspace, { signal }: Ports, mask: Session['mask'
       return ending;
     } finally {
       forget?.();
+      secrets.expire();
       recordDeed(home, {
         op: 'run',
-        argv: launch.argv.map(mask),
+        argv: launch.argv.map(secrets.apply),
         cwd: launch.cwd,
         ending: ending?.kind ?? 'interrupted',
         exit_code: ending?.kind === 'exited' ? ending.code : undefined,

@@ -18,6 +18,9 @@ import { withReview } from '../review/recorded.ts';
 import type { Session } from '../session.ts';
 import { readStep } from '../step.ts';
 
+/** An ignored file may hold one of these hashes too, which makes it no secret. */
+const HASH_FIELD = /^(tree|commit|since|key)$/;
+
 interface Subject {
   unit: Unit | undefined;
   passes: readonly Pass[];
@@ -88,7 +91,7 @@ function plannedIn(
 }
 
 function masked(evidence: Evidence, mask: Session['mask']): Evidence {
-  return JSON.parse(JSON.stringify(evidence), (_, value) =>
-    typeof value === 'string' ? mask(value) : value,
+  return JSON.parse(JSON.stringify(evidence), (field, value) =>
+    typeof value === 'string' && !HASH_FIELD.test(field) ? mask(value) : value,
   );
 }
