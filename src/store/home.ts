@@ -35,7 +35,7 @@ export function homeFor(root: string, gitDir: string | undefined, shared: string
   return homeAt(folder, shared ? digestOf(root).slice(0, 12) : 'local');
 }
 
-function homeAt(root: string, workspace = 'local'): Home {
+export function homeAt(root: string, workspace = 'local'): Home {
   return { root, workspace, own: join(root, 'workspaces', workspace) };
 }
 

@@ -3,6 +3,7 @@ import type { Verdict } from '../model/verdict.ts';
 import { rowsFromEnd } from '../store/rows.ts';
 import { unitsOn } from '../store/units.ts';
 import { VERIFICATIONS, type Verification, verificationSchema } from '../store/verifications.ts';
+import { listFormerHomes } from '../store/worktree-home.ts';
 import { stepFilesIn } from '../workspace/own-files.ts';
 import { readFrozen } from './evidence/frozen.ts';
 import { currentUnit } from './find-unit.ts';
@@ -26,7 +27,7 @@ export interface Log {
   more: boolean;
 }
 
-/** The rows of the log, with those that only a closed unit's frozen evidence holds in this clone. */
+/** The rows of the log, with those that only a closed unit's frozen evidence or a removed worktree's home holds. */
 export function log(
   session: Session,
   { all, gate = [], verdict = [], since, limit = Infinity }: LogFilters,
@@ -51,7 +52,12 @@ export function log(
     if (latest.length > limit) break;
   }
   const frozen = stepFilesIn(workspace.root).flatMap((step) => readFrozen(workspace, step)?.rows ?? []);
-  const known = new Map([...frozen.filter(isWanted), ...latest.reverse()].map((row) => [row.hash, row]));
+  const former = (id === null ? listFormerHomes(workspace.home) : []).flatMap((home) =>
+    [...rowsFromEnd(home, VERIFICATIONS, verificationSchema)].reverse(),
+  );
+  const known = new Map(
+    [...[...frozen, ...former].filter(isWanted), ...latest.reverse()].map((row) => [row.hash, row]),
+  );
   const rows = [...known.values()].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
   return { unit: id, rows: rows.slice(-limit), more: rows.length > limit };
 }

@@ -1,4 +1,5 @@
 import { isPruningDue, markPruned, pruneHome } from '../store/retention.ts';
+import { listFormerHomes } from '../store/worktree-home.ts';
 import { tryWriterLock, UPKEEP } from '../store/writer-lock.ts';
 import { errorCode, errorMessage } from '../system/errors.ts';
 import { GitError } from '../system/git.ts';
@@ -25,7 +26,7 @@ function pruneDataHome(workspace: Workspace): void {
   if ('holder' in lock) return;
   try {
     if (!isPruningDue(home)) return;
-    pruneHome(home);
+    for (const each of [home, ...listFormerHomes(home)]) pruneHome(each);
     pruneSnapshots(workspace);
     markPruned(home);
   } finally {

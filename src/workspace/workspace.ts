@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { Fault, Refusal } from '../model/problem.ts';
 import { createHome, type Home, homeFor } from '../store/home.ts';
 import { recordDeed } from '../store/trail.ts';
+import { openWorktreeHome } from '../store/worktree-home.ts';
 import { entryAt, makeFolder } from '../system/files.ts';
 import { type Git, GitError, gitAnswer, gitLine, runGit } from '../system/git.ts';
 
@@ -24,13 +25,16 @@ export interface Workspace {
 
 const NO_BRANCH = '(no branch)';
 
-/** The repository that holds a folder, or else the folder itself. Nothing is written. */
+/** The repository that holds a folder, or else the folder itself. Nothing is written but a linked worktree's way to its home. */
 export function locateWorkspace(folder: string, sharedHome: string | undefined): Workspace {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal(`${folder} is not a folder`, 'name the folder of a project, or run this inside one');
   }
-  const { root, repository, head } = findRepository(realpathSync(folder));
-  const home = homeFor(root, repository?.gitDir, sharedHome);
+  const { root, repository, commonDir, head } = findRepository(realpathSync(folder));
+  const home =
+    !sharedHome && repository && commonDir && repository.gitDir !== commonDir
+      ? openWorktreeHome(repository.gitDir, commonDir)
+      : homeFor(root, repository?.gitDir, sharedHome);
   const branch = head?.startsWith('refs/') ? head.replace(/^refs\/heads\//, '') : NO_BRANCH;
   return { root, home, branch, repository, git: privateGit(root, home, repository) };
 }
@@ -51,16 +55,22 @@ export function objectStores({
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 
-function findRepository(folder: string): { root: string; repository?: Repository; head?: string } {
-  const places = ['--show-toplevel', '--absolute-git-dir', '--git-path', 'objects'];
+function findRepository(folder: string): {
+  root: string;
+  repository?: Repository;
+  commonDir?: string;
+  head?: string;
+} {
+  const places = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--git-path', 'objects'];
   const question = ['rev-parse', ...places, '--revs-only', '--symbolic-full-name', 'HEAD'];
   try {
-    const [root = '', gitDir = '', objects = '', named] = gitLine(runGit, question, { cwd: folder }).split(
-      '\n',
-    );
+    const [root = '', gitDir = '', common = '', objects = '', named] = gitLine(runGit, question, {
+      cwd: folder,
+    }).split('\n');
     // `rev-parse` does not name a branch that has no commit yet.
     const head = named ?? gitAnswer(runGit, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: root });
-    return { root, repository: { gitDir, objects: resolve(folder, objects) }, head };
+    const commonDir = realpathSync(resolve(folder, common));
+    return { root, commonDir, repository: { gitDir, objects: resolve(folder, objects) }, head };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     if (error.message.includes('not a git repository (or any')) return { root: folder };

@@ -2,11 +2,14 @@ import type { Pass } from '../../model/gate-result.ts';
 import type { Unit } from '../../model/unit.ts';
 import { rowsFromEnd } from '../../store/rows.ts';
 import { VERIFICATIONS, type Verification, verificationSchema } from '../../store/verifications.ts';
+import { listFormerHomes } from '../../store/worktree-home.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-/** This workspace's rows of the verification log, oldest first. */
+/** This workspace's rows of the verification log, oldest first, after those of worktrees that were removed. */
 export function allRows({ home }: Workspace): Verification[] {
-  return [...rowsFromEnd(home, VERIFICATIONS, verificationSchema)].reverse();
+  return [...listFormerHomes(home), home].flatMap((each) =>
+    [...rowsFromEnd(each, VERIFICATIONS, verificationSchema)].reverse(),
+  );
 }
 
 export function rowsOfUnit({ home }: Workspace, unit: Unit): Verification[] {
