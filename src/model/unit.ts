@@ -22,6 +22,10 @@ export const proposalSchema = z.object({
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 
+/** The permissions that git does not record, by path. A folder's path ends in `/`, and `null` is for what was absent. */
+export const modesSchema = z.record(z.string(), z.nullable(z.number()));
+export type Modes = z.infer<typeof modesSchema>;
+
 const appliedSchema = z.object({
   ...proposalSchema.shape,
   at: z.string(),
@@ -32,6 +36,8 @@ const appliedSchema = z.object({
   repair: z.number(),
   summary: z.string(),
   undone: z.boolean(),
+  /** As they were before it. */
+  modes: z.optional(modesSchema),
 });
 export type Applied = z.infer<typeof appliedSchema>;
 

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import type { Evidence } from '../model/evidence/evidence.ts';
+import { confinedToFinalChange } from '../model/evidence/final-change.ts';
 import { retroOf } from '../model/evidence/retro.ts';
 import { outcomeOfPass } from '../model/gate-result.ts';
 import { Refusal } from '../model/problem.ts';
@@ -6,11 +8,12 @@ import { type Action, nextCommand, requireLegal } from '../model/states.ts';
 import { listSome } from '../model/text.ts';
 import { isAdopted, moved, standingProposals, type Unit } from '../model/unit.ts';
 import { recordLanding } from '../store/landed.ts';
-import { entryAt } from '../system/files.ts';
+import { entryAt, readText } from '../system/files.ts';
 import { diffOf } from '../workspace/diff.ts';
 import { writeFile } from '../workspace/files.ts';
 import { takeSnapshot } from '../workspace/snapshot.ts';
 import { changesBetween } from '../workspace/trees.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { type Frozen, filesBeside, fitToCommit, freeze, readFrozen } from './evidence/frozen.ts';
 import { gatherEvidence } from './evidence/gather.ts';
 import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
@@ -93,15 +96,46 @@ function verifiedTree({ workspace }: Session, unit: Unit): string {
 
 function writeRecords(session: Session, unit: Unit, tree: string): Frozen {
   const { workspace, mask } = session;
-  const { step = '', instance, passes, base, ratification } = unit;
+  const { step = '', instance, base, ratification } = unit;
   // A ledger that cannot be read refuses now, while nothing is changed.
   readLedger(workspace);
-  const evidence = fitToCommit(gatherEvidence(session, { unit, passes, tree }));
+  const evidence = evidenceToCommit(session, unit, tree);
   const diff = base ? mask(diffOf(workspace, base.tree, tree).patch) : '';
-  writeFile(workspace, filesBeside(step).diff, diff);
+  requireFreeNames(workspace, step, diff);
   writeFile(workspace, filesBeside(step).retro, retroOf(evidence, diff));
+  writeFile(workspace, filesBeside(step).diff, diff);
   const head = { ...evidence, instance, step_hash: ratification?.step_hash };
   return freeze(workspace, step, { evidence: head, rows: rowsOfUnit(workspace, unit) });
+}
+
+function evidenceToCommit(session: Session, unit: Unit, tree: string): Evidence {
+  const { passes, base } = unit;
+  const changedIn = (other: string): string[] =>
+    changesBetween(session.workspace, base?.tree ?? other, other).map(({ path }) => path);
+  const finalPaths = new Set(changedIn(tree));
+  const otherTrees = passes
+    .map((pass) => pass.tree)
+    .filter((other) => changedIn(other).some((path) => !finalPaths.has(path)));
+  const evidence = gatherEvidence(session, { unit, passes, tree });
+  return fitToCommit(confinedToFinalChange(evidence, finalPaths, new Set(otherTrees)));
+}
+
+/** What an earlier `close` wrote may be replaced. A diff has no mark of its own, so it goes by the retro, which is written first. */
+function requireFreeNames(workspace: Workspace, step: string, diff: string): void {
+  const names = filesBeside(step);
+  const read = (path: string): string | undefined => readText(join(workspace.root, path));
+  const hasRetro = /^Retro -- .*\s+Step: {5}.*\s+State: {4}/.test(read(names.retro) ?? '');
+  const isOurs = {
+    [names.retro]: hasRetro,
+    [names.diff]: hasRetro || read(names.diff) === diff,
+    [names.evidence]: readFrozen(workspace, step) !== undefined,
+  };
+  const taken = Object.values(names).find((path) => entryAt(join(workspace.root, path)) && !isOurs[path]);
+  if (taken === undefined) return;
+  throw new Refusal(
+    `closing would overwrite ${taken}, which b3ubot did not write`,
+    `move ${taken} to another folder, then run this again`,
+  );
 }
 
 /** Each of these can be done twice, and the state comes last. */

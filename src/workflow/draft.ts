@@ -65,6 +65,12 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
     };
   }
 
+  if (drafted && readFile(workspace, path, LIMITS.stepFileBytes) !== existing)
+    throw new Refusal(
+      `${path} was edited while the provider drafted it, and is left as it is`,
+      'run this again',
+    );
+
   const work = new Work(session, {
     ...unit,
     id: drafted?.unit ?? unit.id,

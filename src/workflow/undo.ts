@@ -31,7 +31,9 @@ export function undo(session: Session, { all = false } = {}): Result {
 
   const work = new Work(session, unit);
   const marked = recorded.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
-  applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), () => work.save({ [list]: marked }));
+  const earliestModes = Object.assign({}, ...proposals.map(({ modes }) => modes).reverse());
+  const record = (): void => work.save({ [list]: marked });
+  applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), record, earliestModes);
   const files = [...new Set(proposals.flatMap((proposal) => proposal.files))];
   return {
     outcome: 'green',

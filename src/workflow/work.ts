@@ -5,7 +5,7 @@ import type { State } from '../model/states.ts';
 import { moved, type Unit } from '../model/unit.ts';
 import { branchFolder } from '../store/home.ts';
 import { saveUnit } from '../store/units.ts';
-import { replaceFile } from '../system/files.ts';
+import { readText, replaceFile } from '../system/files.ts';
 import { writeFile } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { now, type Session } from './session.ts';
@@ -35,12 +35,18 @@ export class Work {
   }
 }
 
-/** Beside the step. An adopted working tree has none, and nothing of it may appear in the user's tree. */
+/** Beside the step, unless a person's file has that name. An adopted working tree has no step, and nothing of it may appear in the user's tree. */
 export function publishDag(
   workspace: Workspace,
   { id, step, branch }: Pick<Unit, 'id' | 'step' | 'branch'>,
   dag: Dag,
 ): void {
-  if (step) writeFile(workspace, step.replace(/txt$/i, `${dag.kind}.dag`), printDag(dag));
+  const path = step?.replace(/txt$/i, `${dag.kind}.dag`);
+  if (path && isFreeForDag(join(workspace.root, path), dag)) writeFile(workspace, path, printDag(dag));
   else replaceFile(join(branchFolder(workspace.home, branch), `${id}.${dag.kind}.dag`), printDag(dag));
+}
+
+function isFreeForDag(file: string, { kind }: Dag): boolean {
+  const text = readText(file);
+  return !text || (text.startsWith('schema: ') && text.includes(`\nkind: ${kind}`));
 }

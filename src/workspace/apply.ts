@@ -1,14 +1,16 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Patch } from '../model/unit.ts';
+import { type Modes, modesSchema, type Patch } from '../model/unit.ts';
 import { readStored, writeStored } from '../store/stored.ts';
 import { sha256 } from '../system/digest.ts';
 import { entryAt, filesUnder, readText, remove, syncFolder } from '../system/files.ts';
 import {
   blockerAbove,
+  DRAFT_NAME,
   deleteEntry,
-  draftPathFor,
+  foldersAbove,
   isOnDisk,
+  readModes,
   removeEmptyFoldersAbove,
   writeEntry,
 } from './disk.ts';
@@ -21,6 +23,8 @@ const journalSchema = z.object({
   after: z.string(),
   witness: z.string(),
   digest: z.string(),
+  modes: z._default(modesSchema, {}),
+  draft: z._default(z.string(), '.b3ubot-writing'),
 });
 
 export function reversed({ before, after }: Patch): Patch {
@@ -46,19 +50,32 @@ function inTheWayOf(root: string, newFile: string): string[] {
 /**
  * Writes all of a patch or none. It counts as written once `record` has rewritten the file `witness`;
  * until then a failure here, or the next command after a crash, takes it back.
+ * `record` gets the modes that were there, and undoing the patch gives them back as `restored`.
  */
-export function applyPatch(workspace: Workspace, patch: Patch, witness: string, record: () => void): void {
-  const { before, after } = patch;
+export function applyPatch(
+  workspace: Workspace,
+  { before, after }: Patch,
+  witness: string,
+  record: (modes: Modes) => void,
+  restored: Modes = {},
+): void {
+  const changes = changesBetween(workspace, before, after);
+  const modes = readModes(
+    workspace.root,
+    changes.map(({ path }) => path),
+  );
   const journal = {
     before,
     after,
     witness: relative(workspace.home.own, witness),
     digest: digestAt(witness),
+    modes,
+    draft: DRAFT_NAME,
   };
   writeStored(journalFile(workspace), journal);
   try {
-    write(workspace, changesBetween(workspace, before, after));
-    record();
+    write(workspace, changes, restored, modes);
+    record(modes);
   } finally {
     settleUnfinishedApply(workspace);
   }
@@ -77,32 +94,29 @@ export function settleUnfinishedApply(workspace: Workspace): void {
   remove(journalFile(workspace));
 }
 
-function takeBack(workspace: Workspace, patch: Patch): void {
+function takeBack(workspace: Workspace, { modes, draft, ...patch }: z.infer<typeof journalSchema>): void {
   const { root } = workspace;
   const back = changesBetween(workspace, patch.after, patch.before);
   for (const { path } of back.filter(({ path }) => !blockerAbove(root, path))) {
-    remove(draftPathFor(join(root, path)));
-    removeEmptyFoldersAbove(root, path);
+    remove(join(root, dirname(path), draft));
+    removeEmptyFoldersAbove(root, path, modes);
   }
   const written = back.filter(({ path, before }) => isOnDisk(workspace, path, before));
   const leaving = new Set(written.flatMap(({ path, after }) => (after ? [] : path)));
   const hasRoom = ({ path, before }: Change): boolean =>
     before !== undefined || inTheWayOf(root, path).every((other) => leaving.has(other));
-  write(workspace, written.filter(hasRoom));
+  write(workspace, written.filter(hasRoom), modes);
 }
 
-function write(workspace: Workspace, changes: readonly Change[]): void {
-  for (const { path, after } of changes) if (!after) deleteEntry(workspace, path);
-  for (const { path, after } of changes) if (after) writeEntry(workspace, path, after);
+function write(workspace: Workspace, changes: readonly Change[], restored: Modes, present: Modes = {}): void {
+  const modes = { ...present, ...restored };
+  for (const { path, after } of changes) if (!after) deleteEntry(workspace, path, restored);
+  for (const { path, after } of changes) if (after) writeEntry(workspace, path, after, modes);
   // The record that follows must not reach the disk before these names do.
-  for (const folder of new Set(changes.flatMap(({ path }) => foldersAbove(path)))) {
+  for (const folder of new Set(['.', ...changes.flatMap(({ path }) => foldersAbove(path))])) {
     const onDisk = join(workspace.root, folder);
     if (entryAt(onDisk)?.isDirectory()) syncFolder(onDisk);
   }
-}
-
-function foldersAbove(path: string): string[] {
-  return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
 function journalFile({ home }: Workspace): string {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import {
   chmodSync,
   lstatSync,
+  mkdirSync,
   readFileSync,
   readlinkSync,
   renameSync,
@@ -11,9 +12,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Modes } from '../model/unit.ts';
 import { recordDeed } from '../store/trail.ts';
 import { tolerating } from '../system/errors.ts';
-import { entryAt, inNewFolder, listFolder, remove } from '../system/files.ts';
+import { draftOf, entryAt, listFolder } from '../system/files.ts';
 import { type Entry, MODES, readBlob, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -63,27 +65,59 @@ export function blockerAbove(root: string, path: string): string | undefined {
   );
 }
 
-export function draftPathFor(file: string): string {
-  return join(dirname(file), '.b3ubot-writing');
+/** What this process calls a file in any folder while it writes it. */
+export const DRAFT_NAME = draftOf('.writing');
+
+/** Outermost first. */
+export function foldersAbove(path: string): string[] {
+  return dirname(path) === '.' ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 }
 
-/** Replaces the file in one step, keeping the permissions that git does not record. */
-export function writeEntry(workspace: Workspace, path: string, entry: Entry): void {
+/** Of these files and the folders that they are in. */
+export function readModes(root: string, paths: readonly string[]): Modes {
+  const read = (path: string, kind: 'isFile' | 'isDirectory'): number | null => {
+    const stats = entryAt(join(root, path));
+    return stats?.[kind]() ? stats.mode & 0o7777 : null;
+  };
+  return Object.fromEntries([
+    ...paths.map((path) => [path, read(path, 'isFile')]),
+    ...[...new Set(paths.flatMap(foldersAbove))].map((folder) => [`${folder}/`, read(folder, 'isDirectory')]),
+  ]);
+}
+
+/** Replaces the file in one step. It keeps its permissions, and what must be made anew gets those of `modes`. */
+export function writeEntry(workspace: Workspace, path: string, entry: Entry, modes: Modes): void {
   recordDeed(workspace.home, { op: 'write', path });
+  for (const folder of foldersAbove(path)) restoreFolder(join(workspace.root, folder), modes[`${folder}/`]);
   const file = join(workspace.root, path);
-  const draft = inNewFolder(draftPathFor(file));
+  const draft = join(dirname(file), DRAFT_NAME);
   const content = readBlob(workspace, entry.hash);
   const old = entryAt(file);
-  remove(draft);
   if (entry.mode === MODES.link) {
     symlinkSync(content, draft);
   } else {
     const isExecutable = entry.mode === MODES.executable;
-    writeFileSync(draft, content, { mode: isExecutable ? 0o777 : 0o666, flush: true });
-    if (old?.isFile()) chmodSync(draft, withExecutable(old.mode, isExecutable));
+    const kept = keptMode(old?.isFile() ? old.mode & 0o7777 : undefined, modes[path]);
+    const mode = kept === undefined ? undefined : withExecutable(kept, isExecutable);
+    writeFileSync(draft, content, { mode: mode ?? (isExecutable ? 0o777 : 0o666), flush: true });
+    if (mode !== undefined) chmodSync(draft, mode);
   }
   if (old?.isDirectory()) removeEmptyFolders(file);
   renameSync(draft, file);
+}
+
+function restoreFolder(folder: string, mode: number | null | undefined): void {
+  if (entryAt(folder)) return;
+  mkdirSync(folder, { mode: mode ?? 0o777 });
+  if (typeof mode === 'number') chmodSync(folder, mode);
+}
+
+/** The recorded mode, unless the person has set another since. */
+function keptMode(present: number | undefined, recorded: number | null | undefined): number | undefined {
+  if (typeof recorded !== 'number') return present;
+  return present === undefined || present === withExecutable(recorded, Boolean(present & 0o100))
+    ? recorded
+    : present;
 }
 
 /** Fails if any of them holds a file. */
@@ -98,15 +132,16 @@ function withExecutable(mode: number, isExecutable: boolean): number {
   return isExecutable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
 }
 
-/** Folders that this leaves empty go too, as they do in a checkout. */
-export function deleteEntry({ root, home }: Workspace, path: string): void {
+/** Folders that this leaves empty go too, as they do in a checkout, but for those that `kept` has a mode for. */
+export function deleteEntry({ root, home }: Workspace, path: string, kept: Modes): void {
   recordDeed(home, { op: 'delete', path });
   rmSync(join(root, path), { force: true });
-  removeEmptyFoldersAbove(root, path);
+  removeEmptyFoldersAbove(root, path, kept);
 }
 
-export function removeEmptyFoldersAbove(root: string, path: string): void {
-  for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) {
+export function removeEmptyFoldersAbove(root: string, path: string, kept: Modes): void {
+  for (const folder of foldersAbove(path).reverse()) {
+    if (typeof kept[`${folder}/`] === 'number') return;
     tolerating(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EBUSY'], () =>
       rmdirSync(join(root, folder)),
     );

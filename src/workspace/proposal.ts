@@ -1,14 +1,16 @@
-import { readlinkSync } from 'node:fs';
+import { copyFileSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { LIMITS, sizeText } from '../model/limits.ts';
 import { Fault } from '../model/problem.ts';
 import { listSome } from '../model/text.ts';
-import type { Proposal } from '../model/unit.ts';
-import { entryAt, readText } from '../system/files.ts';
+import type { Patch, Proposal } from '../model/unit.ts';
+import { sha256 } from '../system/digest.ts';
+import { entryAt, readText, remove, stampOf } from '../system/files.ts';
 import { gitLine, gitRecords } from '../system/git.ts';
 import { patchOf } from './compose.ts';
-import { entryOnDisk, isFileOrLink, isSameEntry } from './disk.ts';
+import { entryOnDisk, isFileOrLink, isOnDisk, isSameEntry } from './disk.ts';
+import { findUnignored } from './ignore-rules.ts';
 import { isOwnFile, ownFilesIn } from './own-files.ts';
 import { targetWithin } from './scratch/fence.ts';
 import type { ProviderCopy } from './scratch/for-provider.ts';
@@ -16,6 +18,8 @@ import { takeSnapshot, updateIndex } from './snapshot.ts';
 import { workAmong } from './status.ts';
 import { type Change, changesBetween, type Entry, editTree, entriesOf, keepTrees } from './trees.ts';
 import type { Workspace } from './workspace.ts';
+
+const LARGEST_HASHED = 4 * 1024 * 1024;
 
 export interface Bounds {
   /** Globs for files that the provider keeps for itself. */
@@ -29,6 +33,7 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
   const ownText = (): Map<string, string | undefined> =>
     new Map(ownFilesIn(copy.root).map((path) => [path, readText(join(copy.root, path))]));
   const ownBefore = ownText();
+  const given = handOver(workspace, copy);
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
   return () => {
@@ -59,28 +64,73 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
 
     const judged = stage(workspace, copy, paths);
-    const original = originalsOf(workspace, copy.tree);
+    const original = originalsOf(workspace, copy.tree, given);
     const onDisk = paths
       .map((path) => ({ path, before: original(path), after: entryOnDisk(workspace, copy.root, path) }))
       .filter(({ before, after }) => !isSameEntry(before, after));
-    return proposalOf(workspace, copy.tree, judged, onDisk);
+    const proposal = proposalOf(workspace, copy.tree, judged, onDisk);
+    refuseUnignoring(workspace, proposal);
+    return proposal;
   };
 }
 
-/** A file's bytes as the provider found them. If the user has edited it since, that is not what is on disk. */
-function originalsOf(workspace: Workspace, tree: string): (path: string) => Entry | undefined {
+/** An ignored file that came into the tree would reach the next provider, the diff and the evidence. */
+export function refuseUnignoring(workspace: Workspace, patch: Patch): void {
+  refuse(
+    'would make git stop ignoring files',
+    findUnignored(workspace, patch),
+    'if that is wanted, edit .gitignore yourself; then run this again',
+  );
+}
+
+/** Gives the copy the user's real bytes, which a filter of git's may hide, and notes what they were. */
+function handOver({ root }: Workspace, copy: ProviderCopy): Map<string, string | undefined> {
+  return new Map(
+    copy.files.map((path) => {
+      const [original, copied] = [join(root, path), join(copy.root, path)];
+      const fingerprint = readFingerprint(original);
+      if (fingerprint !== undefined && fingerprint !== readFingerprint(copied)) {
+        remove(copied);
+        copyFileSync(original, copied);
+      }
+      return [path, fingerprint];
+    }),
+  );
+}
+
+function readFingerprint(file: string): string | undefined {
+  const stats = entryAt(file);
+  if (!stats?.isFile()) return undefined;
+  return stats.size > LARGEST_HASHED ? stampOf(file) : `${stats.mode & 0o100} ${sha256(readFileSync(file))}`;
+}
+
+/** A file's bytes as the provider found them. If the user has edited it since, that is never what is on disk. */
+function originalsOf(
+  workspace: Workspace,
+  tree: string,
+  given: ReadonlyMap<string, string | undefined>,
+): (path: string) => Entry | undefined {
   const known = entriesOf(workspace, tree);
   const edited = new Set(
     changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path),
   );
-  return (path) =>
-    known.has(path) && !edited.has(path) ? entryOnDisk(workspace, workspace.root, path) : known.get(path);
+  return (path) => {
+    const entry = known.get(path);
+    if (!entry || edited.has(path)) return entry;
+    if (given.get(path) === readFingerprint(join(workspace.root, path)))
+      return entryOnDisk(workspace, workspace.root, path);
+    return isOnDisk(workspace, path, entry) ? undefined : entry;
+  };
 }
 
-function refuse(offence: string, paths: readonly string[]): void {
+function refuse(
+  offence: string,
+  paths: readonly string[],
+  next = 'choose another --provider, or run this again',
+): void {
   if (paths.length === 0) return;
   const message = `the proposal was refused whole, since it ${offence}: ${listSome(paths)}`;
-  throw new Fault(message, 'choose another --provider, or run this again');
+  throw new Fault(message, next);
 }
 
 function leadsOut(copy: ProviderCopy, link: string): boolean {

@@ -7,18 +7,19 @@ import { type Egress, newRunId, readEgress } from '../../store/egress.ts';
 import { unitFile } from '../../store/units.ts';
 import { applyPatch, conflictsWith } from '../../workspace/apply.ts';
 import { diffOf } from '../../workspace/diff.ts';
-import { watchForProposal } from '../../workspace/proposal.ts';
+import { refuseUnignoring, watchForProposal } from '../../workspace/proposal.ts';
 import { takeSnapshot } from '../../workspace/snapshot.ts';
 import { callProvider } from '../provider-call.ts';
 import { now, personToAsk } from '../session.ts';
 import type { Work } from '../work.ts';
 import { assembleContext, contextOfCall } from './context.ts';
+import { findReverts } from './reverts.ts';
 
 export type Halt =
   | { kind: 'gave-up'; reason: string }
   | { kind: 'no-change' | 'going-in-circles' | 'declined' }
   | { kind: 'sent-back'; note: string; proposal: Proposal }
-  | { kind: 'conflict'; files: string[] };
+  | { kind: 'conflict' | 'revert'; files: string[] };
 
 export interface Commission {
   config: Config;
@@ -78,7 +79,15 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       const { proposal, provider } = egress;
       const { files, patch } = diffOf(workspace, proposal.before, proposal.after);
       emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
-      const decision = await personToAsk(session)?.decide();
+      const person = personToAsk(session);
+      const reverted = findReverts(workspace, work.unit, proposal);
+      if (reverted.length > 0 && !person) {
+        saveExecution(work, { call: undefined });
+        return { detail: "it takes a person's change out", halt: { kind: 'revert', files: reverted } };
+      }
+      if (reverted.length > 0)
+        emit({ kind: 'warning', text: `this repair takes your own change out of ${listSome(reverted)}` });
+      const decision = await person?.decide();
       if (decision?.choice === 'decline') return { detail: 'declined', halt: { kind: 'declined' } };
       if (decision?.choice === 'send-back')
         return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
@@ -92,6 +101,8 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       if (isApplied(work, id)) return { detail };
       const files = conflictsWith(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
+      // An ignored file may have appeared since the proposal was made.
+      refuseUnignoring(workspace, proposal);
       const applied = {
         ...proposal,
         at: now(),
@@ -101,8 +112,8 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
         summary: summaryOf(egress),
         undone: false,
       };
-      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), () =>
-        work.save({ applied: [...work.unit.applied, applied] }),
+      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), (modes) =>
+        work.save({ applied: [...work.unit.applied, { ...applied, modes }] }),
       );
       emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
       return { detail };

@@ -111,6 +111,8 @@ export function describeHalt(halt: FinalHalt): string {
   switch (halt.kind) {
     case 'gave-up':
       return `the provider gave up: ${halt.reason}`;
+    case 'revert':
+      return `the repair would take your own change out of ${listSome(halt.files)}, which counts as giving up, so nothing was written`;
     case 'no-change':
       return 'no change was proposed';
     case 'going-in-circles':

@@ -1,0 +1,55 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { ANSWER, answering } from '../support/samples.ts';
+import { verifyingUnit } from '../support/units.ts';
+
+const CONFIG = { checks: { answer: { tier: 'T2', run: ['sh', 'gate.sh'] } } };
+const stepsText = (p) =>
+  readdirSync(join(p.root, 'steps'))
+    .map((name) => p.read(`steps/${name}`))
+    .join('\n');
+
+test('keys from any ignored file, a shortened one and one that a check makes reach no prompt and no evidence', async () => {
+  const p = await verifyingUnit({
+    '.gitignore': 'local/\n*.token\n',
+    'local/deep/app.json': '{ "apiKey": "barley-one-2209" }\n',
+    'local/long': 'q7Zr2LmX9vKd4TnB8wYc1HsF6gPj3RaE\n',
+    'gate.sh': `#!/bin/sh
+grep -qx 42 answer.txt && exit
+echo "barley-$(cat answer.txt)-made-2209" > new.token
+echo "error: $(cat local/deep/app.json new.token) $(cut -c1-12 local/long)..."; exit 1\n`,
+  });
+  p.script({ 'repair-1': answering(42) });
+  await p.run('verify --yes --provider mock');
+  expect((await p.run('close')).code).toBe(0);
+
+  expect(p.calls()[0].prompt).toContain('[masked] [masked]...');
+  expect(p.calls()[0].prompt + stepsText(p)).not.toMatch(/barley-(one|\d)|q7Zr2L/);
+});
+
+test.each([
+  ['drops the rule', 'echo other > .gitignore', 4],
+  ['deletes the rules', 'rm .gitignore', 4],
+  ['overrules it below', "echo '!*.env' > app/.gitignore", 4],
+  ['only adds a rule', 'echo other >> .gitignore', 0],
+])('a repair that %s', async (_, script, exit) => {
+  const p = project({ ...ANSWER, '.gitignore': '*.env\n', 'app/a.txt': '', 'app/prod.env': 'A=1\n' });
+  p.write({ 'cache/.gitignore': '*\n', 'cache/entry': '' });
+  p.agent(`echo 42 > answer.txt; ${script}`, CONFIG);
+  expect((await p.run('verify --yes')).code).toBe(exit);
+  expect(p.git('check-ignore', 'app/prod.env')).toBe('app/prod.env');
+});
+
+test('a file that was only there for one pass is named in the evidence, and not quoted', async () => {
+  const p = await verifyingUnit({ 'gate.sh': '#!/bin/sh\ncat *.csv; grep -qx 42 answer.txt\n' });
+  p.write({ 'people.csv': 'error: Ada Barley\n' });
+  expect((await p.run('verify --yes')).output).toContain('Ada Barley');
+  p.write({ 'people.csv': null, 'answer.txt': '42\n' });
+  await p.run('verify --yes');
+  expect((await p.run('close')).code).toBe(0);
+
+  expect(stepsText(p)).toContain('added people.csv');
+  expect(stepsText(p)).not.toContain('Barley');
+});
