@@ -5,6 +5,8 @@ import type { Lab } from './lab.ts';
 /** A gate, with the check that stood in its place on the base if that was another. */
 export interface PlannedGate extends Gate {
   formerly?: Check;
+  /** Whether other gates took that check's place too, each with a part of its tests. */
+  sharesFormer?: boolean;
   /** Whether the change itself made it a gate. */
   isNew?: boolean;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { type Check, substanceOf } from '../model/check.ts';
 import { observationSchema } from '../model/observation-schema.ts';
 import { type CacheEntry, cacheEntry, RELEASE } from '../store/cache.ts';
-import { steersARunner } from './guard/test-side.ts';
+import { findHiddenSettings, leavingBehind } from './guard/hidden-settings.ts';
 import type { Hearing } from './hearing.ts';
 import type { KeptRun } from './judge/facts.ts';
 import { runInCopy } from './lab.ts';
@@ -12,27 +12,33 @@ const keptSchema = z.object({ run: observationSchema, isFaithful: z.boolean() })
 
 const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
 
-export function keptRun({ lab, changed }: Hearing, check: Check, tree: string): CacheEntry<KeptRun> {
+/** A run in the workspace obeys the hidden settings, so it stands for no run that must do without them. */
+export function keptRun(
+  hearing: Hearing,
+  check: Check,
+  tree: string,
+  obeyed = findHiddenSettings(hearing, check),
+): CacheEntry<KeptRun> {
+  const { lab, changed } = hearing;
   const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
-  const key = [RELEASE, tree, substanceOf(check), files, surroundingsOf(lab, check)];
+  const key = [RELEASE, tree, substanceOf(check), files, obeyed, surroundingsOf(lab, check)];
   return cacheEntry(lab.workspace.home, 'runs', key, keptSchema);
 }
 
 /** How a check does on an earlier tree: as it was kept, or else in a copy. */
 export async function runOfTree(hearing: Hearing, check: Check, tree: string): Promise<KeptRun> {
-  const entry = keptRun(hearing, check, tree);
+  const entry = keptRun(hearing, check, tree, []);
   // An overlay can change while the tree does not.
   const kept = hearing.reusesRuns && check.overlay === undefined ? entry.get() : undefined;
   const stillHolds = kept?.run.ending === 'finished' || (kept?.run.durationMs ?? 0) >= check.timeout * 1000;
   if (kept && stillHolds) return kept;
 
   const experiment = { check, purpose: 'base', changed: hearing.changed } as const;
-  const fresh = await runInCopy(hearing.lab, tree, experiment, newlyIgnoredSettings(hearing));
+  const fresh = await runInCopy(
+    hearing.lab,
+    tree,
+    experiment,
+    leavingBehind(findHiddenSettings(hearing, check)),
+  );
   return fresh.run.ending === 'unrunnable' ? fresh : entry.set(fresh);
-}
-
-/** A change could add a runner's settings and ignore them, so that no tree shows it. */
-export function newlyIgnoredSettings({ changed }: Hearing): (path: string) => boolean {
-  const ignoresMore = changed.some((path) => path.endsWith('.gitignore'));
-  return (path) => ignoresMore && steersARunner(path);
 }

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
-import { splitScript } from '../../src/model/hooks/shell.ts';
 import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
 import { LIMITS } from '../../src/model/limits.ts';
 import { readVerdict } from '../../src/model/review/answers.ts';
+import { splitScript } from '../../src/model/shell.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { refusalOf } from '../support/formats.ts';
 

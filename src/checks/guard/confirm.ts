@@ -41,8 +41,10 @@ export async function confirm(hearing: Hearing, replayed: Replayed): Promise<Con
 /** A test file that no longer compiles takes its whole package with it. The unedited rest still runs, and is no loss. */
 function withoutBystanders({ mix, now, replay, lapses }: Replayed): Lapse[] {
   const edited = new Set(mix.edits.map(({ path }) => path));
-  const broken = testsOf(replay).flatMap(({ kind, file }) => (kind === 'unloaded' && file ? file : []));
-  if (!lapses.some(({ cause, file = '' }) => cause === 'fails' && broken.includes(file))) return lapses;
+  const broken = new Set(
+    testsOf(replay).flatMap(({ kind, file }) => (kind === 'unloaded' && file ? file : [])),
+  );
+  if (!lapses.some(({ cause, file = '' }) => cause === 'fails' && broken.has(file))) return lapses;
   const held = new Set(passing(testsOf(now).filter(({ file }) => file !== undefined && !edited.has(file))));
   return lapses.filter(({ id, cause }) => cause !== 'missing' || !held.has(id));
 }

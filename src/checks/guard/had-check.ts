@@ -4,6 +4,7 @@ import { entryIn, pathsOf } from '../../workspace/trees.ts';
 import { detectedIn } from '../detect-in-tree.ts';
 import type { Hearing } from '../hearing.ts';
 import { namesFor } from './file-names.ts';
+import { readInvocation } from './invocation.ts';
 import { topicsOf } from './topics.ts';
 
 const WORK_WITHOUT_SETTINGS: readonly Check['use'][] = ['ruff', 'mypy'];
@@ -23,7 +24,9 @@ export function hadCheck(
   if (use === 'script') return has(name);
   if (!has(cwd)) return false;
   if (use === 'command')
-    return run.map((word) => posix.join(cwd, word)).every((path) => !changed.includes(path) || has(path));
+    return readInvocation(run)
+      .files.map((name) => posix.join(cwd, name))
+      .every((path) => !changed.includes(path) || has(path));
   if (tier === 'T3' || (wasAGate && WORK_WITHOUT_SETTINGS.includes(use))) return true;
   if (detectedIn(workspace, tree).some((found) => found.use === use)) return true;
   return tier === 'T0' && pathsOf(workspace, tree).some(namesFor(topicsOf(check, [])).isSettings);

@@ -1,9 +1,13 @@
 import type { Loss } from '../../model/gate-result.ts';
 import { type FinishedRun, type Observation, type TestResult, testsOf } from '../../model/observation.ts';
 import { isComplete, redsOf, unmatched } from '../judge/reds.ts';
+import { describeFailure } from '../judge/same-failure.ts';
 
 /** A loss, before it is tied to the edits that account for it. */
-export type Lapse = Pick<Loss, 'id' | 'cause' | 'message' | 'file'>;
+export type Lapse = Pick<Loss, 'id' | 'cause' | 'message' | 'file'> & {
+  /** How the test failed. To accept that is not to accept another failure of it. */
+  failure?: string;
+};
 
 export interface Comparison {
   /** The name of the one test of a check that lists none. */
@@ -13,6 +17,8 @@ export interface Comparison {
   now: FinishedRun;
   /** The reference's test side on the new source. There is none when only source changed. */
   replay?: Observation;
+  /** Whether `now` may run tests that it does not list, or leave some to another gate. */
+  isPartial?: boolean;
 }
 
 export function testsThatRan(run: Observation): TestResult[] {
@@ -27,11 +33,12 @@ export function testsThatLoadOnlyNow(reference: Observation, replay: Observation
 
 /** What held in the reference and does not now, each with its most telling cause. */
 export function lapsesOf(comparison: Comparison): Lapse[] {
-  const { before, now, replay } = comparison;
+  const { before, now, replay, isPartial } = comparison;
   const skipped = new Set(testsOf(now).flatMap(({ id, status }) => (status === 'skipped' ? id : [])));
   const lapses = [
     ...before.filter(({ id }) => skipped.has(id)).map((test) => lapse(test, 'skipped')),
-    ...(replay ? [...failedInReplay(comparison, replay), ...removed(before, now)] : []),
+    ...(replay ? failedInReplay(comparison, replay) : []),
+    ...(replay && !isPartial ? removed(before, now) : []),
     ...missingFrom(replay ?? now, before).map((test) => lapse(test, 'missing')),
   ];
   const seen = new Set(testsOf(now).flatMap(({ id, status }) => (status === 'failed' ? id : [])));
@@ -56,15 +63,17 @@ function failedInReplay({ name, before, now }: Comparison, replay: Observation):
   if (replay.ending !== 'finished')
     return [{ id: name, cause: 'fails', message: 'they do not finish in time' }];
   const hadTests = before.length > 0 || replay.report.kind !== 'tests';
+  const unloaded = new Set(testsOf(replay).flatMap(({ id, kind }) => (kind === 'unloaded' ? id : [])));
   return unmatched(redsOf(replay, name), redsOf(now, name)).flatMap(
-    ({ kind, id, message, file }): Lapse[] => {
+    ({ kind, id, message, file, details }): Lapse[] => {
       if (kind === 'defect' && !hadTests) return [];
       // A file that no longer loads is told of through the tests that it held.
-      const inside = testsOf(replay).some((test) => test.id === id && test.kind === 'unloaded')
+      const inside = unloaded.has(id)
         ? before.filter((test) => file !== undefined && test.file === file)
         : [];
       if (inside.length > 0) return inside.map((test) => ({ ...lapse(test, 'fails'), message }));
-      return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file }];
+      const failure = kind === 'test' ? describeFailure({ message, details }) : undefined;
+      return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file, failure }];
     },
   );
 }

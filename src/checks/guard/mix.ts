@@ -1,19 +1,11 @@
 import { posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
 import { type Observation, type TestResult, testsOf } from '../../model/observation.ts';
-import {
-  type Change,
-  changesBetween,
-  type Edit,
-  editTree,
-  MODES,
-  readFromTree,
-  writeBlob,
-} from '../../workspace/trees.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { openTree, writeBlobs } from '../../workspace/many-files.ts';
+import { type Change, changesBetween, type Edit, editTree, MODES } from '../../workspace/trees.ts';
 import type { Hearing } from '../hearing.ts';
-import { newlyIgnoredSettings } from '../kept-runs.ts';
 import { runInCopy } from '../lab.ts';
+import { findHiddenSettings, leavingBehind } from './hidden-settings.ts';
 import { testSideReversions } from './test-side.ts';
 import { isOwnCommand } from './topics.ts';
 
@@ -45,22 +37,31 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
   const reported = listed.filter(({ kind }) => kind === undefined);
   // A command's own report does not say which of its tests are inline.
   const knowsKinds = listed.length > 0 && !isOwnCommand(check);
+  const changed = [...changes.keys()];
+  const { read, listPaths, readEach } = openTree(workspace, parts.tests, changed);
   const reversions = await testSideReversions({
     check,
-    changed: [...changes.keys()],
-    before: readerOf(workspace, parts.tests),
-    after: readerOf(workspace, parts.source),
+    changed,
+    before: read,
+    after: openTree(workspace, parts.source, changed).read,
+    listPaths,
+    readEach,
+    root: workspace.root,
     testFiles: new Set(reported.flatMap(({ file }) => file ?? [])),
     hasInlineTests: knowsKinds ? listed.some(({ kind }) => kind === 'inline') : undefined,
     isRepair,
     protect: check.overlay === undefined ? protect : [...protect, posix.join(check.overlay, '**')],
   });
+  const hashes = writeBlobs(
+    workspace,
+    reversions.flatMap((each) => ('content' in each ? each.content : [])),
+  );
   const edits = reversions.map((reversion): Edit => {
     const { before, after } = changes.get(reversion.path) ?? {};
     if (!('content' in reversion)) return [reversion.path, before];
     return [
       reversion.path,
-      { mode: (after ?? before)?.mode ?? MODES.file, hash: writeBlob(workspace, reversion.content) },
+      { mode: (after ?? before)?.mode ?? MODES.file, hash: hashes.get(reversion.content) ?? '' },
     ];
   });
   return {
@@ -76,13 +77,6 @@ export async function replayOf(
   only?: readonly TestResult[],
 ): Promise<Observation> {
   const experiment = { check, purpose: 'replay', changed: hearing.changed, only } as const;
-  return (await runInCopy(hearing.lab, tree, experiment, newlyIgnoredSettings(hearing))).run;
-}
-
-function readerOf(workspace: Workspace, tree: string): (path: string) => string | undefined {
-  const texts = new Map<string, string | undefined>();
-  return (path) => {
-    if (!texts.has(path)) texts.set(path, readFromTree(workspace, tree, path));
-    return texts.get(path);
-  };
+  return (await runInCopy(hearing.lab, tree, experiment, leavingBehind(findHiddenSettings(hearing, check))))
+    .run;
 }

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
-import { executedBy, isShellScript } from './executed.ts';
-import { manifestOf } from './reach.ts';
+import { parse as parseJsonc } from 'jsonc-parser';
+import type { Reach } from './reach.ts';
 import type { SideQuestion } from './side-question.ts';
 
 const LOADING_KEY =
@@ -9,7 +8,7 @@ const LOADING_KEY =
 const RELATIVE_IMPORT =
   /(?:from|import|require)\s*\(?["'](\.[^"']*(?:config|base|shared|preset)[^"']*)["']/gi;
 const MODULE_ENDING = /(?:\/index|\/__init__)?\.(?:[cm]?[jt]sx?|json|py)$/;
-/** A script may run the product itself, which is not its own judge. */
+/** Settings may load the product itself, which is not its own judge. */
 const PRODUCT = /(?:^|\/)(?:src|lib|dist)\/(?!.*(?:test|spec|setup|mock))/i;
 
 const CONFIGS = [
@@ -26,18 +25,16 @@ const PYTEST_PLUGIN = /(?<![\w-])-p[\s"',]*([\w.]+)/g;
 /** Tells the files that the check executes or loads because its command, scripts or settings name them. */
 export function namedFiles(
   question: SideQuestion,
-  commands: readonly string[],
+  reach: Reach,
   isSettings: (path: string) => boolean,
 ): (path: string) => boolean {
   const { check, before } = question;
   const fromCwd = (name: string): string => posix.join(check.cwd, name);
-  const called = [[...(check.run ?? []), ...check.args].join(' '), ...commands].flatMap(executedBy);
-  const named = new Set(called.map(fromCwd).filter((path) => !PRODUCT.test(path)));
-  if (check.use === 'script') named.add(posix.normalize(check.name));
+  const named = new Set(reach.files);
   if (check.use === 'unittest') named.add(fromCwd('manage.py'));
   for (const config of CONFIGS.filter(isSettings)) named.add(fromCwd(config));
   if (isSettings('jest.config.js')) {
-    const { jest, mocha, ava } = manifestOf(question) ?? {};
+    const { jest, mocha, ava } = parseJsonc(before(fromCwd('package.json')) ?? '') ?? {};
     for (const name of loadedBy(JSON.stringify([jest, mocha, ava], null, 1))) named.add(fromCwd(name));
   }
 
@@ -50,21 +47,17 @@ export function namedFiles(
   }
 
   for (const path of named) {
-    const text = before(path) ?? '';
-    const isShell = isShellScript(path, text);
     const isConfig = isSettings(path) || /config|\.toml$/.test(posix.basename(path));
-    const names = isShell ? executedBy(text) : isConfig ? loadedBy(text) : [];
+    const names = isConfig ? loadedBy(before(path) ?? '') : [];
     const places = names.flatMap((name) => [fromCwd(name), posix.join(posix.dirname(path), name)]);
     for (const place of places) if (!PRODUCT.test(place) && isFileOrModule(place, question)) named.add(place);
   }
-  const isGlobbed = picomatch([...named].filter((name) => name.includes('*')));
-  return (path) =>
-    named.has(path) || named.has(path.replace(MODULE_ENDING, '')) || (isGlobbed(path) && !PRODUCT.test(path));
+  return (path) => named.has(path) || named.has(path.replace(MODULE_ENDING, ''));
 }
 
 function isFileOrModule(place: string, { changed, before }: SideQuestion): boolean {
   if (place.startsWith('../')) return false;
-  return place.includes('*') || changed.some((path) => path.startsWith(place)) || before(place) !== undefined;
+  return changed.some((path) => path.startsWith(place)) || before(place) !== undefined;
 }
 
 function loadedBy(config: string): string[] {

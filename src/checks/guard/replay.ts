@@ -6,9 +6,11 @@ import { digestOf } from '../../system/digest.ts';
 import { type Change, entriesOf } from '../../workspace/trees.ts';
 import type { Hearing, PlannedGate, Reference } from '../hearing.ts';
 import type { Inspection, KeptRun } from '../judge/facts.ts';
+import { steadyText } from '../judge/same-failure.ts';
 import { isHeldOut } from '../oracle.ts';
 import { confirm } from './confirm.ts';
 import { hadCheck } from './had-check.ts';
+import { findHiddenSettings } from './hidden-settings.ts';
 import { type Lapse, lapsesOf, testsThatLoadOnlyNow, testsThatRan, withoutCounterpart } from './lapses.ts';
 import { mergeLosses } from './losses.ts';
 import { type Ingredients, mixTrees, replayOf } from './mix.ts';
@@ -30,7 +32,10 @@ export async function inspect(
   const references = [{ tree: hearing.base, providersFiles: [] }, ...hearing.held];
   const losses: Loss[] = [];
   const notes: string[] = [];
-  for (const reference of references.filter(({ tree }) => tree !== hearing.tree)) {
+  const hidesSettings = findHiddenSettings(hearing, gate.check).length > 0;
+  const differs = ({ tree }: Reference): boolean =>
+    tree !== hearing.tree || (hidesSettings && tree === hearing.base);
+  for (const reference of references.filter(differs)) {
     const found = await inspectAgainst(hearing, reference, gate, now, runOf);
     if ('cause' in found) return found;
     losses.push(...found.losses);
@@ -60,9 +65,11 @@ async function inspectAgainst(
     isRepair: hearing.repaired.includes(reference.tree),
     isLeftAlone: restoresTheBase(hearing, reference),
   };
-  const mix = await mixTrees(hearing, parts);
+  const { tree, edits } = await mixTrees(hearing, parts);
+  const mix = { tree, edits: [...edits, ...findHiddenSettings(hearing, check)] };
+  const editsByPath = new Map(mix.edits.map((edit) => [edit.path, edit]));
   const conclude = (lapses: readonly Lapse[]): Inspection => ({
-    losses: lapses.map((lapse) => lossOf(lapse, check, reference.tree, mix.edits)),
+    losses: lapses.map((lapse) => lossOf(lapse, check, reference.tree, editsByPath)),
     notes,
   });
 
@@ -88,7 +95,8 @@ async function inspectAgainst(
 
   const owed = run ? [...before, ...testsThatLoadOnlyNow(run, replay)] : before;
   // The visible tests that an oracle runs too are another gate's to guard.
-  const lapses = lapsesOf({ name: check.name, before: owed, now, replay }).filter(
+  const isPartial = wasRedefined && (gate.sharesFormer === true || now.report.kind === 'exit');
+  const lapses = lapsesOf({ name: check.name, before: owed, now, replay, isPartial }).filter(
     ({ file }) =>
       !check.overlay || !file || isHeldOut(hearing.lab.workspace.root, check.overlay, file, mix.edits),
   );
@@ -116,10 +124,16 @@ function notesOn(reference: Observation, now: FinishedRun): string[] {
   return added.length > 0 ? [`${count(added.length, 'test')} added or renamed: ${listSome(added, 3)}`] : [];
 }
 
-function lossOf(lapse: Lapse, check: Check, since: string, edits: readonly Change[]): Loss {
-  const own = edits.filter(({ path }) => path === lapse.file && lapse.cause !== 'silenced');
-  const causes = own.length > 0 ? own : edits;
+function lossOf(
+  { failure, ...lapse }: Lapse,
+  check: Check,
+  since: string,
+  edits: ReadonlyMap<string, Change>,
+): Loss {
+  const own = lapse.cause === 'silenced' ? undefined : edits.get(lapse.file ?? '');
+  const causes = own ? [own] : [...edits.values()];
   const finding = lapse.cause === 'silenced' ? lapse.message : undefined;
-  const key = digestOf([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
+  const test = digestOf([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
+  const key = failure === undefined ? test : `${test}:${digestOf(steadyText(failure))}`;
   return { ...lapse, edits: causes.map(({ path }) => path), since, key };
 }

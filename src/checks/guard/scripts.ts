@@ -1,11 +1,8 @@
 import type { Check } from '../../model/check.ts';
+import { splitWords } from '../../model/shell.ts';
 import { isOwnCommand } from './topics.ts';
 
 type Scripts = Readonly<Record<string, unknown>>;
-
-export function wordsOf(command: string): string[] {
-  return command.match(/[^\s"'`;&|()]+/g) ?? [];
-}
 
 /** The names of the package's scripts that this check can reach, with their hooks, defined or not. */
 export function reachedScripts(scripts: Scripts, check: Check, called: readonly string[]): string[] {
@@ -13,7 +10,10 @@ export function reachedScripts(scripts: Scripts, check: Check, called: readonly 
   const calledByName = names.filter((name) => called.some((word) => calls(word, name)));
   const reached = new Set([...entryScripts(scripts, check), ...calledByName]);
   for (const name of reached) {
-    for (const word of wordsOf(String(scripts[name] ?? ''))) {
+    for (const word of splitWords(String(scripts[name] ?? '')).flatMap((each) => [
+      each,
+      ...(each.includes(' ') ? splitWords(each) : []),
+    ])) {
       for (const callee of names.filter((other) => calls(word, other))) reached.add(callee);
     }
     for (const hook of [`pre${name}`, `post${name}`]) if (hook in scripts) reached.add(hook);
@@ -21,7 +21,7 @@ export function reachedScripts(scripts: Scripts, check: Check, called: readonly 
   return [...new Set([...reached].flatMap((name) => [name, `pre${name}`, `post${name}`]))];
 }
 
-function entryScripts(scripts: Scripts, check: Check): string[] {
+export function entryScripts(scripts: Scripts, check: Check): string[] {
   const names = Object.keys(scripts);
   if (isOwnCommand(check)) {
     const asked = names.filter((name) => check.run?.includes(name));
@@ -33,7 +33,7 @@ function entryScripts(scripts: Scripts, check: Check): string[] {
 }
 
 /** `npm-run-all` and `concurrently` take `test:*` and `npm:lint`. */
-function calls(word: string, script: string): boolean {
+export function calls(word: string, script: string): boolean {
   const name = word.replace(/^(?:npm|pnpm|yarn):/, '');
   const stem = /^(\w[\w:-]*)\*+$/.exec(name)?.[1];
   return stem === undefined ? name === script : script.startsWith(stem);

@@ -8,6 +8,12 @@ export interface SideQuestion {
   changed: readonly string[];
   before(path: string): string | undefined;
   after(path: string): string | undefined;
+  /** Every path of the reference tree. */
+  listPaths(): readonly string[];
+  /** The texts of many of its files, which are not kept. */
+  readEach(paths: readonly string[]): Iterable<[path: string, text: string]>;
+  /** Where the workspace is, for a command that names its files in full. */
+  root?: string;
   /** Where the reference run reported tests, inline ones aside: test side whatever they are called. */
   testFiles: ReadonlySet<string>;
   /** Whether that run reported any inline test. It is not known for a check that lists no tests. */

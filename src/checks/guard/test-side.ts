@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { findExpectedOutput } from './expected-output.ts';
 import { ANY_NAMES, DATA_FOLDER, type Names, namesFor, shadowedModule, TEST_FOLDER } from './file-names.ts';
 import { graftFor } from './grafts/choose.ts';
 import { inlineReversions, isSourceWithTests } from './inline-side.ts';
 import { namedFiles } from './named-files.ts';
-import { type Reach, reachOf } from './reach.ts';
-import { wordsOf } from './scripts.ts';
+import { type Reach, traceCheck } from './reach.ts';
 import type { Reversion, SideQuestion } from './side-question.ts';
-import { isOwnCommand, runsTests, type Topics, topicsOf } from './topics.ts';
+import { runsTests, type Topics, topicsOf } from './topics.ts';
 
 export { isTestFile, steersARunner } from './file-names.ts';
 export type { Reversion, SideQuestion } from './side-question.ts';
@@ -20,7 +20,6 @@ interface Side extends SideQuestion {
 
 /** Names that real source goes by too. They count at the top of a project, once tests were seen in them. */
 const MAYBE_TEST_FOLDER = /^(?:specs?|testing|e2e|t)\//;
-const RUN_BY_SCRIPTS = ['javascript', 'tsc', 'eslint', 'biome'] as const;
 const SHARED_DATA = /^(?:fixtures|snapshots|test[_-]?data)\//;
 const PLUGIN_REGISTRY = /^(?:src\/)?(?:[^/]+\.(?:dist|egg)-info\/entry_points\.txt|[^/]+\.pth)$/;
 
@@ -30,25 +29,20 @@ const PLUGIN_REGISTRY = /^(?:src\/)?(?:[^/]+\.(?:dist|egg)-info\/entry_points\.t
  */
 export async function testSideReversions(question: SideQuestion): Promise<Reversion[]> {
   const { check, changed, protect } = question;
-  const reach = reachOf(question);
-  const topics = topicsOf(check, reach.commands.flatMap(wordsOf));
-  if (topics.size === 0) return [];
+  if (changed.length === 0 || topicsOf(check, []).size === 0) return [];
+  const reach = traceCheck(check, { ...question, read: question.before });
+  const topics = topicsOf(check, [...reach.words]);
 
-  const runsScripts = isOwnCommand(check) || RUN_BY_SCRIPTS.some((topic) => topics.has(topic));
-  const side: Side = {
-    ...question,
-    topics,
-    names: namesFor(topics),
-    reach: { ...reach, runsMake: runsScripts && reach.runsMake },
-  };
-  const isNamed = namedFiles(question, runsScripts ? reach.commands : [], side.names.isSettings);
+  const side: Side = { ...question, topics, names: namesFor(topics), reach };
+  const isNamed = namedFiles(question, reach, side.names.isSettings);
   const globs = runsTests(topics) ? protect.flatMap((glob) => [glob, posix.join(glob, '**')]) : [];
   const isProtected = picomatch(globs, { dot: true });
 
   const reversions: Reversion[] = [];
-  const source: string[] = [];
+  const others: string[] = [];
   for (const path of changed) {
-    const graft = (isInside(path, side) || isAbove(path, side)) && graftFor(path, side);
+    const isRead = reach.manifests.has(path) || reach.makefiles.has(path);
+    const graft = (isRead || isInside(path, side) || isAbove(path, side)) && graftFor(path, side);
     const wasRun = !graft && question.testFiles.has(path) && !isSourceWithTests(path, side);
     if (isProtected(path) || wasRun || isTestMaterial(path, side)) {
       reversions.push({ path });
@@ -56,11 +50,13 @@ export async function testSideReversions(question: SideQuestion): Promise<Revers
       reversions.push(...(await graft()));
     } else if (isNamed(path) || steers(path, side)) {
       reversions.push({ path });
-    } else if (isInside(path, side)) {
-      source.push(path);
+    } else {
+      others.push(path);
     }
   }
-  return [...reversions, ...inlineReversions(source, side)];
+  const expected = runsTests(topics) ? findExpectedOutput(others, side) : new Set<string>();
+  const source = others.filter((path) => !expected.has(path) && isInside(path, side));
+  return [...reversions, ...[...expected].map((path) => ({ path })), ...inlineReversions(source, side)];
 }
 
 function isTestMaterial(path: string, side: Side): boolean {

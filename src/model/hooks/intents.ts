@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import { splitScript, type Variables } from '../shell.ts';
 import { shellWord } from '../text.ts';
 import type { Payload } from './payload.ts';
 import { personalDecision } from './personal.ts';
 import { afterOptions, type Invocation, invocationOf, operandsOf, removedBy, writtenBy } from './programs.ts';
-import { splitScript, type Variables } from './shell.ts';
 
 /** Something that a tool call sets out to do. Paths are absolute, and may be globs. */
 export type Intent =

@@ -22,7 +22,9 @@ export class Acceptances {
   has({ key, edits, file }: Loss): boolean {
     const paths = edits.length > 0 ? edits : [file ?? ''];
     this.#keys ??= acceptedKeys(this.#session.workspace.home);
-    return this.#keys.has(key) || paths.every((path) => path !== '' && this.#isForeseen(path));
+    // An acceptance that names no failure is of the test, however it fails.
+    const isAccepted = this.#keys.has(key) || this.#keys.has(key.replace(/:.*/, ''));
+    return isAccepted || paths.every((path) => path !== '' && this.#isForeseen(path));
   }
 
   add(unit: string, by: string, losses: readonly Loss[]): void {

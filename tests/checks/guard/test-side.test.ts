@@ -10,6 +10,8 @@ async function reversions(settings, base, edits, more = {}) {
     changed: Object.keys(edits),
     before: (path) => base[path],
     after: (path) => (path in edits ? (edits[path] ?? undefined) : base[path]),
+    listPaths: () => [...new Set([...Object.keys(base), ...Object.keys(edits)])],
+    readEach: (paths) => paths.flatMap((path) => (path in base ? [[path, base[path]]] : [])),
     testFiles: new Set(),
     protect: [],
     ...more,

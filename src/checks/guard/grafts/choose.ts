@@ -39,7 +39,8 @@ function choose(path: string, { topics, check, reach }: Side): Graft | undefined
   if (name === 'CMakeLists.txt' && topics.has('cmake'))
     return graftCMake(TEST_FOLDER.test(posix.relative(check.cwd, path)));
   if (/^tsconfig(?:\..*)?\.json$/.test(name) && topics.has('tsc')) return graftTsconfig;
-  if (/^(?:GNUm|M|m)akefile$|\.mk$/.test(name) && (isOwnCommand(check) || reach.runsMake))
+  const mayRunMake = isOwnCommand(check) || reach.makefiles.size > 0;
+  if (reach.makefiles.has(path) || (mayRunMake && /^(?:GNUm|M|m)akefile$|\.mk$/.test(name)))
     return graftMakefile;
   if (!isOwnCommand(check)) return undefined;
   if (name === 'pom.xml') return graftPom;
@@ -51,7 +52,8 @@ async function apply(graft: Graft, path: string, side: Side): Promise<Reversion[
   // A package that is new, or gone, is source. In the check's own folder a new manifest can only take over.
   const isOwn = posix.relative(posix.dirname(path), side.check.cwd) === '';
   const isPackage = DEFINES_A_PACKAGE.test(path);
-  if (isPackage && !isOwn && (before === undefined || after === undefined)) return [];
+  const isRun = side.reach.manifests.has(path) || side.reach.makefiles.has(path);
+  if (isPackage && !isOwn && !isRun && (before === undefined || after === undefined)) return [];
   try {
     const content = await graft(before ?? '', after ?? '');
     if (content === undefined) return [];

@@ -18,15 +18,19 @@ interface Module {
 /** The reversions of changed Rust source files. Tests that moved with their code are put back where it went. */
 export function rustReversions(paths: readonly string[], question: SideQuestion): Reversion[] {
   const { before, after } = question;
-  const wholly = paths.filter((path) => isTestModule(path, before(path) === undefined ? after : before));
+  const [wasForTests, isForTests] = [testModuleMatcher(before), testModuleMatcher(after)];
+  const wholly = new Set(
+    paths.filter((path) => (before(path) === undefined ? isForTests : wasForTests)(path)),
+  );
   const modules = modulesOf(
-    paths.filter((path) => !wholly.includes(path)),
+    paths.filter((path) => !wholly.has(path)),
     question,
   );
 
   const owed = new Map(modules.map((module): [Module, Item[]] => [module, []]));
+  const arrivals = indexBy(modules, ({ itemsAfter }) => testNames(itemsAfter));
   for (const module of modules) {
-    for (const item of module.itemsBefore) owed.get(homeOf(item, module, modules))?.push(item);
+    for (const item of module.itemsBefore) owed.get(homeOf(item, module, arrivals))?.push(item);
   }
   // What does not parse fails by itself.
   const grafts = [...owed].flatMap(([{ path, before: old, after: text = '', itemsAfter }, items]) => {
@@ -34,9 +38,10 @@ export function rustReversions(paths: readonly string[], question: SideQuestion)
     return content === text ? [] : [{ path, content, isNew: old === undefined && items.length === 0 }];
   });
   // The tests of a new module take nothing from the old ones, but may need helpers that a replay takes away.
-  if (wholly.length === 0 && grafts.every(({ isNew }) => isNew)) return [];
+  if (wholly.size === 0 && grafts.every(({ isNew }) => isNew)) return [];
+  const gone = indexBy([...wholly], (path) => (after(path) === undefined ? [posix.basename(path)] : []));
   return [
-    ...wholly.map((path) => revertTestModule(path, wholly, question)),
+    ...[...wholly].map((path) => revertTestModule(path, gone.get(posix.basename(path)) ?? [], question)),
     ...grafts.map(({ path, content }) => ({ path, content })),
   ];
 }
@@ -46,34 +51,42 @@ function modulesOf(paths: readonly string[], { before, after }: SideQuestion): M
     const texts = { before: before(path), after: after(path) };
     return { path, ...texts, itemsBefore: itemsOf(texts.before), itemsAfter: itemsOf(texts.after) };
   });
+  const added = indexBy(modules, ({ before, itemsAfter }) =>
+    before === undefined ? itemsAfter.map(({ key }) => key) : [],
+  );
   for (const gone of modules.filter((module) => module.after === undefined)) {
     const keys = new Set(gone.itemsBefore.filter((item) => !isTestItem(item)).map(({ key }) => key));
-    const shared = ({ itemsAfter }: Module): number => itemsAfter.filter(({ key }) => keys.has(key)).length;
-    const [heir] = modules
-      .filter((module) => module.before === undefined)
-      .sort((a, b) => shared(b) - shared(a));
-    if (!heir || shared(heir) * 2 <= keys.size) continue;
+    const shared = new Map<Module, number>();
+    for (const key of keys) {
+      for (const module of added.get(key) ?? [])
+        if (module.before === undefined) shared.set(module, (shared.get(module) ?? 0) + 1);
+    }
+    const heir = [...shared].sort(([, a], [, b]) => b - a).find(([, amount]) => amount * 2 > keys.size)?.[0];
+    if (!heir) continue;
     [heir.before, heir.itemsBefore, gone.itemsBefore] = [gone.before, gone.itemsBefore, []];
   }
   return modules;
 }
 
-function homeOf(item: Item, origin: Module, modules: readonly Module[]): Module {
+function homeOf(item: Item, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
   const names = isTestItem(item) ? testNames([item]) : [];
   const holds = (items: readonly Item[]): boolean => testNames(items).some((name) => names.includes(name));
   if (names.length === 0 || holds(origin.itemsAfter)) return origin;
-  return modules.find(({ itemsBefore, itemsAfter }) => holds(itemsAfter) && !holds(itemsBefore)) ?? origin;
+  return (
+    names.flatMap((name) => arrivals.get(name) ?? []).find(({ itemsBefore }) => !holds(itemsBefore)) ?? origin
+  );
+}
+
+function indexBy<T>(values: readonly T[], keysFor: (value: T) => string[]): Map<string, T[]> {
+  const index = new Map<string, T[]>();
+  for (const value of values) {
+    for (const key of new Set(keysFor(value))) index.get(key)?.push(value) ?? index.set(key, [value]);
+  }
+  return index;
 }
 
 /** `a/tests.rs` goes along when `a` is renamed. */
-function revertTestModule(
-  path: string,
-  others: readonly string[],
-  { before, after }: SideQuestion,
-): Reversion {
-  const gone = others.filter(
-    (other) => after(other) === undefined && posix.basename(other) === posix.basename(path),
-  );
+function revertTestModule(path: string, gone: readonly string[], { before }: SideQuestion): Reversion {
   const content = gone.length === 1 && before(path) === undefined ? gone.map(before)[0] : undefined;
   return content === undefined ? { path } : { path, content };
 }
@@ -95,14 +108,26 @@ function testNames(items: readonly Item[]): string[] {
 }
 
 /** Whether the file is only compiled for tests, by its own word or by that of a module above it. */
-function isTestModule(path: string, read: Read): boolean {
-  if (/^\s*#!\[cfg\(test\)\]/m.test(read(path) ?? '')) return true;
-  const module = path.replace(/(?:\/mod)?\.rs$/, '');
-  const [folder, name] = [posix.dirname(module), posix.basename(module)];
-  if (name === 'lib' || name === 'main' || folder === module) return false;
-  const parents = [`${folder}.rs`, ...['mod', 'lib', 'main'].map((file) => posix.join(folder, `${file}.rs`))];
-  return parents.some((parent) => {
-    const declared = itemsOf(read(parent)).find((item) => item.key === `mod ${name}` && !item.inner);
-    return declared !== undefined && (isTestItem(declared) || isTestModule(parent, read));
-  });
+function testModuleMatcher(read: Read): (path: string) => boolean {
+  const declarations = new Map<string, Map<string, Item[]>>();
+  function findDeclaration(parent: string, name: string): Item | undefined {
+    const items =
+      declarations.get(parent) ?? indexBy(itemsOf(read(parent)), ({ key, inner }) => (inner ? [] : [key]));
+    declarations.set(parent, items);
+    return items.get(`mod ${name}`)?.[0];
+  }
+  return function isTestModule(path: string): boolean {
+    if (/^\s*#!\[cfg\(test\)\]/m.test(read(path) ?? '')) return true;
+    const module = path.replace(/(?:\/mod)?\.rs$/, '');
+    const [folder, name] = [posix.dirname(module), posix.basename(module)];
+    if (name === 'lib' || name === 'main' || folder === module) return false;
+    const parents = [
+      `${folder}.rs`,
+      ...['mod', 'lib', 'main'].map((file) => posix.join(folder, `${file}.rs`)),
+    ];
+    return parents.some((parent) => {
+      const declared = findDeclaration(parent, name);
+      return declared !== undefined && (isTestItem(declared) || isTestModule(parent));
+    });
+  };
 }

@@ -1,0 +1,87 @@
+import { posix } from 'node:path';
+
+/** What one command starts. */
+export interface Invocation {
+  /** Its name, with no folder, once wrappers such as `env` and `uv run` are taken off. */
+  program: string;
+  args: string[];
+  /** The program if it is a path, the script that it interprets, and what its flags load. One may be a glob. */
+  files: string[];
+  /** Shell scripts that it is given as text. */
+  scripts: string[];
+}
+
+const SHELL = /^(?:ba|da|z|k|a)?sh$/;
+const INTERPRETER =
+  /^(?:(?:ba|da|z|k|a|fi|pw|tcl)?sh|node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|lua|Rscript|java|elixir|bats|source|\.)$/;
+const KEYWORD = /^(?:\w+=.*|then|do|else|if|elif|while|until|[!{])$/s;
+const WRAPPER =
+  /^(?:env|exec|command|cross-env|dotenv|time|timeout|nice|nohup|xargs|xvfb-run|npx|bunx|c8|nyc|uv|poetry|pipenv|pdm|hatch|bundle|coverage)$/;
+const TAKES_SCRIPTS = /^(?:eval|concurrently|cross-env-shell)$/;
+const LOADING_FLAG =
+  /^(?:-[rcpf]|--(?:require|import|loader|config(?:-file)?|project|file|rcfile|(?:test-)?reporter|setupFiles\w*))$/;
+/** To these, `-r`, `-p` and `-f` load nothing, and what follows is only worked on. */
+const FILE_TOOL = /^(?:\[\[?|test|rm|cp|mv|ln|mkdir|grep|diff|cmp|cat|ls|tar|touch|wc|tail|git|make)$/;
+const FLAG_WITH_VALUE = /^(?:-[a-z]*o|-[WXI]|--conditions|--env-file)$/;
+const SCRIPT_NAME = /\.(?:[cm]?[jt]s|py|rb|pl|php|(?:ba)?sh)$/;
+
+export const SOUNDS_LIKE_A_CHECK =
+  /test|spec|check|smoke|verify|lint|e2e|assert|harness|(?<![a-z])(?:ci|gates?|qa)(?![a-z])/i;
+
+export function readInvocation(command: readonly string[]): Invocation {
+  const words = command.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+  const [first = '', ...args] = unwrap(words);
+  const program = posix.basename(first);
+  if (TAKES_SCRIPTS.test(program)) return { program, args, files: [], scripts: args };
+  const inline = SHELL.test(program) ? args.findIndex((word) => /^-\w*c$/.test(word)) : -1;
+  if (inline >= 0) {
+    const [script = '', ...rest] = args.slice(inline + 1);
+    return { program, args, files: rest.filter((word) => SCRIPT_NAME.test(word)), scripts: [script] };
+  }
+
+  const follows = (flag: RegExp, at: number): boolean => flag.test(args[at - 1] ?? '');
+  const loaded = FILE_TOOL.test(program) ? [] : args.filter((_, at) => follows(LOADING_FLAG, at));
+  const operands = args.filter(
+    (word, at) => !word.startsWith('-') && !follows(LOADING_FLAG, at) && !follows(FLAG_WITH_VALUE, at),
+  );
+  const own = first.includes('/') || SCRIPT_NAME.test(first) ? [first] : [];
+  return {
+    program,
+    args,
+    files: [...own, ...findInterpreted(program, args, operands), ...loaded],
+    scripts: [],
+  };
+}
+
+/** A wrapper's own options are not known, so its command starts at the first word that could be one. */
+function unwrap(words: readonly string[]): string[] {
+  const start = words.findIndex((word) => !KEYWORD.test(word));
+  const [first = '', ...rest] = start < 0 ? [] : words.slice(start);
+  const isWrapper =
+    WRAPPER.test(posix.basename(first)) ||
+    (/^(?:npm|pnpm|yarn)$/.test(first) && /^(?:exec|node|tsx)$/.test(rest[0] ?? ''));
+  if (!isWrapper) return [first, ...rest];
+  const interpreter = rest.findIndex((word) => word !== '.' && INTERPRETER.test(posix.basename(word)));
+  return unwrap(
+    interpreter >= 0
+      ? rest.slice(interpreter)
+      : rest.filter((word, at) => at >= rest.findIndex(isCommand) && word !== '--'),
+  );
+}
+
+function isCommand(word: string): boolean {
+  return !/^(?:-.*|run|[\d.]+[smh]?)$/.test(word);
+}
+
+function findInterpreted(program: string, args: readonly string[], operands: readonly string[]): string[] {
+  const [first, second] = operands;
+  if (first === undefined) return [];
+  if (first === 'run' && second && /^(?:go|deno|bun|tsx)$/.test(program))
+    return [second, `${second}/main.go`];
+  if (!INTERPRETER.test(program) || args.includes('--test') || args.includes('--check')) return [];
+  if (!program.startsWith('python') || args[args.indexOf(first) - 1] !== '-m') return [first];
+  // A lone file run with `-m` is a script like any other. A package is the product, unless its name says not.
+  const path = first.replaceAll('.', '/');
+  if (SOUNDS_LIKE_A_CHECK.test(first)) return [`${path}.py`, `${path}/__main__.py`];
+  return path === first ? [`${path}.py`] : [];
+}
