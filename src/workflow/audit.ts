@@ -56,7 +56,7 @@ export function audit(session: Session): Audit {
     return passes.flatMap((pass) => lacking(`pass ${pass.number} of ${id}`, pass, own));
   });
   const check = latest?.pass.number === 0 ? lacking('the last check', latest.pass, rows) : [];
-  const stamps = stepFilesIn(root).map((step) => auditStamps(workspace, step, rows));
+  const stamps = stepFilesIn(root).map((step) => auditStamps(workspace, step, rows, units));
 
   const torn = lines.filter(({ row }) => !row).map(({ line }) => line);
   const flaws = [...breaks, ...passes, ...check, ...stamps.flatMap((step) => step.flaws)];

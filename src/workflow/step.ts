@@ -1,8 +1,9 @@
 import { LIMITS } from '../model/limits.ts';
 import { Refusal } from '../model/problem.ts';
-import { recordsOf, withoutRecord, withRecord } from '../model/step/records.ts';
+import { recordsOf, type StepRecord, withoutRecord, withRecord } from '../model/step/records.ts';
 import { parseStep, printStep, type StepFile } from '../model/step/step-file.ts';
 import type { Unit } from '../model/unit.ts';
+import { digestOf } from '../system/digest.ts';
 import { readFile, writeFile } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -33,8 +34,24 @@ export function stamp(
   if (unit.step === undefined) return;
   const step = readStep(workspace, unit.step);
   const title = STAMPS[kind];
-  const text = printStep(fields ? withRecord(step, { title, fields }) : withoutRecord(step, title));
+  const text = printStep(
+    fields ? withDigest(withRecord(step, { title, fields }), title) : withoutRecord(step, title),
+  );
   if (text !== printStep(step)) writeFile(workspace, step.path, text);
+}
+
+function withDigest(step: StepFile, title: string): StepFile {
+  // As they will be read back, which is on one line each.
+  const fields = recordsOf(step).find((record) => record.title === title)?.fields ?? {};
+  return withRecord(step, { title, fields: { ...fields, digest: digestStamp(step, { title, fields }) } });
+}
+
+/** Shows an edit to a stamp where no other record is at hand. The closing stamp's covers the others too. */
+export function digestStamp(step: StepFile, { title, fields }: StepRecord): string {
+  const earlier: string[] =
+    title === STAMPS.close ? [STAMPS.ratification, STAMPS.execution, STAMPS.verification] : [];
+  const covered = recordsOf(step).filter((record) => earlier.includes(record.title));
+  return digestOf([title, { ...fields, digest: undefined }, covered]);
 }
 
 /** How a clone with no state of its own knows that a step is over. */

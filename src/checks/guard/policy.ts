@@ -30,17 +30,48 @@ export function formerCheck(
   );
 }
 
+/** Detection adds these to any project of their language, which never chose them. */
+const UNCHOSEN: readonly Check['use'][] = ['py_compile', 'node_check', 'ledger_roundtrip'];
+
+/** Whether a check of a first config runs the tool of one that was detected. */
+export type RunsTool = (check: Check, detected: Check) => boolean;
+
+/** The detected check that one of a first config stands for, unless it is there unchanged. A suite comes first. */
+export function findDetected(
+  check: Check,
+  detected: readonly Check[],
+  named: readonly Check[],
+  runsTool: RunsTool,
+): Check | undefined {
+  const isAmong = (one: Check, others: readonly Check[]): boolean =>
+    others.some((other) => substanceOf(other) === substanceOf(one));
+  if (check.tier === 'T3' || isAmong(check, detected)) return undefined;
+  const replaced = detected.filter(
+    (old) => !isAmong(old, named) && !UNCHOSEN.includes(old.use) && runsTool(check, old),
+  );
+  const listsTests = check.use !== 'command' || check.report !== undefined;
+  return (
+    replaced.find(({ tier }) => tier === 'T1') ??
+    replaced[0] ??
+    (listsTests ? formerCheck(check, detected, named) : undefined)
+  );
+}
+
 /** Each way in which the later rules ask for less, and that no replay of tests could show. */
-export function looseningsOf(before: Rules, after: Rules): Loosening[] {
+export function looseningsOf(before: Rules, after: Rules, runsTool: RunsTool): Loosening[] {
   const [old, now] = [before.config, after.config];
   const added = (to: readonly string[] = [], from: readonly string[] = []): string[] =>
     to.filter((item) => !from.includes(item));
   const strictness = ({ review = 'off' }: Config): number => REVIEW_MODES.indexOf(review);
   const hookGates = ({ config, checks }: Rules): string[] =>
     config.hook?.gates ?? checks.map(({ name }) => name);
-  const leftTheHook = now.hook?.gates ? added(hookGates(before), hookGates(after)) : [];
+  const isFirst = checksOf(old).length === 0 && checksOf(now).length > 0;
+  // A first config gives the checks names of its own.
+  const heirs = after.checks.filter((check) => before.checks.some((found) => runsTool(check, found)));
+  const hooked = hookGates(isFirst ? { config: old, checks: heirs } : before);
+  const leftTheHook = now.hook?.gates ? added(hooked, hookGates(after)) : [];
   return [
-    ...weakerChecks(before, after),
+    ...(isFirst ? droppedChecks(before.checks, after.checks, runsTool) : weakerChecks(before, after)),
     ...added(now.flaky, old.flaky).map((test) => ({
       id: `flaky: ${test}`,
       message: 'newly listed as flaky',
@@ -56,10 +87,22 @@ export function looseningsOf(before: Rules, after: Rules): Loosening[] {
   ];
 }
 
+/** Where a detected check has an heir, the replay holds that to it. */
+function droppedChecks(detected: readonly Check[], named: readonly Check[], runsTool: RunsTool): Loosening[] {
+  const hasHeir = (old: Check): boolean =>
+    named.some(
+      (check) =>
+        substanceOf(check) === substanceOf(old) ||
+        (check.tier !== 'T3' && runsTool(check, old)) ||
+        findDetected(check, detected, named, runsTool) === old,
+    );
+  return detected
+    .filter((old) => !UNCHOSEN.includes(old.use) && !hasHeir(old))
+    .map(({ name }) => ({ id: `check ${name}`, message: 'no longer run' }));
+}
+
 function weakerChecks(before: Rules, after: Rules): Loosening[] {
   const wasDetected = checksOf(before.config).length === 0;
-  // Naming checks for the first time is setting up, not loosening.
-  if (wasDetected && checksOf(after.config).length > 0) return [];
   return before.checks.flatMap((old) => {
     if (after.checks.some((check) => substanceOf(check) === substanceOf(old))) return [];
     const heir = after.checks.find((check) => formerCheck(check, before.checks, after.checks) === old);

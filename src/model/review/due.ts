@@ -1,6 +1,6 @@
 import type { Config } from '../config.ts';
 import { type Finding, openAmong } from './findings.ts';
-import { earnsReflexion, isAtCeiling, type Review, type Ruling } from './review.ts';
+import { earnsReflexion, findReject, isAtCeiling, type Review, type Ruling } from './review.ts';
 import { LAST_STEP, type ReviewStep, roundFor, stepReached } from './steps.ts';
 
 export type ReviewMode = NonNullable<Config['review']>;
@@ -32,10 +32,15 @@ export function dueIn(standing: Standing): Due {
 
   if (review.cleared === tree && (!step || ruling?.verdict === 'override')) return { kind: 'nothing' };
   if (isAtCeiling(review) && review.cleared !== tree) return { kind: 'ceiling' };
+  const reject = findReject(review, tree);
+  if (reject) return { kind: earnsReflexion(review, tree) ? 'reflexion' : 'rejected', ruling: reject };
   if (step) return { kind: 'step', step, open: step === LAST_STEP ? openAmong(findings, tree) : [] };
-  if (ruling?.tree !== tree || ruling.verdict !== 'reject') return { kind: 'verifier' };
-  if (ruling.failed) return { kind: 'failed', ruling };
-  return { kind: earnsReflexion(review, tree) ? 'reflexion' : 'rejected', ruling };
+  return ruling?.tree === tree && ruling.failed ? { kind: 'failed', ruling } : { kind: 'verifier' };
+}
+
+/** Whether the reviewer has had its say, so that only a person can have it asked again. */
+export function isSettled({ kind }: Due): boolean {
+  return kind !== 'step' && kind !== 'verifier' && kind !== 'failed';
 }
 
 export function stepDueIn({ mode, review, findings, tree }: Standing): ReviewStep | undefined {

@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
 import type { Base } from '../gate-result.ts';
+import { oneLine } from '../source-text.ts';
 import type { reviewSchema, roundSchema, rulingSchema } from './schemas.ts';
 
 export const REVIEW_VERDICTS = ['pass', 'pass-with-notes', 'reject'] as const;
@@ -26,6 +27,19 @@ export function readAgainst(review: Review, base: Base, plan: string | undefined
 
 export function isLoop({ verdict, failed }: Ruling): boolean {
   return verdict === 'reject' && !failed;
+}
+
+/** The reject that stands against this very tree, whatever was judged since. Only a person sets one aside. */
+export function findReject({ history }: Review, tree: string): Ruling | undefined {
+  const last = history.findLast((ruling) => ruling.tree === tree && !ruling.failed);
+  return last?.verdict === 'reject' ? last : undefined;
+}
+
+/** How a tree was let through, for the stamp. */
+export function describeClearance({ verdict, reasons, by }: Ruling): string {
+  return verdict === 'override'
+    ? `overridden by a person: ${oneLine(reasons.join('; '))}`
+    : `${verdict}, by ${by}`;
 }
 
 export function withRuling(review: Review, ruling: Ruling): Review {
@@ -66,6 +80,7 @@ interface LooseWork {
  * moved on. A hook's base outlasts commits, so an agent cannot commit its way to a fresh count.
  */
 export function isReviewOf(review: Review, { base, head, tree }: LooseWork): boolean {
+  if (findReject(review, tree)) return true;
   const isSameBase = review.base.tree === base || review.pin === base;
   const isSameWork = isSameBase || review.head === head || review.tree === tree;
   return isSameWork && (review.cleared === undefined || review.cleared === tree);

@@ -1,11 +1,13 @@
 import { frozenText, recordsOf } from '../../model/step/records.ts';
 import type { StepFile } from '../../model/step/step-file.ts';
+import type { Unit } from '../../model/unit.ts';
 import type { Verification } from '../../store/verifications.ts';
 import { digestOf } from '../../system/digest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Flaw } from '../audit.ts';
-import { readStep, STAMPS } from '../step.ts';
+import { digestStamp, readStep, STAMPS } from '../step.ts';
 import { type Frozen, filesBeside, readFrozen } from './frozen.ts';
+import { findWrongFields, readHistory } from './stamp-fields.ts';
 
 type Fields = Record<string, string>;
 
@@ -14,6 +16,7 @@ export function auditStamps(
   workspace: Workspace,
   path: string,
   log: readonly Verification[],
+  units: readonly Unit[],
 ): { checked: number; flaws: Flaw[] } {
   const step = readStep(workspace, path);
   const [verified, closed] = [stampsOf(step, STAMPS.verification), stampsOf(step, STAMPS.close)];
@@ -22,7 +25,28 @@ export function auditStamps(
     ...verified.map((fields) => flawOfVerified(fields, [...log, ...(frozen?.rows ?? [])])),
     ...closed.map((fields) => flawOfEvidence(step, fields, frozen) ?? flawOfClosed(step, fields, frozen)),
   ];
-  const flaws = messages.flatMap((message) => (message ? { place: path, message } : []));
+  const titles: string[] = Object.values(STAMPS);
+  const stamps = recordsOf(step).filter(({ title }) => titles.includes(title));
+  const history = readHistory(workspace, step, frozen, units);
+  const edits = stamps.map((stamp) => {
+    const wrong = findWrongFields(step, stamp, history);
+    if (wrong.length > 0) return `its ${stamp.title} does not say what happened, in: ${wrong.join(', ')}`;
+    const { digest } = stamp.fields;
+    // A stamp may have no digest, unless an earlier one has.
+    const earlier = stamps.filter(({ title }) => titles.indexOf(title) < titles.indexOf(stamp.title));
+    const isIntact =
+      digest === undefined
+        ? earlier.every(({ fields }) => !fields.digest)
+        : digest === digestStamp(step, stamp);
+    return isIntact ? undefined : `its ${stamp.title} does not match its digest, so a stamp was edited`;
+  });
+  const lacking =
+    frozen?.evidence.state === 'CLOSED' ? titles.filter((title) => stampsOf(step, title).length === 0) : [];
+  // What follows from the first flaw would only repeat it.
+  const found = messages.some(Boolean)
+    ? messages
+    : [edits.find(Boolean) ?? (lacking[0] && `it is stamped CLOSED, and its ${lacking[0]} is gone`)];
+  const flaws = found.flatMap((message) => (message ? { place: path, message } : []));
   return { checked: messages.length, flaws };
 }
 

@@ -1,4 +1,5 @@
-import { formerCheck } from '../../checks/guard/policy.ts';
+import { findDetected, formerCheck } from '../../checks/guard/policy.ts';
+import { toolMatcher } from '../../checks/guard/tools.ts';
 import type { PlannedGate, Reference } from '../../checks/hearing.ts';
 import type { Policy, Treatment } from '../../checks/judge/facts.ts';
 import { inRunningOrder } from '../../graph/verification.ts';
@@ -40,19 +41,28 @@ const TREATMENT_OF: Record<InheritedMode, Treatment> = {
 };
 
 export function planFor(session: Session, circumstances: Circumstances): Plan {
-  const { unit, config, base } = circumstances;
+  const { unit, config, base, snapshot } = circumstances;
   const isDetected = unit?.step === undefined && checksOf(config).length === 0;
   if (isDetected) refuseStrayConfig(session.workspace, session.cwd);
   const gates = gatesFor(session, circumstances);
   const baseConfig = configIn(session.workspace, base.tree) ?? {};
   const wereNamed = checksOf(baseConfig).length > 0;
-  const old = isDetected || wereNamed ? workspaceGates(session.workspace, baseConfig, base.tree) : [];
+  const isFirstConfig = !wereNamed && checksOf(config).length > 0;
+  const old =
+    isDetected || wereNamed || isFirstConfig ? workspaceGates(session.workspace, baseConfig, base.tree) : [];
   const checksIn = (list: readonly Gate[]): Gate['check'][] => list.map(({ check }) => check);
   const today = [...checksIn(gates), ...checksOf(config)];
-  const planned = gates.map((gate) => ({
+  const runsTool = toolMatcher(session.workspace, snapshot.tree);
+  const formers = gates.map(({ check }) =>
+    isFirstConfig
+      ? findDetected(check, checksIn(old), today, runsTool)
+      : formerCheck(check, checksIn(old), today),
+  );
+  const planned = gates.map((gate, at) => ({
     ...gate,
-    formerly: formerCheck(gate.check, checksIn(old), today),
-    isNew: unit?.step === undefined && !old.some(({ check }) => check.use === gate.check.use),
+    formerly: formers[at],
+    sharesFormer: formers.some((former, other) => former && other !== at && former === formers[at]),
+    isNew: unit?.step === undefined && !formers[at] && !old.some(({ check }) => check.use === gate.check.use),
   }));
   return {
     config,

@@ -1,6 +1,7 @@
 import { detectedIn } from '../../checks/detect-in-tree.ts';
 import { mergeLosses } from '../../checks/guard/losses.ts';
 import { looseningsOf, type Rules } from '../../checks/guard/policy.ts';
+import { toolMatcher } from '../../checks/guard/tools.ts';
 import type { Hearing } from '../../checks/hearing.ts';
 import { defineCheck } from '../../model/check.ts';
 import { CONFIG_FILE, checksOf } from '../../model/config.ts';
@@ -41,14 +42,20 @@ function resultOf(hearing: Hearing, losses: readonly Loss[]): GateResult {
 
 function lossesSince({ lab: { workspace }, tree }: Hearing, { isDetected }: Plan, since: string): Loss[] {
   const [before, after] = [configIn(workspace, since), configIn(workspace, tree)];
+  const namesChecks = checksOf(after ?? {}).length > 0;
   const rulesOf = (config: Rules['config'], of: string): Rules => {
     const named = checksOf(config);
-    return { config, checks: named.length === 0 && isDetected ? detectedIn(workspace, of) : named };
+    return {
+      config,
+      checks: named.length === 0 && (isDetected || namesChecks) ? detectedIn(workspace, of) : named,
+    };
   };
-  // A first config sets policies, and loosens none.
+  // Where nothing judged before, a first config loosens nothing.
+  if (!before && (!after || detectedIn(workspace, since).length === 0)) return [];
   const loosenings = looseningsOf(
-    rulesOf(before ?? { ...after, checks: undefined }, since),
+    rulesOf(before ?? {}, since),
     rulesOf(after ?? {}, tree),
+    toolMatcher(workspace, tree),
   );
   if (loosenings.length === 0) return [];
   const edits = changesBetween(workspace, since, tree).filter(({ path }) => path === CONFIG_FILE);

@@ -1,5 +1,5 @@
 import { Fault, Problem } from '../../model/problem.ts';
-import { describeDue, stepDueIn } from '../../model/review/due.ts';
+import { describeDue, isSettled, stepDueIn } from '../../model/review/due.ts';
 import { REVIEW_STEPS } from '../../model/review/steps.ts';
 import { listSome } from '../../model/text.ts';
 import type { Provider } from '../../providers/provider.ts';
@@ -10,6 +10,7 @@ import { personToAsk } from '../session.ts';
 import type { Docket } from './docket.ts';
 import { afterFailure, howToResolve, NAME_A_REVIEWER, waysOn } from './instructions.ts';
 import { reviewerAsWorker } from './provider-steps.ts';
+import { requireBaseReviewer } from './reviewer-script.ts';
 import { nextRound, roundOf, runRound, saveRound } from './round.ts';
 import { askVerifier } from './verifier.ts';
 
@@ -29,8 +30,7 @@ interface Conduct {
 
 /** Takes the review as far as a reviewer can: the steps that are left, then at most one verdict. */
 export async function conductReview(docket: Docket, conduct: Conduct): Promise<Objection | undefined> {
-  const { kind } = docket.due;
-  const mayAsk = conduct.isDirected || (kind !== 'nothing' && kind !== 'ceiling');
+  const mayAsk = conduct.isDirected || !isSettled(docket.due);
   try {
     if (mayAsk) await consult(docket, conduct);
   } catch (error) {
@@ -70,6 +70,7 @@ async function consult(docket: Docket, { reviewer, isDirected = false }: Conduct
     if (hasSteps) return;
     throw new Fault('the review needs a reviewer, and none is named', NAME_A_REVIEWER);
   }
+  requireBaseReviewer(docket, reviewer, isDirected);
   if (hasSteps) {
     await offerToResume(docket);
     const halt = await runRound(docket, reviewerAsWorker(docket, reviewer));

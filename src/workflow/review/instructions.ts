@@ -13,6 +13,7 @@ import {
 } from '../../model/review/steps.ts';
 import type { Docket } from './docket.ts';
 import { reviewerName } from './reviewer.ts';
+import { listReviewerEdits, vouchFor } from './reviewer-script.ts';
 
 export const NAME_A_REVIEWER = 'set `reviewer:` in b3ubot.yaml';
 
@@ -25,6 +26,10 @@ export function reviewInstruction(docket: Docket): Instruction | undefined {
     details,
     next,
   });
+
+  const edited = due.kind === 'verifier' ? listReviewerEdits(docket, reviewerName(docket))[0] : undefined;
+  if (edited)
+    return forPerson(`${edited}, which is the reviewer itself, has changed`, [], vouchFor(docket, edited));
 
   switch (due.kind) {
     case 'nothing':
@@ -55,7 +60,7 @@ export function reviewInstruction(docket: Docket): Instruction | undefined {
       );
     case 'rejected':
     case 'ceiling': {
-      const reasons = review.history.findLast(isLoop)?.reasons ?? [];
+      const reasons = (due.kind === 'rejected' ? due.ruling : review.history.findLast(isLoop))?.reasons ?? [];
       return forPerson(describeDue(due, review), reasons, waysOn(docket, docket.command('review')));
     }
   }

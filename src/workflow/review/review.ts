@@ -1,5 +1,5 @@
 import { Refusal } from '../../model/problem.ts';
-import { describeDue, isReviewed } from '../../model/review/due.ts';
+import { describeDue, isReviewed, isSettled } from '../../model/review/due.ts';
 import { type Ruling, withRuling } from '../../model/review/review.ts';
 import { totalSpending } from '../../model/usage.ts';
 import { chosenProvider } from '../provider-call.ts';
@@ -28,8 +28,7 @@ export async function review(session: Session, direction: Direction = {}): Promi
     docket.config,
     session.options.provider ?? reviewerName(docket),
   );
-  const isSettled = docket.due.kind === 'nothing' || docket.due.kind === 'ceiling';
-  if (!reviewer && (isDirected || !isSettled)) {
+  if (!reviewer && (isDirected || !isSettled(docket.due))) {
     const next = docket.due.kind === 'step' ? `; to take the steps yourself: ${docket.command('next')}` : '';
     throw new Refusal(
       'no reviewer is named, and b3ubot never picks one by itself',

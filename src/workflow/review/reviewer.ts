@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { Config } from '../../model/config.ts';
 import { Fault } from '../../model/problem.ts';
 import type { Provider } from '../../providers/provider.ts';
@@ -34,18 +33,9 @@ interface Question {
  * recorded what it means, so that a crash in between costs no second call.
  */
 export async function askReviewer(docket: Docket, provider: Provider, question: Question): Promise<string> {
-  requireUntouched(docket, provider);
   const { reply } = paidAnswer(docket, question) ?? (await call(docket, provider, question));
   if (reply?.gave_up === undefined) return reply?.text ?? '';
   throw new Fault(`The reviewer gave up: ${reply.gave_up}`, 'see to what it names');
-}
-
-/** A script in the tree runs from the copy, so a proposal that edited it would be judging itself. */
-function requireUntouched({ config, proposed }: Docket, { name }: Provider): void {
-  const { command = [], args = [], mock = [] } = config.providers?.[name] ?? {};
-  const edited = [command, args, mock].flat().find((word) => proposed.includes(posix.normalize(word)));
-  if (edited === undefined) return;
-  throw new Fault(`A proposal changed ${edited}, which is the reviewer itself.`, 'b3ubot undo');
 }
 
 function paidAnswer({ review, session, tree }: Docket, { scenario }: Question): Egress | undefined {

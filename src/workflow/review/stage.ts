@@ -1,7 +1,7 @@
 import type { Config } from '../../model/config.ts';
 import type { Pass } from '../../model/gate-result.ts';
 import { isReviewed, type Standing } from '../../model/review/due.ts';
-import { oneLine } from '../../model/source-text.ts';
+import { describeClearance } from '../../model/review/review.ts';
 import { isAdopted } from '../../model/unit.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { commandLine } from '../advice.ts';
@@ -42,9 +42,7 @@ export class ReviewStage {
   /** How the tree was let through, for the stamp. */
   get clearance(): string | undefined {
     const ruling = this.#docket?.review.history.at(-1);
-    if (ruling?.verdict === 'override')
-      return `overridden by a person: ${oneLine(ruling.reasons.join('; '))}`;
-    return ruling && `${ruling.verdict}, by ${ruling.by}`;
+    return ruling && describeClearance(ruling);
   }
 
   /** With `mayRepair`, a reject that has yet to get its Reflexion is not asked about again. */
