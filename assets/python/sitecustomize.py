@@ -20,7 +20,7 @@ def is_installed(path):
 
 
 class Redirect:
-    """An editable install points at the workspace. This finder leads it to the scratch copy."""
+    """Leads an editable install to the scratch copy, for an interpreter with no virtualenv to copy."""
 
     def __init__(self, workspace, copy):
         self.workspace = os.path.realpath(workspace)

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { type Check, checkSchema } from '../model/check.ts';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { readManyFromTree } from '../workspace/many-files.ts';
+import { findCheckedOut, readSparsePatterns } from '../workspace/sparse.ts';
 import { pathsOf } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Folder } from './adapter.ts';
@@ -10,7 +11,8 @@ import { ADAPTERS } from './registry.ts';
 
 /** The checks that one version of the project has set up. */
 export function detectedIn(workspace: Workspace, tree: string): Check[] {
-  const memo = cacheEntry(workspace.home, 'detected', [RELEASE, tree], z.array(checkSchema));
+  const key = [RELEASE, tree, readSparsePatterns(workspace)];
+  const memo = cacheEntry(workspace.home, 'detected', key, z.array(checkSchema));
   return memo.get() ?? memo.set(detect(workspace, tree));
 }
 
@@ -30,9 +32,14 @@ function detect(workspace: Workspace, tree: string): Check[] {
 }
 
 export function folderOfTree(workspace: Workspace, tree: string, likelyRead: readonly string[] = []): Folder {
-  const paths = pathsOf(workspace, tree);
+  const all = pathsOf(workspace, tree);
+  const paths = readSparsePatterns(workspace) ? findCheckedOut(workspace, all) : all;
   const known = new Set(paths);
-  const fetched = readManyFromTree(workspace, tree, likelyRead);
+  const fetched = readManyFromTree(
+    workspace,
+    tree,
+    likelyRead.filter((path) => known.has(path)),
+  );
   function read(path: string): string | undefined {
     if (!known.has(path)) return undefined;
     return fetched.get(path) ?? readManyFromTree(workspace, tree, [path]).get(path);

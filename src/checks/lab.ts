@@ -6,9 +6,10 @@ import { digestOf } from '../system/digest.ts';
 import { makeFolder } from '../system/files.ts';
 import type { Environment } from '../system/process.ts';
 import { scratchArea } from '../workspace/scratch/area.ts';
-import { withCheckCopy } from '../workspace/scratch/for-checks.ts';
+import { type CheckCopy, withCheckCopy } from '../workspace/scratch/for-checks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { withCause } from './causes.ts';
+import { checkEnvironment } from './environment.ts';
 import type { KeptRun } from './judge/facts.ts';
 import { type Bench, observe } from './observe.ts';
 import { layOverlay, requiringHeldOut } from './oracle.ts';
@@ -49,10 +50,10 @@ export function runInCopy(
   staysBehind: (path: string) => boolean = () => false,
 ): Promise<KeptRun> {
   const { overlay } = experiment.check;
-  return withCheckCopy(lab.workspace, tree, staysBehind, async (copy) => {
+  async function runIn(copy: CheckCopy): Promise<KeptRun> {
     try {
       const heldOut = overlay === undefined ? undefined : layOverlay(lab.workspace.root, overlay, copy.root);
-      const run = await runAt(lab, copy.root, experiment);
+      const run = await runAt({ ...lab, env: copy.env }, copy.root, experiment);
       const isWhole = heldOut && !experiment.only;
       return {
         run: isWhole ? requiringHeldOut(run, heldOut) : run,
@@ -69,7 +70,13 @@ export function runInCopy(
       } as const;
       return { run, isFaithful: false };
     }
-  });
+  }
+
+  const toolchain = checkEnvironment(lab.env, []);
+  const project = Object.fromEntries(
+    Object.entries(lab.env).filter(([name, value]) => toolchain[name] !== value),
+  );
+  return withCheckCopy(lab.workspace, tree, staysBehind, runIn, { toolchain, project });
 }
 
 async function runAt(

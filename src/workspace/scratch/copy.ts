@@ -1,12 +1,19 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { copyVerbatim } from '../../system/copy.ts';
-import { inNewFolder, listFolder, makeFolder, remove } from '../../system/files.ts';
-import { type Git, GitError, gitLine, runGit } from '../../system/git.ts';
+import { listFolder, makeFolder, readText, remove } from '../../system/files.ts';
+import { type Git, GitError, gitRecords, runGit } from '../../system/git.ts';
 import { tryLock } from '../../system/lock.ts';
+import { blockerAbove } from '../disk.ts';
 import { ownFilesIn } from '../own-files.ts';
-import { objectStores, type Workspace } from '../workspace.ts';
+import { findOnDisk, readSkipped, readSparsePatterns } from '../sparse.ts';
+import { entryIn } from '../trees.ts';
+import type { Workspace } from '../workspace.ts';
 import { scratchArea } from './area.ts';
+import { findPackageFolders, type Ignored, ignoredIn } from './ignored.ts';
+import { Relocation } from './relocation.ts';
+import { makeRepository } from './repository.ts';
+import { copySubmodules } from './submodules.ts';
 
 export interface Copy {
   root: string;
@@ -18,15 +25,26 @@ export interface Copy {
   git: Git;
 }
 
+/** A copy that has its packages, and whose links lead nowhere but to its own things. */
+export interface PrivateCopy extends Copy {
+  submodules: string[];
+  /** What the workspace has beyond its trees. Of that, the copy has only the packages so far. */
+  ignored: Ignored[];
+  relocation: Relocation;
+  /** The tree's links that were pointed elsewhere, with their new text. */
+  disarmed: ReadonlyMap<string, string>;
+}
+
 /**
- * Lends a copy of a tree, outside the workspace. The folder is kept and brought up to date next time,
- * so that installed packages are copied once. Checks and providers never share one.
+ * Lends a copy of a tree, outside the workspace, with no link that leads back. The folder is kept and
+ * brought up to date next time, so that installed packages are copied once.
+ * Checks and providers never share one.
  */
 export async function withCopy<T>(
   workspace: Workspace,
   user: 'check' | 'provider',
   tree: string,
-  use: (copy: Copy) => Promise<T>,
+  use: (copy: PrivateCopy) => Promise<T>,
 ): Promise<T> {
   for (let number = 1; ; number++) {
     const slot = join(scratchArea(workspace), `${user}-${number}`);
@@ -40,46 +58,88 @@ export async function withCopy<T>(
   }
 }
 
-function freshCopy(workspace: Workspace, slot: string, tree: string): Copy {
+function freshCopy(workspace: Workspace, slot: string, tree: string): PrivateCopy {
   const around = join(slot, 'around');
   const root = join(around, basename(workspace.root) || 'root');
   const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(slot, 'index') };
   const git: Git = (args, options) => workspace.git(args, { ...options, cwd: root, env });
   const copy = { root, around, slot, git };
+  const ignored = ignoredIn(workspace);
+  const packages = findPackageFolders(workspace, ignored).filter((path) => !entryIn(workspace, tree, path));
+  const prepare = (): void => {
+    checkOut(workspace, copy, tree, packages);
+    makeRepository(workspace, copy, tree);
+  };
   try {
-    checkOut(copy, tree);
+    prepare();
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A crash, or a cleaner of temporary files, may have left the kept folder in any state.
     remove(slot);
-    checkOut(copy, tree);
+    prepare();
   }
-  for (const path of ownFilesIn(workspace.root)) copyVerbatim(join(workspace.root, path), join(root, path));
-  makeRepository(workspace, copy, tree);
-  return copy;
+  const hasRoom = (path: string): boolean => !blockerAbove(root, path);
+  for (const path of ownFilesIn(workspace.root).filter(hasRoom))
+    copyVerbatim(join(workspace.root, path), join(root, path));
+  const submodules = copySubmodules(workspace, copy, tree);
+
+  const relocation = new Relocation(workspace, copy);
+  const disarmed = disarmLinks(copy, relocation, new Set(packages));
+  for (const path of packages.filter(hasRoom)) relocation.bring(join(workspace.root, path));
+  return { ...copy, submodules, ignored, relocation, disarmed };
 }
 
-function checkOut({ root, around, git }: Copy, tree: string): void {
+function checkOut(workspace: Workspace, copy: Copy, tree: string, kept: readonly string[]): void {
+  const { root, around, slot, git } = copy;
   const strays = listFolder(around).filter((entry) => entry.name !== basename(root) || !entry.isDirectory());
   for (const { name } of strays) remove(join(around, name));
   remove(join(makeFolder(root), '.git'));
-  git(['-c', 'core.fsmonitor=false', 'read-tree', '--reset', '-u', '--no-sparse-checkout', tree]);
-  git(['clean', '-ffdxq', '--exclude=node_modules']);
+
+  // The kept index remembers what other patterns left out.
+  const patterns = readSparsePatterns(workspace) ?? '';
+  const record = join(slot, 'sparse-patterns');
+  if (patterns !== (readText(record) ?? '')) remove(join(slot, 'index'));
+  writeFileSync(record, patterns);
+
+  const settings = ['-c', 'core.fsmonitor=false', '-c', 'index.sparse=false'];
+  const plainGit: Git = (args, options) => git([...settings, ...args], options);
+  plainGit(['read-tree', '--reset', '-u', tree]);
+  if (patterns) matchSparseCheckout(workspace.root, root, plainGit);
+  const exclusions = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  plainGit(['clean', '-ffdxq', ...exclusions]);
 }
 
-const SCRATCH_AUTHOR = { name: 'b3ubot', email: 'b3ubot@localhost' };
+/** Outside the patterns, the copy has just the files that the workspace has all the same. */
+function matchSparseCheckout(workspace: string, root: string, git: Git): void {
+  const { skipped } = readSkipped(git);
+  for (const path of findOnDisk(root, skipped)) if (!blockerAbove(root, path)) remove(join(root, path));
+  const input = findOnDisk(workspace, skipped).join('\0');
+  if (!input) return;
+  git(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
+  git(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
+}
 
-/** Agents and some suites expect a repository. This one has a single commit, and no way back to the user's. */
-function makeRepository(workspace: Workspace, { root, slot }: Copy, tree: string): void {
-  const git: Git = (args, options) => runGit(args, { ...options, cwd: root });
-  const gitDir = join(root, '.git');
-  git(['init', '--quiet', '--template=', `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`]);
-  const { name, email } = SCRATCH_AUTHOR;
-  writeFileSync(join(gitDir, 'config'), `[user]\n\tname = ${name}\n\temail = ${email}\n`, { flag: 'a' });
-  writeFileSync(
-    inNewFolder(join(gitDir, 'objects', 'info', 'alternates')),
-    objectStores(workspace).join('\n'),
-  );
-  copyFileSync(join(slot, 'index'), join(gitDir, 'index'));
-  git(['update-ref', 'HEAD', gitLine(git, ['commit-tree', '--no-gpg-sign', '-m', 'Scratch copy', tree])]);
+function disarmLinks(
+  { root, git }: Copy,
+  relocation: Relocation,
+  packages: Set<string>,
+): Map<string, string> {
+  const disarmed = new Map<string, string>();
+  function visit(folder: string): void {
+    for (const entry of listFolder(join(root, folder))) {
+      const path = join(folder, entry.name);
+      if (path === '.git' || packages.has(path)) continue;
+      if (entry.isDirectory()) visit(path);
+      const text = entry.isSymbolicLink() ? relocation.relink(path) : undefined;
+      if (text !== undefined) disarmed.set(path, text);
+    }
+  }
+  visit('');
+  if (disarmed.size === 0) return disarmed;
+  // Or `git stash` in the copy would put the old links back.
+  const input = gitRecords(git, ['ls-files', '-z'])
+    .filter((path) => disarmed.has(path))
+    .join('\0');
+  runGit(['update-index', '--skip-worktree', '-z', '--stdin'], { cwd: root, input });
+  return disarmed;
 }

@@ -1,16 +1,15 @@
-import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { copyVerbatim } from '../../system/copy.ts';
-import { entryAt, filesUnder, inNewFolder, isWithin, remove } from '../../system/files.ts';
+import { isUnder } from '../../model/workspace-path.ts';
+import { entryAt, filesUnder, stampOf } from '../../system/files.ts';
+import type { Environment } from '../../system/process.ts';
 import { blockerAbove } from '../disk.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Copy, withCopy } from './copy.ts';
-import { ignoredIn } from './ignored.ts';
-import { copyNodeModules } from './installed.ts';
-import { copySubmodules } from './submodules.ts';
+import { type PrivateCopy, withCopy } from './copy.ts';
 
 export interface CheckCopy {
   root: string;
+  /** The check's variables, with their paths pointed at the copy. The toolchain's go on naming its folders. */
+  env: Environment;
   /**
    * Whether what ran here was surely the copy's own source. It is not if something was too large to bring,
    * or if code that was built since these files changed came along and was not built again.
@@ -18,8 +17,6 @@ export interface CheckCopy {
   isFaithful(changed: readonly string[]): boolean;
 }
 
-/** An ignored folder beyond either limit is data, and stays behind. */
-const MOST_CARRIED = { files: 10_000, bytes: 200 * 1024 * 1024 };
 const BUILT_CODE = /\.([cm]?js|py|so|dylib|node|wasm|class|jar|a|o)$|(^|\/)[^./]+$/;
 
 /** A copy of a tree with the ignored things that its checks need: packages, generated files, local settings. */
@@ -28,60 +25,53 @@ export function withCheckCopy<T>(
   tree: string,
   staysBehind: (path: string) => boolean,
   use: (copy: CheckCopy) => Promise<T>,
+  variables: { toolchain: Environment; project: Environment } = { toolchain: {}, project: {} },
 ): Promise<T> {
   return withCopy(workspace, 'check', tree, (copy) => {
-    const submodules = copySubmodules(workspace, copy, tree);
-    const { carried, isWhole } = carryIgnored(workspace, copy, staysBehind);
-    const modified = (root: string, path: string): number | undefined => entryAt(join(root, path))?.mtimeMs;
+    const { relocation, submodules } = copy;
+    const project = Object.entries(variables.project).map(([name, value]) => [
+      name,
+      relocation.rewrite(value),
+    ]);
+    const env = { ...relocation.rewriteSearchPaths(variables.toolchain), ...Object.fromEntries(project) };
+    const built = carryIgnored(workspace, copy, staysBehind)
+      .filter((path) => BUILT_CODE.test(path))
+      .map((path) => ({ path, stamp: stampOf(join(copy.root, path)) }));
+    const modified = (path: string): number => entryAt(join(workspace.root, path))?.mtimeMs ?? 0;
 
     function isFaithful(changed: readonly string[]): boolean {
-      const times = changed.map((path) => modified(workspace.root, path) ?? 0);
-      const firstChange = times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
-      const isBuiltFromTheChange = (path: string): boolean => {
-        const built = modified(workspace.root, path) ?? 0;
-        return BUILT_CODE.test(path) && built >= firstChange && modified(copy.root, path) === built;
-      };
+      const firstChange = changed.map(modified).reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+      const isBuiltFromTheChange = built.some(
+        ({ path, stamp }) => modified(path) >= firstChange && stampOf(join(copy.root, path)) === stamp,
+      );
       return (
-        isWhole && !carried.some(isBuiltFromTheChange) && !submodules.some((path) => changed.includes(path))
+        relocation.isWhole && !isBuiltFromTheChange && !submodules.some((path) => changed.includes(path))
       );
     }
 
-    return use({ root: copy.root, isFaithful });
+    return use({ root: copy.root, env, isFaithful });
   });
 }
 
+/** Gives the files that came along. */
 function carryIgnored(
-  workspace: Workspace,
-  copy: Copy,
+  { root }: Workspace,
+  copy: PrivateCopy,
   staysBehind: (path: string) => boolean,
-): { carried: string[]; isWhole: boolean } {
-  const { root } = workspace;
+): string[] {
   const carried: string[] = [];
-  let isWhole = true;
-  for (const { path, kind } of ignoredIn(workspace)) {
-    const [original, copied] = [join(root, path), join(copy.root, path)];
-    if (kind === 'cache' || staysBehind(path) || blockerAbove(copy.root, path)) continue;
-    if (kind === 'node_modules' && entryAt(`${original}/.`) && isWithin(root, realpathSync(original))) {
-      copyNodeModules(root, copy, path);
-    } else if (kind !== 'other') {
-      remove(copied);
-      symlinkSync(original, inNewFolder(copied));
-    } else if (!entryAt(copied)) {
-      const files = filesIfSmall(root, path);
-      if (files) copyVerbatim(original, copied);
-      carried.push(...(files ?? []));
-      isWhole &&= files !== undefined;
-    }
+  function carry(path: string): void {
+    if (staysBehind(path) || blockerAbove(copy.root, path) || entryAt(join(copy.root, path))) return;
+    copy.relocation.bring(join(root, path));
+    const stats = entryAt(join(copy.root, path));
+    if (stats) carried.push(...(stats.isDirectory() ? filesUnder(copy.root, path) : [path]));
   }
-  return { carried, isWhole };
-}
-
-function filesIfSmall(root: string, path: string): string[] | undefined {
-  const files: string[] = [];
-  let bytes = 0;
-  for (const file of entryAt(join(root, path))?.isDirectory() ? filesUnder(root, path) : [path]) {
-    bytes += entryAt(join(root, file))?.size ?? 0;
-    if (files.push(file) > MOST_CARRIED.files || bytes > MOST_CARRIED.bytes) return undefined;
+  for (const { path, kind } of copy.ignored) if (kind === 'other') carry(path);
+  // Caches stay behind, but for a file in one that a setting or a link names.
+  const caches = copy.ignored.filter(({ kind }) => kind === 'cache');
+  for (const path of copy.relocation.reached) {
+    const isCached = caches.some((cache) => isUnder(cache.path, path));
+    if (isCached && entryAt(join(root, path))?.isFile()) carry(path);
   }
-  return files;
+  return carried;
 }

@@ -1,21 +1,19 @@
-import { copyFileSync, realpathSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entryAt, isWithin } from '../../system/files.ts';
+import { entryAt } from '../../system/files.ts';
+import type { Environment } from '../../system/process.ts';
 import { editTree, entriesOf, MODES } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
-import { type Copy, withCopy } from './copy.ts';
-import { disarmLinks, watchFence } from './fence.ts';
-import { ignoredIn } from './ignored.ts';
-import { copyNodeModules } from './installed.ts';
-import { copySubmodules } from './submodules.ts';
+import { type PrivateCopy, withCopy } from './copy.ts';
+import { watchFence } from './fence.ts';
 
-export interface ProviderCopy extends Copy {
+export interface ProviderCopy extends PrivateCopy {
   /** The judged tree that it was made from, and that tree less what the provider may not see. */
   tree: string;
   visibleTree: string;
   files: string[];
-  /** The links that were pointed elsewhere, with their new text. */
-  disarmed: ReadonlyMap<string, string>;
+  /** A program's variables, with the copy's packages on PATH in place of the person's. */
+  environment(env: Environment): Environment;
   /** What has been written outside the copy's files. */
   trespasses(): string[];
 }
@@ -33,19 +31,12 @@ export function withProviderCopy<T>(
   const visibleTree = editTree(workspace, tree, removals);
 
   return withCopy(workspace, 'provider', visibleTree, (copy) => {
-    const entries = [...entriesOf(workspace, visibleTree)];
-    const withMode = (...modes: string[]): string[] =>
-      entries.flatMap(([path, { mode }]) => (modes.includes(mode) ? path : []));
-    const files = withMode(MODES.file, MODES.executable);
+    const files = [...entriesOf(workspace, visibleTree)].flatMap(([path, { mode }]) =>
+      (mode === MODES.file || mode === MODES.executable) && entryAt(join(copy.root, path)) ? path : [],
+    );
     for (const path of files) matchBytes(join(root, path), join(copy.root, path));
-    for (const { path, kind } of ignoredIn(workspace)) {
-      const isOurs = kind === 'node_modules' && entryAt(join(root, path, '/'))?.isDirectory();
-      if (isOurs && isWithin(root, realpathSync(join(root, path)))) copyNodeModules(root, copy, path);
-    }
-    const links = withMode(MODES.link).filter((path) => entryAt(join(root, path))?.isSymbolicLink());
-    const disarmed = disarmLinks(root, copy, links);
-    const trespasses = watchFence(copy, copySubmodules(workspace, copy, visibleTree));
-    return use({ ...copy, tree, visibleTree, files, disarmed, trespasses });
+    const environment = (env: Environment): Environment => copy.relocation.rewriteSearchPaths(env);
+    return use({ ...copy, tree, visibleTree, files, environment, trespasses: watchFence(copy) });
   });
 }
 

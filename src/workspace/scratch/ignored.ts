@@ -1,7 +1,8 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { entryAt, isWithin } from '../../system/files.ts';
 import { gitRecords } from '../../system/git.ts';
 import type { Workspace } from '../workspace.ts';
+import { findVirtualenv, resolveLinks } from './places.ts';
 
 export interface Ignored {
   path: string;
@@ -21,6 +22,23 @@ export function ignoredIn({ root, home, git }: Workspace): Ignored[] {
     .map((path) => path.replace(/\/$/, ''))
     .filter((path) => !isWithin(home.root, join(root, path)) && !isWithin(join(root, path), home.root))
     .map((path) => ({ path, kind: kindOf(join(root, path)) }));
+}
+
+/** The workspace's `node_modules` and virtualenvs, ignored or not, and the ignored folders that they link to. */
+export function findPackageFolders({ root, git }: Workspace, ignored: readonly Ignored[]): string[] {
+  const flags = ['-z', '--others', '--exclude-standard', '--exclude=node_modules', '--exclude=.venv'];
+  const marks = gitRecords(git, ['ls-files', ...flags, ':(glob)*/**/pyvenv.cfg'], {
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  });
+  const folders = ignored.flatMap(({ path, kind }) => {
+    const place = join(root, path);
+    // A virtualenv that ignores itself is listed by its parts.
+    if (kind === 'other' || kind === 'cache') return findVirtualenv(dirname(place)) ?? [];
+    const real = resolveLinks(place);
+    return ignored.some((other) => isWithin(join(root, other.path), real)) ? [place, real] : place;
+  });
+  const inside = folders.filter((folder) => folder !== root && isWithin(root, folder));
+  return [...new Set([...inside.map((folder) => relative(root, folder)), ...marks.map(dirname)])];
 }
 
 function kindOf(path: string): Ignored['kind'] {

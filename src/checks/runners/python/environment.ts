@@ -1,4 +1,4 @@
-import { delimiter, join, relative } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { packagePath } from '../../../system/assets.ts';
 import { entryAt, readText } from '../../../system/files.ts';
 import type { Environment } from '../../../system/process.ts';
@@ -10,9 +10,9 @@ export const PYTHON_ASSETS = packagePath('assets/python');
 
 const VIRTUALENV_NAMES = ['.venv', 'venv', 'env', '.env'];
 
-/** The nearest virtualenv, which is always the workspace's: one cannot be copied. */
-export function virtualenvOf({ workspace, root, cwd }: Site): string | undefined {
-  return foldersUp({ root: workspace, cwd: join(workspace, relative(root, cwd)) })
+/** The nearest virtualenv. A scratch copy has its own. */
+export function virtualenvOf(site: Site): string | undefined {
+  return foldersUp(site)
     .flatMap((folder) => VIRTUALENV_NAMES.map((name) => join(folder, name)))
     .find((folder) => entryAt(join(folder, 'bin', 'python')));
 }
