@@ -87,6 +87,14 @@ test('paths in ignored files and in variables name private copies, and system pa
   expect(sh('cat a.db my*/* d.db', home) + p.read('e.db')).toBe('abcde');
 });
 
+test("a file that is yet to be made in the person's folder is made beside the copy", async () => {
+  const p = project({ '.gitignore': '.env\n' });
+  const away = temporaryFolder({ 'logs/old': '', 'stages/dev.db': 'dev' });
+  p.write({ '.env': `STAGE=dev\nLOG=${away}/logs/new\nDB=${away}/stages/$STAGE.db\n` });
+  expect((await inCopy(p, '. ./.env; cat $DB; echo spoilt | tee $LOG > $DB')).output).toBe('dev');
+  expect(sh('ls logs; cat stages/dev.db', away)).toBe('old\ndev');
+});
+
 test('what is too large to bring is out of reach, and the run is not faithful', async () => {
   const p = project({ '.gitignore': 'data\n' });
   const away = temporaryFolder({ huge: '' });
@@ -124,4 +132,16 @@ test("the copy's repository has its own tree's objects and none of the person's 
   p.commit();
   const script = `git show HEAD:a.txt; git cat-file -e ${old} || echo ' only'; grep -rl '${p.root}' .git || true`;
   expect((await inCopy(p, script, { user: 'provider' })).output).toBe('new only\n');
+});
+
+test("an agent's installs do not reach the activated virtualenv", async () => {
+  const p = project({ 'gate.sh': 'test -e mended' });
+  const virtualenv = temporaryFolder({
+    'pyvenv.cfg': '',
+    'bin/install-it': '#!/bin/sh\necho new > "$(dirname "$0")/../installed"',
+  });
+  p.env.PATH = `${virtualenv}/bin:${p.env.PATH}`;
+  p.agent('install-it && touch mended', { checks: { gate: { run: ['sh', 'gate.sh'] } } });
+  await p.run('verify --yes');
+  expect([p.has('mended'), sh('ls', virtualenv)]).toEqual([true, 'bin\npyvenv.cfg\n']);
 });

@@ -67,11 +67,11 @@ function carryIgnored(
     if (stats) carried.push(...(stats.isDirectory() ? filesUnder(copy.root, path) : [path]));
   }
   for (const { path, kind } of copy.ignored) if (kind === 'other') carry(path);
-  // Caches stay behind, but for a file in one that a setting or a link names.
+  // Caches stay behind, but for a file or a cloned project that a setting or a link names.
   const caches = copy.ignored.filter(({ kind }) => kind === 'cache');
   for (const path of copy.relocation.reached) {
     const isCached = caches.some((cache) => isUnder(cache.path, path));
-    if (isCached && entryAt(join(root, path))?.isFile()) carry(path);
+    if (isCached && (entryAt(join(root, path))?.isFile() || entryAt(join(root, path, '.git')))) carry(path);
   }
   return carried;
 }

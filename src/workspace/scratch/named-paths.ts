@@ -7,20 +7,17 @@ const PATH_END = /[\s"'`\\:;,?#&|<>()[\]{}]|$/g;
 const LONGEST_PATH = 1024;
 
 /**
- * Replaces the paths that a text names. `move` is given the longest start of each that exists, whether that
- * is all of it, and answers with the new path or with nothing.
+ * Replaces the paths that a text names. `move` is given the longest start of each that exists and the text
+ * after it, and answers with the new start or with nothing.
  */
-export function replacePaths(
-  text: string,
-  move: (path: string, isWhole: boolean) => string | undefined,
-): string {
+export function replacePaths(text: string, move: (path: string, rest: string) => string | undefined): string {
   let [result, done] = ['', 0];
   for (const { index, 0: opening, 1: home } of text.matchAll(PATH_START)) {
     if (index < done) continue;
     const start = index + opening.length;
     const [line = ''] = text.slice(start, start + LONGEST_PATH).split('\n', 1);
     const found = findPath(home ? homedir() : '', line);
-    const moved = found && move(found.path, found.isWhole);
+    const moved = found && move(found.path, line.slice(found.length));
     if (!moved) continue;
     result += text.slice(done, home ? index : start) + (found.isEncoded ? encodeURI(moved) : moved);
     done = start + found.length;
@@ -32,7 +29,6 @@ interface Found {
   path: string;
   /** How much of the line it takes up. */
   length: number;
-  isWhole: boolean;
   isEncoded: boolean;
 }
 
@@ -46,7 +42,7 @@ function findPath(folder: string, line: string): Found | undefined {
       const written = line.slice(0, length);
       const path = [written, decoded(written)].find((form) => existsSync(folder + form));
       if (path === undefined) return [];
-      return [{ path: folder + path, length, isWhole: line[length] !== '/', isEncoded: path !== written }];
+      return [{ path: folder + path, length, isEncoded: path !== written }];
     })[0];
     if (!longer) break;
     found = longer;

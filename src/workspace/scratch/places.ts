@@ -19,8 +19,8 @@ export function resolveLinks(path: string): string {
   );
 }
 
-export function isVirtualenv(folder: string): boolean {
-  return existsSync(join(folder, 'pyvenv.cfg'));
+function isVirtualenv(folder: string): boolean {
+  return existsSync(join(folder, 'pyvenv.cfg')) && !isCommonFolder(folder);
 }
 
 /** The virtualenv that is, or holds, this path. */
@@ -57,6 +57,7 @@ function isWritable(path: string): boolean {
 }
 
 function isToolchain(folder: string): boolean {
+  if (existsSync(join(folder, 'package.json'))) return false;
   const programs = existsSync(join(folder, 'lib')) ? 'bin' : 'platform-tools';
   const entries = tolerating(UNREACHABLE, () => listFolder(join(folder, programs))) ?? [];
   return entries.some((entry) => entry.isFile() && isCompiledProgram(join(folder, programs, entry.name)));

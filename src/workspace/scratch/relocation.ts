@@ -26,6 +26,8 @@ const LARGEST_REWRITTEN = 8 * MB;
 /** The files in which installers write where things are: launchers, and the marks of editable installs. */
 const NAMES_PLACES =
   /^bin\/[^/]+$|(^|\/)(\.bin\/[^/]+|__editable__[^/]*|direct_url\.json)$|\.(pth|egg-link)$/;
+/** A name that is filled in later, as in `/$STAGE.db` or `/*.csv`. */
+const PLACEHOLDER = /^\/[\w.-]*[$%{*]/;
 const SEARCH_PATHS = ['PATH', 'VIRTUAL_ENV', 'CONDA_PREFIX', 'LD_LIBRARY_PATH', 'PKG_CONFIG_PATH'];
 const SQLITE_COMPANIONS = ['-wal', '-shm', '-journal'];
 
@@ -116,14 +118,22 @@ export class Relocation {
   }
 
   private moveText(text: string): string {
-    return replacePaths(text, (path, isWhole) => {
+    return replacePaths(text, (path, rest) => {
       const real = resolveLinks(path);
       const isOurs = isWithin(this.root, path) || isWithin(this.root, real);
-      const moves = isOurs || (isWhole && !isCommonFolder(real));
-      const moved = moves ? this.move(path) : path;
+      // A route such as /data/users may begin like a folder.
+      const isAbsent = rest.startsWith('/');
+      if (!isOurs && (isCommonFolder(real) || (isAbsent && dirname(path) === '/'))) return undefined;
+      const needsOnlyRoom = !isOurs && isAbsent && !PLACEHOLDER.test(rest) && !findVirtualenv(real);
+      const moved = needsOnlyRoom ? this.makeRoom(path, real) : this.move(path);
       if (moved === path) return undefined;
       return path.endsWith('/') ? `${moved}/` : moved;
     });
+  }
+
+  /** For a file that is yet to be made in one of the person's folders. */
+  private makeRoom(folder: string, real: string): string {
+    return entryAt(real)?.isDirectory() && !isSystemPath(real) ? makeFolder(this.placeFor(real)) : folder;
   }
 
   /** `top` is a folder that the copy has whole, so that a link within it needs nothing more. */
@@ -153,7 +163,7 @@ export class Relocation {
       const stats = tolerating(UNREACHABLE, () => entryAt(path));
       if (!stats) continue;
       const isPackages = stats.isDirectory() && holdsPackages(path);
-      if (isPackages || (!isCommonFolder(path) && this.fits(path))) {
+      if (!isCommonFolder(path) && (isPackages || this.fits(path))) {
         const isKept = isPackages || (stats.isDirectory() && !isWithin(this.root, path));
         const record = isKept ? join(this.copy.slot, 'mirrors', digestOf(path)) : undefined;
         mirror(path, place, this.rulesFor(path), record);
