@@ -37,6 +37,7 @@ const SETTINGS = [
   'core.ignoreStat=false',
   'core.hooksPath=/dev/null',
   'core.splitIndex=false',
+  'index.sparse=false',
   'core.safecrlf=false',
   'core.quotePath=false',
   'submodule.recurse=false',

@@ -112,7 +112,7 @@ export function editTree(workspace: Workspace, tree: string | undefined, edits: 
   return withPrivateIndex(workspace, (git) => {
     if (tree !== undefined) git(['read-tree', '--no-sparse-checkout', tree]);
     editIndex(git, edits, tree);
-    return gitLine(git, ['write-tree']);
+    return gitLine(git, ['write-tree', '--missing-ok']);
   });
 }
 
@@ -140,13 +140,15 @@ export function keepTrees(workspace: Workspace, trees: readonly string[]): void 
   const committed = gitAnswer(workspace.git, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
   const input = [...trees, ...(committed ? [`^${committed}`] : [])].join('\n');
   const pack = join(objectStores(workspace)[0], 'pack', 'pack');
-  workspace.git(['pack-objects', '--quiet', '--revs', '--non-empty', pack], { input: `${input}\n` });
+  workspace.git(['pack-objects', '--quiet', '--revs', '--missing=allow-promisor', '--non-empty', pack], {
+    input: `${input}\n`,
+  });
 }
 
 /** Whether every object of a tree can still be found. */
 export function isWhole({ git }: Workspace, tree: string): boolean {
   try {
-    git(['rev-list', '--quiet', '--objects', tree]);
+    git(['rev-list', '--quiet', '--objects', '--missing=allow-promisor', tree]);
     return true;
   } catch (error) {
     if (error instanceof GitError && /bad (tree )?object|missing \w+ object/.test(error.message))
