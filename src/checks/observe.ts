@@ -1,6 +1,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { sizeText } from '../model/limits.ts';
 import type { Observation, Report, TestResult } from '../model/observation.ts';
 import { Fault } from '../model/problem.ts';
 import { clip, firstLine } from '../model/text.ts';
@@ -27,8 +28,11 @@ export interface Assignment extends Site, Pick<Job, 'changed' | 'only' | 'cache'
 }
 
 class OutOfTime extends Error {}
+class Killed extends Fault {}
 
 const LONGEST_DETAILS = 4000;
+/** How much of each end of a run's output is stored. */
+const LOG_END_BYTES = 2 * 1024 * 1024;
 
 /** Runs one check once, and says what happened. */
 export async function observe(adapter: Adapter, assignment: Assignment, bench: Bench): Promise<Observation> {
@@ -70,7 +74,13 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
   } catch (error) {
     if (error instanceof OutOfTime) return { ending: 'timeout', ...record() };
     if (!(error instanceof Fault)) throw error;
-    return { ending: 'unrunnable', cause: bench.mask(error.message), remedy: error.next, ...record() };
+    return {
+      ending: 'unrunnable',
+      cause: bench.mask(error.message),
+      remedy: error.next,
+      killed: error instanceof Killed || undefined,
+      ...record(),
+    };
   } finally {
     remove(tmp);
   }
@@ -89,19 +99,37 @@ const CRASHES: Record<string, number> = {
 function crashCode(signal: string, argv: readonly string[]): number {
   const number = CRASHES[signal];
   if (number !== undefined) return 128 + number;
-  throw new Fault(`${argv[0]} was killed by ${signal}`, 'see whether memory ran out, then run this again');
+  const Kind = signal === 'SIGKILL' ? Killed : Fault;
+  throw new Kind(`${argv[0]} was killed by ${signal}`, 'see whether memory ran out, then run this again');
 }
 
+/** Stores the head and the tail of the output. The excerpt is picked from all of it. */
 function keepLog(outputs: readonly string[], log: string, bench: Bench): string {
   const excerpt = new Excerpt();
+  const tail: Buffer[] = [];
+  const bytes = { head: 0, cut: 0, tail: 0 };
   withOpenFile(inNewFolder(log), 'w', (fd) => {
     for (const output of outputs) {
       for (const block of readBlocks(output)) {
         const masked = bench.mask(block);
-        writeFileSync(fd, masked);
         excerpt.add(masked);
+        const piece = Buffer.from(masked);
+        if (bytes.head < LOG_END_BYTES) {
+          writeFileSync(fd, piece);
+          bytes.head += piece.length;
+          continue;
+        }
+        tail.push(piece);
+        bytes.tail += piece.length;
+        while (bytes.tail > LOG_END_BYTES) {
+          const dropped = tail.shift()?.length ?? 0;
+          bytes.tail -= dropped;
+          bytes.cut += dropped;
+        }
       }
     }
+    if (bytes.cut > 0) writeFileSync(fd, `\n[b3ubot cut ${sizeText(bytes.cut)} of output here]\n\n`);
+    for (const piece of tail) writeFileSync(fd, piece);
   });
   return excerpt.toString();
 }

@@ -26,10 +26,11 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
   const facts: Facts = { run: await runNow(hearing, check, 'run') };
   const latest = (): Observation => (facts.again?.ending === 'finished' ? facts.again : facts.run);
   const runOf = remembering(hearing);
+  const isBase = hearing.tree === hearing.base;
   const runOfBase = async (): Promise<KeptRun> =>
-    hearing.tree === hearing.base
+    isBase
       ? { run: latest(), isFaithful: true }
-      : runOf(gate.formerly ?? check, hearing.base);
+      : (facts.baseNow ?? runOf(gate.formerly ?? check, hearing.base));
 
   const find: { [Fact in Need]: () => Promise<Facts[Fact]> } = {
     alone: () =>
@@ -41,6 +42,10 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
       ),
     again: () => runNow(hearing, check, 'rerun'),
     base: runOfBase,
+    baseNow: () =>
+      isBase
+        ? runOfBase()
+        : runOfTree({ ...hearing, reusesRuns: false }, gate.formerly ?? check, hearing.base),
     guard() {
       const now = latest();
       if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
@@ -48,7 +53,12 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
     },
   };
 
-  const matter = { ...hearing.policy, check, runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true };
+  const matter = {
+    ...hearing.policy,
+    check,
+    isBase,
+    runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true,
+  };
   let ruling = judge(facts, matter);
   while (typeof ruling === 'string') {
     Object.assign(facts, { [ruling]: await find[ruling]() });
@@ -88,8 +98,15 @@ function remembering(hearing: Hearing): RunOf {
   const runs = new Map<string, Promise<KeptRun>>();
   return (check, tree) => {
     const key = `${tree} ${substanceOf(check)}`;
-    const run = runs.get(key) ?? runOfTree(hearing, check, tree);
+    const run = runs.get(key) ?? runUnlessTroubled(hearing, check, tree);
     runs.set(key, run);
     return run;
   };
+}
+
+/** Trouble with the machine passes, so a run that met some says nothing of its tree later on. */
+async function runUnlessTroubled(hearing: Hearing, check: Check, tree: string): Promise<KeptRun> {
+  const kept = keptRun(hearing, check, tree).get()?.run;
+  const wasTroubled = kept?.ending === 'finished' && kept.suspects?.some(({ kind }) => kind !== 'variable');
+  return runOfTree(wasTroubled ? { ...hearing, reusesRuns: false } : hearing, check, tree);
 }

@@ -22,6 +22,17 @@ export const testResultSchema = z.object({
   message: z.optional(z.string()),
   /** The trace or diff, cut to a few kilobytes. */
   details: z.optional(z.string()),
+  /** It passed only when the runner tried it again. The message is that of the try that failed. */
+  retried: z.optional(z.boolean()),
+});
+
+/** A cause outside the code that the output of a failed run points to. Only the base can confirm it. */
+export const suspectSchema = z.object({
+  kind: z.enum(['disk', 'memory', 'descriptors', 'port', 'download', 'startup', 'variable']),
+  /** The failures that it would explain. */
+  ids: z.array(z.string()),
+  cause: z.string(),
+  remedy: z.string(),
 });
 
 export const findingSchema = z.object({
@@ -64,8 +75,16 @@ export const observationSchema = z.discriminatedUnion('ending', [
     report: reportSchema,
     /** What a person should know about a run that did not fail. */
     note: z.optional(z.string()),
+    suspects: z.optional(z.array(suspectSchema)),
     ...run,
   }),
   z.object({ ending: z.literal('timeout'), ...run }),
-  z.object({ ending: z.literal('unrunnable'), cause: z.string(), remedy: z.string(), ...run }),
+  z.object({
+    ending: z.literal('unrunnable'),
+    cause: z.string(),
+    remedy: z.string(),
+    /** It ended by SIGKILL, which is how the kernel ends what takes too much memory. */
+    killed: z.optional(z.boolean()),
+    ...run,
+  }),
 ]);

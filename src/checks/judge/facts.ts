@@ -19,6 +19,8 @@ export interface Facts {
   /** The whole gate a second time. */
   again?: Observation;
   base?: KeptRun;
+  /** The base on the machine as it is now, which a kept run cannot show. */
+  baseNow?: KeptRun;
   guard?: Inspection;
 }
 
@@ -38,4 +40,6 @@ export interface Policy {
 export interface Case extends Policy {
   check: Check;
   runsTestsAlone: boolean;
+  /** The tree is the base itself, so there is no change to blame. */
+  isBase?: boolean;
 }

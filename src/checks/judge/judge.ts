@@ -1,7 +1,8 @@
 import type { Loss } from '../../model/gate-result.ts';
-import type { FinishedRun } from '../../model/observation.ts';
+import type { FinishedRun, Observation } from '../../model/observation.ts';
+import { assignBlame } from './blame.ts';
 import type { Case, Facts, Need } from './facts.ts';
-import { type Origins, sortByOrigin } from './inherited.ts';
+import type { Origins } from './inherited.ts';
 import { isComplete, type Red } from './reds.ts';
 import { sortByReruns } from './reruns.ts';
 
@@ -9,6 +10,7 @@ import { sortByReruns } from './reruns.ts';
 export interface Findings extends Origins {
   run: FinishedRun;
   flaky: Red[];
+  passedAlone: Red[];
   losses: Loss[];
   accepted: Loss[];
   notes: string[];
@@ -17,12 +19,20 @@ export interface Findings extends Origins {
 export type Ruling =
   | { verdict: 'error'; cause: string; remedy: string }
   | { verdict: 'timeout' }
+  | { verdict: 'fail'; killed: true }
   | { verdict: 'fail'; hang: { baseMs: number } }
   | { verdict: 'fail' | 'weakened' | 'inherited' | 'flaky' | 'pass'; found: Findings };
 
 /** The table of verdicts, first row first. It names the next fact that it needs, until it can rule. */
 export function judge(facts: Facts, matter: Case): Ruling | Need {
   const { run, base, guard } = facts;
+  if (wasKilled(run) && !matter.isBase) {
+    if (!facts.baseNow) return 'baseNow';
+    if (facts.baseNow.run.ending === 'finished') {
+      if (!facts.again) return 'again';
+      if (wasKilled(facts.again)) return { verdict: 'fail', killed: true };
+    }
+  }
   for (const each of [run, facts.alone, facts.again]) {
     if (each?.ending === 'unrunnable') return { verdict: 'error', cause: each.cause, remedy: each.remedy };
   }
@@ -35,11 +45,13 @@ export function judge(facts: Facts, matter: Case): Ruling | Need {
 
   const reruns = sortByReruns(run, facts, matter);
   if (typeof reruns === 'string') return reruns;
-  const origins = sortByOrigin(reruns.steady, reruns.fullest, facts, matter);
+  const origins = assignBlame(reruns, facts, matter);
   if (typeof origins === 'string') return origins;
+  if ('cause' in origins) return { verdict: 'error', cause: origins.cause, remedy: origins.remedy };
   const found: Findings = {
     run: reruns.fullest,
     flaky: reruns.flaky,
+    passedAlone: reruns.passedAlone,
     ...origins,
     losses: [],
     accepted: [],
@@ -58,4 +70,8 @@ export function judge(facts: Facts, matter: Case): Ruling | Need {
     matter.flaky.some((name) => id === name || id.startsWith(`${name}[`));
   if (!found.flaky.every(isListed) || !isComplete(found.run)) return { verdict: 'flaky', found };
   return { verdict: 'pass', found };
+}
+
+function wasKilled(run: Observation): boolean {
+  return run.ending === 'unrunnable' && run.killed === true;
 }

@@ -1,4 +1,4 @@
-import type { FinishedRun } from '../../model/observation.ts';
+import { type FinishedRun, type Observation, testsOf } from '../../model/observation.ts';
 import type { Case, Facts, Need } from './facts.ts';
 import { clears, isComplete, type Red, ranNothing, redsOf } from './reds.ts';
 
@@ -7,6 +7,8 @@ export interface Reruns {
   steady: Red[];
   /** Red in one such run, and passed in the other. */
   flaky: Red[];
+  /** The steady ones that passed by themselves. */
+  passedAlone: Red[];
   /** The run that says the most. */
   fullest: FinishedRun;
 }
@@ -18,25 +20,44 @@ export function sortByReruns(
   { check, runsTestsAlone }: Case,
 ): Reruns | Need {
   const reds = redsOf(run, check.name);
-  const asTheyAre = { steady: reds, flaky: [], fullest: run };
+  const asTheyAre = { steady: reds, flaky: retriedIn(run), passedAlone: [], fullest: run };
   if (reds.length === 0 || check.tier === 'T0' || ranNothing(run)) return asTheyAre;
 
   if (runsTestsAlone && reds.every(({ kind }) => kind === 'test')) {
     if (!alone) return 'alone';
-    if (!reds.some((red) => clears(alone, red))) return asTheyAre;
+    if (!reds.some(clearedBy(alone))) return asTheyAre;
   }
   if (!again) return 'again';
   if (again.ending !== 'finished') return asTheyAre;
 
   const known = new Set(reds.map(({ id }) => id));
   const later = redsOf(again, check.name).filter(({ id }) => !known.has(id));
-  const flaky = new Set([
-    ...reds.filter((red) => clears(again, red)),
-    ...later.filter((red) => clears(run, red)),
-  ]);
+  const flaky = new Set([...reds.filter(clearedBy(again)), ...later.filter(clearedBy(run))]);
+  const steady = [...reds, ...later].filter((red) => !flaky.has(red));
   return {
-    steady: [...reds, ...later].filter((red) => !flaky.has(red)),
-    flaky: [...flaky],
+    steady,
+    flaky: [...flaky, ...retriedIn(again).filter(({ id }) => !known.has(id))],
+    passedAlone: alone ? steady.filter((red) => red.kind === 'test').filter(clearedBy(alone)) : [],
     fullest: isComplete(again) || !isComplete(run) ? again : run,
   };
+}
+
+/** `clears` for many reds, which reads the run's tests once. */
+export function clearedBy(run: Observation): (red: Red) => boolean {
+  const passed = new Set(testsOf(run).flatMap(({ id, status }) => (status === 'passed' ? id : [])));
+  return (red) => (red.kind === 'test' ? passed.has(red.id) : clears(run, red));
+}
+
+function retriedIn(run: FinishedRun): Red[] {
+  return testsOf(run)
+    .filter(({ retried }) => retried)
+    .map(({ id, message = 'failed', file, line, details }) => ({
+      kind: 'test',
+      id,
+      message,
+      file,
+      line,
+      details,
+      signs: [id],
+    }));
 }

@@ -33,6 +33,10 @@ export function resultOf(gate: Gate, first: Observation, ruling: Ruling): GateRe
     const remedy = `raise \`timeout:\` for ${check.name} under \`checks:\` in b3ubot.yaml`;
     return { ...common, detail: `did not finish within its timeout of ${limit}`, remedy, excerpt };
   }
+  if ('killed' in ruling) {
+    const message = 'killed twice, as when memory runs out, where the base ran to its end';
+    return { ...common, detail: message, failures: [{ id: check.name, message }], excerpt };
+  }
   if ('hang' in ruling) {
     const message = `a hang: not finished after ${limit}, where the base took ${(ruling.hang.baseMs / 1000).toFixed(1)} s`;
     return { ...common, detail: message, failures: [{ id: check.name, message }], excerpt };
@@ -90,10 +94,15 @@ function notesOf(verdict: Ruling['verdict'], found: Findings, { check }: Gate): 
     items.length > 0 ? [`${what}: ${namesOf(items, 20)}`] : [];
   const isBlind = found.run.report.kind === 'exit' && check.tier === 'T1';
   // A count, not names: a provider reads these notes, and is to hear of what it must mend alone.
+  const shown = new Set(verdict === 'fail' ? found.owed : found.inherited);
   const old = verdict === 'inherited' ? 0 : found.inherited.length;
   return [
     ...(isBlind ? ['only the exit code is known, so the gate counts as one test'] : []),
     ...(found.run.note ? [found.run.note] : []),
+    ...note(
+      'passed alone, and failed twice with the other tests',
+      found.passedAlone.filter((red) => shown.has(red)),
+    ),
     ...(old > 0 ? [`${old} more, red on the base too, set aside`] : []),
     ...(verdict === 'fail' ? [] : note('waived, red on the base too', found.waived)),
     ...(verdict === 'flaky' ? [] : note('flaky, passed on a second try', found.flaky)),

@@ -9,9 +9,9 @@ import { parseJunit, readReport } from './junit.ts';
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv']);
 
 /** Notes the JUnit files that exist now, and gives a reader of those written from now on. */
-export function watchReports(site: Site, pattern: string): () => Promise<Report> {
+export function watchReports(site: Site, pattern: string): (exitCode: number) => Promise<Report> {
   const stale = new Set(filesMatching(site.cwd, pattern).map(versionOf));
-  return async () => {
+  return async (exitCode) => {
     const fresh = filesMatching(site.cwd, pattern).filter((path) => !stale.has(versionOf(path)));
     let tests: TestResult[] = [];
     let problem = fresh.length === 0 ? `this run wrote no report at ${pattern}` : undefined;
@@ -20,8 +20,25 @@ export function watchReports(site: Site, pattern: string): () => Promise<Report>
       if (listed) tests = tests.concat(listed.map((test) => ({ ...test, file: placeOf(test, site) })));
       else problem ??= `${relative(site.root, path)} is not a whole JUnit report`;
     }
-    return { kind: 'tests', tests, problem };
+    return { kind: 'tests', tests: exitCode === 0 ? withRetriesMerged(tests) : tests, problem };
   };
+}
+
+/** Gradle's retry plugin lists each try as a test, and lets the build pass if the last try did. */
+function withRetriesMerged(tests: readonly TestResult[]): TestResult[] {
+  const failedTries = new Map<string, TestResult[]>();
+  const merged = new Set<TestResult>();
+  for (const test of tests) {
+    const tries = failedTries.get(test.id) ?? [];
+    if (test.status === 'failed') {
+      tries.push(test);
+      failedTries.set(test.id, tries);
+    }
+    const isRetry = test.status === 'passed' && tries.length > 0;
+    merged.add(isRetry ? { ...test, ...tries[0], status: 'passed', retried: true } : test);
+    if (isRetry) for (const failed of tries.splice(0)) merged.delete(failed);
+  }
+  return [...merged];
 }
 
 function versionOf(path: string): string {
