@@ -40,7 +40,7 @@ const NO_OP_GATES = {
   },
 };
 
-function sourcePath(number) {
+export function sourcePath(number) {
   return `src/${Math.floor(number / 100)}/${number}.txt`;
 }
 

@@ -3,13 +3,14 @@ import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { FOLDER } from './folder.js';
+import { growth } from './parts/growth.js';
 import { history } from './parts/history.js';
 import { jobs } from './parts/jobs.js';
 import { memory } from './parts/memory.js';
 import { overhead } from './parts/overhead.js';
 import { suite } from './parts/suite.js';
 
-const PARTS = { overhead, memory, history, jobs, suite };
+const PARTS = { overhead, memory, growth, history, jobs, suite };
 
 function chosenParts() {
   try {

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from functools import lru_cache
 from json import dumps, load
 from os import write
@@ -21,6 +22,14 @@ ONLY = set(JOB["only"]) if "only" in JOB else None
 def emit(event, **facts):
     known = {name: fact for name, fact in facts.items() if fact is not None}
     write(EVENTS, (dumps(dict(known, event=event)) + "\n").encode())
+
+
+def emit_extensions():
+    """Names the compiled modules that this process has loaded, whose builds may be stale."""
+    modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
+    specs = [vars(module).get("__spec__") for module in modules]
+    origins = [str(getattr(spec, "origin", "")) for spec in specs]
+    emit("extensions", paths=[os.path.abspath(path) for path in origins if path.endswith(".so")])
 
 
 def emit_failure(test_id, file, message, details, kind=None, line=None):

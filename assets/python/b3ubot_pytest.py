@@ -6,7 +6,7 @@ import traceback
 
 import pytest
 from _pytest.reports import CollectReport
-from b3ubot_events import JOB, ONLY, emit, emit_failure, from_root
+from b3ubot_events import JOB, ONLY, emit, emit_extensions, emit_failure, from_root
 
 EXPLANATION = re.compile(r"^E +(\w[\w.]*(?:Error|Exception|Warning)\b.*)", re.MULTILINE)
 
@@ -32,11 +32,24 @@ def is_machinery(path):
 
 
 def pytest_configure(config):
+    keep_benchmarks_outside(config.option)
     if ONLY is not None:
         config.pluginmanager.register(Selection(config))
     # Under xdist the workers' reports all reach the first process.
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Recorder(config))
+
+
+def keep_benchmarks_outside(option):
+    """pytest-benchmark makes its folder in every run, even with no benchmark to save or compare."""
+    is_default = getattr(option, "benchmark_storage", None) == "file://./.benchmarks"
+    if is_default and not getattr(option, "benchmark_compare", None):
+        option.benchmark_storage = "file://" + os.path.join(JOB["tmp"], "benchmarks")
+
+
+def pytest_sessionfinish(session):
+    if hasattr(session.config, "workerinput"):
+        emit_extensions()
 
 
 def locate(config, node_id):
@@ -134,6 +147,7 @@ class Recorder:
 
     def pytest_sessionfinish(self):
         limit = self.config.getoption("maxfail") or self.config.getoption("stepwise", False)
+        emit_extensions()
         emit("finished", bailed=bool(limit) and self.failures >= limit)
 
 

@@ -12,6 +12,7 @@ import { stopwatch } from '../system/stopwatch.ts';
 import type { Adapter, ExecOptions, Exit, Job, Run, Site } from './adapter.ts';
 import { requireAllowed } from './allowlist.ts';
 import { Excerpt } from './excerpt.ts';
+import { findUp } from './runners/javascript/project.ts';
 
 /** What every run of a check needs from the outside. */
 export interface Bench {
@@ -66,7 +67,8 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
     if (!entryAt(assignment.cwd)) {
       throw new Fault(`the folder ${assignment.check.cwd} does not exist`, 'correct `cwd:` in b3ubot.yaml');
     }
-    const run = await adapter.run({ ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec });
+    const job = { ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec };
+    const run = (await buildFirst(job)) ?? (await adapter.run(job));
     const facts = record();
     const report = tidy(run.report, (text) => bench.mask(fromRoot(text, assignment)));
     const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, assignment);
@@ -84,6 +86,24 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
   } finally {
     remove(tmp);
   }
+}
+
+const MAY_LOAD_JAVASCRIPT = new Set([
+  'vitest',
+  'jest',
+  'mocha',
+  'node_test',
+  'npm_test',
+  'command',
+  'script',
+]);
+
+/** Gives a run only if a build that the tests need has failed. */
+async function buildFirst(job: Job): Promise<Run | undefined> {
+  const { tier, use } = job.check;
+  if (tier === 'T0' || !MAY_LOAD_JAVASCRIPT.has(use) || !findUp(job, 'package.json')) return undefined;
+  const { rebuildStale } = await import('./builds/javascript.ts');
+  return rebuildStale(job);
 }
 
 /** The signals that a program brings on itself. They are its failure; any other came from outside. */

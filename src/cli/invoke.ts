@@ -1,7 +1,10 @@
 import { isatty } from 'node:tty';
+import { Refusal } from '../model/problem.ts';
 import { shellWord } from '../model/text.ts';
-import { isWithin } from '../system/files.ts';
+import { entryAt, isWithin } from '../system/files.ts';
+import { GitError } from '../system/git.ts';
 import { showInPager } from '../system/pager.ts';
+import { requireRecentGit } from '../system/requirements.ts';
 import { narrator } from '../ui/terminal/narrator.ts';
 import { personAt } from '../ui/terminal/person.ts';
 import { Screen } from '../ui/terminal/screen.ts';
@@ -32,6 +35,8 @@ export async function inSession(
   await atTerminal(options, (ports) =>
     withSession(words, options, ports, async (session) => {
       ({ workspace } = session);
+      // Asking costs a process, so it is done at the first use in a workspace, and after trouble.
+      if (!entryAt(workspace.home.own)) requireRecentGit();
       const answer = await (lockAs ? exclusively(session, lockAs, () => act(session)) : act(session));
       return sayingWhere(answer, session);
     }),
@@ -69,6 +74,7 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
     deliver(answer, options.json === true, screen.style, stream);
   } catch (error) {
     await throwIfInterrupted(signal);
+    if (error instanceof GitError ? error.status !== undefined : error instanceof Refusal) requireRecentGit();
     throw error;
   } finally {
     screen.rest();

@@ -1,6 +1,7 @@
 import { CommanderError } from 'commander';
 import { HOOKS } from '../model/hooks/agents.ts';
 import { Refusal } from '../model/problem.ts';
+import { requirePlatform } from '../system/requirements.ts';
 import { createProgram } from './program.ts';
 
 async function main(words: readonly string[]): Promise<void> {
@@ -11,6 +12,7 @@ async function main(words: readonly string[]): Promise<void> {
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const program = createProgram(words[0]);
   try {
+    requirePlatform();
     await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;

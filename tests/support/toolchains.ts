@@ -7,6 +7,7 @@ const PROBES = {
   django: ['python3', '-c', 'import django'],
   ruff: ['ruff', '--version'],
   mypy: ['python3', '-c', 'import mypy'],
+  cc: ['cc', '--version'],
   go: ['go', 'version'],
   cargo: ['cargo', '--version'],
   cmake: ['cmake', '--version'],

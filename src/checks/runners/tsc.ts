@@ -2,9 +2,17 @@ import { mkdtempSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { Finding } from '../../model/observation.ts';
 import { packagePath } from '../../system/assets.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import type { Adapter, Exit, Job } from '../adapter.ts';
 import { dependenciesOf, parseManifest } from './javascript/manifest.ts';
-import { findUp, installCommand, manifestAt, programOf, requireTool } from './javascript/project.ts';
+import {
+  findUp,
+  installCommand,
+  isPlugAndPlay,
+  manifestAt,
+  type Place,
+  programOf,
+  requireTool,
+} from './javascript/project.ts';
 import type { Command } from './javascript/scripts.ts';
 import {
   bareCommand,
@@ -49,11 +57,23 @@ export const tsc: Adapter = {
         runs.push(await check(job, command, requireTool(job, TOOL), flags));
         continue;
       }
-      for (const project of projectsUnder(named.length > 0 ? named : ['.'], job.cwd)) {
-        const library = project.hasReferences && findUp(job, 'node_modules/typescript/lib/typescript.js');
-        const program = library
-          ? ['node', packagePath('assets/node/typecheck.cjs'), library]
-          : requireTool(job, TOOL);
+      const projects = projectsUnder(named.length > 0 ? named : ['.'], job.cwd);
+      const library = findUp(job, 'node_modules/typescript/lib/typescript.js');
+      if (!library && !isPlugAndPlay(job) && projects.some(({ hasReferences }) => hasReferences)) {
+        runs.push(
+          await buildInCopy(
+            job,
+            command,
+            projects.map(({ config }) => config),
+          ),
+        );
+        continue;
+      }
+      for (const project of projects) {
+        const program =
+          library && project.hasReferences
+            ? ['node', packagePath('assets/node/typecheck.cjs'), library]
+            : requireTool(job, TOOL);
         runs.push(await check(job, command, program, ['--project', project.config, ...flags]));
       }
     }
@@ -72,6 +92,21 @@ async function check(job: Job, command: Command, program: string[], args: string
   const buildInfo = ['--incremental', '--tsBuildInfoFile', join(mkdtempSync(join(job.tmp, 'tsc-')), 'info')];
   const writeNothing = ['--noEmit', '--emitDeclarationOnly', 'false', ...buildInfo];
   const exit = await execLike(job, command, [...program, ...args, ...writeNothing, '--pretty', 'false']);
+  return readDiagnostics(job, exit);
+}
+
+/** From 7 on, TypeScript has no library, and its program reads references only as built. So they are built anew. */
+async function buildInCopy(job: Job, { env }: Command, configs: readonly string[]): Promise<Checked> {
+  const { copySources } = await import('./javascript/source-copy.ts');
+  const root = mkdtempSync(join(job.tmp, 'sources-'));
+  const inCopy = (path: string): string => join(root, relative(job.root, path));
+  copySources(job.root, root);
+  const cwd = inCopy(job.cwd);
+  const argv = [...requireTool(job, TOOL), '--build', ...configs.map(inCopy), '--force', '--pretty', 'false'];
+  return readDiagnostics({ root, cwd }, await job.exec(argv, { cwd, env, splitStdout: true }));
+}
+
+function readDiagnostics(job: Place, exit: Exit): Checked {
   const findings = [...(readReport(exit.output) ?? '').matchAll(DIAGNOSTIC)].map(
     ([, path, line, rule = '', message = '']): Finding => ({
       file: path && relative(job.root, resolve(job.cwd, path)),

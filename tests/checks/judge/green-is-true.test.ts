@@ -36,6 +36,7 @@ const worlds = fc.constantFrom('tests', 'tests', 'tests', 'exit', 'findings').ch
       alone: run,
       again: run,
       base: fc.record({ run, isFaithful: mostly(fc.constant(true), false) }),
+      baseNow: fc.record({ run, isFaithful: mostly(fc.constant(true), false) }),
       guard: mostly(
         losses.map((some) => ({ losses: some, notes: [] })),
         { cause: 'why', remedy: 'how' },

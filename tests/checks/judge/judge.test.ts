@@ -11,6 +11,7 @@ function ruling(world, policy) {
     guard: { losses: [], notes: [] },
     ...world,
     base: { run: base, isFaithful },
+    baseNow: { run: base, isFaithful },
   };
   const facts = { run };
   for (let answer = judge(facts, caseOf(policy)); ; answer = judge(facts, caseOf(policy))) {
@@ -68,11 +69,37 @@ describe('reruns', () => {
   const cut = (words) => suite(words, { bailed: true });
   table([
     ['it passes alone and with the others', settles, {}, 'flaky flaky=b', all],
-    ['it passes alone only', { run: RED, alone: GREEN }, {}, 'fail owed=b', 'alone again'],
+    [
+      'it passes alone only',
+      { run: RED, alone: GREEN, base: GREEN },
+      {},
+      'fail owed=b',
+      'alone again baseNow',
+    ],
+    [
+      'it passes alone, and fails on the base',
+      { run: RED, alone: GREEN },
+      {},
+      'inherited inherited=b',
+      'alone again baseNow guard',
+    ],
+    [
+      'it passes alone, and there is no change',
+      { run: RED, alone: GREEN },
+      { isBase: true },
+      'fail owed=b',
+      'alone again baseNow',
+    ],
     ['it is skipped alone', { run: RED, alone: suite('+a ~b') }, {}, 'fail owed=b', 'alone'],
     ['it hangs alone', { run: RED, alone: TIMED_OUT }, {}, 'fail owed=b', 'alone'],
     ['the second run hangs', { ...settles, again: TIMED_OUT }, {}, 'fail owed=b', 'alone again'],
-    ['it is gone from the second run', { ...settles, again: suite('+a') }, {}, 'fail owed=b', 'alone again'],
+    [
+      'it is gone from the second run',
+      { ...settles, again: suite('+a'), base: GREEN },
+      {},
+      'fail owed=b',
+      'alone again baseNow',
+    ],
     ['the runner cannot run it alone', settles, { runsTestsAlone: false }, 'flaky flaky=b', 'again guard'],
     [
       'one of two is steady',

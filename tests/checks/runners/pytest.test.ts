@@ -1,8 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { pytest } from '../../../src/checks/runners/pytest.ts';
-import { findProgram } from '../../../src/system/programs.ts';
 import { temporaryFolder, writeFiles } from '../../support/folders.ts';
 import { statuses } from '../../support/observe.ts';
 import { byId, makeVirtualenv, observePython } from '../../support/python.ts';
@@ -138,7 +138,10 @@ test('a virtualenv without pytest names the install command', async () => {
 test('the pytest program serves where python3 lacks the module', async () => {
   const tools = temporaryFolder();
   makeVirtualenv(tools);
-  const python = findProgram('python3', process.env.PATH, '.');
+  // The program on the path may be a version manager's script, which no `#!` line can name.
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], {
+    encoding: 'utf8',
+  }).trim();
   writeFiles(tools, { pytest: `#!${python}\nimport pytest\nraise SystemExit(pytest.main())` });
   const env = { PATH: `${tools}/.venv/bin:${tools}` };
   const seen = await observePython(temporaryFolder({ 'test_x.py': around('pass') }), pytest, {}, { env });

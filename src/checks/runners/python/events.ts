@@ -5,6 +5,7 @@ import type { Report, TestResult } from '../../../model/observation.ts';
 import { count, firstLine, listSome } from '../../../model/text.ts';
 import type { Environment } from '../../../system/process.ts';
 import type { Job } from '../../adapter.ts';
+import { requireFreshExtensions } from '../../builds/python.ts';
 import { readReport } from '../junit.ts';
 import { freshBytecode } from './bytecode.ts';
 import { ownSourceFirst, PYTHON_ASSETS, pythonEnvironment, searchPath } from './environment.ts';
@@ -25,6 +26,7 @@ const eventSchema = z.discriminatedUnion('event', [
     message: text,
     details: text,
   }),
+  z.object({ event: z.literal('extensions'), paths: z.array(z.string()) }),
   z.object({ event: z.literal('interrupted'), reason: z.string() }),
   z.object({ event: z.literal('finished'), bailed: z.boolean() }),
 ]);
@@ -55,6 +57,10 @@ export function recordedReport(job: Job, runner: string): Report {
   // What follows the last line end is empty, or was torn by the end of the process.
   const lines = (readReport(eventsPath(job)) ?? '').split('\n').slice(0, -1);
   const events = lines.map((line) => eventSchema.parse(JSON.parse(line)));
+  requireFreshExtensions(
+    job,
+    eventsNamed('extensions', events).flatMap(({ paths }) => paths),
+  );
   const results = new Map<string, TestResult>();
   for (const { event: _, ...result } of eventsNamed('result', events)) {
     const earlier = results.get(result.id);

@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { entryAt } from '../../system/files.ts';
+import { gitRecords, runGit } from '../../system/git.ts';
+import type { Job } from '../adapter.ts';
+
+/** The workspace's files, from its root. */
+export interface ProjectFiles {
+  sources: string[];
+  /** A folder that is ignored whole is listed once, with a slash at its end. */
+  ignored: string[];
+}
+
+export function listProjectFiles({ workspace, tmp }: Job): ProjectFiles {
+  const env: Record<string, string> = {};
+  if (!entryAt(join(workspace, '.git'))) {
+    Object.assign(env, { GIT_DIR: join(tmp, 'git'), GIT_WORK_TREE: workspace });
+    runGit(['init', '--quiet', '--bare', '--template=', join(tmp, 'git')]);
+  }
+  const list = (...flags: string[]): string[] =>
+    gitRecords(
+      runGit,
+      ['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules', ...flags],
+      { cwd: workspace, env },
+    );
+  return { sources: list('--cached'), ignored: list('--ignored', '--directory') };
+}
