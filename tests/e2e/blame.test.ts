@@ -38,7 +38,7 @@ describe('a port that is in use', () => {
 
   test('is an error, and costs no repair, where the base meets it too', async () => {
     const repo = withTests(`exports.port = ${await takenPort()};`, LISTENS);
-    repo.agent('true');
+    repo.agent('true', { checks: { unit: { use: 'node_test' } } });
     repo.edit('app.js', ';', '; // harmless');
     expect(await gateOf(repo, 'verify --yes')).toMatchObject({
       verdict: 'error',

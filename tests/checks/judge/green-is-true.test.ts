@@ -68,7 +68,8 @@ function isWhole(run) {
   return run.exitCode === 0 || failuresOf(run).length > 0;
 }
 
-function excuseFor(failure, { run, again, base }, policy) {
+function excuseFor(failure, { run, again, base: kept, baseNow }, policy) {
+  const base = baseNow ?? kept;
   const passesIn = (other) =>
     other?.ending === 'finished' &&
     (other.report.tests?.some(({ id, status }) => id === failure && status === 'passed') ??
