@@ -140,6 +140,7 @@ function expectVerification({ review }: StepRecord['fields'], history: History):
 
 /** The move that followed a stamp of this time. */
 function findMove({ moves }: History, to: State, at: string): Unit['moves'][number] | undefined {
+  if (new Date(at).toJSON() !== at) return undefined;
   return moves.find((move, index) => {
     const wait = Date.parse(move.at) - Date.parse(at);
     return move.to === to && wait >= 0 && wait < LONGEST_WRITE_MS && at >= (moves[index - 1]?.at ?? '');

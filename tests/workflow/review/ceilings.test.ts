@@ -27,7 +27,7 @@ const story = fc.record({
   // Each story ends by pressing on, so that even a few of them meet the ceiling.
   deeds: fc
     .array(deed, { minLength: 7, maxLength: 7 })
-    .map((deeds) => [...deeds, 'review', 'review', 'verify']),
+    .map((deeds) => [...deeds, 'edit', 'review', 'edit', 'review', 'verify']),
 });
 
 const REPAIRS = { edits: { files: { 'notes.txt': 'mended\n' } }, idles: {}, 'gives up': { give_up: 'no' } };

@@ -57,8 +57,8 @@ test('a Reflexion needs a repair and a yes, and one that was declined is spent',
   expect(p.counts()).toEqual({ reviewer: 1, builder: 1 });
 
   p.commit('a commit shakes nothing off');
-  expect(await verifying(p)).toMatchObject({ ...ending('needs_person', /again/), escalated: true });
-  expect(p.counts()).toEqual({ reviewer: 2, builder: 1 });
+  expect(await verifying(p)).toMatchObject({ ...ending('needs_person', /retry is spent/), escalated: true });
+  expect(p.counts()).toEqual({ reviewer: 1, builder: 1 });
 });
 
 test('a Reflexion that was interrupted resumes, and its proposal is not paid for twice', async () => {
