@@ -26,7 +26,11 @@ export function fragmentFinder(values: readonly string[]): (text: string) => Spa
       hash = roll(hash, value, end);
       if (end < RUN - 1) continue;
       const list = places.get(hash) ?? [];
-      if (list.length < PLACES_PER_RUN) places.set(hash, [...list, { value, offset: end + 1 - RUN }]);
+      const offset = end + 1 - RUN;
+      const isRepeat = list.some(
+        (place) => place.value === value && value.startsWith(value.slice(offset, end + 1), place.offset),
+      );
+      if (list.length < PLACES_PER_RUN && !isRepeat) places.set(hash, [...list, { value, offset }]);
       known[hash >> 3] = (known[hash >> 3] ?? 0) | (1 << (hash & 7));
     }
   }

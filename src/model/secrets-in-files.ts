@@ -14,9 +14,9 @@ const ASSIGNS = String.raw`["'\]]{0,2}[ \t]{0,40}(?:=>|:=|[:=])[ \t]{0,40}`;
 const LITERALS = [`${NAME}${ASSIGNS}(?:${QUOTED})`, String.raw`["']${NAME}["'], ?(?:${QUOTED})\)`];
 const SETTINGS = [
   ...LITERALS,
-  // dotenv, ini, npmrc, YAML: to the end of the line, and to the end of the word.
-  String.raw`${NAME}${ASSIGNS}(?<bare>[^\s"'{[|>][^\r\n]{0,4096}?)(?:[ \t]#|$)`,
-  String.raw`${NAME}${ASSIGNS}(?=(?<bare>[^\s"'{[,;}]{1,4096}))`,
+  // dotenv, ini, npmrc, YAML: to the end of the line, and within a line to the end of the word.
+  String.raw`^[^=\n]{0,200}?${NAME}${ASSIGNS}(?<bare>[^\s"'{[|>][^\r\n]{0,4096}?)(?:[ \t]#|$)`,
+  String.raw`${NAME}${ASSIGNS}(?=(?<bare>[^\s"'{[,;}]{6,200}))(?<=(?:[Kk]ey|KEY|[Tt]oken|TOKEN|[Ss]ecret|SECRET|[Pp]ass|PASS|[Pp]wd|[Aa]uth|AUTH).{1,20})`,
   // YAML's blocks and lists, and a list's first item in JSON or TOML.
   String.raw`${NAME}:[ \t]?(?:[|>][+-]?\s{1,80}|\s{1,80}- )(?<bare>\S{1,4096})$`,
   String.raw`${NAME}${ASSIGNS}\[\s{0,80}(?:${QUOTED})`,
@@ -28,6 +28,8 @@ const SETTINGS = [
 ];
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[^-]|-(?!----)){1,16000})/g;
 const PLACEHOLDER = /^(?:\$\{?\w+\}?|\$?\{\{.*\}\}|<.*>|\[masked\])$/;
+/** A checksum or a version, as of a package that is called `js-tokens`. */
+const LOCK_ENTRY = /^sha\d+-|^[~^>=v]*\d+\.\d+\.\d/;
 const GIT_HASH = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
 
 /** The secrets in a file that git ignores, whatever its name and format. */
@@ -38,7 +40,7 @@ export function secretsInFile(path: string, text: string): string[] {
     [...text.matchAll(new RegExp(pattern, 'gm'))].flatMap(({ groups = {} }) => {
       const { name = 'password', double, single, bare } = groups;
       const value = double === undefined ? (single ?? bare ?? '') : unescaped(double);
-      if (PLACEHOLDER.test(value)) return [];
+      if (PLACEHOLDER.test(value) || LOCK_ENTRY.test(value)) return [];
       const isLikely = isForSecrets && isTokenLike(value);
       return secretValues({ [variableName(name, value, isLikely)]: value });
     }),

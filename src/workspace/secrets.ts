@@ -4,9 +4,12 @@ import { maskFor, secretValues } from '../model/secrets.ts';
 import { ENV_FILE, SECRET_FILE, SOURCE_FILE, secretsInFile } from '../model/secrets-in-files.ts';
 import { isHomeFile } from '../store/home.ts';
 import { tolerating } from '../system/errors.ts';
-import { listFolder, stampOf, withOpenFile } from '../system/files.ts';
+import { entryAt, listFolder, stampOf, withOpenFile } from '../system/files.ts';
+import { gitRecords } from '../system/git.ts';
 import { stopwatch } from '../system/stopwatch.ts';
+import { nestedWorkspace } from './nested.ts';
 import { ignoredIn } from './scratch/ignored.ts';
+import { MODES } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** What one search may cost. The likeliest files come first. */
@@ -17,6 +20,7 @@ const MOST = {
   bytes: 4 * 1024 * 1024,
   secretBytes: 200_000,
 };
+const SMALL_BYTES = 16 * 1024;
 const UNREADABLE = ['EACCES', 'EPERM', 'ELOOP', 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
 const SAMPLE = /\.(example|sample|template|dist)$/;
 const SETTINGS_FILE = /(^|\/)\.[^/]+$|conf|settings|\.(ini|toml|ya?ml|pem|properties|tfvars)$/i;
@@ -76,7 +80,7 @@ export class SecretMask {
 function listCandidates(workspace: Workspace): string[] {
   const { root, home } = workspace;
   const files = listFolder(root).flatMap(({ name }) => (ENV_FILE.test(name) ? name : []));
-  const queue = ignoredIn(workspace).flatMap(({ path, kind }) => (kind === 'virtualenv' ? [] : path));
+  const queue = listIgnored(workspace);
   // The queue grows as it is read, so the walk goes level by level and one deep folder cannot use it up.
   let room = MOST.entries;
   for (const path of queue) {
@@ -93,7 +97,28 @@ function listCandidates(workspace: Workspace): string[] {
     .map((path) => ({ path, rank: rank(path) }))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, MOST.files)
+    .map(({ path }) => ({ path, isLarge: !ENV_FILE.test(path) && readSize(join(root, path)) > SMALL_BYTES }))
+    .sort((a, b) => Number(a.isLarge) - Number(b.isLarge))
     .map(({ path }) => path);
+}
+
+/** Those of submodules too, which git does not list with the workspace's. */
+function listIgnored(workspace: Workspace): string[] {
+  const { root, git } = workspace;
+  const tracked = entryAt(join(root, '.gitmodules')) ? gitRecords(git, ['ls-files', '-z', '--stage']) : [];
+  const submodules = tracked
+    .flatMap((record) => (record.startsWith(MODES.submodule) ? record.slice(record.indexOf('\t') + 1) : []))
+    .filter((path) => entryAt(join(root, path, '.git')));
+  return [
+    ...ignoredIn(workspace).flatMap(({ path, kind }) => (kind === 'virtualenv' ? [] : path)),
+    ...submodules.flatMap((top) =>
+      listIgnored(nestedWorkspace(workspace, top)).map((path) => `${top}/${path}`),
+    ),
+  ];
+}
+
+function readSize(file: string): number {
+  return tolerating(UNREADABLE, () => statSync(file).size) ?? 0;
 }
 
 function rank(path: string): number {

@@ -87,6 +87,7 @@ echo 42 > answer.txt; cat '${p.outside}/heard'`,
     JSON.parse(p.read('b3ubot.yaml')),
   );
   p.write({ 'answer.txt': '7\n' });
+  p.commit();
   const { code } = await p.run('verify --yes', { env: { CLAUDECODE: '1', CLAUDE_PROJECT_DIR: p.root } });
   expect(code).toBe(0);
   expect(p.calls().map(({ reply }) => reply.text.trim())).toEqual(['{}']);

@@ -58,7 +58,7 @@ function addSubmodule(repo) {
 
 /** Every byte of the files and of git's own: the index, refs, logs, stash and objects. */
 function contentsOf(root) {
-  const paths = [...filesUnder(root)].filter((path) => !/(^|\/)\.?b3ubot\//.test(path));
+  const paths = [...filesUnder(root)].filter((path) => !/(^|\/)\.?b3ubot(\/|$)/.test(path));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(root, path), 'latin1')]));
 }
 

@@ -53,3 +53,12 @@ test('a file that was only there for one pass is named in the evidence, and not 
   expect(stepsText(p)).toContain('added people.csv');
   expect(stepsText(p)).not.toContain('Barley');
 });
+
+test("a key in a submodule's ignored file is masked", async () => {
+  const inner = project({ '.gitignore': 'local.ini\n' });
+  const p = project({ 'gate.sh': 'cat inner/local.ini; exit 1\n', 'b3ubot.yaml': JSON.stringify(CONFIG) });
+  p.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', inner.root, 'inner');
+  p.commit();
+  p.write({ 'inner/local.ini': 'password = barley-one-2209\n' });
+  expect((await p.run('check')).output).toContain('password = [masked]');
+});

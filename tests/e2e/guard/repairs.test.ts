@@ -43,10 +43,10 @@ test('a repair that narrows the test script is weakened, which names the script 
 test('a repair may not drop a red test that was never committed, even one that does not load yet', async () => {
   const p = doubler(MENDED);
   p.write({ 'half.test.js': "import { half } from './double.js';\n" });
-  p.script({ 'repair-1': { files: { 'half.test.js': null } } });
+  p.script({ 'repair-1': { files: { 'half.test.js': "import './double.js';\n" } } });
   const { code, json } = await p.run(`${VERIFY} --max-repairs 1`);
 
-  // Deleting it would also lead back to the base, where every test passes.
+  // The base cannot show this loss, since every test passes there.
   expect([code, lossesIn(json)]).toEqual([3, ['fails half.test.js']]);
   expect(p.calls()).toHaveLength(1);
 });
@@ -65,7 +65,7 @@ test("a person's own test change is never sent to a provider, even in a file tha
 test('a new endless loop is a hang, and is repaired', async () => {
   const p = project({ ...configOf({ unit: { run: ['sh', 'src/main.sh'], timeout: 3 } }), 'src/main.sh': '' });
   p.write({ 'src/main.sh': 'while sleep 1; do :; done\n' });
-  p.script({ 'repair-1': { files: { 'src/main.sh': '# no loop\n' } } });
+  p.script({ 'repair-1': { files: { 'src/main.sh': 'while false; do :; done\n' } } });
 
   expect((await p.run(VERIFY)).code).toBe(0);
   expect(promptsOf(p)).toEqual([expect.stringContaining('a hang: not finished after 3 s')]);
