@@ -103,7 +103,9 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
       record({ sent: [...egress.sent, mask(text)] });
     };
     const onActivity = (line: string): void => emit({ kind: 'activity', line });
-    const ports = { spawn: session.spawn, signal: session.signal, mask, onActivity, onSend, onUsage };
+    const spawn: Session['spawn'] = (launch) =>
+      session.spawn({ ...launch, env: copy.environment(launch.env) });
+    const ports = { spawn, signal: session.signal, mask, onActivity, onSend, onUsage };
     record({});
     try {
       const reply = await provider.call({

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { eachRecord, gitLine } from '../system/git.ts';
-import { readFromTree } from './trees.ts';
+import { findCheckedOut, readSparsePatterns } from './sparse.ts';
+import { entriesOf, MODES, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 const ANSWER_HEAD = /^(\w+) (\d+)$/;
@@ -95,13 +96,27 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
   };
 }
 
-function listBlobs({ git }: Workspace, tree: string): Map<string, Blob> {
+function listBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
+  if (readSparsePatterns(workspace)) return listCheckedOutBlobs(workspace, tree);
+  const { git } = workspace;
   const blobs = new Map<string, Blob>();
   for (const record of eachRecord(git(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
     const [, hash, size, path] = /^\d+ blob (\w+) +(\S+)\t(.*)$/s.exec(record) ?? [];
     if (hash && path) blobs.set(path, { path, hash, size: Number(size) || 0 });
   }
   return blobs;
+}
+
+/** Asking for a size fetches the blob, which a partial clone has only for what is checked out. */
+function listCheckedOutBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
+  const entries = entriesOf(workspace, tree);
+  const files = findCheckedOut(workspace, [...entries.keys()]).flatMap((path) => {
+    const entry = entries.get(path);
+    return entry && entry.mode !== MODES.submodule ? { path, hash: entry.hash } : [];
+  });
+  const input = files.map(({ hash }) => `${hash}\n`).join('');
+  const sizes = workspace.git(['cat-file', '--batch-check=%(objectsize)'], { input }).toString().split('\n');
+  return new Map(files.map((file, index) => [file.path, { ...file, size: Number(sizes[index]) || 0 }]));
 }
 
 function* splitIntoBatches(blobs: readonly Blob[]): Generator<Blob[]> {

@@ -71,7 +71,7 @@ test.each([
   const site = temporaryFolder({ 'sitecustomize.py': 'import builtins\nbuiltins.chained = "chained"' });
 
   const copy = temporaryFolder(project(folder, 'copy'));
-  const job = { workspace, env: { PATH: process.env.PATH, PYTHONPATH: site } };
+  const job = { workspace, env: { PATH: `${workspace}/.venv/bin:${process.env.PATH}`, PYTHONPATH: site } };
   const settings = { run: ['python', 'scripts/spawn.py'] };
   expect((await observePython(copy, command, settings, job)).excerpt).toBe('copy None venv chained');
   expect((await observePython(workspace, command, settings, job)).excerpt).toMatch(/^workspace <module/);
