@@ -28,6 +28,8 @@ export interface Hearing {
   repaired: readonly string[];
   /** The files that differ between the base and the tree. */
   changed: readonly string[];
+  /** Names the ignored files and the packages, which a copy of any tree gets too. */
+  unjudged: string;
   policy: Policy;
   protect: readonly string[];
   /** The oracles' files and folders inside the workspace. */

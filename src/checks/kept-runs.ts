@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { type Check, substanceOf } from '../model/check.ts';
 import { observationSchema } from '../model/observation-schema.ts';
 import { type CacheEntry, cacheEntry, RELEASE } from '../store/cache.ts';
+import { inlineChangedSubmodules } from '../workspace/nested.ts';
 import { findHiddenSettings, leavingBehind } from './guard/hidden-settings.ts';
 import type { Hearing } from './hearing.ts';
 import type { KeptRun } from './judge/facts.ts';
@@ -21,7 +22,15 @@ export function keptRun(
 ): CacheEntry<KeptRun> {
   const { lab, changed } = hearing;
   const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
-  const key = [RELEASE, tree, substanceOf(check), files, obeyed, surroundingsOf(lab, check)];
+  const key = [
+    RELEASE,
+    tree,
+    substanceOf(check),
+    files,
+    obeyed,
+    surroundingsOf(lab, check),
+    hearing.unjudged,
+  ];
   return cacheEntry(lab.workspace.home, 'runs', key, keptSchema);
 }
 
@@ -34,9 +43,10 @@ export async function runOfTree(hearing: Hearing, check: Check, tree: string): P
   if (kept && stillHolds) return kept;
 
   const experiment = { check, purpose: 'base', changed: hearing.changed } as const;
+  const [whole] = inlineChangedSubmodules(hearing.lab.workspace, tree, hearing.tree);
   const fresh = await runInCopy(
     hearing.lab,
-    tree,
+    whole,
     experiment,
     leavingBehind(findHiddenSettings(hearing, check)),
   );

@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { CacheEntry } from '../store/cache.ts';
 import { cacheEntry } from '../store/cache.ts';
+import { copyVerbatim } from '../system/copy.ts';
 import { sha256File } from '../system/digest.ts';
-import { entryAt, stampFrom } from '../system/files.ts';
+import { entryAt, readText, stampFrom } from '../system/files.ts';
+import type { Git } from '../system/git.ts';
 import type { Edit } from './trees.ts';
-import { MODES, writeBlob } from './trees.ts';
+import { MODES, updateIndex, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** An untracked file past this size is named in a tree by a pointer, and its content is not stored. */
@@ -36,4 +38,15 @@ export function writePointers(workspace: Workspace, untracked: readonly string[]
   });
   pointersEntry(workspace).set({ ...known, ...Object.fromEntries(pointers) });
   return pointers.map(([path, { mode, text }]) => [path, { mode, hash: writeBlob(workspace, text) }]);
+}
+
+/** Puts the workspace's file in the place of each pointer in a copy, where git is then to overlook it. */
+export function restoreLargeFiles(workspace: Workspace, copy: { root: string; git: Git }): void {
+  const isPointer = (file: string): boolean =>
+    (entryAt(file)?.size ?? Infinity) < 1024 && readText(file)?.startsWith(POINTER_HEAD) === true;
+  const paths = Object.keys(pointersEntry(workspace).get() ?? {}).filter(
+    (path) => isPointer(join(copy.root, path)) && entryAt(join(workspace.root, path))?.isFile(),
+  );
+  for (const path of paths) copyVerbatim(join(workspace.root, path), join(copy.root, path));
+  updateIndex(copy.git, ['--assume-unchanged'], paths);
 }

@@ -14,9 +14,17 @@ import { findUnignored } from './ignore-rules.ts';
 import { isOwnFile, ownFilesIn } from './own-files.ts';
 import { targetWithin } from './scratch/fence.ts';
 import type { ProviderCopy } from './scratch/for-provider.ts';
-import { takeSnapshot, updateIndex } from './snapshot.ts';
+import { takeSnapshot } from './snapshot.ts';
 import { workAmong } from './status.ts';
-import { type Change, changesBetween, type Entry, editTree, entriesOf, keepTrees } from './trees.ts';
+import {
+  type Change,
+  changesBetween,
+  type Entry,
+  editTree,
+  entriesOf,
+  keepTrees,
+  updateIndex,
+} from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 const LARGEST_HASHED = 4 * 1024 * 1024;

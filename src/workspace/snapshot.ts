@@ -4,7 +4,6 @@ import * as z from 'zod/mini';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { isHomeFile } from '../store/home.ts';
 import { entryAt, stampFrom, stampOf } from '../system/files.ts';
-import type { Git } from '../system/git.ts';
 import { gitLine, gitRecords } from '../system/git.ts';
 import { blockerAbove } from './disk.ts';
 import { scanIndex } from './index-scan.ts';
@@ -15,7 +14,7 @@ import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import { isOwnOutput } from './own-output.ts';
 import { statusOf, workAmong } from './status.ts';
 import type { Edit } from './trees.ts';
-import { editIndex, MODES, withPrivateIndex } from './trees.ts';
+import { editIndex, MODES, updateIndex, withPrivateIndex } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 import { usersIndex } from './workspace.ts';
 
@@ -115,9 +114,4 @@ function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], s
     editIndex(git, standIns);
     return gitLine(git, ['write-tree']);
   });
-}
-
-export function updateIndex(git: Git, flags: readonly string[], paths: readonly string[]): void {
-  if (paths.length === 0) return;
-  git(['update-index', ...flags, '-z', '--stdin'], { input: paths.map((path) => `${path}\0`).join('') });
 }

@@ -48,8 +48,7 @@ export function statusOf(git: Git): Status {
 
 const PACKAGES = /^(?:node_modules|\.venv)$/;
 /** Each of these checks what it holds against the source before it is used. */
-const CACHE =
-  /^(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.b3ubot(?:-writing)?)$|\.b3ubot-draft$/;
+const CACHE = /^(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.b3ubot)$|\.b3ubot-draft$/;
 const CACHE_AMONG_PACKAGES = /(?:^|\/)node_modules\/\.(?:cache|vite[^/]*|tmp)$/;
 const CACHE_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
 

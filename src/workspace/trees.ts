@@ -156,3 +156,8 @@ export function isWhole({ git }: Workspace, tree: string): boolean {
     throw error;
   }
 }
+
+export function updateIndex(git: Git, flags: readonly string[], paths: readonly string[]): void {
+  if (paths.length === 0) return;
+  git(['update-index', ...flags, '-z', '--stdin'], { input: paths.map((path) => `${path}\0`).join('') });
+}

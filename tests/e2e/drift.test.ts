@@ -6,6 +6,7 @@ import { filesUnder } from '../../src/system/files.ts';
 import { pathsOf } from '../../src/workspace/trees.ts';
 import { locateWorkspace } from '../../src/workspace/workspace.ts';
 import { project } from '../support/project.ts';
+import { ANSWER } from '../support/samples.ts';
 
 /** A project whose one gate is this script, which notes each of its runs in the workspace. */
 function withGate(script, files = {}) {
@@ -83,4 +84,14 @@ test('each version of a large untracked file makes another tree, and none is sto
   expect(new Set(trees).size).toBe(2);
   const stored = [...filesUnder(p.home)].reduce((sum, path) => sum + statSync(join(p.home, path)).size, 0);
   expect(stored).toBeLessThan(1_000_000);
+});
+
+test('a provider finds a large untracked file in its copy, and does not propose it', async () => {
+  const p = project(ANSWER);
+  p.agent('[ $(wc -c < dump.bin) -eq 5000000 ] && echo 42 > answer.txt', {
+    checks: { answer: { run: ['sh', 'gate.sh'] } },
+  });
+  p.write({ 'dump.bin': Buffer.alloc(5_000_000) });
+  expect((await p.run('verify --yes')).code).toBe(0);
+  expect(p.calls()[0].proposal.files).toEqual(['answer.txt']);
 });

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
 import { type Observation, type TestResult, testsOf } from '../../model/observation.ts';
 import { openTree, writeBlobs } from '../../workspace/many-files.ts';
+import { inlineChangedSubmodules } from '../../workspace/nested.ts';
 import { type Change, changesBetween, type Edit, editTree, MODES } from '../../workspace/trees.ts';
 import type { Hearing } from '../hearing.ts';
 import { runInCopy } from '../lab.ts';
@@ -29,7 +30,8 @@ export interface Ingredients {
 /** One tree's test side over another tree's source. */
 export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: Ingredients): Promise<Mix> {
   const { check, isRepair } = parts;
-  const differences = changesBetween(workspace, parts.tests, parts.source).filter(
+  const [tests, source] = inlineChangedSubmodules(workspace, parts.tests, parts.source);
+  const differences = changesBetween(workspace, tests, source).filter(
     (change) => !parts.isLeftAlone?.(change),
   );
   const changes = new Map(differences.map((change) => [change.path, change]));
@@ -38,12 +40,12 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
   // A command's own report does not say which of its tests are inline.
   const knowsKinds = listed.length > 0 && !isOwnCommand(check);
   const changed = [...changes.keys()];
-  const { read, listPaths, readEach } = openTree(workspace, parts.tests, changed);
+  const { read, listPaths, readEach } = openTree(workspace, tests, changed);
   const reversions = await testSideReversions({
     check,
     changed,
     before: read,
-    after: openTree(workspace, parts.source, changed).read,
+    after: openTree(workspace, source, changed).read,
     listPaths,
     readEach,
     root: workspace.root,
@@ -65,7 +67,7 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
     ];
   });
   return {
-    tree: editTree(workspace, parts.source, edits),
+    tree: editTree(workspace, source, edits),
     edits: edits.map(([path]) => changes.get(path) ?? { path }),
   };
 }

@@ -7,7 +7,8 @@ import type { Dag } from '../../model/dag.ts';
 import type { GateResult, Pass } from '../../model/gate-result.ts';
 import { listSome } from '../../model/text.ts';
 import { standingProposals } from '../../model/unit.ts';
-import { findNamedPlaces, hashDisk, readDiskState } from '../../workspace/disk-state.ts';
+import type { DiskState } from '../../workspace/disk-state.ts';
+import { findNamedPlaces, hashDisk, hashUnjudgedInputs, readDiskState } from '../../workspace/disk-state.ts';
 import { changesBetween } from '../../workspace/trees.ts';
 import { now, type Session } from '../session.ts';
 import { driftError, watchDrift } from './drift.ts';
@@ -32,7 +33,7 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
   const outside = [...findNamedPlaces(workspace.root, checks), ...findToolchainPlaces(lab, checks)];
   let state = readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
   for (let tries = 1; ; tries++) {
-    const hearing = hearingFor(session, plan, occasion, lab, state.snapshot.tree, acceptances);
+    const hearing = hearingFor(session, plan, occasion, lab, state, acceptances);
     const readDrift = watchDrift(workspace, checks, state);
     const sweep = await runGates(session, plan, occasion, hearing, hashDisk(workspace, state));
     const drift = sweep.ranAny ? readDrift() : undefined;
@@ -73,9 +74,10 @@ function hearingFor(
   plan: Plan,
   { kind, unit }: Occasion,
   lab: Lab,
-  tree: string,
+  state: DiskState,
   acceptances: Acceptances,
 ): Hearing {
+  const { tree } = state.snapshot;
   const { config, treatments } = plan;
   const base = kind === 'trial' && !unit?.base ? tree : plan.base.tree;
   let changed: string[] | undefined;
@@ -89,6 +91,7 @@ function hearingFor(
       changed ??= changesBetween(session.workspace, base, tree).map(({ path }) => path);
       return changed;
     },
+    unjudged: hashUnjudgedInputs(session.workspace, state),
     policy: { ...treatments, flaky: config.flaky ?? [], accepts: (loss) => acceptances.has(loss) },
     protect: config.protect ?? [],
     heldOut: heldOutPaths(session.workspace.root, checksOf(config)),

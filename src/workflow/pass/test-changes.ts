@@ -4,6 +4,7 @@ import { count } from '../../model/text.ts';
 import { ADOPTED_ID } from '../../model/unit.ts';
 import { acceptedKeys, recordAcceptance } from '../../store/acceptances.ts';
 import { diffOf } from '../../workspace/diff.ts';
+import { inlineChangedSubmodules } from '../../workspace/nested.ts';
 import { personToAsk, type Session } from '../session.ts';
 import type { Occasion } from './occasion.ts';
 
@@ -43,7 +44,9 @@ export function showTestChanges(
     const group = losses.filter((loss) => loss.since === since);
     const edits = [...new Set(group.flatMap((loss) => loss.edits))];
     const { files, patch } =
-      edits.length > 0 ? diffOf(workspace, since, tree, edits) : { files: [], patch: '' };
+      edits.length > 0
+        ? diffOf(workspace, ...inlineChangedSubmodules(workspace, since, tree), edits)
+        : { files: [], patch: '' };
     emit({ kind: 'test-changes', losses: group, diff: { files, patch: mask(patch) } });
   }
 }

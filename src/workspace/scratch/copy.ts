@@ -5,6 +5,7 @@ import { listFolder, makeFolder, readText, remove } from '../../system/files.ts'
 import { type Git, GitError, gitRecords, runGit } from '../../system/git.ts';
 import { tryLock } from '../../system/lock.ts';
 import { blockerAbove } from '../disk.ts';
+import { restoreLargeFiles } from '../large-files.ts';
 import { ownFilesIn } from '../own-files.ts';
 import { findOnDisk, readSkipped, readSparsePatterns } from '../sparse.ts';
 import { entryIn } from '../trees.ts';
@@ -82,6 +83,7 @@ function freshCopy(workspace: Workspace, slot: string, tree: string): PrivateCop
   for (const path of ownFilesIn(workspace.root).filter(hasRoom))
     copyVerbatim(join(workspace.root, path), join(root, path));
   const submodules = copySubmodules(workspace, copy, tree);
+  restoreLargeFiles(workspace, copy);
 
   const relocation = new Relocation(workspace, copy);
   const disarmed = disarmLinks(copy, relocation, new Set(packages));

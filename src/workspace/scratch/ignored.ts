@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from 'node:path';
+import { isHomeFile } from '../../store/home.ts';
 import { entryAt, isWithin } from '../../system/files.ts';
 import { gitRecords } from '../../system/git.ts';
 import type { Workspace } from '../workspace.ts';
@@ -20,7 +21,7 @@ export function ignoredIn({ root, home, git }: Workspace): Ignored[] {
   return paths
     .filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)))
     .map((path) => path.replace(/\/$/, ''))
-    .filter((path) => !isWithin(home.root, join(root, path)) && !isWithin(join(root, path), home.root))
+    .filter((path) => !isHomeFile(home, join(root, path)) && !isWithin(join(root, path), home.root))
     .map((path) => ({ path, kind: kindOf(join(root, path)) }));
 }
 
