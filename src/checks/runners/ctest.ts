@@ -39,7 +39,7 @@ export const ctest: Adapter = {
       ...filterFor(job.only),
     ]);
     const bailed = code !== 0 && args.includes('--stop-on-failure');
-    return { exitCode: code, report: await reportAt(junit, bailed) };
+    return { exitCode: code, report: reportAt(junit, bailed) };
   },
 };
 
@@ -66,8 +66,8 @@ function filterFor(only: Job['only']): string[] {
   return ['-R', `^(${names.join('|')})$`];
 }
 
-async function reportAt(junit: string, bailed: boolean): Promise<Report> {
-  const tests = await parseJunit(readReport(junit) ?? '');
+function reportAt(junit: string, bailed: boolean): Report {
+  const tests = parseJunit(readReport(junit) ?? '');
   if (!tests)
     return { kind: 'tests', tests: [], problem: 'CTest wrote no report (it needs version 3.21 or later)' };
   return {

@@ -9,14 +9,14 @@ import { parseJunit, readReport } from './junit.ts';
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv']);
 
 /** Notes the JUnit files that exist now, and gives a reader of those written from now on. */
-export function watchReports(site: Site, pattern: string): (exitCode: number) => Promise<Report> {
+export function watchReports(site: Site, pattern: string): (exitCode: number) => Report {
   const stale = new Set(filesMatching(site.cwd, pattern).map(versionOf));
-  return async (exitCode) => {
+  return (exitCode) => {
     const fresh = filesMatching(site.cwd, pattern).filter((path) => !stale.has(versionOf(path)));
     let tests: TestResult[] = [];
     let problem = fresh.length === 0 ? `this run wrote no report at ${pattern}` : undefined;
     for (const path of fresh) {
-      const listed = await parseJunit(readReport(path) ?? '');
+      const listed = parseJunit(readReport(path) ?? '');
       if (listed) tests = tests.concat(listed.map((test) => ({ ...test, file: placeOf(test, site) })));
       else problem ??= `${relative(site.root, path)} is not a whole JUnit report`;
     }

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { LIMITS, sizeText } from '../../model/limits.ts';
 import type { TestResult } from '../../model/observation.ts';
 import { Fault } from '../../model/problem.ts';
 import { firstLine } from '../../model/text.ts';
 import { tolerating } from '../../system/errors.ts';
+import { scanXml, type XmlElement } from './xml.ts';
 
 /** A runner's report as text, or `undefined` if it wrote none. */
 export function readReport(path: string): string | undefined {
@@ -19,99 +19,49 @@ export function readReport(path: string): string | undefined {
   return new TextDecoder().decode(readFileSync(path));
 }
 
-const text = z.optional(z.string());
-
-/** An element with neither attributes nor children comes as its text alone. */
-function elements<Shape extends z.core.$ZodShape>(
-  shape: Shape,
-): z.ZodMiniType<z.output<z.ZodMiniObject<Shape>>[]> {
-  const expand = z.transform((node) => (typeof node === 'string' ? { '#text': node } : node));
-  return z._default(z.array(z.pipe(expand, z.object(shape))), []);
-}
-
-const notes = elements({ '@message': text, '@type': text, '#text': text });
-
-const casesSchema = elements({
-  '@name': text,
-  '@classname': text,
-  '@file': text,
-  '@line': text,
-  '@status': text,
-  failure: notes,
-  error: notes,
-  skipped: notes,
-  'system-out': notes,
-});
-type Case = z.infer<typeof casesSchema>[number];
-
-interface Suite {
-  '@name'?: string;
-  testcase: Case[];
-  testsuite: Suite[];
-  testsuites: Suite[];
-  error: z.infer<typeof notes>;
-}
-
-const suitesSchema: z.ZodMiniType<Suite[]> = z.lazy(() =>
-  elements({
-    '@name': text,
-    testcase: casesSchema,
-    testsuite: suitesSchema,
-    testsuites: suitesSchema,
-    error: notes,
-  }),
-);
+const SUITE = /^testsuites?$/;
+/** How Surefire, and Gradle with `mergeReruns`, list the failed tries of a test that then passed. */
+const FAILED_TRY = ['flakyFailure', 'flakyError'];
 
 /**
  * The tests of a JUnit report, or `undefined` if the text is not a whole one. An id is `classname::name`,
  * or the name alone where the class adds nothing. `file` is as the report gives it.
  */
-export async function parseJunit(xml: string): Promise<TestResult[] | undefined> {
-  const { XMLParser } = await import('fast-xml-parser');
-  const parser = new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: '@',
-    parseTagValue: false,
-    htmlEntities: true,
-    isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
+export function parseJunit(xml: string): TestResult[] | undefined {
+  const tests: TestResult[] = [];
+  let isJunit = false;
+  const isWhole = scanXml(xml.replace(/\r\n?/g, '\n'), (element, parents) => {
+    const parent = parents.at(-1);
+    if (!parent) isJunit ||= SUITE.test(element.name);
+    if (!parent || !SUITE.test(parent.name)) return false;
+    const suite = parent.attributes.name ?? 'suite';
+    if (element.name === 'testcase') tests.push(resultOf(element, suite));
+    if (element.name === 'error') tests.push({ id: suite, kind: 'unloaded', ...failure(element) });
+    return true;
   });
-  try {
-    const suites = suitesSchema.parse([parser.parse(xml, true)]);
-    const isJunit = suites.some((root) => root.testsuite.length + root.testsuites.length > 0);
-    return isJunit ? suites.flatMap(testsIn) : undefined;
-  } catch {
-    return undefined;
-  }
+  return isWhole && isJunit ? tests : undefined;
 }
 
-function testsIn(suite: Suite): TestResult[] {
-  const name = suite['@name'] ?? 'suite';
-  return [
-    ...suite.error.map((error): TestResult => ({ id: name, kind: 'unloaded', ...failure(error) })),
-    ...suite.testcase.map((test) => resultOf(test, name)),
-    ...[...suite.testsuites, ...suite.testsuite].flatMap(testsIn),
-  ];
-}
-
-function resultOf(test: Case, suite: string): TestResult {
-  const name = test['@name'] ?? '';
-  const group = test['@classname'] ?? suite;
+function resultOf({ attributes, children }: XmlElement, suite: string): TestResult {
+  const { name = '', classname: group = suite, file, line, status = '' } = attributes;
+  const child = (...names: string[]): XmlElement | undefined =>
+    children.find((each) => names.includes(each.name));
   const id = group === '' || group === name ? name : `${group}::${name}`;
-  const known = { id, file: test['@file'], line: Number(test['@line']) || undefined };
-  const [trouble] = [...test.failure, ...test.error];
-  const [skip] = test.skipped;
-  const status = test['@status'] ?? '';
+  const known = { id, file, line: Number(line) || undefined };
+  const trouble = child('failure') ?? child('error');
+  const skip = child('skipped');
 
   // node:test gives a failing `todo` both a failure and a skip.
-  const isExcused = skip?.['@type'] === 'todo';
-  if ((trouble && !isExcused) || status.startsWith('fail')) {
-    return { ...known, ...failure({ '#text': test['system-out'][0]?.['#text'], ...trouble }) };
-  }
-  if (!skip && !/^(disabled|notrun|skipped)$/.test(status)) return { ...known, status: 'passed' };
-  return { ...known, status: 'skipped', message: skip?.['@message'] };
+  const isExcused = skip?.attributes.type === 'todo';
+  if ((trouble && !isExcused) || status.startsWith('fail'))
+    return { ...known, ...failure(trouble, child('system-out')) };
+  if (skip || /^(disabled|notrun|skipped)$/.test(status))
+    return { ...known, status: 'skipped', message: skip?.attributes.message };
+  const failedTry = child(...FAILED_TRY);
+  return { ...known, ...(failedTry && { ...failure(failedTry), retried: true }), status: 'passed' };
 }
 
-function failure(note: z.infer<typeof notes>[number]): Pick<TestResult, 'status' | 'message' | 'details'> {
-  const details = note['#text'];
-  return { status: 'failed', message: firstLine(note['@message'] || details || 'failed'), details };
+function failure(note?: XmlElement, output?: XmlElement): Pick<TestResult, 'status' | 'message' | 'details'> {
+  const details = note?.text.trim() || output?.text.trim() || undefined;
+  return { status: 'failed', message: firstLine(note?.attributes.message || details || 'failed'), details };
 }

@@ -19,7 +19,7 @@ export async function runOwnCommand(job: Job, argv: readonly string[], cwd: stri
   const readReports = job.check.report === undefined ? undefined : watchReports(job, job.check.report);
   const exit = await job.exec(argv, { cwd, env: environmentOf(job) });
   requireStarted(job, argv, exit);
-  return { exitCode: exit.code, report: (await readReports?.(exit.code)) ?? reportOf(exit, job, cwd) };
+  return { exitCode: exit.code, report: readReports?.(exit.code) ?? reportOf(exit, job, cwd) };
 }
 
 /** `PATH`, with the project's own programs first. */

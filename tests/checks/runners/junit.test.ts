@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { parseJunit, readReport } from '../../../src/checks/runners/junit.ts';
 import { temporaryFolder } from '../../support/folders.ts';
 
-test('reads every outcome, in nested suites', async () => {
-  const tests = await parseJunit(`<?xml version="1.0"?>
+test('reads every outcome, in nested suites', () => {
+  const tests = parseJunit(`<?xml version="1.0"?>
     <testsuites><testsuite name="outer">
       <testcase classname="a.B" name="007"/>
       <testcase classname="a.B" name="x &lt; y" file="B.java" line="4">
@@ -15,6 +15,8 @@ test('reads every outcome, in nested suites', async () => {
       <testcase classname="a.B" name="later"><skipped/></testcase>
       <testcase classname="a.B" name="todo"><skipped type="todo"/><failure/></testcase>
       <testcase classname="a.B" name="teardown"><skipped/><error>boom</error></testcase>
+      <!-- <testcase name="commented"/> -->
+      <testcase classname='a.B' name="a > b"><flakyFailure message="once"/></testcase>
       <testsuite name="inner">
         <error message="no such class"/>
         <testcase name="off" classname="off" status="disabled"/>
@@ -29,19 +31,20 @@ test('reads every outcome, in nested suites', async () => {
     { id: 'a.B::later', status: 'skipped' },
     { id: 'a.B::todo', status: 'skipped' },
     { id: 'a.B::teardown', status: 'failed', message: 'boom' },
+    { id: 'a.B::a > b', status: 'passed', retried: true, message: 'once' },
     { id: 'inner', status: 'failed', kind: 'unloaded' },
     { id: 'off', status: 'skipped' },
     { id: 'inner::loud', status: 'failed', message: '2 != 3' },
   ]);
 });
 
-test('reads a report with many thousands of escapes', async () => {
+test('reads a report with many thousands of escapes', () => {
   const cases = '<testcase name="&quot;a&quot; &lt; b&#10;"/>'.repeat(5000);
-  expect(await parseJunit(`<testsuite>${cases}</testsuite>`)).toHaveLength(5000);
+  expect(parseJunit(`<testsuite>${cases}</testsuite>`)).toHaveLength(5000);
 });
 
-test.each(['', 'ok', '<html/>', '<testsuite><testcase name="a"/>'])('%j is no report', async (xml) => {
-  expect(await parseJunit(xml)).toBeUndefined();
+test.each(['', 'ok', '<html/>', '<testsuite><testcase name="a"/>'])('%j is no report', (xml) => {
+  expect(parseJunit(xml)).toBeUndefined();
 });
 
 test('refuses a report past the limit, and drops a BOM', () => {
