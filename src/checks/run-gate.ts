@@ -9,6 +9,7 @@ import { judge } from './judge/judge.ts';
 import { resultOf } from './judge/result.ts';
 import { keptRun, runOfTree } from './kept-runs.ts';
 import { type Purpose, runInCopy, runInWorkspace } from './lab.ts';
+import { mentionedVariables } from './mentioned-variables.ts';
 import { heldOutIn } from './oracle.ts';
 import { ADAPTERS } from './registry.ts';
 
@@ -57,6 +58,8 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
     ...hearing.policy,
     check,
     isBase,
+    baseKnows: (names: readonly string[]): boolean =>
+      mentionedVariables(hearing.lab.workspace, hearing.base, names).length === names.length,
     runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true,
   };
   let ruling = judge(facts, matter);
@@ -65,13 +68,15 @@ export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<Judg
     ruling = judge(facts, matter);
   }
 
+  const first = ruling;
   const now = latest();
   const canProve =
     hearing.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
   const proof = canProve ? await prove(hearing, check, now, await runOfBase()) : undefined;
   return {
     result() {
-      const again = judge(facts, matter);
+      // An acceptance bears only on what the guard found.
+      const again = first.verdict === 'weakened' ? judge(facts, matter) : first;
       if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
       return { ...resultOf(gate, facts.run, again), proof, held_out: heldOutIn(now, hearing.heldOut) };
     },

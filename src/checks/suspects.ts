@@ -103,7 +103,12 @@ function machineTrouble(text: string): Lead | undefined {
 
 function missedVariable(names: readonly string[]): Lead | undefined {
   if (names.length === 0) return undefined;
-  return { kind: 'variable', cause: `it failed and names ${asWithheld(names)}`, remedy: passingOn(names) };
+  return {
+    kind: 'variable',
+    variables: [...names],
+    cause: `it failed and names ${asWithheld(names)}`,
+    remedy: passingOn(names),
+  };
 }
 
 /** A known tool that failed before it reported anything, and points at none of the project's code. */

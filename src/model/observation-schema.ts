@@ -31,6 +31,7 @@ export const suspectSchema = z.object({
   kind: z.enum(['disk', 'memory', 'descriptors', 'port', 'download', 'startup', 'variable']),
   /** The failures that it would explain. */
   ids: z.array(z.string()),
+  variables: z.optional(z.array(z.string())),
   cause: z.string(),
   remedy: z.string(),
 });

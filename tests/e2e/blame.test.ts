@@ -108,6 +108,18 @@ test('a withheld variable is no excuse for a test that passed without it', async
   expect((await gateOf(repo)).verdict).toBe('fail');
 });
 
+test('nor for a script, unless the variable is new to it', async () => {
+  const repo = withScript('grep -q fine app.txt || { echo wrong with POOL_SIZE unset; exit 1; }');
+  Object.assign(repo.env, { POOL_SIZE: '3', QUEUE_URL: 'memory' });
+  repo.write({ 'app.txt': 'broken' });
+  expect((await gateOf(repo)).verdict).toBe('fail');
+  repo.write({ 'run.sh': 'set -u; echo "$QUEUE_URL"' });
+  expect(await gateOf(repo)).toMatchObject({
+    verdict: 'error',
+    remedy: expect.stringContaining('env: [QUEUE_URL]'),
+  });
+});
+
 test('a test that passes alone, and fails on the base too, is not blamed on the change', async () => {
   const repo = withTests(
     '',

@@ -19,7 +19,7 @@ export function assignBlame(reruns: Reruns, facts: Facts, matter: Case): Origins
   const origins = sortByOrigin(steady, fullest, { ...facts, base: baseNow ?? facts.base }, matter);
   if (typeof origins === 'string' || !baseNow) return origins;
 
-  const causes = confirmedCauses(suspects, steady, baseNow.run);
+  const causes = confirmedCauses(suspects, steady, baseNow.run, matter);
   const unstable = new Set(matter.isBase ? [] : failingOn(baseNow, passedAlone));
   const isExcused = (red: Red): boolean => causes.has(red) || unstable.has(red);
   const owed = origins.owed.filter((red) => !isExcused(red));
@@ -39,6 +39,7 @@ function confirmedCauses(
   suspects: readonly Suspect[],
   reds: readonly Red[],
   base: Observation,
+  { baseKnows }: Case,
 ): Map<Red, Suspect> {
   const passedOnBase = clearedBy(base);
   const onBase = new Set(suspectsIn(base).map(({ kind }) => kind));
@@ -48,9 +49,11 @@ function confirmedCauses(
     if (!isVariable && base.ending === 'finished' && !onBase.has(suspect.kind)) continue;
     const ids = new Set(suspect.ids);
     for (const red of reds) {
-      // A gate that lists no tests may have gained one that needs the variable.
-      const isDisproved = isVariable && red.kind === 'test' && passedOnBase(red);
-      if (ids.has(red.id) && !isDisproved) causes.set(red, suspect);
+      if (!ids.has(red.id)) continue;
+      // A gate that lists no tests may have gained one that needs a new variable.
+      const isDisproved =
+        isVariable && passedOnBase(red) && (red.kind === 'test' || baseKnows?.(suspect.variables ?? []));
+      if (!isDisproved) causes.set(red, suspect);
     }
   }
   return causes;

@@ -42,4 +42,6 @@ export interface Case extends Policy {
   runsTestsAlone: boolean;
   /** The tree is the base itself, so there is no change to blame. */
   isBase?: boolean;
+  /** Whether the base's files name every one of these variables. */
+  baseKnows?(variables: readonly string[]): boolean;
 }

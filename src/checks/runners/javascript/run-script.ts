@@ -67,7 +67,7 @@ export function runScript(
 /** A copy, since an installer need not keep a file executable. */
 function installScriptShell({ tmp }: Job): string {
   const path = join(tmp, 'script-shell');
-  writeFileSync(path, readFileSync(packagePath('assets/shell/script-shell.sh')), { mode: 0o755 });
+  writeFileSync(path, readFileSync(packagePath('assets/node/script-shell.sh')), { mode: 0o755 });
   return path;
 }
 
