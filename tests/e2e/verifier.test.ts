@@ -15,6 +15,8 @@ describe('the verifier', () => {
       reflexion_used: true,
       last_verdict: 'reject',
     });
+    expect((await p.run('verify --yes --json')).json.review.verify_loops).toBe(2);
+    p.write({ 'more.txt': 'another try\n' });
     expect((await p.run('verify --yes --json')).json.review.verify_loops).toBe(3);
 
     p.write({ 'more.txt': 'an edit resets nothing\n' });

@@ -60,10 +60,11 @@ export function findExpectedOutput(
   for (const name of [...reach.words].flatMap(splitPaths)) byGate.add(name);
   // A gate's script may be there to check the data itself. It is not if the code moved with the data.
   const hasNewCode = paths.some((path) => CODE.test(path) && !isData(path));
+  const compares = reach.words.has('diff') || reach.words.has('cmp');
   const read = candidates.filter(
     (path) =>
       isNamedIn(byTests, path) ||
-      (isNamedIn(byGate, path) && (SOUNDS_EXPECTED.test(path) || (hasNewCode && reach.words.has('diff')))),
+      (isNamedIn(byGate, path) && (SOUNDS_EXPECTED.test(path) || (hasNewCode && compares))),
   );
   if (read.length === 0) return new Set();
 

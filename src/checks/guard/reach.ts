@@ -53,6 +53,8 @@ const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '.rb', '/index.js', '/
 
 const PRODUCT_FOLDER = /(?:^|\/)(?:src|lib|dist)\//;
 const ENTRY_POINT = /(?:^|\/)(?:cli|main|index|app|server|__main__)(?:\.\w+)?$/;
+const RUNS_TESTS =
+  /--test\b|\b(?:pytest|unittest|vitest|jest|mocha|ctest|node:test|(?:npm|pnpm|yarn|go|cargo|make)(?: run)? test)\b/;
 export const TOOLING_FOLDER = /^(?:.*\/)?(?:\.?ci|\.github|scripts?|tools?|tooling|hack|qa)\//;
 
 /** The script's own folder, or the repository's, however a script works that out. */
@@ -301,7 +303,9 @@ class Tracer {
 
   #isProduct(path: string, { folders, isCaptured }: Place): boolean {
     if (!this.#sparesProduct || !PRODUCT_FOLDER.test(path) || SOUNDS_LIKE_A_CHECK.test(path)) return false;
-    if (isCaptured || /(?:^|\/)dist\//.test(path)) return true;
+    if (/(?:^|\/)dist\//.test(path)) return true;
+    if (RUNS_TESTS.test(this.#tree.read(path) ?? '')) return false;
+    if (isCaptured) return true;
     return (
       ENTRY_POINT.test(path) ||
       folders.some((folder) =>

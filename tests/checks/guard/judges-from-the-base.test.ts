@@ -58,6 +58,7 @@ describe("a gate's script", () => {
     [['node', 'run.js'], { 'run.js': "spawnSync('sh', ['lib/all.sh']);\n" }, 'lib/all.sh'],
     [['python3', 'run.py'], { 'run.py': 'subprocess.run([sys.executable, "inner.py"])\n' }, 'inner.py'],
     [['python3', 'ci/run.py'], { 'ci/run.py': 'import compare\n' }, 'ci/compare.py'],
+    [['sh', '-c', 'sh lib/main.sh | tee log'], { 'lib/main.sh': 'node --test\n' }, 'lib/main.sh'],
     [['just', 'all'], { justfile: 'all:\n  @sh lib/all.sh\n' }, 'lib/all.sh'],
     [['sh', 'link.sh'], { 'link.sh': 'lib/all.sh' }, 'lib/all.sh'],
   ])('is reached from %j', async (run, base, script) => {

@@ -74,9 +74,12 @@ test('what is red at ratify is a target, unless it is waived; a new failure neve
   expect(verdicts(await aimed.run('check --json'))).toEqual({ G1: 'fail' });
 
   await waived.run('ratify --yes --inherited allow');
-  waived.write({ 'double.js': doubling('n + 3') });
-  const broken = await waived.run('check --json');
-  expect(broken.json.gates[0].failures.map(({ id }) => id)).toEqual(['double.test.js::doubles two']);
+  const failuresWith = async (formula) => {
+    waived.write({ 'double.js': doubling(formula) });
+    return (await waived.run('check --json')).json.gates[0].failures.map(({ id }) => id);
+  };
+  expect(await failuresWith('7')).toEqual(['double.test.js::doubles two']);
+  expect(await failuresWith('n * n')).toEqual([FIVE]);
   waived.write({ 'double.js': doubling('2 + n') });
   await waived.run('execute --adopt --yes');
   expect((await waived.run('verify --yes')).code).toBe(0);
