@@ -16,11 +16,21 @@ test('help, and commands that are refused', async () => {
 test('a working tree goes from red through a repair to green, and back', async () => {
   const p = project(answered());
   p.write({ 'answer.txt': '7\n' });
-  p.script({ 'repair-1': answering(41), 'repair-2': { ...answering(42), files: { 'answer.txt': '42\n7\n' } } });
+  p.script({
+    'repair-1': answering(41),
+    'repair-2': { ...answering(42), files: { 'answer.txt': '42\n7\n' } },
+  });
   const t = transcribe(p);
   await t.runAll('gates', 'gates --json', 'check', 'check --json', 'next', 'status');
   await t.runAll('verify --yes --provider mock --max-repairs 1', 'status --json', 'next --json');
-  await t.runAll('verify --yes --provider mock', 'next', 'log', 'report', 'report --format junit', 'undo --all');
+  await t.runAll(
+    'verify --yes --provider mock',
+    'next',
+    'log',
+    'report',
+    'report --format junit',
+    'undo --all',
+  );
   await t.expectSaved('repair');
 });
 
@@ -46,7 +56,15 @@ test('a unit goes from its plan to CLOSED', async () => {
   const p = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]', '']) });
   p.script({ execute: answering(41), 'repair-1': answering(42) });
   const t = transcribe(p);
-  await t.runAll('ledger add U1 answer', 'status', 'next', 'verify U1 --yes', 'ratify --yes', 'status', 'next');
+  await t.runAll(
+    'ledger add U1 answer',
+    'status',
+    'next',
+    'verify U1 --yes',
+    'ratify --yes',
+    'status',
+    'next',
+  );
   await t.runAll('execute --yes', 'execute --yes --provider mock', 'status', 'next', 'close');
   await t.runAll('verify --yes --provider mock', 'status', 'next', 'close', 'status', 'next');
   await t.runAll('report', 'audit', 'ledger list', 'log --json', 'draft -m more', 'close --abandon');
@@ -63,20 +81,27 @@ test('a reviewer rejects, and a person overrides', async () => {
 test('an agent takes the steps of a full review', async () => {
   const t = transcribe(reviewed({ config: { review: 'full' } }));
   await t.runAll('check', 'next', 'findings add unclear', 'done code_review --produced 0');
-  await t.runAll('done code_review --produced 1', 'findings resolve F1 --dismiss clear', 'findings', 'status');
+  await t.runAll(
+    'done code_review --produced 1',
+    'findings resolve F1 --dismiss clear',
+    'findings',
+    'status',
+  );
   await t.expectSaved('full-review');
 });
 
 test('a hooked agent is held, denied and let go', async () => {
   const p = project(answered({ max_repairs: 1 }));
   const t = transcribe(p);
-  const hook = (name, fields = {}) => t.run(`hook ${name}`, { input: JSON.stringify({ session_id: 'one', cwd: p.root, ...fields }) });
+  const hook = (name, fields = {}) =>
+    t.run(`hook ${name}`, { input: JSON.stringify({ session_id: 'one', cwd: p.root, ...fields }) });
   await hook('prompt', { prompt: 'Go.' });
   await hook('stop');
   for (const answer of [1, 2, 42]) {
     p.write({ 'answer.txt': `${answer}\n`, 'notes.txt': 'new\n' });
     await hook('stop');
   }
-  for (const command of ['ls', 'b3ubot accept']) await hook('pre-tool-use', { tool_name: 'Bash', tool_input: { command } });
+  for (const command of ['ls', 'b3ubot accept'])
+    await hook('pre-tool-use', { tool_name: 'Bash', tool_input: { command } });
   await t.expectSaved('hooks');
 });

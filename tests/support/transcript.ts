@@ -20,7 +20,7 @@ export function transcribe(p) {
   p.env.HOME = p.outside;
   async function run(words, options = {}) {
     const { code, stdout, stderr } = await p.run(words, options);
-    const errors = stderr && stderr.replace(/^/gm, '2> ');
+    const errors = stderr.replace(/^(?=.)/gm, '2> ');
     const typed = Array.isArray(words) ? words.join(' ') : words;
     entries.push([`$ b3ubot ${typed}`, errors, stdout, `[exit ${code}]`].filter(Boolean).join('\n'));
   }
@@ -36,7 +36,9 @@ export function transcribe(p) {
         .replaceAll(p.outside, '<outside>')
         .replaceAll(PACKAGE_ROOT, '<package>');
       const steady = VARYING.reduce((rest, [pattern, mark]) => rest.replace(pattern, mark), text);
-      await expect(`${steady}\n`).toMatchFileSnapshot(join(PACKAGE_ROOT, 'tests/cli/transcripts', `${name}.txt`));
+      await expect(`${steady}\n`).toMatchFileSnapshot(
+        join(PACKAGE_ROOT, 'tests/cli/transcripts', `${name}.txt`),
+      );
     },
   };
 }
