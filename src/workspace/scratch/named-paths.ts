@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 
 /** `~/x`, `$HOME/x`, `/x`, or the path of a URL with no host, as in `file:///x` and `sqlite:////x`. */
-const PATH_START = /(?<![\w./~*})\]])(?:(~|\$HOME|\$\{HOME\})|\/{2,3})?(?=\/[^\s/*])/g;
+const PATH_START = /(?!(?<=<)\/[\w:-]+>)(?<![\w./~*})\]])(?:(~|\$HOME|\$\{HOME\})|\/{2,3})?(?=\/[^\s/*])/g;
 const PATH_END = /[\s"'`\\:;,?#&|<>()[\]{}]|$/g;
 const LONGEST_PATH = 1024;
 
