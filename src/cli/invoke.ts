@@ -4,7 +4,6 @@ import { shellWord } from '../model/text.ts';
 import { entryAt, isWithin } from '../system/files.ts';
 import { GitError } from '../system/git.ts';
 import { showInPager } from '../system/pager.ts';
-import { requireRecentGit } from '../system/requirements.ts';
 import { narrator } from '../ui/terminal/narrator.ts';
 import { personAt } from '../ui/terminal/person.ts';
 import { Screen } from '../ui/terminal/screen.ts';
@@ -16,6 +15,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Answer } from './command.ts';
 import { interruption, throwIfInterrupted } from './interruption.ts';
 import { deliver } from './output.ts';
+import { requireRecentGit } from './requirements.ts';
 
 type Flags = Options & { json?: boolean };
 

@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
 import { HOOKS } from '../model/hooks/agents.ts';
 import { Refusal } from '../model/problem.ts';
-import { requirePlatform } from '../system/requirements.ts';
 import { createProgram } from './program.ts';
+import { requirePlatform } from './requirements.ts';
 
 async function main(words: readonly string[]): Promise<void> {
   // An agent's hooks do without the streams, which are slow to load.

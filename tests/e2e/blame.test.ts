@@ -2,8 +2,8 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { checkEnvironment } from '../../src/checks/environment.ts';
+import { requirePlatform } from '../../src/cli/requirements.ts';
 import { findProgram } from '../../src/system/programs.ts';
-import { requirePlatform } from '../../src/system/requirements.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
 

@@ -1,5 +1,5 @@
 import { Fault } from '../model/problem.ts';
-import { gitLine, runGit } from './git.ts';
+import { gitLine, runGit } from '../system/git.ts';
 
 /** The first whose `rev-parse` knows `--end-of-options`. */
 const OLDEST_GIT = { major: 2, minor: 30 };
