@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../src/cli/program.ts';
 
-const PAGES = ['.', 'docs', 'assets/skill', 'assets/skill/handlers']
+const PAGES = ['.', 'docs', 'bench', 'assets/skill', 'assets/skill/handlers']
   .filter(existsSync)
   .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
   .filter((path) => path.endsWith('.md'));
@@ -41,4 +41,9 @@ test.each(PAGES)('every command and flag in %s exists', (page) => {
     return !flags || words.some((word) => /^--(?!help)\w/.test(word) && !flags.includes(word));
   });
   expect(unknown).toEqual([]);
+});
+
+test('the README lists every page of the manual', () => {
+  const pages = PAGES.filter((page) => dirname(page) === 'docs');
+  expect(matches('README.md', /^\| \[.+?\]\((.+?)\)/gm).sort()).toEqual(pages.sort());
 });
