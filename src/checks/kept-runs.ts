@@ -3,6 +3,7 @@ import { type Check, substanceOf } from '../model/check.ts';
 import { observationSchema } from '../model/observation-schema.ts';
 import { type CacheEntry, cacheEntry, RELEASE } from '../store/cache.ts';
 import { inlineChangedSubmodules } from '../workspace/nested.ts';
+import type { Change } from '../workspace/trees.ts';
 import { findHiddenSettings, leavingBehind } from './guard/hidden-settings.ts';
 import type { Hearing } from './hearing.ts';
 import type { KeptRun } from './judge/facts.ts';
@@ -14,12 +15,12 @@ const keptSchema = z.object({ run: observationSchema, isFaithful: z.boolean() })
 const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
 
 /** A run in the workspace obeys the hidden settings, so it stands for no run that must do without them. */
-export function keptRun(
+export async function keptRun(
   hearing: Hearing,
   check: Check,
   tree: string,
-  obeyed = findHiddenSettings(hearing, check),
-): CacheEntry<KeptRun> {
+  obeyed?: readonly Change[],
+): Promise<CacheEntry<KeptRun>> {
   const { lab, changed } = hearing;
   const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
   const key = [
@@ -27,7 +28,7 @@ export function keptRun(
     tree,
     substanceOf(check),
     files,
-    obeyed,
+    obeyed ?? (await findHiddenSettings(hearing, check)),
     surroundingsOf(lab, check),
     hearing.unjudged,
   ];
@@ -36,19 +37,19 @@ export function keptRun(
 
 /** How a check does on an earlier tree: as it was kept, or else in a copy. */
 export async function runOfTree(hearing: Hearing, check: Check, tree: string): Promise<KeptRun> {
-  const entry = keptRun(hearing, check, tree, []);
+  const entry = await keptRun(hearing, check, tree, []);
   // An overlay can change while the tree does not.
   const kept = hearing.reusesRuns && check.overlay === undefined ? entry.get() : undefined;
   const stillHolds = kept?.run.ending === 'finished' || (kept?.run.durationMs ?? 0) >= check.timeout * 1000;
   if (kept && stillHolds) return kept;
 
   const experiment = { check, purpose: 'base', changed: hearing.changed } as const;
-  const [whole] = inlineChangedSubmodules(hearing.lab.workspace, tree, hearing.tree);
+  const [whole] = await inlineChangedSubmodules(hearing.lab.workspace, tree, hearing.tree);
   const fresh = await runInCopy(
     hearing.lab,
     whole,
     experiment,
-    leavingBehind(findHiddenSettings(hearing, check)),
+    leavingBehind(await findHiddenSettings(hearing, check)),
   );
   return fresh.run.ending === 'unrunnable' ? fresh : entry.set(fresh);
 }

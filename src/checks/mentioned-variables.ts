@@ -1,4 +1,3 @@
-import { gitAnswer } from '../system/git.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Mention {
@@ -13,7 +12,7 @@ export function mentionedVariables({ git }: Workspace, tree: string, names: read
   if (sought.length === 0) return [];
   const format = ['--no-color', '--no-line-number', '--no-column', '-z'];
   const search = ['-I', '-w', '-F', ...sought.flatMap((name) => ['-e', name])];
-  const output = gitAnswer(git, ['grep', ...format, ...search, tree]) ?? '';
+  const output = git.lookUp(['grep', ...format, ...search, tree], { mayFindNothing: true }).toString();
   const lines = output.split('\n').map((line) => line.split('\0'));
   return sought.flatMap((name) => {
     const use = useOf(name);

@@ -23,7 +23,7 @@ export interface JudgedGate {
 /** Runs a gate, and then whatever else the judge asks for. */
 export async function runGate(hearing: Hearing, gate: PlannedGate): Promise<JudgedGate> {
   const { check } = gate;
-  const kept = keptRun(hearing, check, hearing.tree);
+  const kept = await keptRun(hearing, check, hearing.tree);
   const facts: Facts = { run: await runNow(hearing, check, 'run') };
   const latest = (): Observation => (facts.again?.ending === 'finished' ? facts.again : facts.run);
   const runOf = remembering(hearing);
@@ -111,7 +111,7 @@ function remembering(hearing: Hearing): RunOf {
 
 /** Trouble with the machine passes, so a run that met some says nothing of its tree later on. */
 async function runUnlessTroubled(hearing: Hearing, check: Check, tree: string): Promise<KeptRun> {
-  const kept = keptRun(hearing, check, tree).get()?.run;
+  const kept = (await keptRun(hearing, check, tree)).get()?.run;
   const wasTroubled = kept?.ending === 'finished' && kept.suspects?.some(({ kind }) => kind !== 'variable');
   return runOfTree(wasTroubled ? { ...hearing, reusesRuns: false } : hearing, check, tree);
 }

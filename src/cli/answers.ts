@@ -20,7 +20,7 @@ export async function judgedAnswer(session: Session, result: Result | Judgement)
   const isPart = options.gate !== undefined && 'json' in options;
   if ('passes' in result && !isPart) {
     const { evidenceOfJudgement } = await import('../workflow/report.ts');
-    (await import('./github.ts')).tellGitHub(shell, evidenceOfJudgement(session, result));
+    (await import('./github.ts')).tellGitHub(shell, await evidenceOfJudgement(session, result));
   }
   return { ...answer, text: (style) => withoutJobCommands(answer.text(style)) };
 }

@@ -9,13 +9,13 @@ import type { HookFlags } from './hook-call.ts';
 import { interruption } from './interruption.ts';
 
 /** The hooks at the two ends of a turn. Each is a session with nobody to ask and no progress to show. */
-export function replyToTurn(
+export async function replyToTurn(
   hook: 'prompt' | 'stop',
   call: HookCall,
   deadline: HookFlags['deadline'],
 ): Promise<Reply> {
   const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
-  const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: projectOf(call) };
+  const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: await projectOf(call) };
   return withSession([], {}, ports, (session) => replyIn(session, hook, call));
 }
 
@@ -29,7 +29,7 @@ async function replyIn(
     payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(session.workspace.root, 'cursor');
   if (isSecond || payload.isCutShort) return ALLOW;
   if (hook === 'prompt') {
-    beginTurn(session.workspace, payload);
+    await beginTurn(session.workspace, payload);
     return ALLOW;
   }
   const { endTurn } = await import('../workflow/hooks/stop.ts');

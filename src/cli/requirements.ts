@@ -1,5 +1,5 @@
 import { Fault } from '../model/problem.ts';
-import { gitLine, runGit } from '../system/git.ts';
+import { Git } from '../system/git.ts';
 
 /** The first whose `rev-parse` knows `--end-of-options`. */
 const OLDEST_GIT = { major: 2, minor: 30 };
@@ -11,7 +11,7 @@ export function requirePlatform(platform: NodeJS.Platform = process.platform): v
 }
 
 export function requireRecentGit(): void {
-  const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(gitLine(runGit, ['version'])) ?? []).map(Number);
+  const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(new Git().lookUp(['version']).toString()) ?? []).map(Number);
   if (major === 0 || major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor))
     return;
   const needed = `${OLDEST_GIT.major}.${OLDEST_GIT.minor}`;

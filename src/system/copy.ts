@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { inNewFolder } from './files.ts';
 
 /** Copies a file or folder with its links, modes and times. `cp` is several times faster than `fs.cp`. */
-export function copyVerbatim(from: string, to: string): void {
-  execFileSync('cp', ['-a', from, inNewFolder(to)], { stdio: ['ignore', 'ignore', 'pipe'] });
+export async function copyVerbatim(from: string, to: string): Promise<void> {
+  const { execa } = await import('execa');
+  await execa('cp', ['-a', from, inNewFolder(to)]);
 }

@@ -1,21 +1,27 @@
-import { spawnSync } from 'node:child_process';
+import { type SpawnOptions, spawn, spawnSync } from 'node:child_process';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { errorCode } from './errors.ts';
 import { draftOf, remove } from './files.ts';
 import { decodePath, encodePath } from './path-bytes.ts';
+import type { Environment } from './process.ts';
 
 export interface GitOptions {
   cwd?: string;
-  env?: Readonly<Record<string, string>>;
+  env?: Environment;
   input?: string | Buffer;
-  /** Where the input may lie for a moment. */
-  tmp?: string;
+  /** Exit 1 is then no error. */
+  mayFindNothing?: boolean;
 }
 
-/** Runs git and gives its standard output. Throws a `GitError` unless it exits 0. */
-export type Git = (args: readonly string[], options?: GitOptions) => Buffer;
+interface GitDefaults extends GitOptions {
+  /** As for `git -c`. */
+  settings?: readonly string[];
+  /** Where the input may lie for a moment. */
+  tmp?: string;
+  onStart?(args: readonly string[]): void;
+}
 
 export class GitError extends Error {
   /** Absent when git did not run to its end. */
@@ -41,24 +47,109 @@ const SETTINGS = [
   'core.safecrlf=false',
   'core.quotePath=false',
   'submodule.recurse=false',
-].flatMap((setting) => ['-c', setting]);
+];
 
 const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
 
-export const runGit: Git = (args, { cwd, env, input, tmp = tmpdir() } = {}) => {
-  const stdin = input === undefined ? 'ignore' : openInput(input, tmp);
-  const result = spawnSync('git', [...SETTINGS, ...args], {
-    cwd,
-    env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...env },
-    stdio: [stdin, 'pipe', 'pipe'],
-    maxBuffer: Number.POSITIVE_INFINITY,
-  });
-  if (stdin !== 'ignore') closeSync(stdin);
-  if (result.status === 0) return result.stdout;
-  if (errorCode(result.error) === 'ENOENT') throw new GitError('git is not installed');
-  const said = result.stderr?.toString().trim() || result.signal || result.error?.message;
-  throw new GitError(`git ${args[0]}: ${said}`, result.status ?? undefined);
-};
+/**
+ * Runs git, and throws a `GitError` unless it exits 0. It starts git itself, and not through `exec`,
+ * since a reused pass runs nothing else and must not wait for execa to load.
+ */
+export class Git {
+  readonly #defaults: GitDefaults;
+
+  constructor(defaults: GitDefaults = {}) {
+    this.#defaults = defaults;
+  }
+
+  /** The same git, in another folder or with more variables or settings. */
+  with({ env, settings = [], ...more }: GitDefaults): Git {
+    const own = this.#defaults;
+    return new Git({
+      ...own,
+      ...more,
+      env: { ...own.env, ...env },
+      settings: [...(own.settings ?? []), ...settings],
+    });
+  }
+
+  async run(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const child = this.#start(spawn, args, options);
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout?.on('data', (chunk) => stdout.push(chunk));
+    child.stderr?.on('data', (chunk) => stderr.push(chunk));
+    const ending = await new Promise<Partial<Ending>>((resolve) => {
+      child.once('error', (error) => resolve({ error }));
+      child.once('close', (status, signal) => resolve({ status, signal }));
+    });
+    return requireSuccess(
+      args,
+      { ...ending, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) },
+      options,
+    );
+  }
+
+  /** Blocks. Only for a quick look-up that runs no filter, which pure code asks for as it goes. */
+  lookUp(args: readonly string[], options?: GitOptions): Buffer {
+    const start = (program: string, words: string[], settings: SpawnOptions): Ending =>
+      spawnSync(program, words, { ...settings, maxBuffer: Number.POSITIVE_INFINITY });
+    return requireSuccess(args, this.#start(start, args, options), options);
+  }
+
+  async line(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).toString().replace(/\n$/, '');
+  }
+
+  /** For commands given `-z`. */
+  async records(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return recordsOf(await this.run(args, options));
+  }
+
+  /** For questions that git answers "no" to with exit 1. */
+  async answer(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+    return (await this.line(args, { ...options, mayFindNothing: true })) || undefined;
+  }
+
+  #start<T>(
+    start: (program: string, args: string[], options: SpawnOptions) => T,
+    args: readonly string[],
+    options: GitOptions = {},
+  ): T {
+    const { cwd, env, input, settings = [], tmp = tmpdir(), onStart } = this.with(options).#defaults;
+    onStart?.(args);
+    const stdin = input === undefined ? 'ignore' : openInput(input, tmp);
+    try {
+      return start('git', [...[...SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args], {
+        cwd,
+        env: { ...inherited, LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', ...env },
+        stdio: [stdin, 'pipe', 'pipe'],
+      });
+    } finally {
+      if (stdin !== 'ignore') closeSync(stdin);
+    }
+  }
+}
+
+interface Ending {
+  stdout: Buffer;
+  stderr: Buffer;
+  status?: number | null;
+  signal?: string | null;
+  error?: Error;
+}
+
+function requireSuccess(
+  args: readonly string[],
+  { status, signal, error, stdout, stderr }: Ending,
+  options?: GitOptions,
+): Buffer {
+  if (status === 0 || (status === 1 && options?.mayFindNothing)) return stdout;
+  if (errorCode(error) === 'ENOENT') throw new GitError('git is not installed');
+  throw new GitError(
+    `git ${args[0]}: ${stderr?.toString().trim() || signal || error?.message}`,
+    status ?? undefined,
+  );
+}
 
 /** A file with no name. Node's pipes are sockets, and inside Codex's sandbox git would never see one end. */
 function openInput(input: string | Buffer, folder: string): number {
@@ -71,15 +162,6 @@ function openInput(input: string | Buffer, folder: string): number {
   }
 }
 
-export function gitLine(git: Git, args: readonly string[], options?: GitOptions): string {
-  return git(args, options).toString().replace(/\n$/, '');
-}
-
-/** For commands given `-z`. */
-export function gitRecords(git: Git, args: readonly string[], options?: GitOptions): string[] {
-  return recordsOf(git(args, options));
-}
-
 export function recordsOf(output: Buffer): string[] {
   return [...eachRecord(output)];
 }
@@ -88,14 +170,4 @@ export function recordsOf(output: Buffer): string[] {
 export function* eachRecord(output: Buffer): Generator<string> {
   for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start))
     yield decodePath(output, start, end);
-}
-
-/** For questions that git answers "no" to with exit 1. */
-export function gitAnswer(git: Git, args: readonly string[], options?: GitOptions): string | undefined {
-  try {
-    return gitLine(git, args, options);
-  } catch (error) {
-    if (error instanceof GitError && error.status === 1) return undefined;
-    throw error;
-  }
 }

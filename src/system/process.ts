@@ -1,11 +1,14 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { errorCode } from './errors.ts';
+import type { Readable, Writable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { followLines } from './follow.ts';
 import { endGroup } from './process-group.ts';
 import { findProgram } from './programs.ts';
 
 export type Environment = Readonly<Record<string, string>>;
+
+/** Turns a command into one that runs it confined. */
+export type Sandbox = (argv: readonly string[]) => readonly string[];
 
 export interface Launch {
   argv: readonly string[];
@@ -21,6 +24,9 @@ export interface Launch {
   input?: string;
   /** Called with each line of standard output while the process runs. */
   onLine?: (line: string) => void;
+  /** Takes over standard input and output. The process is ended when this settles. */
+  converse?: (stdin: Writable, stdout: Readable) => Promise<void>;
+  sandbox?: Sandbox;
 }
 
 export type Ending =
@@ -32,71 +38,60 @@ export type Ending =
 export type Spawn = (launch: Launch) => Promise<Ending>;
 
 export interface Supervision {
-  /** Ends the process; `runProcess` then throws the signal's reason. */
+  /** Ends the process; `exec` then throws the signal's reason. */
   signal?: AbortSignal;
   onStart?: (pid: number) => void;
 }
 
 /** Runs a program with no shell, in a process group of its own that is gone when this returns. */
-export async function runProcess(launch: Launch, { signal, onStart }: Supervision = {}): Promise<Ending> {
+export async function exec(launch: Launch, { signal, onStart }: Supervision = {}): Promise<Ending> {
   const [name = '', ...args] = launch.argv;
   const program = findProgram(name, launch.env.PATH, launch.cwd);
   if (!program) return { kind: 'unstarted', reason: `${name} was not found, or is not executable` };
-
+  const { execa } = await import('execa');
   signal?.throwIfAborted();
-  const child = start(program, args, launch);
-  if (child instanceof Error) return unstarted(name, child);
 
+  const { cwd, env, input, converse, sandbox = (argv) => argv } = launch;
+  const [file = '', ...words] = sandbox([program, ...args]);
+  const files = [launch.stdout ?? launch.output, launch.output].map((path) => openSync(path, 'a'));
+  // execa's types stop at descriptor 9.
+  const [stdout, stderr] = files as [3, 3];
+  const child = execa(file, words, {
+    ...{ cwd, env, input, extendEnv: false, detached: true, reject: false, buffer: false },
+    stdio: [input === undefined && !converse ? 'ignore' : 'pipe', converse ? 'pipe' : stdout, stderr],
+  });
+  files.forEach(closeSync);
+
+  // execa signals only the child itself, so the time limit and the abort are ours.
   const end = async (): Promise<void> => (child.pid === undefined ? undefined : endGroup(child.pid));
   const unfollow = launch.onLine && followLines(launch.stdout ?? launch.output, launch.onLine);
   let timedOut = false;
-  const timer = setTimeout(() => {
-    timedOut = true;
-    void end();
+  const timer = setTimeout(async () => {
+    // If the event loop was held up, an exit may be waiting to be read.
+    await nextTurn();
+    timedOut = child.exitCode === null;
+    await end();
   }, launch.timeoutMs);
   signal?.addEventListener('abort', end);
-
   try {
     if (child.pid !== undefined) onStart?.(child.pid);
-    const ending = await endingOf(child, name);
+    if (child.pid !== undefined && child.stdin && child.stdout && converse) {
+      await Promise.race([converse(child.stdin, child.stdout), child]);
+      await end();
+      child.stdout.destroy();
+    }
+    const { exitCode, signal: killer, code } = await child;
     signal?.throwIfAborted();
-    return timedOut ? { kind: 'timeout' } : ending;
+    if (timedOut) return { kind: 'timeout' };
+    if (killer) return { kind: 'killed', signal: killer };
+    const status = exitCode ?? (child.pid === undefined ? null : child.exitCode);
+    return status === null
+      ? { kind: 'unstarted', reason: `${name} could not be started (${code})` }
+      : { kind: 'exited', code: status };
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', end);
     await end();
     unfollow?.();
   }
-}
-
-function start(
-  program: string,
-  args: string[],
-  { cwd, env, input, output, stdout }: Launch,
-): ChildProcess | Error {
-  const files = [stdout ?? output, output].map((path) => openSync(path, 'a'));
-  try {
-    const stdio = [input === undefined ? ('ignore' as const) : ('pipe' as const), ...files];
-    const child = spawn(program, args, { cwd, env, stdio, detached: true });
-    // A program need not read its input.
-    child.stdin?.on('error', () => undefined).end(input);
-    return child;
-  } catch (error) {
-    return error as Error;
-  } finally {
-    for (const file of files) closeSync(file);
-  }
-}
-
-function endingOf(child: ChildProcess, name: string): Promise<Ending> {
-  return new Promise((resolve) => {
-    child.once('error', (error) => resolve(unstarted(name, error)));
-    child.once('exit', (code, signal) =>
-      resolve(code === null ? { kind: 'killed', signal: String(signal) } : { kind: 'exited', code }),
-    );
-  });
-}
-
-function unstarted(name: string, error: Error): Ending {
-  return { kind: 'unstarted', reason: `${name} could not be started (${errorCode(error)})` };
 }

@@ -16,7 +16,7 @@ export async function accept(session: Session): Promise<Result> {
   const { workspace, options } = session;
   const unit = currentUnit(session);
   const id = unit?.id ?? ADOPTED_ID;
-  const snapshot = takeSnapshot(workspace);
+  const snapshot = await takeSnapshot(workspace);
   const latest = readLatestPass(workspace.home, workspace.branch);
   const isCurrent = latest?.unit === id && latest.pass.tree === snapshot.tree && options.base === undefined;
   const passes: Pass[] = isCurrent ? [latest.pass] : (await check(session, { snapshot })).passes;
@@ -25,7 +25,7 @@ export async function accept(session: Session): Promise<Result> {
   const isVerifiable = !unit?.step || unit.state === 'VERIFYING';
   const again = commandLine(isVerifiable ? 'verify' : 'check', unit, options);
   if (losses.length === 0) throw new Refusal('no test was weakened, so there is nothing to accept', again);
-  if (isCurrent) showTestChanges(session, losses, snapshot.tree);
+  if (isCurrent) await showTestChanges(session, losses, snapshot.tree);
   new Acceptances(session, []).add(id, 'accept', losses);
   return { outcome: 'green', unit, message: `accepted ${count(losses.length, 'test change')}`, next: again };
 }

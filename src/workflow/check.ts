@@ -24,9 +24,9 @@ export async function check(session: Session, pinned: Pinned = {}): Promise<Judg
   const { workspace, options, shell } = session;
   const found = currentUnit(session);
   const named = found && !isAdopted(found) ? found : undefined;
-  const snapshot = pinned.snapshot ?? takeSnapshot(workspace);
+  const snapshot = pinned.snapshot ?? (await takeSnapshot(workspace));
   const given = options.base === undefined ? (named?.base ?? pinned.base) : undefined;
-  const chosen = given ?? chooseBase(workspace, snapshot, options.base, shell);
+  const chosen = given ?? (await chooseBase(workspace, snapshot, options.base, shell));
   const unit = named ?? unfinishedAdoption(session, chosen, snapshot);
   const base = (!named && unit?.base) || chosen;
   const config = pinned.config ?? judgingConfig(workspace, unit);

@@ -25,20 +25,24 @@ import { readStep, stamp } from './step.ts';
 import { Work } from './work.ts';
 
 /** RETRO → CLOSED, for the tree that was verified and no other. */
-export function close(session: Session, unit: Unit, reason = 'the verified tree was closed'): Result {
+export async function close(
+  session: Session,
+  unit: Unit,
+  reason = 'the verified tree was closed',
+): Promise<Result> {
   requireClosable('close', unit);
   const frozen =
     cutShort(session, unit) ??
-    writeRecords(session, moved(unit, 'CLOSED', now(), reason), verifiedTree(session, unit));
+    (await writeRecords(session, moved(unit, 'CLOSED', now(), reason), await verifiedTree(session, unit)));
   return finish(session, unit, frozen);
 }
 
 /** Any open state → ABANDONED. The working tree stays as it is. */
-export function abandon(session: Session, unit: Unit, reason = 'close --abandon'): Result {
+export async function abandon(session: Session, unit: Unit, reason = 'close --abandon'): Promise<Result> {
   requireClosable('close --abandon', unit);
-  const { tree } = takeSnapshot(session.workspace);
+  const { tree } = await takeSnapshot(session.workspace);
   const frozen =
-    cutShort(session, unit) ?? writeRecords(session, moved(unit, 'ABANDONED', now(), reason), tree);
+    cutShort(session, unit) ?? (await writeRecords(session, moved(unit, 'ABANDONED', now(), reason), tree));
   return finish(session, unit, frozen);
 }
 
@@ -69,7 +73,7 @@ function cutShort({ workspace }: Session, { step = '', instance }: Unit): Frozen
   return frozen?.evidence.instance === instance && frozen.evidence.state === 'CLOSED' ? frozen : undefined;
 }
 
-function verifiedTree({ workspace }: Session, unit: Unit): string {
+async function verifiedTree({ workspace }: Session, unit: Unit): Promise<string> {
   const { id, step = '', ratification, passes } = unit;
   const again = `b3ubot close --reverify ${id}`;
   const pass = passes.at(-1);
@@ -86,7 +90,9 @@ function verifiedTree({ workspace }: Session, unit: Unit): string {
       `undo the edit, or: ${again} && b3ubot draft --amend ${id}`,
     );
   }
-  const changed = changesBetween(workspace, pass.tree, takeSnapshot(workspace).tree).map(({ path }) => path);
+  const changed = changesBetween(workspace, pass.tree, (await takeSnapshot(workspace)).tree).map(
+    ({ path }) => path,
+  );
   if (changed.length === 0) return pass.tree;
   throw new Refusal(
     `the tree is no longer the one that was verified: ${listSome(changed)} changed`,
@@ -94,13 +100,13 @@ function verifiedTree({ workspace }: Session, unit: Unit): string {
   );
 }
 
-function writeRecords(session: Session, unit: Unit, tree: string): Frozen {
+async function writeRecords(session: Session, unit: Unit, tree: string): Promise<Frozen> {
   const { workspace, mask } = session;
   const { step = '', instance, base, ratification } = unit;
   // A ledger that cannot be read refuses now, while nothing is changed.
   readLedger(workspace);
-  const evidence = evidenceToCommit(session, unit, tree);
-  const diff = base ? mask(diffOf(workspace, base.tree, tree).patch) : '';
+  const evidence = await evidenceToCommit(session, unit, tree);
+  const diff = base ? mask((await diffOf(workspace, base.tree, tree)).patch) : '';
   requireFreeNames(workspace, step, diff);
   writeFile(workspace, filesBeside(step).retro, retroOf(evidence, diff));
   writeFile(workspace, filesBeside(step).diff, diff);
@@ -108,7 +114,7 @@ function writeRecords(session: Session, unit: Unit, tree: string): Frozen {
   return freeze(workspace, step, { evidence: head, rows: rowsOfUnit(workspace, unit) });
 }
 
-function evidenceToCommit(session: Session, unit: Unit, tree: string): Evidence {
+async function evidenceToCommit(session: Session, unit: Unit, tree: string): Promise<Evidence> {
   const { passes, base } = unit;
   const changedIn = (other: string): string[] =>
     changesBetween(session.workspace, base?.tree ?? other, other).map(({ path }) => path);
@@ -116,7 +122,7 @@ function evidenceToCommit(session: Session, unit: Unit, tree: string): Evidence 
   const otherTrees = passes
     .map((pass) => pass.tree)
     .filter((other) => changedIn(other).some((path) => !finalPaths.has(path)));
-  const evidence = gatherEvidence(session, { unit, passes, tree });
+  const evidence = await gatherEvidence(session, { unit, passes, tree });
   return fitToCommit(confinedToFinalChange(evidence, finalPaths, new Set(otherTrees)));
 }
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { packagePath } from '../system/assets.ts';
 import { remove } from '../system/files.ts';
-import { runGit } from '../system/git.ts';
+import { Git } from '../system/git.ts';
 import { scratchArea } from '../workspace/scratch/area.ts';
 import { draft } from './draft.ts';
 import { execute } from './execute.ts';
@@ -25,7 +25,7 @@ export async function demo(ports: Ports): Promise<Judgement> {
   const leftovers = [folder];
   try {
     cpSync(packagePath('assets/demo/project'), folder, { recursive: true });
-    runGit(['init', '--quiet', '--template='], { cwd: folder });
+    await new Git().run(['init', '--quiet', '--template='], { cwd: folder });
     return await withSession(
       [],
       { yes: true, provider: 'mock', goal: GOAL },

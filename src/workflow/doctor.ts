@@ -52,7 +52,7 @@ export async function doctor(session: Session): Promise<Diagnosis> {
   const { workspace, options } = session;
   const config = readConfig(workspace);
   refuseStrayConfig(workspace, session.cwd);
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const step = currentUnit(session)?.step;
   const planned = step
     ? stepGates(workspace, readStep(workspace, step), config, tree).gates

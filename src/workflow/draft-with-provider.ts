@@ -56,7 +56,7 @@ export async function draftWithProvider(
       task: calls.length > 0 ? 'the plan, once more' : 'the plan',
       watch(copy) {
         const before = readText(join(copy.root, path));
-        return () => {
+        return async () => {
           const after = readText(join(copy.root, path));
           return { text: after === before ? undefined : after };
         };

@@ -35,7 +35,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const config = readConfig(workspace);
   const provider = amend && options.goal === undefined ? undefined : await chosenProvider(session, config);
 
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const goal = amend ? unit.goal : oneLine(options.goal ?? unit.goal);
   const checks = workspaceGates(workspace, config, tree).map(({ check }) => check);
   const skeletonFor = (aim: string): string =>

@@ -31,7 +31,7 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   const config = judgingConfig(session.workspace, unit);
   frozenGates(session.workspace, unit, ratificationOf(unit), config);
   const work = new Work(session, unit);
-  if (adopt || isRepairOutdated(work)) return adoptChanges(work);
+  if (adopt || (await isRepairOutdated(work))) return adoptChanges(work);
 
   const again = commandLine('execute', unit, session.options);
   const chosen = await chosenProvider(session, config);
@@ -57,12 +57,12 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
 }
 
 /** After a person's edit, a halted repair would be paid for on a failure that may be gone. The gates come first. */
-function isRepairOutdated(work: Work): boolean {
+async function isRepairOutdated(work: Work): Promise<boolean> {
   const { workspace } = work.session;
   const { execution, passes, base } = work.unit;
   const failed = passes.at(-1)?.tree;
   if (!execution?.repair || failed === undefined || hasUsableProposal(work)) return false;
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   return (
     tree !== base?.tree && changesBetween(workspace, failed, tree).some(({ path }) => path !== CONFIG_FILE)
   );
@@ -73,10 +73,10 @@ function ratificationOf({ id, ratification }: Unit): Ratification {
   return ratification;
 }
 
-function adoptChanges(work: Work): Result {
+async function adoptChanges(work: Work): Promise<Result> {
   const { workspace } = work.session;
   const { id, base, state, execution = newExecution(id) } = work.unit;
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const files = changesBetween(workspace, base?.tree ?? tree, tree).map(({ path }) => path);
   if (files.length === 0) {
     throw new Refusal(

@@ -23,7 +23,7 @@ export interface Initiation {
 }
 
 /** Writes a first config from what is detected. */
-export function init(session: Session): Initiation {
+export async function init(session: Session): Promise<Initiation> {
   const { workspace } = session;
   if (entryAt(join(workspace.root, CONFIG_FILE))) {
     throw new Refusal(`${CONFIG_FILE} is here already, and is left as it is`, 'b3ubot doctor');
@@ -31,7 +31,7 @@ export function init(session: Session): Initiation {
   // This refuses a config under a name that is not read, which a new one would hide.
   const config = readConfig(workspace);
   refuseStrayConfig(workspace, session.cwd);
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const checks = detectedIn(workspace, tree);
   const { mentioned } = variablesOf(session, config, tree);
   const text = starterConfig({

@@ -15,10 +15,10 @@ export interface GateList extends GateSet {
 }
 
 /** The gates of a step file; else of the current unit; else of the workspace. Nothing is run. */
-export function listGates(session: Session, file: string | undefined): GateList {
+export async function listGates(session: Session, file: string | undefined): Promise<GateList> {
   const { workspace } = session;
   const config = readConfig(workspace);
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const path = file === undefined ? currentUnit(session)?.step : relative(workspace.root, file);
   if (path !== undefined)
     return { source: path, ...stepGates(workspace, readStep(workspace, path), config, tree) };

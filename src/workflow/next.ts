@@ -23,15 +23,15 @@ export interface Next extends Instruction {
 }
 
 /** The one next instruction, from the records alone: it runs no gate, calls no model and changes nothing. */
-export function next(session: Session): Next {
+export async function next(session: Session): Promise<Next> {
   const found = currentUnit(session);
   const unit = found && !isAdopted(found) ? found : undefined;
-  const instruction = unit ? forUnit(session, unit) : forWorkingTree(session);
+  const instruction = unit ? await forUnit(session, unit) : await forWorkingTree(session);
   const handler = packagePath(`assets/skill/handlers/${instruction.step}.md`);
   return { ...instruction, unit, handler: entryAt(handler) && handler };
 }
 
-function forUnit(session: Session, unit: Unit): Instruction {
+async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
   switch (unit.state) {
     case 'DRAFTING':
       return toRatify(unit);
@@ -39,12 +39,12 @@ function forUnit(session: Session, unit: Unit): Instruction {
     case 'EXECUTING':
       return toResume(session, unit, 'execute') ?? toImplement(unit);
     case 'VERIFYING': {
-      const docket = docketOf(session, unit);
+      const docket = await docketOf(session, unit);
       const verify = docket.command('verify', { yes: true });
       return toJudge(docket) ?? plain('verify', 'Have the verification stamped.', verify);
     }
     case 'RETRO':
-      return unit.passes.at(-1)?.tree === docketOf(session, unit).tree
+      return unit.passes.at(-1)?.tree === (await docketOf(session, unit)).tree
         ? plain('close', 'The work is verified. Close the unit.', nextCommand(unit))
         : plain(
             'verify',
@@ -56,9 +56,9 @@ function forUnit(session: Session, unit: Unit): Instruction {
   }
 }
 
-function forWorkingTree(session: Session): Instruction {
+async function forWorkingTree(session: Session): Promise<Instruction> {
   const { workspace } = session;
-  const docket = docketOf(session, undefined);
+  const docket = await docketOf(session, undefined);
   const adopted = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
   const resumption = adopted?.passes.at(-1)?.tree === docket.tree && toResume(session, adopted, 'verify');
   if (resumption) return resumption;

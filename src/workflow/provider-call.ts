@@ -6,7 +6,7 @@ import { type Config, checksOf } from '../model/config.ts';
 import { Fault, Refusal } from '../model/problem.ts';
 import type { Usage } from '../model/usage.ts';
 import type { ProviderContext } from '../providers/kind.ts';
-import type { Provider, Reply, Request } from '../providers/provider.ts';
+import type { Provider, Request } from '../providers/provider.ts';
 import { type Egress, newRunId, saveEgress } from '../store/egress.ts';
 import { newRowHead } from '../store/rows.ts';
 import { errorMessage } from '../system/errors.ts';
@@ -29,7 +29,7 @@ export interface Call extends Pick<Request, 'role' | 'scenario'> {
   watch?(
     copy: ProviderCopy,
     hidden: readonly string[],
-  ): (reply: Reply) => Partial<Pick<Egress, 'proposal'>> & { text?: string };
+  ): () => Promise<Partial<Pick<Egress, 'proposal'>> & { text?: string }>;
 }
 
 function contextOf({ shell, workspace, person }: Session, config: Config): ProviderContext {
@@ -64,7 +64,7 @@ export async function noProvider(session: Session, config: Config, command: stri
 }
 
 /** One call in a scratch copy. Its egress record is on disk before anything is sent, and holds all that came back. */
-export function callProvider(session: Session, call: Call): Promise<Egress> {
+export async function callProvider(session: Session, call: Call): Promise<Egress> {
   const { workspace, mask, emit, calls } = session;
   const { provider, config, role, scenario, unit, id = newRunId() } = call;
   const context = call.context.map(mask);
@@ -103,8 +103,8 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
       record({ sent: [...egress.sent, mask(text)] });
     };
     const onActivity = (line: string): void => emit({ kind: 'activity', line });
-    const spawn: Session['spawn'] = (launch) =>
-      session.spawn({ ...launch, env: copy.environment(launch.env) });
+    const spawn: Session['spawn'] = async (launch) =>
+      session.spawn({ ...launch, env: await copy.environment(launch.env) });
     const ports = { spawn, signal: session.signal, mask, onActivity, onSend, onUsage };
     record({});
     try {
@@ -123,7 +123,7 @@ export function callProvider(session: Session, call: Call): Promise<Egress> {
         at: now(),
       });
       egress.reply = said(reply.text);
-      const { text = reply.text, proposal } = (reply.gaveUp === undefined && readResult?.(reply)) || {};
+      const { text = reply.text, proposal } = (reply.gaveUp === undefined && (await readResult?.())) || {};
       return record({ reply: said(text), proposal });
     } catch (error) {
       record({ error: mask(errorMessage(error)) });

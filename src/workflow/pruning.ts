@@ -19,7 +19,7 @@ export function pruneIfDue(workspace: Workspace, emit: Ports['emit']): void {
   }
 }
 
-function pruneDataHome(workspace: Workspace): void {
+async function pruneDataHome(workspace: Workspace): Promise<void> {
   const { home } = workspace;
   if (!isPruningDue(home)) return;
   const lock = tryWriterLock(home, UPKEEP);
@@ -27,7 +27,7 @@ function pruneDataHome(workspace: Workspace): void {
   try {
     if (!isPruningDue(home)) return;
     for (const each of [home, ...listFormerHomes(home)]) pruneHome(each);
-    pruneSnapshots(workspace);
+    await pruneSnapshots(workspace);
     markPruned(home);
   } finally {
     lock.release();

@@ -28,7 +28,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   const step = readStep(workspace, unit.step ?? '');
   requireOwnName(session, unit);
   const config = readConfig(workspace);
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const { gates, narrative } = stepGates(workspace, step, config, tree);
 
   const [delivers, locks] = [sectionText(step, 'delivers'), sectionText(step, 'locks')];
@@ -88,7 +88,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     answers,
     targets,
   };
-  keepTrees(workspace, [base.tree]);
+  await keepTrees(workspace, [base.tree]);
   const answered = Object.fromEntries(answers.map(({ id, answer }) => [id, answer]));
   for (const outdated of ['verification', 'execution'] as const) stamp(workspace, unit, outdated);
   stamp(workspace, unit, 'ratification', {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { mapInTurn } from '../model/async.ts';
 import { Fault } from '../model/problem.ts';
 import { shellWord } from '../model/text.ts';
 import { isOpen } from '../model/unit.ts';
@@ -16,7 +17,7 @@ import { isWhole } from '../workspace/trees.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Every command starts here, so that none sees what a killed one left half done. */
-export function clearUpAfterCrash(workspace: Workspace): void {
+export async function clearUpAfterCrash(workspace: Workspace): Promise<void> {
   endOrphans(workspace.home);
   for (const { pid, folder } of processFoldersIn(scratchArea(workspace))) {
     if (identify(pid)) continue;
@@ -28,15 +29,15 @@ export function clearUpAfterCrash(workspace: Workspace): void {
   const lock = tryWriterLock(workspace.home, UPKEEP);
   if ('holder' in lock) return;
   try {
-    settleWrites(workspace);
+    await settleWrites(workspace);
   } finally {
     lock.release();
   }
 }
 
 /** For the holder of the writer's lock: takes back what an earlier holder began in the user's tree. */
-export function settleWrites(workspace: Workspace): void {
-  settleUnfinishedApply(workspace);
+export async function settleWrites(workspace: Workspace): Promise<void> {
+  await settleUnfinishedApply(workspace);
   for (const folder of [workspace.root, join(workspace.root, STEPS_FOLDER)]) {
     for (const { name } of listFolder(folder)) {
       const writer = writerOfDraft(name);
@@ -46,11 +47,11 @@ export function settleWrites(workspace: Workspace): void {
 }
 
 /** A base borrows from the commit that it was made on, and `git gc` drops a commit that was rewritten. */
-export function lostBase(workspace: Workspace): Fault | undefined {
+export async function lostBase(workspace: Workspace): Promise<Fault | undefined> {
   const { home, branch } = workspace;
-  const unit = unitsOn(home, branch).find(
-    (each) => isOpen(each) && each.base && !isWhole(workspace, each.base.tree),
-  );
+  const open = unitsOn(home, branch).filter(isOpen);
+  const unit =
+    open[(await mapInTurn(open, async ({ base }) => !base || isWhole(workspace, base.tree))).indexOf(false)];
   if (!unit) return undefined;
   const file = unitFile(home, unit);
   return new Fault(

@@ -17,15 +17,15 @@ import type { Session } from './session.ts';
 import { readStep, STAMPS } from './step.ts';
 
 /** Of the unit that is named or open; else of whatever was judged last here; else of the step that closed last. */
-export function report(session: Session): Evidence {
+export async function report(session: Session): Promise<Evidence> {
   const { workspace, unitName } = session;
   const { home, branch } = workspace;
   const current = currentUnit(session);
   const unit = current ?? (unitName === undefined ? unitsOn(home, branch).at(-1) : undefined);
   const latest = readLatestPass(home, branch);
   const check = latest?.pass.number === 0 && latest.pass.started_at > lastActive(unit) ? latest : undefined;
-  const gathered = (of: Unit | undefined, passes: readonly Pass[]): Evidence =>
-    gatherEvidence(session, { unit: of, passes, tree: takeSnapshot(workspace).tree });
+  const gathered = async (of: Unit | undefined, passes: readonly Pass[]): Promise<Evidence> =>
+    gatherEvidence(session, { unit: of, passes, tree: (await takeSnapshot(workspace)).tree });
 
   if (check && (!current || isAdopted(current))) {
     if (check.unit === ADOPTED_ID) return gathered(undefined, [check.pass]);
@@ -37,9 +37,9 @@ export function report(session: Session): Evidence {
 }
 
 /** Of the command that has just ended. */
-export function evidenceOfJudgement(session: Session, { unit, passes }: Judgement): Evidence {
+export async function evidenceOfJudgement(session: Session, { unit, passes }: Judgement): Promise<Evidence> {
   const all = unit && passes[0]?.number !== 0 ? unit.passes : passes;
-  return gatherEvidence(session, { unit, passes: all, tree: takeSnapshot(session.workspace).tree });
+  return gatherEvidence(session, { unit, passes: all, tree: (await takeSnapshot(session.workspace)).tree });
 }
 
 /** A step with no state here has done nothing here. */

@@ -51,9 +51,9 @@ async function advance(session: Session, unit: Unit, adopt: boolean): Promise<Re
     case 'VERIFYING':
       return verify(session, unit);
     default: {
-      const isVerified = unit.passes.at(-1)?.tree === takeSnapshot(session.workspace).tree;
+      const isVerified = unit.passes.at(-1)?.tree === (await takeSnapshot(session.workspace)).tree;
       return isVerified
-        ? close(session, unit)
+        ? await close(session, unit)
         : reverify(session, unit, 'the tree changed after it was verified');
     }
   }

@@ -7,7 +7,7 @@ import { recordDeed } from '../store/trail.ts';
 import { tryWriterLock } from '../store/writer-lock.ts';
 import { entryAt, remove } from '../system/files.ts';
 import { GitError } from '../system/git.ts';
-import { runProcess, type Spawn } from '../system/process.ts';
+import { exec, type Spawn } from '../system/process.ts';
 import { stopwatch } from '../system/stopwatch.ts';
 import { processScratch } from '../workspace/scratch/area.ts';
 import { SecretMask } from '../workspace/secrets.ts';
@@ -37,7 +37,7 @@ export async function withSession<T>(
   ports: Ports,
   use: (session: Session) => T | Promise<T>,
 ): Promise<T> {
-  const { workspace, unitName } = locate(words, ports);
+  const { workspace, unitName } = await locate(words, ports);
   const secrets = new SecretMask(workspace, ports.shell);
   const session = {
     ...ports,
@@ -49,11 +49,11 @@ export async function withSession<T>(
     calls: [],
   };
   try {
-    clearUpAfterCrash(workspace);
+    await clearUpAfterCrash(workspace);
     pruneIfDue(workspace, ports.emit);
     return await use(session);
   } catch (error) {
-    throw (error instanceof GitError && lostBase(workspace)) || error;
+    throw (error instanceof GitError && (await lostBase(workspace))) || error;
   } finally {
     remove(processScratch(workspace));
   }
@@ -74,7 +74,7 @@ export async function exclusively<T>(
     );
   }
   try {
-    settleWrites(workspace);
+    await settleWrites(workspace);
     return await use();
   } finally {
     lock.release();
@@ -97,21 +97,22 @@ export function now(): string {
 }
 
 /** A lone word is a unit if it names one here, or names no folder. */
-function locate(
+async function locate(
   [first, second]: readonly string[],
   { cwd, shell }: Ports,
-): Pick<Session, 'workspace' | 'unitName'> {
-  const at = (folder: string): Workspace => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
-  if (first === undefined || second !== undefined) return { workspace: at(first ?? '.'), unitName: second };
+): Promise<Pick<Session, 'workspace' | 'unitName'>> {
+  const at = (folder: string): Promise<Workspace> => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
+  if (first === undefined || second !== undefined)
+    return { workspace: await at(first ?? '.'), unitName: second };
   const isFolder = entryAt(`${resolve(cwd, first)}/`) !== undefined;
   if (first.includes('/') || first.startsWith('.')) {
-    if (isFolder || !/\.txt$/i.test(first)) return { workspace: at(first) };
-    const workspace = at(dirname(first).replace(/(^|\/)steps$/, '$1.'));
+    if (isFolder || !/\.txt$/i.test(first)) return { workspace: await at(first) };
+    const workspace = await at(dirname(first).replace(/(^|\/)steps$/, '$1.'));
     return { workspace, unitName: basename(first) };
   }
-  const here = at('.');
+  const here = await at('.');
   return isFolder && !findNamedUnit(here, first)
-    ? { workspace: at(first) }
+    ? { workspace: await at(first) }
     : { workspace: here, unitName: first };
 }
 
@@ -121,7 +122,7 @@ function supervised({ home }: Workspace, { signal }: Ports, secrets: SecretMask)
     let forget: (() => void) | undefined;
     let ending: Awaited<ReturnType<Spawn>> | undefined;
     try {
-      ending = await runProcess(launch, { signal, onStart: (pid) => (forget = registerChild(home, pid)) });
+      ending = await exec(launch, { signal, onStart: (pid) => (forget = registerChild(home, pid)) });
       return ending;
     } finally {
       forget?.();

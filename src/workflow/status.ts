@@ -45,7 +45,7 @@ export interface Status {
 }
 
 /** Where am I, and what next? */
-export function status(session: Session): Status {
+export async function status(session: Session): Promise<Status> {
   const { workspace, unitName } = session;
   const { home, branch } = workspace;
   const units = unitsOn(home, branch);
@@ -56,11 +56,11 @@ export function status(session: Session): Status {
   const unit = isAmbiguous ? undefined : (currentUnit(session) ?? justEnded(units, seen));
 
   const pass = seen?.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
-  const tree = pass && takeSnapshot(workspace).tree;
+  const tree = pass && (await takeSnapshot(workspace)).tree;
   const latest = pass && { pass, isCurrent: pass.tree === tree };
   const worked = unit ?? units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === tree);
   const dag = worked?.state === 'EXECUTING' ? worked.execution?.dag : undefined;
-  const reviewed = isAmbiguous ? {} : reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
+  const reviewed = isAmbiguous ? {} : await reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
   const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
   const standing = {
     branch,

@@ -11,7 +11,7 @@ import type { Session } from './session.ts';
 import { Work } from './work.ts';
 
 /** Puts back what the last applied proposal changed, or all of them: whole, or not at all. */
-export function undo(session: Session, { all = false } = {}): Result {
+export async function undo(session: Session, { all = false } = {}): Promise<Result> {
   const { workspace } = session;
   const unit = latestUnit(session);
   const list = unit && standingProposals(unit).length === 0 ? 'earlier' : 'applied';
@@ -20,7 +20,7 @@ export function undo(session: Session, { all = false } = {}): Result {
   if (!unit || proposals.length === 0)
     throw new Refusal('there is no applied proposal to undo', 'b3ubot status');
 
-  const { patch, editedBetween } = inOnePatch(workspace, proposals);
+  const { patch, editedBetween } = await inOnePatch(workspace, proposals);
   const edited = [...new Set([...editedBetween, ...conflictsWith(workspace, reversed(patch))])];
   if (edited.length > 0) {
     throw new Refusal(
@@ -33,7 +33,7 @@ export function undo(session: Session, { all = false } = {}): Result {
   const marked = recorded.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
   const earliestModes = Object.assign({}, ...proposals.map(({ modes }) => modes).reverse());
   const record = (): void => work.save({ [list]: marked });
-  applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), record, earliestModes);
+  await applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), record, earliestModes);
   const files = [...new Set(proposals.flatMap((proposal) => proposal.files))];
   return {
     outcome: 'green',

@@ -33,7 +33,7 @@ export class Verification {
   readonly #start: Unit;
   readonly #snapshot: Snapshot;
 
-  constructor(session: Session, given: Unit | undefined) {
+  static async open(session: Session, given: Unit | undefined): Promise<Verification> {
     const { workspace, options, shell } = session;
     const named = given && !isAdopted(given) ? given : undefined;
     if (named) requireLegal('verify', named);
@@ -45,13 +45,18 @@ export class Verification {
         `b3ubot check ${narrowing} …`,
       );
     }
-    const snapshot = takeSnapshot(workspace);
-    const chosen = named?.base ?? chooseBase(workspace, snapshot, options.base, shell);
+    const snapshot = await takeSnapshot(workspace);
+    const chosen = named?.base ?? (await chooseBase(workspace, snapshot, options.base, shell));
     const unit = named ?? adoptWorkingTree(session, chosen, snapshot);
     const config = judgingConfig(workspace, unit);
-    this.plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
+    const plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
+    return new Verification(session, unit, plan, snapshot);
+  }
+
+  constructor(session: Session, unit: Unit, plan: Plan, snapshot: Snapshot) {
+    this.plan = plan;
     this.work = new Work(session, unit);
-    this.review = new ReviewStage(this.work, config);
+    this.review = new ReviewStage(this.work, plan.config);
     this.#start = unit;
     this.#snapshot = snapshot;
   }
@@ -93,13 +98,13 @@ export class Verification {
     }
   }
 
-  green(pass: Pass): Judgement {
+  async green(pass: Pass): Promise<Judgement> {
     const { work } = this;
     const { workspace } = work.session;
     const { passes, repairs, instance, step } = work.unit;
     const notes = pass.gates.flatMap((gate) => gate.notes.map((note) => `${gate.id} ${note}`));
     const review = this.review.clearance;
-    if (step) keepTrees(workspace, [pass.tree]);
+    if (step) await keepTrees(workspace, [pass.tree]);
     stamp(workspace, work.unit, 'verification', {
       gates: pass.gates.map(({ id, tier, check }) => `${id} ${tier}:${check} pass`).join(', '),
       passes: String(passes.length),

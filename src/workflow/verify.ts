@@ -12,7 +12,7 @@ import { Verification } from './verification.ts';
 
 /** Pass, repair, pass again: until it is green, or until the matter is a person's. With no unit, the working tree's. */
 export async function verify(session: Session, unit: Unit | undefined): Promise<Judgement> {
-  const run = new Verification(session, unit);
+  const run = await Verification.open(session, unit);
   const { work, plan, review } = run;
   const provider = await chosenProvider(session, plan.config);
   const maxRepairs = session.options.maxRepairs ?? plan.config.max_repairs ?? DEFAULT_MAX_REPAIRS;
@@ -40,7 +40,7 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
     if (move === 'done') {
       review.beginReflexion();
     } else {
-      const diagnostics = diagnosticsEntry(
+      const diagnostics = await diagnosticsEntry(
         session.workspace,
         work.unit,
         repairableGates(pass, providersFiles),

@@ -52,13 +52,13 @@ function inTheWayOf(root: string, newFile: string): string[] {
  * until then a failure here, or the next command after a crash, takes it back.
  * `record` gets the modes that were there, and undoing the patch gives them back as `restored`.
  */
-export function applyPatch(
+export async function applyPatch(
   workspace: Workspace,
   { before, after }: Patch,
   witness: string,
   record: (modes: Modes) => void,
   restored: Modes = {},
-): void {
+): Promise<void> {
   const changes = changesBetween(workspace, before, after);
   const modes = readModes(
     workspace.root,
@@ -74,10 +74,10 @@ export function applyPatch(
   };
   writeStored(journalFile(workspace), journal);
   try {
-    write(workspace, changes, restored, modes);
+    await write(workspace, changes, restored, modes);
     record(modes);
   } finally {
-    settleUnfinishedApply(workspace);
+    await settleUnfinishedApply(workspace);
   }
 }
 
@@ -86,15 +86,18 @@ export function hasUnfinishedApply(workspace: Workspace): boolean {
 }
 
 /** Takes back a patch that was never recorded. A file that the user has edited since is left as it is. */
-export function settleUnfinishedApply(workspace: Workspace): void {
+export async function settleUnfinishedApply(workspace: Workspace): Promise<void> {
   const journal = readStored(journalFile(workspace), journalSchema);
   if (!journal) return;
   const isRecorded = digestAt(resolve(workspace.home.own, journal.witness)) !== journal.digest;
-  if (!isRecorded) takeBack(workspace, journal);
+  if (!isRecorded) await takeBack(workspace, journal);
   remove(journalFile(workspace));
 }
 
-function takeBack(workspace: Workspace, { modes, draft, ...patch }: z.infer<typeof journalSchema>): void {
+async function takeBack(
+  workspace: Workspace,
+  { modes, draft, ...patch }: z.infer<typeof journalSchema>,
+): Promise<void> {
   const { root } = workspace;
   const back = changesBetween(workspace, patch.after, patch.before);
   for (const { path } of back.filter(({ path }) => !blockerAbove(root, path))) {
@@ -105,13 +108,18 @@ function takeBack(workspace: Workspace, { modes, draft, ...patch }: z.infer<type
   const leaving = new Set(written.flatMap(({ path, after }) => (after ? [] : path)));
   const hasRoom = ({ path, before }: Change): boolean =>
     before !== undefined || inTheWayOf(root, path).every((other) => leaving.has(other));
-  write(workspace, written.filter(hasRoom), modes);
+  await write(workspace, written.filter(hasRoom), modes);
 }
 
-function write(workspace: Workspace, changes: readonly Change[], restored: Modes, present: Modes = {}): void {
+async function write(
+  workspace: Workspace,
+  changes: readonly Change[],
+  restored: Modes,
+  present: Modes = {},
+): Promise<void> {
   const modes = { ...present, ...restored };
   for (const { path, after } of changes) if (!after) deleteEntry(workspace, path, restored);
-  for (const { path, after } of changes) if (after) writeEntry(workspace, path, after, modes);
+  for (const { path, after } of changes) if (after) await writeEntry(workspace, path, after, modes);
   // The record that follows must not reach the disk before these names do.
   for (const folder of new Set(['.', ...changes.flatMap(({ path }) => foldersAbove(path))])) {
     const onDisk = join(workspace.root, folder);

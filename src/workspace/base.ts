@@ -3,7 +3,6 @@ import type { Base } from '../model/gate-result.ts';
 import { Refusal } from '../model/problem.ts';
 import { shellWord } from '../model/text.ts';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
-import { gitAnswer, gitLine } from '../system/git.ts';
 import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import type { Snapshot } from './snapshot.ts';
 import { editTree, entriesOf } from './trees.ts';
@@ -22,12 +21,12 @@ const TARGET_BRANCH_VARIABLES = [
 const USUAL_DEFAULTS = ['main', 'master'];
 
 /** What a working tree is judged against when no unit says. */
-export function chooseBase(
+export async function chooseBase(
   workspace: Workspace,
   { tree, head }: Snapshot,
   ref: string | undefined,
   shell: NodeJS.ProcessEnv,
-): Base {
+): Promise<Base> {
   if (head === undefined) {
     const why = workspace.repository ? 'there is no commit yet' : 'this is no repository';
     if (ref !== undefined)
@@ -39,16 +38,19 @@ export function chooseBase(
     .find(Boolean)
     ?.replace(/^refs\/heads\//, '');
   if (target) return mergeBase(workspace, [`origin/${target}`, target], target);
-  const fork = USUAL_DEFAULTS.includes(workspace.branch) ? undefined : findFork(workspace, head);
+  const fork = USUAL_DEFAULTS.includes(workspace.branch) ? undefined : await findFork(workspace, head);
   return fork && fork.commit !== head
-    ? baseAt(workspace, fork.commit, `the merge base with ${fork.branch}`)
-    : baseAt(workspace, head, 'HEAD');
+    ? await baseAt(workspace, fork.commit, `the merge base with ${fork.branch}`)
+    : await baseAt(workspace, head, 'HEAD');
 }
 
 /** Where `head` left the default branch, going by whichever copy of that branch it left last. */
-function findFork({ git, home }: Workspace, head: string): { branch: string; commit: string } | undefined {
+async function findFork(
+  { git, home }: Workspace,
+  head: string,
+): Promise<{ branch: string; commit: string } | undefined> {
   const names = ['HEAD', ...USUAL_DEFAULTS, 'trunk'];
-  const listing = gitLine(git, [
+  const listing = await git.line([
     'for-each-ref',
     '--format=%(refname) %(objectname) %(symref)',
     'refs/heads',
@@ -65,18 +67,18 @@ function findFork({ git, home }: Workspace, head: string): { branch: string; com
   if (branch === undefined) return undefined;
   const tips = refs.flatMap((ref) => (ref.branch === branch ? ref.tip : []));
   const memo = cacheEntry(home, 'forks', [head, tips], z.string());
-  const commit = memo.get() ?? gitAnswer(git, ['merge-base', head, ...tips]);
+  const commit = memo.get() ?? (await git.answer(['merge-base', head, ...tips]));
   return commit === undefined ? undefined : { branch, commit: memo.set(commit) };
 }
 
-function mergeBase(workspace: Workspace, refs: readonly string[], branch: string): Base {
+async function mergeBase(workspace: Workspace, refs: readonly string[], branch: string): Promise<Base> {
   const { git } = workspace;
   for (const ref of refs) {
-    const tip = gitAnswer(git, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-    const commit = tip && gitAnswer(git, ['merge-base', tip, 'HEAD']);
+    const tip = await git.answer(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+    const commit = tip && (await git.answer(['merge-base', tip, 'HEAD']));
     if (commit) return baseAt(workspace, commit, commit === tip ? ref : `the merge base with ${ref}`);
   }
-  const isShallow = gitLine(git, ['rev-parse', '--is-shallow-repository']) === 'true';
+  const isShallow = (await git.line(['rev-parse', '--is-shallow-repository'])) === 'true';
   const refspec = /[~^]|^HEAD$/.test(branch)
     ? ''
     : ` ${shellWord(`+${branch}:refs/remotes/origin/${branch}`)}`;
@@ -88,14 +90,14 @@ function mergeBase(workspace: Workspace, refs: readonly string[], branch: string
   );
 }
 
-function baseAt(workspace: Workspace, commit: string, name: string): Base {
+async function baseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
   const memo = cacheEntry(workspace.home, 'commits', [RELEASE, commit], z.string());
-  const tree = memo.get() ?? memo.set(judgedTreeOf(workspace, commit));
+  const tree = memo.get() ?? memo.set(await judgedTreeOf(workspace, commit));
   return { tree, commit, label: `${name} (${commit.slice(0, 7)})` };
 }
 
-function judgedTreeOf(workspace: Workspace, commit: string): string {
-  const tree = gitLine(workspace.git, ['rev-parse', `${commit}^{tree}`]);
+async function judgedTreeOf(workspace: Workspace, commit: string): Promise<string> {
+  const tree = await workspace.git.line(['rev-parse', `${commit}^{tree}`]);
   const own = [...entriesOf(workspace, tree, OWN_PLACES).keys()].filter(isOwnFile);
   return editTree(
     workspace,

@@ -3,21 +3,21 @@ import { isSameEntry } from './disk.ts';
 import { type Change, changesBetween, type Edit, editTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
-export function patchOf(workspace: Workspace, changes: readonly Change[]): Patch {
-  const side = (which: 'before' | 'after'): string =>
+export async function patchOf(workspace: Workspace, changes: readonly Change[]): Promise<Patch> {
+  const side = (which: 'before' | 'after'): Promise<string> =>
     editTree(
       workspace,
       undefined,
       changes.flatMap((change): Edit[] => (change[which] ? [[change.path, change[which]]] : [])),
     );
-  return { before: side('before'), after: side('after') };
+  return { before: await side('before'), after: await side('after') };
 }
 
 /** Patches that followed each other, as one. That would swallow an edit made between two of them, so those are named. */
-export function inOnePatch(
+export async function inOnePatch(
   workspace: Workspace,
   patches: readonly Patch[],
-): { patch: Patch; editedBetween: string[] } {
+): Promise<{ patch: Patch; editedBetween: string[] }> {
   const total = new Map<string, Change>();
   const editedBetween: string[] = [];
   for (const change of patches.flatMap(({ before, after }) => changesBetween(workspace, before, after))) {
@@ -25,5 +25,5 @@ export function inOnePatch(
     if (earlier && !isSameEntry(earlier.after, change.before)) editedBetween.push(change.path);
     total.set(change.path, earlier ? { ...earlier, after: change.after } : change);
   }
-  return { patch: patchOf(workspace, [...total.values()]), editedBetween };
+  return { patch: await patchOf(workspace, [...total.values()]), editedBetween };
 }

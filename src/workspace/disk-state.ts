@@ -35,21 +35,22 @@ const SEARCH_PATH_FILE = /\.(?:pth|egg-link)$|\/__editable__[^/]*\.py$/;
 const UPWARD_PATH = /(?:\.\.\/)+[\w@-][\w@./-]*/g;
 const ABSOLUTE_PATH = /(?<=^|['"])\/[^'"\r\n]+/gm;
 
-export function readDiskState(
+export async function readDiskState(
   workspace: Workspace,
   outside: readonly string[],
-  snapshot = takeSnapshot(workspace),
-): DiskState {
+  taken?: Snapshot,
+): Promise<DiskState> {
+  const snapshot = taken ?? (await takeSnapshot(workspace));
   return { snapshot, outside, unjudged: readUnjudged(workspace, snapshot, outside) };
 }
 
 /** Names all of a state that its tree does not, less the outputs that are still as the checks left them. */
-export function hashDisk(workspace: Workspace, { snapshot, unjudged }: DiskState): string {
+export async function hashDisk(workspace: Workspace, { snapshot, unjudged }: DiskState): Promise<string> {
   const { stamps } = readOutputs(workspace);
   const inputs = [...unjudged].filter(([path, stamp]) => stamps[path] !== stamp);
   // The bytes behind git's normal form are the same for as long as no file and no index entry is written.
   const written = snapshot.isNormalised
-    ? [usersIndex(workspace), ...snapshot.dirty, ...listTouched(workspace)]
+    ? [usersIndex(workspace), ...snapshot.dirty, ...(await listTouched(workspace))]
     : [];
   return digestOf([
     inputs,

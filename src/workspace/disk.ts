@@ -20,9 +20,13 @@ import { type Entry, MODES, readBlob, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A file's exact bytes, with no filter of git's. `undefined` for anything but a file or a link. */
-export function entryOnDisk(workspace: Workspace, root: string, path: string): Entry | undefined {
+export async function entryOnDisk(
+  workspace: Workspace,
+  root: string,
+  path: string,
+): Promise<Entry | undefined> {
   const found = readEntry(workspace, root, path);
-  return found && { mode: found.mode, hash: writeBlob(workspace, found.content) };
+  return found && { mode: found.mode, hash: await writeBlob(workspace, found.content) };
 }
 
 /** Whether the user's file is this entry. It starts no process, since a patch may hold thousands. */
@@ -86,12 +90,17 @@ export function readModes(root: string, paths: readonly string[]): Modes {
 }
 
 /** Replaces the file in one step. It keeps its permissions, and what must be made anew gets those of `modes`. */
-export function writeEntry(workspace: Workspace, path: string, entry: Entry, modes: Modes): void {
+export async function writeEntry(
+  workspace: Workspace,
+  path: string,
+  entry: Entry,
+  modes: Modes,
+): Promise<void> {
   recordDeed(workspace.home, { op: 'write', path });
   for (const folder of foldersAbove(path)) restoreFolder(join(workspace.root, folder), modes[`${folder}/`]);
   const file = join(workspace.root, path);
   const draft = join(dirname(file), DRAFT_NAME);
-  const content = readBlob(workspace, entry.hash);
+  const content = await readBlob(workspace, entry.hash);
   const old = entryAt(file);
   if (entry.mode === MODES.link) {
     symlinkSync(content, draft);

@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Patch } from '../model/unit.ts';
 import { entryAt, inNewFolder, makeFolder, readText, remove } from '../system/files.ts';
-import { gitAnswer, gitRecords } from '../system/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { changesBetween, MODES, readBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
@@ -10,27 +9,27 @@ import type { Workspace } from './workspace.ts';
 const isRuleFile = (path: string): boolean => basename(path).toLowerCase() === '.gitignore';
 
 /** The files on disk that git ignores now, and would not once the patch is in. */
-export function findUnignored(workspace: Workspace, { before, after }: Patch): string[] {
+export async function findUnignored(workspace: Workspace, { before, after }: Patch): Promise<string[]> {
   const { root, git } = workspace;
   const changed = changesBetween(workspace, before, after).filter(({ path }) => isRuleFile(path));
   if (changed.length === 0) return [];
-  const list = (...flags: string[]): string[] =>
-    gitRecords(git, ['ls-files', '-z', '--exclude-standard', ...flags]);
-  const ignored = list('--others', '--ignored');
+  const list = (...flags: string[]): Promise<string[]> =>
+    git.records(['ls-files', '-z', '--exclude-standard', ...flags]);
+  const ignored = await list('--others', '--ignored');
   if (ignored.length === 0) return [];
 
   // git is asked in a folder that holds nothing but the rules, as they would be.
   const folder = makeFolder(join(processScratch(workspace), 'ignore-rules'));
   try {
-    for (const path of [...list('--cached', '--others'), ...ignored].filter(isRuleFile)) {
+    for (const path of [...(await list('--cached', '--others')), ...ignored].filter(isRuleFile)) {
       if (entryAt(join(root, path))?.isFile())
         writeFileSync(inNewFolder(join(folder, path)), readText(join(root, path)) ?? '');
     }
     for (const { path, after: entry } of changed) {
-      const rules = entry && entry.mode !== MODES.link ? readBlob(workspace, entry.hash) : '';
+      const rules = entry && entry.mode !== MODES.link ? await readBlob(workspace, entry.hash) : '';
       writeFileSync(inNewFolder(join(folder, path)), rules);
     }
-    const answer = gitAnswer(git, ['check-ignore', '--no-index', '-z', '--stdin'], {
+    const answer = await git.answer(['check-ignore', '--no-index', '-z', '--stdin'], {
       cwd: folder,
       env: { GIT_WORK_TREE: folder, GIT_LITERAL_PATHSPECS: '0' },
       input: ignored.map((path) => `./${path}\0`).join(''),

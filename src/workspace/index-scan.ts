@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { entryAt, stampOf } from '../system/files.ts';
-import { eachRecord, gitLine, gitRecords } from '../system/git.ts';
+import { eachRecord } from '../system/git.ts';
 import type { Workspace } from './workspace.ts';
 import { usersIndex } from './workspace.ts';
 
@@ -23,11 +23,11 @@ const LINK_OR_SUBMODULE = /^. 1[26]0000/;
 const CONVERTING_SETTING = /^core\.(?:autocrlf=(?!false)|filemode=false|attributesfile=)/m;
 
 /** What the user's index says beyond `git status`, for edits after the moment `since`. */
-export function scanIndex(workspace: Workspace, since: number): IndexScan {
+export async function scanIndex(workspace: Workspace, since: number): Promise<IndexScan> {
   const { gitDir = '' } = workspace.repository ?? {};
   const key = [RELEASE, workspace.root, [usersIndex(workspace), join(gitDir, 'config')].map(stampOf)];
   const memo = cacheEntry(workspace.home, 'index', key, scanSchema);
-  return memo.get() ?? memo.set(readIndex(workspace, since));
+  return memo.get() ?? memo.set(await readIndex(workspace, since));
 }
 
 /** Git compares whole seconds, so it cannot tell later edits in the second in which it indexed a file. */
@@ -39,15 +39,15 @@ function wholeSecond(moment: number): number {
   return moment - (moment % 1000);
 }
 
-function readIndex(workspace: Workspace, since: number): IndexScan {
+async function readIndex(workspace: Workspace, since: number): Promise<IndexScan> {
   // An edit in that second which keeps a file's size and an old date would go unseen for good.
   const isIndexNew = wasIndexedSince(workspace, since);
   const isBackdated = (path: string): boolean => {
     const stats = entryAt(join(workspace.root, path));
     return stats !== undefined && stats.ctimeMs >= wholeSecond(since) && stats.mtimeMs < wholeSecond(since);
   };
-  const scan: IndexScan = { unwatched: [], opaque: [], converts: hasConvertingSettings(workspace) };
-  for (const record of eachRecord(workspace.git(['ls-files', '-v', '--stage', '-z']))) {
+  const scan: IndexScan = { unwatched: [], opaque: [], converts: await hasConvertingSettings(workspace) };
+  for (const record of eachRecord(await workspace.git.run(['ls-files', '-v', '--stage', '-z']))) {
     const path = record.slice(record.indexOf('\t') + 1);
     if (ASSUMED_OR_SKIPPED.test(record) || (isIndexNew && isBackdated(path))) scan.unwatched.push(path);
     if (LINK_OR_SUBMODULE.test(record)) scan.opaque.push(path);
@@ -56,18 +56,18 @@ function readIndex(workspace: Workspace, since: number): IndexScan {
   return scan;
 }
 
-function hasConvertingSettings({ git, repository }: Workspace): boolean {
+async function hasConvertingSettings({ git, repository }: Workspace): Promise<boolean> {
   const { XDG_CONFIG_HOME = join(homedir(), '.config') } = process.env;
   const attributes = [
     join(XDG_CONFIG_HOME, 'git/attributes'),
     join(repository?.objects ?? '', '../info/attributes'),
   ];
   return (
-    attributes.some((path) => entryAt(path)) || CONVERTING_SETTING.test(gitLine(git, ['config', '--list']))
+    attributes.some((path) => entryAt(path)) || CONVERTING_SETTING.test(await git.line(['config', '--list']))
   );
 }
 
 /** The tracked files that were written since git indexed them, even if their content is as it was. */
-export function listTouched({ git }: Workspace): string[] {
-  return gitRecords(git, ['diff-files', '--name-only', '-z', '--ignore-submodules=all']);
+export function listTouched({ git }: Workspace): Promise<string[]> {
+  return git.records(['diff-files', '--name-only', '-z', '--ignore-submodules=all']);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { mapInTurn } from '../model/async.ts';
 import type { CacheEntry } from '../store/cache.ts';
 import { cacheEntry } from '../store/cache.ts';
 import { copyVerbatim } from '../system/copy.ts';
@@ -24,7 +25,7 @@ function pointersEntry({ home, root }: Workspace): CacheEntry<z.infer<typeof poi
 }
 
 /** The tree entries for the large ones among these untracked files. */
-export function writePointers(workspace: Workspace, untracked: readonly string[]): Edit[] {
+export async function writePointers(workspace: Workspace, untracked: readonly string[]): Promise<Edit[]> {
   const large = untracked.filter((path) => (entryAt(join(workspace.root, path))?.size ?? 0) > LARGE_BYTES);
   if (large.length === 0) return [];
   const known = pointersEntry(workspace).get() ?? {};
@@ -37,16 +38,22 @@ export function writePointers(workspace: Workspace, untracked: readonly string[]
     return [path, { stamp, text, mode: (stats?.mode ?? 0) & 0o100 ? MODES.executable : MODES.file }] as const;
   });
   pointersEntry(workspace).set({ ...known, ...Object.fromEntries(pointers) });
-  return pointers.map(([path, { mode, text }]) => [path, { mode, hash: writeBlob(workspace, text) }]);
+  return mapInTurn(
+    pointers,
+    async ([path, { mode, text }]): Promise<Edit> => [path, { mode, hash: await writeBlob(workspace, text) }],
+  );
 }
 
 /** Puts the workspace's file in the place of each pointer in a copy, where git is then to overlook it. */
-export function restoreLargeFiles(workspace: Workspace, copy: { root: string; git: Git }): void {
+export async function restoreLargeFiles(
+  workspace: Workspace,
+  copy: { root: string; git: Git },
+): Promise<void> {
   const isPointer = (file: string): boolean =>
     (entryAt(file)?.size ?? Infinity) < 1024 && readText(file)?.startsWith(POINTER_HEAD) === true;
   const paths = Object.keys(pointersEntry(workspace).get() ?? {}).filter(
     (path) => isPointer(join(copy.root, path)) && entryAt(join(workspace.root, path))?.isFile(),
   );
-  for (const path of paths) copyVerbatim(join(workspace.root, path), join(copy.root, path));
-  updateIndex(copy.git, ['--assume-unchanged'], paths);
+  for (const path of paths) await copyVerbatim(join(workspace.root, path), join(copy.root, path));
+  await updateIndex(copy.git, ['--assume-unchanged'], paths);
 }

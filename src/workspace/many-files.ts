@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { eachRecord, gitLine } from '../system/git.ts';
+import { eachRecord } from '../system/git.ts';
 import { findCheckedOut, readSparsePatterns } from './sparse.ts';
 import { entriesOf, MODES, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
@@ -16,7 +16,9 @@ export function readManyFromTree(
   const asked = paths.filter((path) => !path.includes('\n'));
   if (asked.length === 0) return texts;
   const input = asked.map((path) => `${tree}:${path}\n`).join('');
-  const output = git(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], { input });
+  const output = git.lookUp(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], {
+    input,
+  });
 
   let at = 0;
   for (const path of asked) {
@@ -100,7 +102,7 @@ function listBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
   if (readSparsePatterns(workspace)) return listCheckedOutBlobs(workspace, tree);
   const { git } = workspace;
   const blobs = new Map<string, Blob>();
-  for (const record of eachRecord(git(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
+  for (const record of eachRecord(git.lookUp(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
     const [, hash, size, path] = /^\d+ blob (\w+) +(\S+)\t(.*)$/s.exec(record) ?? [];
     if (hash && path) blobs.set(path, { path, hash, size: Number(size) || 0 });
   }
@@ -115,7 +117,10 @@ function listCheckedOutBlobs(workspace: Workspace, tree: string): Map<string, Bl
     return entry && entry.mode !== MODES.submodule ? { path, hash: entry.hash } : [];
   });
   const input = files.map(({ hash }) => `${hash}\n`).join('');
-  const sizes = workspace.git(['cat-file', '--batch-check=%(objectsize)'], { input }).toString().split('\n');
+  const sizes = workspace.git
+    .lookUp(['cat-file', '--batch-check=%(objectsize)'], { input })
+    .toString()
+    .split('\n');
   return new Map(files.map((file, index) => [file.path, { ...file, size: Number(sizes[index]) || 0 }]));
 }
 
@@ -133,7 +138,7 @@ function* splitIntoBatches(blobs: readonly Blob[]): Generator<Blob[]> {
 }
 
 function* readBlobs({ git }: Workspace, blobs: readonly Blob[]): Generator<[string, string]> {
-  const output = git(['cat-file', '--batch=%(objectsize)'], {
+  const output = git.lookUp(['cat-file', '--batch=%(objectsize)'], {
     input: blobs.map(({ hash }) => `${hash}\n`).join(''),
   });
   let at = 0;
@@ -146,12 +151,15 @@ function* readBlobs({ git }: Workspace, blobs: readonly Blob[]): Generator<[stri
 }
 
 /** Stores any number of texts with one process, and gives the hash of each. */
-export function writeBlobs({ git }: Workspace, contents: readonly string[]): Map<string, string> {
+export async function writeBlobs(
+  { git }: Workspace,
+  contents: readonly string[],
+): Promise<Map<string, string>> {
   const texts = [...new Set(contents)];
   if (texts.length === 0) return new Map();
   const blobs = texts.map(
     (text, at) => `blob\nmark :${at + 1}\ndata ${Buffer.byteLength(text)}\n${text}\nget-mark :${at + 1}\n`,
   );
-  const hashes = gitLine(git, ['fast-import', '--quiet'], { input: blobs.join('') }).split('\n');
+  const hashes = (await git.line(['fast-import', '--quiet'], { input: blobs.join('') })).split('\n');
   return new Map(texts.map((text, at) => [text, hashes[at] ?? '']));
 }

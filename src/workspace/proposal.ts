@@ -1,13 +1,13 @@
 import { copyFileSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
+import { mapInTurn } from '../model/async.ts';
 import { LIMITS, sizeText } from '../model/limits.ts';
 import { Fault } from '../model/problem.ts';
 import { listSome } from '../model/text.ts';
 import type { Patch, Proposal } from '../model/unit.ts';
 import { sha256 } from '../system/digest.ts';
 import { entryAt, readText, remove, stampOf } from '../system/files.ts';
-import { gitLine, gitRecords } from '../system/git.ts';
 import { patchOf } from './compose.ts';
 import { entryOnDisk, isFileOrLink, isOnDisk, isSameEntry } from './disk.ts';
 import { findUnignored } from './ignore-rules.ts';
@@ -37,14 +37,18 @@ export interface Bounds {
 }
 
 /** Watches a provider's copy. The function that it gives turns what changed there into a proposal. */
-export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bounds: Bounds): () => Proposal {
+export function watchForProposal(
+  workspace: Workspace,
+  copy: ProviderCopy,
+  bounds: Bounds,
+): () => Promise<Proposal> {
   const ownText = (): Map<string, string | undefined> =>
     new Map(ownFilesIn(copy.root).map((path) => [path, readText(join(copy.root, path))]));
   const ownBefore = ownText();
   const given = handOver(workspace, copy);
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
-  return () => {
+  return async () => {
     const ownAfter = ownText();
     const own = [...new Set([...ownBefore.keys(), ...ownAfter.keys()])];
     refuse(
@@ -56,7 +60,7 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
       own.filter((path) => ownBefore.get(path) !== ownAfter.get(path)),
     );
 
-    const paths = touchedIn(copy).filter((path) => !isOwnFile(path) && !isLeftover(path));
+    const paths = (await touchedIn(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
     const isHidden = (path: string): boolean => bounds.hidden.some((top) => `${path}/`.startsWith(`${top}/`));
     const isLink = (path: string): boolean => entryAt(join(copy.root, path))?.isSymbolicLink() === true;
     refuse('touches held-out files', paths.filter(isHidden));
@@ -71,22 +75,25 @@ export function watchForProposal(workspace: Workspace, copy: ProviderCopy, bound
     const size = paths.reduce((sum, path) => sum + (entryAt(join(copy.root, path))?.size ?? 0), 0);
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
 
-    const judged = stage(workspace, copy, paths);
-    const original = originalsOf(workspace, copy.tree, given);
-    const onDisk = paths
-      .map((path) => ({ path, before: original(path), after: entryOnDisk(workspace, copy.root, path) }))
-      .filter(({ before, after }) => !isSameEntry(before, after));
-    const proposal = proposalOf(workspace, copy.tree, judged, onDisk);
-    refuseUnignoring(workspace, proposal);
+    const judged = await stage(workspace, copy, paths);
+    const original = await originalsOf(workspace, copy.tree, given);
+    const versions = await mapInTurn(paths, async (path) => ({
+      path,
+      before: await original(path),
+      after: await entryOnDisk(workspace, copy.root, path),
+    }));
+    const onDisk = versions.filter(({ before, after }) => !isSameEntry(before, after));
+    const proposal = await proposalOf(workspace, copy.tree, judged, onDisk);
+    await refuseUnignoring(workspace, proposal);
     return proposal;
   };
 }
 
 /** An ignored file that came into the tree would reach the next provider, the diff and the evidence. */
-export function refuseUnignoring(workspace: Workspace, patch: Patch): void {
+export async function refuseUnignoring(workspace: Workspace, patch: Patch): Promise<void> {
   refuse(
     'would make git stop ignoring files',
-    findUnignored(workspace, patch),
+    await findUnignored(workspace, patch),
     'if that is wanted, edit .gitignore yourself; then run this again',
   );
 }
@@ -113,16 +120,16 @@ function readFingerprint(file: string): string | undefined {
 }
 
 /** A file's bytes as the provider found them. If the user has edited it since, that is never what is on disk. */
-function originalsOf(
+async function originalsOf(
   workspace: Workspace,
   tree: string,
   given: ReadonlyMap<string, string | undefined>,
-): (path: string) => Entry | undefined {
+): Promise<(path: string) => Promise<Entry | undefined>> {
   const known = entriesOf(workspace, tree);
   const edited = new Set(
-    changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path),
+    changesBetween(workspace, tree, (await takeSnapshot(workspace)).tree).map(({ path }) => path),
   );
-  return (path) => {
+  return async (path) => {
     const entry = known.get(path);
     if (!entry || edited.has(path)) return entry;
     if (given.get(path) === readFingerprint(join(workspace.root, path)))
@@ -145,37 +152,44 @@ function leadsOut(copy: ProviderCopy, link: string): boolean {
   return readlinkSync(join(copy.root, link)).startsWith('/') || targetWithin(copy.root, link) === undefined;
 }
 
-function touchedIn(copy: ProviderCopy): string[] {
-  const list = (...flags: string[]): string[] =>
-    gitRecords(copy.git, ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ...flags]);
+async function touchedIn(copy: ProviderCopy): Promise<string[]> {
+  const list = (...flags: string[]): Promise<string[]> => copy.git.records(['ls-files', '-z', ...flags]);
   const isAsDisarmed = (path: string): boolean =>
     entryAt(join(copy.root, path))?.isSymbolicLink() === true &&
     readlinkSync(join(copy.root, path)) === copy.disarmed.get(path);
   const isInSubmodule = (path: string): boolean =>
     entryAt(join(copy.root, path))?.isDirectory() === true && !copy.files.includes(path);
-  const added = workAmong(copy.root, list('--others', '--exclude-standard'));
-  return [...list('--modified').filter((path) => !isAsDisarmed(path) && !isInSubmodule(path)), ...added];
+  const added = workAmong(copy.root, await list('--others', '--exclude-standard'));
+  return [
+    ...(await list('--modified')).filter((path) => !isAsDisarmed(path) && !isInSubmodule(path)),
+    ...added,
+  ];
 }
 
 /** The changes as the judged tree will show them, once git's filters have applied. */
-function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Change[] {
+async function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Promise<Change[]> {
   const isThere = (path: string): boolean => isFileOrLink(copy.root, path);
-  updateIndex(
+  await updateIndex(
     copy.git,
     ['--force-remove'],
     paths.filter((path) => !isThere(path)),
   );
-  updateIndex(copy.git, ['--add', '--replace'], paths.filter(isThere));
-  return changesBetween(workspace, copy.visibleTree, gitLine(copy.git, ['write-tree']));
+  await updateIndex(copy.git, ['--add', '--replace'], paths.filter(isThere));
+  return changesBetween(workspace, copy.visibleTree, await copy.git.line(['write-tree']));
 }
 
-function proposalOf(workspace: Workspace, from: string, judged: Change[], onDisk: Change[]): Proposal {
-  const { before, after } = patchOf(workspace, onDisk);
-  const to = editTree(
+async function proposalOf(
+  workspace: Workspace,
+  from: string,
+  judged: Change[],
+  onDisk: Change[],
+): Promise<Proposal> {
+  const { before, after } = await patchOf(workspace, onDisk);
+  const to = await editTree(
     workspace,
     from,
     judged.map(({ path, after: entry }) => [path, entry] as const),
   );
-  keepTrees(workspace, [before, after, from, to]);
+  await keepTrees(workspace, [before, after, from, to]);
   return { before, after, from, to, files: onDisk.map(({ path }) => path) };
 }

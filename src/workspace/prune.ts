@@ -12,14 +12,18 @@ import { objectStores, type Workspace } from './workspace.ts';
  * Removes the old files of b3ubot's own object store, once what is still named has been packed anew.
  * git renews a file's date whenever it would write the same object again.
  */
-export function pruneSnapshots(workspace: Workspace): void {
+export async function pruneSnapshots(workspace: Workspace): Promise<void> {
   const [store] = objectStores(workspace);
   const expired = pathsUnder(store).filter(isExpired);
   if (expired.length === 0) return;
 
-  const packs = linesOf(workspace, ['pack-objects', '--quiet', '--non-empty', join(store, 'pack', 'pack')], {
-    lines: objectsInUse(workspace),
-  });
+  const packs = await linesOf(
+    workspace,
+    ['pack-objects', '--quiet', '--non-empty', join(store, 'pack', 'pack')],
+    {
+      lines: await objectsInUse(workspace),
+    },
+  );
   const doomed = expired.filter((path) => isExpired(path) && !packs.some((pack) => path.includes(pack)));
   for (const path of doomed) remove(path);
 }
@@ -31,26 +35,26 @@ function isExpired(path: string): boolean {
 }
 
 /** Those of the own store that a named tree holds. */
-function objectsInUse(workspace: Workspace): string[] {
+async function objectsInUse(workspace: Workspace): Promise<string[]> {
   const describe = ['cat-file', '--batch-check=%(objecttype) %(objectname)'];
-  const trees = linesOf(workspace, describe, { lines: namedObjects(workspace.home) }).flatMap((line) =>
-    line.startsWith('tree ') ? line.slice('tree '.length) : [],
+  const trees = (await linesOf(workspace, describe, { lines: namedObjects(workspace.home) })).flatMap(
+    (line) => (line.startsWith('tree ') ? line.slice('tree '.length) : []),
   );
   const walk = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--stdin'];
-  const held = new Set(linesOf(workspace, walk, { lines: trees }));
-  const own = linesOf(workspace, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)'], {
+  const held = new Set(await linesOf(workspace, walk, { lines: trees }));
+  const own = await linesOf(workspace, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)'], {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: '' },
   });
   return own.filter((hash) => held.has(hash));
 }
 
-function linesOf(
+async function linesOf(
   { git }: Workspace,
   args: readonly string[],
   { lines = [], env }: { lines?: readonly string[]; env?: GitOptions['env'] },
-): string[] {
+): Promise<string[]> {
   const input = lines.map((line) => `${line}\n`).join('');
-  return git(args, { input, env }).toString().split('\n').filter(Boolean);
+  return (await git.run(args, { input, env })).toString().split('\n').filter(Boolean);
 }
 
 /** Once a day, for all of this user's workspaces: one that was deleted or moved never comes back for its own. */

@@ -5,7 +5,7 @@ import { ENV_FILE, SECRET_FILE, SOURCE_FILE, secretsInFile } from '../model/secr
 import { isHomeFile } from '../store/home.ts';
 import { tolerating } from '../system/errors.ts';
 import { entryAt, listFolder, stampOf, withOpenFile } from '../system/files.ts';
-import { gitRecords } from '../system/git.ts';
+import { recordsOf } from '../system/git.ts';
 import { stopwatch } from '../system/stopwatch.ts';
 import { nestedWorkspace } from './nested.ts';
 import { ignoredIn } from './scratch/ignored.ts';
@@ -105,7 +105,9 @@ function listCandidates(workspace: Workspace): string[] {
 /** Those of submodules too, which git does not list with the workspace's. */
 function listIgnored(workspace: Workspace): string[] {
   const { root, git } = workspace;
-  const tracked = entryAt(join(root, '.gitmodules')) ? gitRecords(git, ['ls-files', '-z', '--stage']) : [];
+  const tracked = entryAt(join(root, '.gitmodules'))
+    ? recordsOf(git.lookUp(['ls-files', '-z', '--stage']))
+    : [];
   const submodules = tracked
     .flatMap((record) => (record.startsWith(MODES.submodule) ? record.slice(record.indexOf('\t') + 1) : []))
     .filter((path) => entryAt(join(root, path, '.git')));

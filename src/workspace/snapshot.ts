@@ -1,10 +1,10 @@
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { mapInTurn } from '../model/async.ts';
 import { cacheEntry, RELEASE } from '../store/cache.ts';
 import { isHomeFile } from '../store/home.ts';
 import { entryAt, stampFrom, stampOf } from '../system/files.ts';
-import { gitLine, gitRecords } from '../system/git.ts';
 import { blockerAbove } from './disk.ts';
 import { scanIndex } from './index-scan.ts';
 import { writePointers } from './large-files.ts';
@@ -37,11 +37,11 @@ export interface Snapshot {
 const TICK_MS = 20;
 
 /** Costs one `git status` when nothing has changed since the last time. */
-export function takeSnapshot(workspace: Workspace): Snapshot {
+export async function takeSnapshot(workspace: Workspace): Promise<Snapshot> {
   const { root, home, git } = workspace;
   const takenAt = Date.now();
-  const status = statusOf(git);
-  const index = scanIndex(workspace, takenAt - TICK_MS);
+  const status = await statusOf(git);
+  const index = await scanIndex(workspace, takenAt - TICK_MS);
   const { stamps } = readOutputs(workspace);
   const isOutput = (path: string): boolean =>
     isOwnOutput(workspace, path) || (path in stamps && stamps[path] === stampOf(join(root, path)));
@@ -55,9 +55,12 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
   const entries = dirty.map((path) => entryAt(join(root, path)));
   const repositories = [...status.dirtySubmodules, ...untracked.filter((path) => path.endsWith('/'))];
   // A repository inside this one stands in the tree as the hash of its own judged tree.
-  const nested = repositories.map((path): Edit => {
+  const nested = await mapInTurn(repositories, async (path): Promise<Edit> => {
     const name = path.replace(/\/$/, '');
-    return [name, { mode: MODES.submodule, hash: takeSnapshot(nestedWorkspace(workspace, name)).tree }];
+    return [
+      name,
+      { mode: MODES.submodule, hash: (await takeSnapshot(nestedWorkspace(workspace, name))).tree },
+    ];
   });
 
   // A tree borrows from the user's repository, where `git gc` may have dropped what it had.
@@ -66,9 +69,9 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
   const memo = cacheEntry(home, 'snapshots', key, z.string());
   let tree = memo.get();
   if (tree === undefined) {
-    const standIns = [...nested, ...writePointers(workspace, untracked)];
+    const standIns = [...nested, ...(await writePointers(workspace, untracked))];
     const replaced = new Set([...repositories, ...standIns.map(([path]) => path)]);
-    tree = writeTree(
+    tree = await writeTree(
       workspace,
       dirty.filter((path) => !replaced.has(path)),
       unwatched,
@@ -89,9 +92,14 @@ export function takeSnapshot(workspace: Workspace): Snapshot {
   return { tree, head: status.head, takenAt, untracked, dirty, unjudged, isNormalised };
 }
 
-function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], standIns: Edit[]): string {
+async function writeTree(
+  workspace: Workspace,
+  dirty: string[],
+  unwatched: string[],
+  standIns: Edit[],
+): Promise<string> {
   const { root } = workspace;
-  return withPrivateIndex(workspace, (git, index) => {
+  return withPrivateIndex(workspace, async (git, index) => {
     const original = entryAt(usersIndex(workspace));
     if (original) {
       copyFileSync(usersIndex(workspace), index);
@@ -104,14 +112,14 @@ function writeTree(workspace: Workspace, dirty: string[], unwatched: string[], s
       return !entry || blockerAbove(root, path) !== undefined;
     };
     const gone = new Set(dirty.filter(isGone));
-    const own = gitRecords(git, ['ls-files', '-z', '--', ...OWN_PLACES]).filter(isOwnFile);
-    updateIndex(git, ['--force-remove'], [...gone, ...own, ...unwatched]);
-    updateIndex(
+    const own = (await git.records(['ls-files', '-z', '--', ...OWN_PLACES])).filter(isOwnFile);
+    await updateIndex(git, ['--force-remove'], [...gone, ...own, ...unwatched]);
+    await updateIndex(
       git,
       ['--add', '--replace', '--remove'],
       dirty.filter((path) => !gone.has(path)),
     );
-    editIndex(git, standIns);
-    return gitLine(git, ['write-tree']);
+    await editIndex(git, standIns);
+    return git.line(['write-tree']);
   });
 }

@@ -1,21 +1,23 @@
 import { dirname, join } from 'node:path';
 import { digestOf } from '../system/digest.ts';
 import { entryAt, readText } from '../system/files.ts';
-import { eachRecord, type Git, gitAnswer } from '../system/git.ts';
+import { eachRecord, type Git } from '../system/git.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Names the patterns of a sparse checkout. Absent for a full one. */
 export function readSparsePatterns({ repository, git }: Workspace): string | undefined {
   const patterns = repository && readText(join(repository.gitDir, 'info', 'sparse-checkout'));
   if (patterns === undefined) return undefined;
-  const isOn = gitAnswer(git, ['config', '--type=bool', 'core.sparseCheckout']) === 'true';
+  const isOn = git
+    .lookUp(['config', '--type=bool', '--default=false', 'core.sparseCheckout'])
+    .includes('true');
   return isOn ? digestOf(patterns) : undefined;
 }
 
 /** The paths of an index, parted by whether git keeps them off the disk. */
 export function readSkipped(git: Git): { skipped: string[]; present: string[] } {
   const [skipped, present]: [string[], string[]] = [[], []];
-  for (const record of eachRecord(git(['ls-files', '-t', '-z'])))
+  for (const record of eachRecord(git.lookUp(['ls-files', '-t', '-z'])))
     (record.startsWith('S') ? skipped : present).push(record.slice(2));
   return { skipped, present };
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { entryAt, readText } from '../system/files.ts';
-import { type Git, gitRecords } from '../system/git.ts';
+import type { Git } from '../system/git.ts';
 
 export interface Status {
   /** Absent before the first commit. */
@@ -19,7 +19,7 @@ export interface Status {
 
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10 };
 
-export function statusOf(git: Git): Status {
+export async function statusOf(git: Git): Promise<Status> {
   const flags = [
     '--porcelain=v2',
     '-z',
@@ -29,7 +29,7 @@ export function statusOf(git: Git): Status {
     '--untracked-files=all',
     '--ignored=matching',
   ];
-  const records = gitRecords(git, ['status', ...flags, '--ignore-submodules=none']);
+  const records = await git.records(['status', ...flags, '--ignore-submodules=none']);
   const status: Status = { stale: [], dirtySubmodules: [], untracked: [], ignored: [], records: [] };
   for (const record of records) {
     const [kind = '', states = '', submodule = ''] = record.split(' ', 3);
@@ -72,7 +72,7 @@ function isVirtualenv(folder: string): boolean {
 export function workAmong(root: string, untracked: readonly string[], git?: Git): string[] {
   const known = new Map<string, boolean>([['.', false]]);
   const holdsTracked = (folder: string): boolean =>
-    git !== undefined && git(['ls-files', '-z', '--', folder]).length > 0;
+    git !== undefined && git.lookUp(['ls-files', '-z', '--', folder]).length > 0;
   function isToolFolder(folder: string): boolean {
     const path = join(root, folder);
     const isMarked = (): boolean =>

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../system/files.ts';
-import { type Git, GitError, gitAnswer, gitLine, gitRecords, recordsOf } from '../system/git.ts';
+import { type Git, GitError, recordsOf } from '../system/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -38,7 +38,7 @@ export function entriesOf(
   tree: string,
   under: readonly string[] = [],
 ): Map<string, Entry> {
-  return parseEntries(git(['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]));
+  return parseEntries(git.lookUp(['ls-tree', '-r', '-z', '--full-tree', tree, '--', ...under]));
 }
 
 function parseEntries(listing: Buffer): Map<string, Entry> {
@@ -51,21 +51,21 @@ function parseEntries(listing: Buffer): Map<string, Entry> {
   );
 }
 
-export function readBlob({ git }: Workspace, hash: string): Buffer {
-  return git(['cat-file', 'blob', hash]);
+export function readBlob({ git }: Workspace, hash: string): Promise<Buffer> {
+  return git.run(['cat-file', 'blob', hash]);
 }
 
-export function writeBlob({ git }: Workspace, content: string | Buffer): string {
-  return gitLine(git, ['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
+export function writeBlob({ git }: Workspace, content: string | Buffer): Promise<string> {
+  return git.line(['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
 }
 
 /** Every file, link and submodule. For a large tree, a fraction of the memory that `entriesOf` takes. */
 export function pathsOf({ git }: Workspace, tree: string): string[] {
-  return gitRecords(git, ['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]);
+  return recordsOf(git.lookUp(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]));
 }
 
 export function submodulesOf({ git }: Workspace, tree: string): string[] {
-  const allButFiles = parseEntries(git(['ls-tree', '-r', '-d', '-z', '--full-tree', tree]));
+  const allButFiles = parseEntries(git.lookUp(['ls-tree', '-r', '-d', '-z', '--full-tree', tree]));
   return [...allButFiles].flatMap(([path, { mode }]) => (mode === MODES.submodule ? path : []));
 }
 
@@ -91,7 +91,7 @@ export function readFromTree(workspace: Workspace, tree: string, path: string): 
 const listings = new Map<string, Map<string, Entry>>();
 
 function listTree({ git }: Workspace, tree: string): Map<string, Entry> {
-  const listing = listings.get(tree) ?? parseEntries(git(['ls-tree', '-z', tree]));
+  const listing = listings.get(tree) ?? parseEntries(git.lookUp(['ls-tree', '-z', tree]));
   listings.set(tree, listing);
   return listing;
 }
@@ -101,54 +101,66 @@ const answers = new Map<string, Buffer>();
 /** For a question about objects that are named by their hashes, whose answer never changes. */
 function lookUp({ git }: Workspace, args: readonly string[]): Buffer {
   const question = args.join(' ');
-  const answer = answers.get(question) ?? git(args);
+  const answer = answers.get(question) ?? git.lookUp(args);
   answers.set(question, answer);
   return answer;
 }
 
 /** A tree with these entries set or removed. With no tree to start from, a tree of just these. */
-export function editTree(workspace: Workspace, tree: string | undefined, edits: readonly Edit[]): string {
+export async function editTree(
+  workspace: Workspace,
+  tree: string | undefined,
+  edits: readonly Edit[],
+): Promise<string> {
   if (tree !== undefined && edits.length === 0) return tree;
-  return withPrivateIndex(workspace, (git) => {
-    if (tree !== undefined) git(['read-tree', '--no-sparse-checkout', tree]);
-    editIndex(git, edits, tree);
-    return gitLine(git, ['write-tree', '--missing-ok']);
+  return withPrivateIndex(workspace, async (git) => {
+    if (tree !== undefined) await git.run(['read-tree', '--no-sparse-checkout', tree]);
+    await editIndex(git, edits, tree);
+    return git.line(['write-tree', '--missing-ok']);
   });
 }
 
 /** A removal names a hash that git never reads, and `anyHash` gives it the right length. */
-export function editIndex(git: Git, edits: readonly Edit[], anyHash = ''): void {
+export async function editIndex(git: Git, edits: readonly Edit[], anyHash = ''): Promise<void> {
   if (edits.length === 0) return;
   const removed: Entry = { mode: '0', hash: '0'.repeat(anyHash.length) };
   const removalsFirst = edits.toSorted(([, a], [, b]) => Number(a !== undefined) - Number(b !== undefined));
   const lines = removalsFirst.map(([path, { mode, hash } = removed]) => `${mode} ${hash}\t${path}\0`);
-  git(['update-index', '-z', '--replace', '--index-info'], { input: lines.join('') });
+  await git.run(['update-index', '-z', '--replace', '--index-info'], { input: lines.join('') });
 }
 
-export function withPrivateIndex<T>(workspace: Workspace, use: (git: Git, index: string) => T): T {
-  const index = inNewFolder(join(processScratch(workspace), 'index'));
+let indexes = 0;
+
+export async function withPrivateIndex<T>(
+  workspace: Workspace,
+  use: (git: Git, index: string) => Promise<T>,
+): Promise<T> {
+  const index = inNewFolder(join(processScratch(workspace), `index-${++indexes}`));
   try {
-    return use((args, options) => workspace.git(args, { ...options, env: { GIT_INDEX_FILE: index } }), index);
+    return await use(workspace.git.with({ env: { GIT_INDEX_FILE: index } }), index);
   } finally {
     remove(index);
   }
 }
 
 /** Copies what these trees borrow from the user's repository and no commit holds, which `git gc` may drop. */
-export function keepTrees(workspace: Workspace, trees: readonly string[]): void {
+export async function keepTrees(workspace: Workspace, trees: readonly string[]): Promise<void> {
   if (!workspace.repository) return;
-  const committed = gitAnswer(workspace.git, ['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
+  const committed = await workspace.git.answer(['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
   const input = [...trees, ...(committed ? [`^${committed}`] : [])].join('\n');
   const pack = join(objectStores(workspace)[0], 'pack', 'pack');
-  workspace.git(['pack-objects', '--quiet', '--revs', '--missing=allow-promisor', '--non-empty', pack], {
-    input: `${input}\n`,
-  });
+  await workspace.git.run(
+    ['pack-objects', '--quiet', '--revs', '--missing=allow-promisor', '--non-empty', pack],
+    {
+      input: `${input}\n`,
+    },
+  );
 }
 
 /** Whether every object of a tree can still be found. */
-export function isWhole({ git }: Workspace, tree: string): boolean {
+export async function isWhole({ git }: Workspace, tree: string): Promise<boolean> {
   try {
-    git(['rev-list', '--quiet', '--objects', '--missing=allow-promisor', tree]);
+    await git.run(['rev-list', '--quiet', '--objects', '--missing=allow-promisor', tree]);
     return true;
   } catch (error) {
     if (error instanceof GitError && /bad (tree )?object|missing \w+ object/.test(error.message))
@@ -157,7 +169,13 @@ export function isWhole({ git }: Workspace, tree: string): boolean {
   }
 }
 
-export function updateIndex(git: Git, flags: readonly string[], paths: readonly string[]): void {
+export async function updateIndex(
+  git: Git,
+  flags: readonly string[],
+  paths: readonly string[],
+): Promise<void> {
   if (paths.length === 0) return;
-  git(['update-index', ...flags, '-z', '--stdin'], { input: paths.map((path) => `${path}\0`).join('') });
+  await git.run(['update-index', ...flags, '-z', '--stdin'], {
+    input: paths.map((path) => `${path}\0`).join(''),
+  });
 }

@@ -5,7 +5,7 @@ import { createHome, type Home, homeFor } from '../store/home.ts';
 import { recordDeed } from '../store/trail.ts';
 import { openWorktreeHome } from '../store/worktree-home.ts';
 import { entryAt, makeFolder } from '../system/files.ts';
-import { type Git, GitError, gitAnswer, gitLine, runGit } from '../system/git.ts';
+import { Git, GitError } from '../system/git.ts';
 
 export interface Repository {
   gitDir: string;
@@ -26,11 +26,11 @@ export interface Workspace {
 const NO_BRANCH = '(no branch)';
 
 /** The repository that holds a folder, or else the folder itself. Nothing is written but a linked worktree's way to its home. */
-export function locateWorkspace(folder: string, sharedHome: string | undefined): Workspace {
+export async function locateWorkspace(folder: string, sharedHome: string | undefined): Promise<Workspace> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Refusal(`${folder} is not a folder`, 'name the folder of a project, or run this inside one');
   }
-  const { root, repository, commonDir, head } = findRepository(realpathSync(folder));
+  const { root, repository, commonDir, head } = await findRepository(realpathSync(folder));
   const home =
     !sharedHome && repository && commonDir && repository.gitDir !== commonDir
       ? openWorktreeHome(repository.gitDir, commonDir)
@@ -55,20 +55,22 @@ export function objectStores({
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 
-function findRepository(folder: string): {
+async function findRepository(folder: string): Promise<{
   root: string;
   repository?: Repository;
   commonDir?: string;
   head?: string;
-} {
+}> {
   const places = ['--show-toplevel', '--absolute-git-dir', '--git-common-dir', '--git-path', 'objects'];
   const question = ['rev-parse', ...places, '--revs-only', '--symbolic-full-name', 'HEAD'];
   try {
-    const [root = '', gitDir = '', common = '', objects = '', named] = gitLine(runGit, question, {
-      cwd: folder,
-    }).split('\n');
+    const [root = '', gitDir = '', common = '', objects = '', named] = (
+      await new Git().line(question, {
+        cwd: folder,
+      })
+    ).split('\n');
     // `rev-parse` does not name a branch that has no commit yet.
-    const head = named ?? gitAnswer(runGit, ['symbolic-ref', '--quiet', 'HEAD'], { cwd: root });
+    const head = named ?? (await new Git().answer(['symbolic-ref', '--quiet', 'HEAD'], { cwd: root }));
     const commonDir = realpathSync(resolve(folder, common));
     return { root, commonDir, repository: { gitDir, objects: resolve(folder, objects) }, head };
   } catch (error) {
@@ -90,14 +92,15 @@ function privateGit(root: string, home: Home, repository: Repository | undefined
     ...(users && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(users) }),
   };
   let isReady = false;
-  return (args, options) => {
+  function onStart(argv: readonly string[]): void {
     if (!isReady) {
       createHome(home);
       makeFolder(join(own, 'pack'));
-      if (!entryAt(join(gitDir, 'HEAD'))) runGit(['init', '--quiet', '--bare', '--template=', gitDir]);
+      if (!entryAt(join(gitDir, 'HEAD')))
+        new Git().lookUp(['init', '--quiet', '--bare', '--template=', gitDir]);
       isReady = true;
     }
-    recordDeed(home, { op: 'git', argv: args });
-    return runGit(args, { cwd: root, tmp: home.own, ...options, env: { ...env, ...options?.env } });
-  };
+    recordDeed(home, { op: 'git', argv });
+  }
+  return new Git({ cwd: root, tmp: home.own, env, onStart });
 }

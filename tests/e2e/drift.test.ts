@@ -18,7 +18,7 @@ function withGate(script, files = {}) {
     ...files,
   });
   const runs = () => readFileSync(join(p.outside, 'runs'), 'utf8').length;
-  const treeFiles = ({ json }) => pathsOf(locateWorkspace(p.root, undefined), json.tree);
+  const treeFiles = async ({ json }) => pathsOf(await locateWorkspace(p.root, undefined), json.tree);
   return { p, runs, treeFiles };
 }
 
@@ -28,7 +28,7 @@ test.each(['late.js', 'late.json'])(
     const { p, runs, treeFiles } = withGate(`[ $RUN = 1 ] && echo 1 > ${name}; true`);
     const answer = await p.run('check --json');
     expect([answer.code, runs()]).toEqual([0, 2]);
-    expect(treeFiles(answer)).toContain(name);
+    expect(await treeFiles(answer)).toContain(name);
   },
 );
 
@@ -39,7 +39,7 @@ test('what a check writes on every run is its output, and then costs no second t
   );
   const answer = await p.run('check --json');
   expect([answer.code, runs()]).toEqual([0, 2]);
-  expect(treeFiles(answer)).not.toContain('result.txt');
+  expect(await treeFiles(answer)).not.toContain('result.txt');
   expect([(await p.run('verify --yes')).code, runs()]).toEqual([0, 3]);
   expect((await p.run('check --json')).json.gates[0].cached).toBe(true);
 });

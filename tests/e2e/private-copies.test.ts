@@ -20,10 +20,10 @@ function link(target, path) {
 }
 
 /** Runs a script in a copy of the committed tree. */
-function inCopy(p, script, { user = 'check', toolchain = {}, project = {} } = {}) {
+async function inCopy(p, script, { user = 'check', toolchain = {}, project = {} } = {}) {
   vi.stubEnv('TMPDIR', p.outside);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const workspace = locateWorkspace(p.root, undefined);
+  const workspace = await locateWorkspace(p.root, undefined);
   const tree = p.git('rev-parse', 'HEAD^{tree}');
   const basics = { PATH: process.env.PATH, ...toolchain };
   if (user === 'provider')

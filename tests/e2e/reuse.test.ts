@@ -192,13 +192,13 @@ test.each(['SIGINT', 'SIGKILL'])('a run that %s cuts short ends the pass before 
 
 test('an edit in the second in which git indexed a file is seen, though git misses it', async () => {
   const p = project();
-  const workspace = locateWorkspace(p.root, undefined);
-  takeSnapshot(workspace);
+  const workspace = await locateWorkspace(p.root, undefined);
+  await takeSnapshot(workspace);
   await sleep(1030 - (Date.now() % 1000));
   p.write({ 'old.txt': 'one\n' });
   utimesSync(join(p.root, 'old.txt'), LONG_AGO, LONG_AGO);
   p.git('add', 'old.txt');
-  const before = takeSnapshot(workspace).tree;
+  const before = (await takeSnapshot(workspace)).tree;
   editKeepingSizeAndDate(p, 'old.txt');
-  expect(takeSnapshot(workspace).tree).not.toBe(before);
+  expect((await takeSnapshot(workspace)).tree).not.toBe(before);
 });

@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runProcess } from '../../src/system/process.ts';
+import { exec } from '../../src/system/process.ts';
 import { temporaryFolder } from '../support/folders.ts';
 import { isRunning } from '../support/processes.ts';
 
@@ -9,7 +10,7 @@ async function sh(script, { supervision, ...options } = {}) {
   const cwd = temporaryFolder();
   const output = join(cwd, 'output');
   const launch = { argv: ['sh', '-c', script], cwd, env: { PATH: process.env.PATH }, output };
-  const ending = await runProcess({ timeoutMs: 60_000, ...launch, ...options }, supervision);
+  const ending = await exec({ timeoutMs: 60_000, ...launch, ...options }, supervision);
   return { ending, read: () => readFileSync(output, 'utf8') };
 }
 
@@ -52,4 +53,22 @@ test('an abort ends the program and throws its reason', async () => {
   const interrupt = new AbortController();
   const supervision = { signal: interrupt.signal, onStart: () => interrupt.abort(new Error('interrupted')) };
   await expect(sh('sleep 600', { supervision })).rejects.toThrow('interrupted');
+});
+
+test('a conversation goes both ways, and the process ends with it', async () => {
+  const heard = [];
+  const { ending } = await sh('while read -r word; do echo "$word$word"; done', {
+    async converse(stdin, stdout) {
+      for (const word of ['a', 'b']) {
+        stdin.write(`${word}\n`);
+        heard.push(String(await once(stdout, 'data')));
+      }
+    },
+  });
+  expect([heard, ending.kind]).toEqual([['aa\n', 'bb\n'], 'killed']);
+});
+
+test('a sandbox gets the command, and says what is started', async () => {
+  const { read } = await sh('echo "$WHERE"', { sandbox: (argv) => ['env', 'WHERE=inside', ...argv] });
+  expect(read()).toBe('inside\n');
 });

@@ -3,6 +3,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { mapInTurn } from '../../src/model/async.ts';
 import { applyPatch, conflictsWith, reversed } from '../../src/workspace/apply.ts';
 import { patchOf } from '../../src/workspace/compose.ts';
 import { entryOnDisk, isSameEntry } from '../../src/workspace/disk.ts';
@@ -34,11 +35,11 @@ function plant(root, tree) {
 }
 
 /** A workspace whose home is elsewhere, and the means to change it into the folder `wanted`. */
-function bench() {
+async function bench() {
   const { root, outside } = project({}, { repository: false });
   vi.stubEnv('TMPDIR', outside);
   onTestFinished(() => vi.unstubAllEnvs());
-  const workspace = locateWorkspace(root, join(outside, 'home'));
+  const workspace = await locateWorkspace(root, join(outside, 'home'));
   const wanted = temporaryFolder();
   const witness = join(outside, 'witness');
   return {
@@ -46,12 +47,12 @@ function bench() {
     root,
     wanted,
     apply: (patch) => applyPatch(workspace, patch, witness, () => fs.appendFileSync(witness, '.')),
-    patchToWanted() {
-      const changes = PATHS.map((path) => {
+    async patchToWanted() {
+      const changes = await mapInTurn(PATHS, async (path) => {
         return {
           path,
-          before: entryOnDisk(workspace, root, path),
-          after: entryOnDisk(workspace, wanted, path),
+          before: await entryOnDisk(workspace, root, path),
+          after: await entryOnDisk(workspace, wanted, path),
         };
       });
       return patchOf(
@@ -77,47 +78,47 @@ function failRename(root, successes) {
   };
 }
 
-test('a patch goes in whole or not at all, and undoing it gives back the bytes, modes and folders', () => {
-  const { workspace, root, wanted, apply, patchToWanted } = bench();
-  const property = fc.property(trees, trees, fc.nat(2), (before, after, successes) => {
+test('a patch goes in whole or not at all, and undoing it gives back the bytes, modes and folders', async () => {
+  const { workspace, root, wanted, apply, patchToWanted } = await bench();
+  const property = fc.asyncProperty(trees, trees, fc.nat(2), async (before, after, successes) => {
     plant(root, before);
     plant(wanted, after);
     const original = contentsOf(root);
-    const patch = patchToWanted();
+    const patch = await patchToWanted();
     expect(conflictsWith(workspace, patch)).toEqual([]);
 
     const mend = failRename(root, successes);
     try {
-      apply(patch);
+      await apply(patch);
     } catch (error) {
       expect([error.message, contentsOf(root)]).toEqual(['the disk failed', original]);
-      apply(patch);
+      await apply(patch);
     } finally {
       mend();
     }
     expect(contentsOf(root)).toEqual(contentsOf(wanted));
 
-    apply(reversed(patch));
+    await apply(reversed(patch));
     expect(contentsOf(root)).toEqual(original);
   });
-  fc.assert(property, { ...SEEDED, numRuns: 30 });
+  await fc.assert(property, { ...SEEDED, numRuns: 30 });
 });
 
-test("empty folders make way for a file, a user's file does not, and private permissions stay", () => {
-  const { workspace, root, wanted, apply, patchToWanted } = bench();
+test("empty folders make way for a file, a user's file does not, and private permissions stay", async () => {
+  const { workspace, root, wanted, apply, patchToWanted } = await bench();
   plant(root, [['*', { kind: 'file', bytes: 'old' }]]);
   plant(
     wanted,
     ['a', '*'].map((path) => [path, { kind: 'file', bytes: 'new' }]),
   );
   fs.chmodSync(join(root, '*'), 0o600);
-  const patch = patchToWanted();
+  const patch = await patchToWanted();
 
   fs.mkdirSync(join(root, 'a/b/empty'), { recursive: true });
   fs.writeFileSync(join(root, 'a/b/mine'), '');
   expect(conflictsWith(workspace, patch)).toEqual(['a/b/mine']);
 
   fs.rmSync(join(root, 'a/b/mine'));
-  apply(patch);
+  await apply(patch);
   expect(contentsOf(root)).toEqual({ a: contentsOf(wanted).a, '*': '600 new' });
 });

@@ -8,19 +8,21 @@ import { readFromTree } from '../../src/workspace/trees.ts';
 import { locateWorkspace } from '../../src/workspace/workspace.ts';
 import { project } from '../support/project.ts';
 
-function opened(files) {
+async function opened(files) {
   const p = project(files);
-  const workspace = locateWorkspace(p.root, undefined);
+  const workspace = await locateWorkspace(p.root, undefined);
   const gitCalls = () => p.rows('trail').length;
-  return { p, workspace, gitCalls, tree: () => takeSnapshot(workspace).tree };
+  return { p, workspace, gitCalls, tree: async () => (await takeSnapshot(workspace)).tree };
 }
 
-test('many files are read at once, past whatever is not a file', () => {
-  const { p, workspace, tree } = opened({ 'a b/é.txt': 'blob 3\nü', empty: '', last: 'end\n' });
+test('many files are read at once, past whatever is not a file', async () => {
+  const { p, workspace, tree } = await opened({ 'a b/é.txt': 'blob 3\nü', empty: '', last: 'end\n' });
   const links = { inner: 'last', outer: '/etc/hosts', dangling: 'nothing' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(p.root, name));
   const paths = ['a b/é.txt', 'no such 1', 'a b', 'empty', ...Object.keys(links), 'last/under', 'last'];
-  const texts = [...readManyFromTree(workspace, tree(), paths)].filter(([, text]) => text !== undefined);
+  const texts = [...readManyFromTree(workspace, await tree(), paths)].filter(
+    ([, text]) => text !== undefined,
+  );
   expect(Object.fromEntries(texts)).toEqual({
     'a b/é.txt': 'blob 3\nü',
     empty: '',
@@ -29,9 +31,9 @@ test('many files are read at once, past whatever is not a file', () => {
   });
 });
 
-test('asking for files that are not there starts no process once their folder is listed', () => {
-  const { workspace, tree, gitCalls } = opened({ 'src/here.txt': 'here' });
-  const hash = tree();
+test('asking for files that are not there starts no process once their folder is listed', async () => {
+  const { workspace, tree, gitCalls } = await opened({ 'src/here.txt': 'here' });
+  const hash = await tree();
   expect(readFromTree(workspace, hash, './src/here.txt')).toBe('here');
   const before = gitCalls();
   for (const path of ['gone', 'src/gone', 'src', 'src/here.txt/under', '../out', '/src/here.txt'])
@@ -39,14 +41,14 @@ test('asking for files that are not there starts no process once their folder is
   expect(gitCalls()).toBe(before);
 });
 
-test('after an edit, the checks of a monorepo are detected anew with two processes', () => {
+test('after an edit, the checks of a monorepo are detected anew with two processes', async () => {
   const manifest = (test) => JSON.stringify({ scripts: { test } });
   const names = ['a', 'b', 'c', 'd'];
   const files = names.map((name) => [`${name}/package.json`, manifest('node --test')]);
-  const { p, workspace, tree, gitCalls } = opened(Object.fromEntries(files));
-  detectedIn(workspace, tree());
+  const { p, workspace, tree, gitCalls } = await opened(Object.fromEntries(files));
+  detectedIn(workspace, await tree());
   p.write({ 'b/package.json': manifest('mocha'), 'd/package.json': null });
-  const [edited, before] = [tree(), gitCalls()];
+  const [edited, before] = [await tree(), gitCalls()];
   expect(detectedIn(workspace, edited).map(({ name }) => name)).toEqual([
     'node_test@a',
     'node_test@c',

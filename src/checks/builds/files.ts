@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { entryAt } from '../../system/files.ts';
-import { gitRecords, runGit } from '../../system/git.ts';
+import { Git } from '../../system/git.ts';
 import type { Job } from '../adapter.ts';
 
 /** The workspace's files, from its root. */
@@ -10,17 +10,16 @@ export interface ProjectFiles {
   ignored: string[];
 }
 
-export function listProjectFiles({ workspace, tmp }: Job): ProjectFiles {
+export async function listProjectFiles({ workspace, tmp }: Job): Promise<ProjectFiles> {
   const env: Record<string, string> = {};
   if (!entryAt(join(workspace, '.git'))) {
     Object.assign(env, { GIT_DIR: join(tmp, 'git'), GIT_WORK_TREE: workspace });
-    runGit(['init', '--quiet', '--bare', '--template=', join(tmp, 'git')]);
+    await new Git().run(['init', '--quiet', '--bare', '--template=', join(tmp, 'git')]);
   }
-  const list = (...flags: string[]): string[] =>
-    gitRecords(
-      runGit,
+  const list = (...flags: string[]): Promise<string[]> =>
+    new Git().records(
       ['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules', ...flags],
       { cwd: workspace, env },
     );
-  return { sources: list('--cached'), ignored: list('--ignored', '--directory') };
+  return { sources: await list('--cached'), ignored: await list('--ignored', '--directory') };
 }

@@ -34,7 +34,7 @@ const UNSAFE_WORD =
 /** Builds each package whose ignored output the tests load and is older than its source. Gives a build that failed. */
 export async function rebuildStale(job: Job): Promise<Run | undefined> {
   if (!mayHaveBuild(job)) return undefined;
-  const files = listProjectFiles(job);
+  const files = await listProjectFiles(job);
   const packages = readPackages(job, files);
   const stale = packages.filter((each) => isStale(job, each, packages));
   if (stale.length === 0) return undefined;

@@ -10,7 +10,7 @@ const NATIVE_SOURCE = /\.(?:[ch](?:c|pp|xx)?|pyx|px[di]|rs|f(?:90)?)$/;
 const NEVER_COMPILED_IN = /(?:^|\/)(?:docs?|examples?|bench\w*)\//;
 
 /** Throws if one of the compiled extensions that a run loaded is an ignored build, older than its source. */
-export function requireFreshExtensions(job: Job, loaded: readonly string[]): void {
+export async function requireFreshExtensions(job: Job, loaded: readonly string[]): Promise<void> {
   const { root, workspace, cwd } = job;
   const own = loaded.filter(
     (path) => isWithin(root, path) && !path.includes('/site-packages/') && !path.includes('/lib-dynload/'),
@@ -18,7 +18,7 @@ export function requireFreshExtensions(job: Job, loaded: readonly string[]): voi
   // The times of a copy's files say nothing.
   if (root !== workspace || own.length === 0) return;
 
-  const { sources, ignored } = listProjectFiles(job);
+  const { sources, ignored } = await listProjectFiles(job);
   const stem = (path: string): string => basename(path).replace(/^_+|\..*/g, '');
   const modified = (path: string): number => entryAt(join(root, path))?.mtimeMs ?? 0;
   const extensions = own.map((path) => relative(root, path)).filter((path) => !sources.includes(path));

@@ -2,7 +2,6 @@ import { join, posix } from 'node:path';
 import type { Check } from '../../model/check.ts';
 import { digestOf } from '../../system/digest.ts';
 import { entryAt, filesUnder, readText } from '../../system/files.ts';
-import { gitAnswer } from '../../system/git.ts';
 import { ignoredIn } from '../../workspace/scratch/ignored.ts';
 import { type Change, MODES, readFromTree } from '../../workspace/trees.ts';
 import type { Hearing } from '../hearing.ts';
@@ -17,10 +16,10 @@ const found = new WeakMap<Hearing, string[]>();
  * The files that this check obeys and no tree shows, since a rule that the base did not have ignores them:
  * one that is new, in a `.gitignore` that ignores itself, or in `.git/info/exclude`.
  */
-export function findHiddenSettings(hearing: Hearing, check: Check): Change[] {
+export async function findHiddenSettings(hearing: Hearing, check: Check): Promise<Change[]> {
   const topics = topicsOf(check, []);
   if (topics.size === 0) return [];
-  const hidden = found.get(hearing) ?? listNewlyIgnored(hearing);
+  const hidden = found.get(hearing) ?? (await listNewlyIgnored(hearing));
   found.set(hearing, hidden);
   if (hidden.length === 0) return [];
   const { isSettings } = namesFor(topics);
@@ -42,7 +41,7 @@ function steersPython(path: string): boolean {
   return PYTHON_MANIFEST.test(path) || shadowedModule(path) !== undefined;
 }
 
-function listNewlyIgnored({ lab: { workspace }, base }: Hearing): string[] {
+async function listNewlyIgnored({ lab: { workspace }, base }: Hearing): Promise<string[]> {
   const { root, git } = workspace;
   const isFolder = (path: string): boolean => entryAt(join(root, path))?.isDirectory() === true;
   const suspects = ignoredIn(workspace)
@@ -54,7 +53,7 @@ function listNewlyIgnored({ lab: { workspace }, base }: Hearing): string[] {
     input: suspects.map((path) => `./${path}\0`).join(''),
     env: { GIT_LITERAL_PATHSPECS: '0' },
   };
-  const matches = gitAnswer(git, ['check-ignore', '--no-index', '-v', '-z', '--stdin'], options) ?? '';
+  const matches = (await git.answer(['check-ignore', '--no-index', '-v', '-z', '--stdin'], options)) ?? '';
   return [...matches.matchAll(/([^\0]*)\0\d*\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
     ([, source = '', rule = '', name = '']) => {
       const oldRules = readFromTree(workspace, base, source)?.split('\n') ?? [];

@@ -30,7 +30,7 @@ export interface Ingredients {
 /** One tree's test side over another tree's source. */
 export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: Ingredients): Promise<Mix> {
   const { check, isRepair } = parts;
-  const [tests, source] = inlineChangedSubmodules(workspace, parts.tests, parts.source);
+  const [tests, source] = await inlineChangedSubmodules(workspace, parts.tests, parts.source);
   const differences = changesBetween(workspace, tests, source).filter(
     (change) => !parts.isLeftAlone?.(change),
   );
@@ -54,7 +54,7 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
     isRepair,
     protect: check.overlay === undefined ? protect : [...protect, posix.join(check.overlay, '**')],
   });
-  const hashes = writeBlobs(
+  const hashes = await writeBlobs(
     workspace,
     reversions.flatMap((each) => ('content' in each ? each.content : [])),
   );
@@ -67,7 +67,7 @@ export async function mixTrees({ lab: { workspace }, protect }: Hearing, parts: 
     ];
   });
   return {
-    tree: editTree(workspace, source, edits),
+    tree: await editTree(workspace, source, edits),
     edits: edits.map(([path]) => changes.get(path) ?? { path }),
   };
 }
@@ -79,6 +79,7 @@ export async function replayOf(
   only?: readonly TestResult[],
 ): Promise<Observation> {
   const experiment = { check, purpose: 'replay', changed: hearing.changed, only } as const;
-  return (await runInCopy(hearing.lab, tree, experiment, leavingBehind(findHiddenSettings(hearing, check))))
-    .run;
+  return (
+    await runInCopy(hearing.lab, tree, experiment, leavingBehind(await findHiddenSettings(hearing, check)))
+  ).run;
 }

@@ -32,7 +32,7 @@ export async function inspect(
   const references = [{ tree: hearing.base, providersFiles: [] }, ...hearing.held];
   const losses: Loss[] = [];
   const notes: string[] = [];
-  const hidesSettings = findHiddenSettings(hearing, gate.check).length > 0;
+  const hidesSettings = (await findHiddenSettings(hearing, gate.check)).length > 0;
   const differs = ({ tree }: Reference): boolean =>
     tree !== hearing.tree || (hidesSettings && tree === hearing.base);
   for (const reference of references.filter(differs)) {
@@ -66,7 +66,7 @@ async function inspectAgainst(
     isLeftAlone: restoresTheBase(hearing, reference),
   };
   const { tree, edits } = await mixTrees(hearing, parts);
-  const mix = { tree, edits: [...edits, ...findHiddenSettings(hearing, check)] };
+  const mix = { tree, edits: [...edits, ...(await findHiddenSettings(hearing, check))] };
   const editsByPath = new Map(mix.edits.map((edit) => [edit.path, edit]));
   const conclude = (lapses: readonly Lapse[]): Inspection => ({
     losses: lapses.map((lapse) => lossOf(lapse, check, reference.tree, editsByPath)),

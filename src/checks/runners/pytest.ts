@@ -18,6 +18,6 @@ export const pytest: Adapter = {
 
     const args = ['-p', 'b3ubot_pytest', '--continue-on-collection-errors', ...job.check.args];
     const { code } = await runTool(job, 'pytest', args, { env: recording(job) });
-    return { exitCode: code, report: recordedReport(job, 'pytest') };
+    return { exitCode: code, report: await recordedReport(job, 'pytest') };
   },
 };

@@ -16,7 +16,7 @@ export const unittest: Adapter = {
   async run(job) {
     const driver = join(PYTHON_ASSETS, 'b3ubot_unittest.py');
     const { code } = await job.exec([interpreterOf(job), driver, ...commandOf(job)], { env: recording(job) });
-    return { exitCode: code, report: recordedReport(job, 'unittest') };
+    return { exitCode: code, report: await recordedReport(job, 'unittest') };
   },
 };
 

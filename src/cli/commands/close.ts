@@ -23,7 +23,7 @@ export function close(): Command {
     const workflow = await import('../../workflow/close.ts');
     const unit = requireUnit(startableUnit(session));
     const end = abandon ? workflow.abandon : reverify ? workflow.reverify : workflow.close;
-    return answerOf(end(session, unit, reason));
+    return answerOf(await end(session, unit, reason));
   })
     .option('--abandon', 'give the unit up, in any open state; the working tree stays as it is')
     .addOption(

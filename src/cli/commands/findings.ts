@@ -43,7 +43,7 @@ function list(): Command {
   return unitCommand(LIST, async (session) => {
     const { findingEvidenceOf } = await import('../../model/review/evidence.ts');
     const { findingsText } = await import('../../ui/terminal/review-text.ts');
-    const standing = (await import('../../workflow/review/findings.ts')).listFindings(session);
+    const standing = await (await import('../../workflow/review/findings.ts')).listFindings(session);
     const json = { findings: standing.findings.map((finding) => findingEvidenceOf(finding, standing.tree)) };
     return { outcome: 'green', json, text: (style) => findingsText(style, standing) };
   });
@@ -54,7 +54,7 @@ function add(): Command {
   const operand = new Argument('<summary>', 'what is wrong').argParser(notBlank);
   return unitCommand<Own>({ ...ADD, operand }, async (session, { file, line, step }, summary) => {
     const { addFinding } = await import('../../workflow/review/findings.ts');
-    return answerWith(addFinding(session, { summary, file, line }, step));
+    return answerWith(await addFinding(session, { summary, file, line }, step));
   })
     .option('--file <path>', 'the file that it is in', notBlank)
     .option('--line <n>', 'the line', wholeNumber(1))
@@ -72,7 +72,7 @@ function resolve(): Command {
         'add --fixed, or --dismiss "the reason"',
       );
     const { resolveFinding } = await import('../../workflow/review/findings.ts');
-    return answerWith(resolveFinding(session, id, { status: fixed ? 'fixed' : 'dismissed', reason }));
+    return answerWith(await resolveFinding(session, id, { status: fixed ? 'fixed' : 'dismissed', reason }));
   })
     .option('--fixed', 'the tree no longer has this fault')
     .addOption(dismiss.argParser(notBlank).conflicts('fixed'));

@@ -21,7 +21,7 @@ export function gates(): Command {
       const file = word === undefined ? undefined : stepFileNamed(word);
       const words = file ? [`${dirname(file).replace(/\/steps$/, '')}/`] : word === undefined ? [] : [word];
       await inSession({ words, options }, async (session) => {
-        const list = listGates(session, file);
+        const list = await listGates(session, file);
         return { outcome: 'green', json: gateListJson(list), text: () => gateListText(list) };
       });
     });

@@ -74,12 +74,12 @@ function agentArgument(name: string, description: string): Argument {
 async function change(
   workspace = '.',
   options: Options,
-  act: (session: Session) => HookChange,
+  act: (session: Session) => HookChange | Promise<HookChange>,
 ): Promise<void> {
   const { answerOf } = await import('../answers.ts');
   const { inSession } = await import('../invoke.ts');
   await inSession({ words: [`${workspace}/`], options }, async (session) => {
-    const result = act(session);
+    const result = await act(session);
     const answer = answerOf(result);
     return { ...answer, json: { ...answer.json, files: result.files } };
   });

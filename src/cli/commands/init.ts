@@ -28,13 +28,13 @@ export function init(): Command {
 async function writeConfig(session: Session): Promise<Answer> {
   const { initiationJson } = await import('../../ui/setup-json.ts');
   const { initiationText } = await import('../../ui/terminal/setup-text.ts');
-  const done = (await import('../../workflow/init.ts')).init(session);
+  const done = await (await import('../../workflow/init.ts')).init(session);
   return { outcome: 'green', json: initiationJson(done), text: (style) => initiationText(style, done) };
 }
 
 async function writeWorkflow(session: Session): Promise<Answer> {
   const { ciInitiationText } = await import('../../ui/terminal/setup-text.ts');
-  const done = (await import('../../workflow/ci/init-ci.ts')).initGitHub(session);
+  const done = await (await import('../../workflow/ci/init-ci.ts')).initGitHub(session);
   const json = { ...done, config: done.config?.file ?? null };
   return { outcome: 'green', json, text: (style) => ciInitiationText(style, done) };
 }

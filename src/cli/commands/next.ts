@@ -18,6 +18,6 @@ export function next(): Command {
 export async function nextAnswer(session: Session): Promise<Answer> {
   const { nextJson } = await import('../../ui/json.ts');
   const { nextText } = await import('../../ui/terminal/next-text.ts');
-  const instruction = (await import('../../workflow/next.ts')).next(session);
+  const instruction = await (await import('../../workflow/next.ts')).next(session);
   return { outcome: 'green', json: nextJson(instruction), text: (style) => nextText(style, instruction) };
 }

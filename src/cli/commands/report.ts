@@ -63,7 +63,7 @@ export function report(): Command {
 
 async function recorded(session: Session, flags: Flags): Promise<Answer> {
   const workflow = await import('../../workflow/report.ts');
-  const answered = await answer('green', workflow.report(session), flags);
+  const answered = await answer('green', await workflow.report(session), flags);
   if (flags.output !== undefined)
     (await import('../../workflow/save-report.ts')).leaveOutOfTree(session, flags.output);
   return answered;

@@ -33,6 +33,6 @@ async function showChange(session: Session): Promise<Answer> {
   const { currentUnit } = await import('../../workflow/find-unit.ts');
   const { reviewedChange } = await import('../../workflow/review/context.ts');
   const { docketOf } = await import('../../workflow/review/current.ts');
-  const diff = reviewedChange(docketOf(session, currentUnit(session)));
+  const diff = await reviewedChange(await docketOf(session, currentUnit(session)));
   return { outcome: 'green', json: diff, text: (style) => patchText(style, diff) || 'Nothing has changed.' };
 }

@@ -12,7 +12,7 @@ export function status(): Command {
   return unitCommand(MANUAL, async (session) => {
     const { statusJson } = await import('../../ui/json.ts');
     const { statusText } = await import('../../ui/terminal/status-text.ts');
-    const standing = (await import('../../workflow/status.ts')).status(session);
+    const standing = await (await import('../../workflow/status.ts')).status(session);
     return { outcome: 'green', json: statusJson(standing), text: (style) => statusText(style, standing) };
   });
 }

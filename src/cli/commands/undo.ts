@@ -14,6 +14,6 @@ export function undo(): Command {
   return unitCommand<{ all?: boolean }>(MANUAL, async (session, own) => {
     const { answerOf } = await import('../answers.ts');
     const workflow = await import('../../workflow/undo.ts');
-    return answerOf(workflow.undo(session, own));
+    return answerOf(await workflow.undo(session, own));
   }).option('--all', 'undo every proposal of the unit');
 }

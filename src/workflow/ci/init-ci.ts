@@ -22,7 +22,7 @@ export interface CiInitiation {
 }
 
 /** Writes the workflow for GitHub Actions, and a first config if there is none. */
-export function initGitHub(session: Session): CiInitiation {
+export async function initGitHub(session: Session): Promise<CiInitiation> {
   const { workspace } = session;
   const isThere = (path: string): boolean => entryAt(join(workspace.root, path)) !== undefined;
   if (isThere(GITHUB_WORKFLOW)) {
@@ -32,14 +32,14 @@ export function initGitHub(session: Session): CiInitiation {
     );
   }
   const config = readConfig(workspace);
-  const { tree } = takeSnapshot(workspace);
+  const { tree } = await takeSnapshot(workspace);
   const gates = workspaceGates(workspace, config, tree);
   if (gates.length === 0) throw noGatesFound(workspace);
 
   const secrets = secretsAmong(config.env ?? []);
   const checks = gates.map(({ check }) => check);
   const text = githubWorkflow(folderOfTree(workspace, tree), checks, secrets);
-  const firstConfig = isThere(CONFIG_FILE) ? undefined : init(session);
+  const firstConfig = isThere(CONFIG_FILE) ? undefined : await init(session);
   writeFile(workspace, GITHUB_WORKFLOW, text);
   return {
     workflow: GITHUB_WORKFLOW,

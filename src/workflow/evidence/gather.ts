@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import { detectedIn } from '../../checks/detect-in-tree.ts';
 import { isTestFile, steersARunner } from '../../checks/guard/file-names.ts';
+import { mapInTurn } from '../../model/async.ts';
 import { checksOf } from '../../model/config.ts';
 import { gapsBetween } from '../../model/evidence/edits.ts';
 import { type Evidence, evidenceOfPasses } from '../../model/evidence/evidence.ts';
@@ -29,14 +30,14 @@ interface Subject {
 }
 
 /** The evidence as the records stand now. Nothing in it comes from a model but a proposal's summary and a reviewer's remarks. */
-export function gatherEvidence(session: Session, { unit, passes, tree }: Subject): Evidence {
+export async function gatherEvidence(session: Session, { unit, passes, tree }: Subject): Promise<Evidence> {
   const { workspace, mask } = session;
   const judged = evidenceOfPasses(passes, { tree, accepted: acceptedKeys(workspace.home) });
   const base = judged.base ?? unit?.base;
   const isProtected = picomatch(configIn(workspace, tree)?.protect ?? [], { dot: true });
   const isTestSide = (path: string): boolean => isTestFile(path) || steersARunner(path) || isProtected(path);
-  const between = (from: string, to: string): FileChange[] =>
-    fileChangesOf(diffOf(workspace, from, to).patch, isTestSide, mask);
+  const between = async (from: string, to: string): Promise<FileChange[]> =>
+    fileChangesOf((await diffOf(workspace, from, to)).patch, isTestSide, mask);
   // With one pass and no proposal, the whole diff is the only edit.
   const hasStory = base && unit && (passes.length > 1 || unit.applied.length > 0);
   const gaps = hasStory ? gapsBetween(base.tree, unit.applied, passes) : [];
@@ -50,13 +51,16 @@ export function gatherEvidence(session: Session, { unit, passes, tree }: Subject
     moves: isAdopted(unit) ? [] : unit.moves,
     repairs: unit.repairs,
     calls: unit.calls,
-    changes: unit.applied.map(({ at, repair, provider, call, summary, undone, from, to }) => {
-      return { at, repair, provider, call, summary, undone, files: between(from, to) };
-    }),
-    edits: gaps.map(({ at, from, to }) => ({ at, files: between(from, to) })),
+    changes: await mapInTurn(
+      unit.applied,
+      async ({ at, repair, provider, call, summary, undone, from, to }) => {
+        return { at, repair, provider, call, summary, undone, files: await between(from, to) };
+      },
+    ),
+    edits: await mapInTurn(gaps, async ({ at, from, to }) => ({ at, files: await between(from, to) })),
     ...plannedIn(session, unit, tree),
   };
-  const files = base ? between(base.tree, judged.tree ?? tree) : [];
+  const files = base ? await between(base.tree, judged.tree ?? tree) : [];
   const evidence = withReview(session, unit, { ...judged, ...ofUnit, base, files });
   const calls = evidence.calls.map((call) => ({ ...call, scenario: scenarioOf(workspace.home, call.id) }));
   return masked({ ...evidence, calls }, mask);

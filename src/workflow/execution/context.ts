@@ -1,4 +1,5 @@
 import { heldOutPaths } from '../../checks/oracle.ts';
+import { mapInTurn } from '../../model/async.ts';
 import { type Config, checksOf } from '../../model/config.ts';
 import { diagnosticsOf, forAProvider } from '../../model/diagnostics.ts';
 import type { GateResult } from '../../model/gate-result.ts';
@@ -16,7 +17,12 @@ const LONGEST = { guidance: 16_000, change: 16_000, targets: 12_000, earlierRepa
 const GUIDANCE_FILES = ['AGENTS.md', 'CLAUDE.md'];
 
 /** What a provider is told about the unit, whichever attempt it is. The first entry is the task. */
-export function assembleContext(workspace: Workspace, unit: Unit, config: Config, tree: string): string[] {
+export async function assembleContext(
+  workspace: Workspace,
+  unit: Unit,
+  config: Config,
+  tree: string,
+): Promise<string[]> {
   const { step, ratification } = unit;
   const answers =
     ratification?.answers.map(({ id, question, answer }) => `- ${id} ${question} Answer: ${answer}`) ?? [];
@@ -25,7 +31,7 @@ export function assembleContext(workspace: Workspace, unit: Unit, config: Config
     prompt('edit'),
     step
       ? `The ratified plan, ${step}. Its LOCKs are binding.\n\n${frozenText(readStep(workspace, step))}`
-      : changeSoFar(workspace, unit, config, tree),
+      : await changeSoFar(workspace, unit, config, tree),
     answers.length > 0 ? `A person settled its open questions:\n${answers.join('\n')}` : '',
     guidanceIn(workspace, tree),
     targetsEntry(unit),
@@ -37,33 +43,35 @@ export function contextOfCall({ context: [task = '', ...rest], feedback, repair 
   return [repair > 0 ? `${task} [repair ${repair}: verification failed]` : task, ...rest, ...feedback];
 }
 
-export function diagnosticsEntry(workspace: Workspace, unit: Unit, gates: readonly GateResult[]): string {
-  const earlier = standingProposals(unit)
-    .slice(-3)
-    .map((proposal) => {
-      const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
-      const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
-      const names = red
-        .map(forAProvider)
-        .flatMap(({ id, tier, failures, weakened }) =>
-          tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id),
-        );
-      const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
-      const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
-      return `${who} made this change, which is in the tree.${outcome}\n${patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
-    });
+export async function diagnosticsEntry(
+  workspace: Workspace,
+  unit: Unit,
+  gates: readonly GateResult[],
+): Promise<string> {
+  const earlier = await mapInTurn(standingProposals(unit).slice(-3), async (proposal) => {
+    const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
+    const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
+    const names = red
+      .map(forAProvider)
+      .flatMap(({ id, tier, failures, weakened }) =>
+        tier === 'T3' ? id : [...failures, ...weakened].map((item) => item.id),
+      );
+    const who = proposal.repair > 0 ? `Repair ${proposal.repair}` : 'The first attempt';
+    const outcome = names.length > 0 ? ` After it, these were not green: ${listSome(names)}.` : '';
+    return `${who} made this change, which is in the tree.${outcome}\n${await patchAsData(workspace, proposal, LONGEST.earlierRepair)}`;
+  });
   return prompt('repair', { diagnostics: asData(diagnosticsOf(gates)), history: earlier.join('\n\n') });
 }
 
 /** The note holds for every later call. The proposal that it was about matters to the next one only. */
-export function sentBackEntries(
+export async function sentBackEntries(
   workspace: Workspace,
   patch: Patch,
   note: string,
-): { note: string; proposal: string } {
+): Promise<{ note: string; proposal: string }> {
   return {
     note: `A person sent an earlier proposal back, and says: ${note}`,
-    proposal: `This proposal was sent back, and is not in the tree.\n${patchAsData(workspace, patch, LONGEST.change)}`,
+    proposal: `This proposal was sent back, and is not in the tree.\n${await patchAsData(workspace, patch, LONGEST.change)}`,
   };
 }
 
@@ -73,13 +81,18 @@ function targetsEntry({ ratification }: Unit): string {
   return `These were red before the work, and must pass after it:\n\n${targets}`;
 }
 
-function changeSoFar(workspace: Workspace, { base }: Unit, config: Config, tree: string): string {
+async function changeSoFar(
+  workspace: Workspace,
+  { base }: Unit,
+  config: Config,
+  tree: string,
+): Promise<string> {
   const hidden = heldOutPaths(workspace.root, checksOf(config));
   const paths = changesBetween(workspace, base?.tree ?? tree, tree)
     .map(({ path }) => path)
     .filter((path) => !hidden.some((top) => isUnder(top, path)));
   if (!base || paths.length === 0) return '';
-  const { patch } = diffOf(workspace, base.tree, tree, paths.slice(0, 200));
+  const { patch } = await diffOf(workspace, base.tree, tree, paths.slice(0, 200));
   return `A person's uncommitted change is in the tree. Keep its intent.\n${asData(clip(patch, LONGEST.change))}`;
 }
 
@@ -92,6 +105,6 @@ function guidanceIn(workspace: Workspace, tree: string): string {
   return '';
 }
 
-function patchAsData(workspace: Workspace, { before, after }: Patch, longest: number): string {
-  return asData(clip(diffOf(workspace, before, after).patch, longest));
+async function patchAsData(workspace: Workspace, { before, after }: Patch, longest: number): Promise<string> {
+  return asData(clip((await diffOf(workspace, before, after)).patch, longest));
 }

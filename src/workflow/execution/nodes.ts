@@ -56,8 +56,13 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
   const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
 
   return {
-    context_assembly() {
-      const context = assembleContext(workspace, work.unit, commission.config, takeSnapshot(workspace).tree);
+    async context_assembly() {
+      const context = await assembleContext(
+        workspace,
+        work.unit,
+        commission.config,
+        (await takeSnapshot(workspace)).tree,
+      );
       saveExecution(work, { context: context.map(mask) });
       return { detail: count(context.length, 'entry', 'entries') };
     },
@@ -77,10 +82,10 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
     async human_gate() {
       const egress = approved();
       const { proposal, provider } = egress;
-      const { files, patch } = diffOf(workspace, proposal.before, proposal.after);
+      const { files, patch } = await diffOf(workspace, proposal.before, proposal.after);
       emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
       const person = personToAsk(session);
-      const reverted = findReverts(workspace, work.unit, proposal);
+      const reverted = await findReverts(workspace, work.unit, proposal);
       if (reverted.length > 0 && !person) {
         saveExecution(work, { call: undefined });
         return { detail: "it takes a person's change out", halt: { kind: 'revert', files: reverted } };
@@ -94,7 +99,7 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       return { detail: decision ? 'approved' : 'approved by --yes' };
     },
 
-    tool_call() {
+    async tool_call() {
       const egress = approved();
       const { id, proposal, provider } = egress;
       const detail = `wrote ${listSome(proposal.files, 20)}`;
@@ -102,7 +107,7 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
       const files = conflictsWith(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
       // An ignored file may have appeared since the proposal was made.
-      refuseUnignoring(workspace, proposal);
+      await refuseUnignoring(workspace, proposal);
       const applied = {
         ...proposal,
         at: now(),
@@ -112,7 +117,7 @@ export function executionHandlers(work: Work, commission: Commission): Record<st
         summary: summaryOf(egress),
         undone: false,
       };
-      applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), (modes) =>
+      await applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), (modes) =>
         work.save({ applied: [...work.unit.applied, { ...applied, modes }] }),
       );
       emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
@@ -137,14 +142,14 @@ async function askProvider(work: Work, commission: Commission): Promise<Egress> 
     role: 'edit',
     scenario: repair > 0 ? `repair-${repair}` : 'execute',
     task: repair > 0 ? `repair ${repair}` : 'the change',
-    tree: takeSnapshot(session.workspace).tree,
+    tree: (await takeSnapshot(session.workspace)).tree,
     context: contextOfCall(execution),
     watch(copy, hidden) {
       const proposalNow = watchForProposal(session.workspace, copy, {
         leftovers: provider.leftovers,
         hidden,
       });
-      return () => ({ proposal: proposalNow() });
+      return async () => ({ proposal: await proposalNow() });
     },
   });
   work.save({ calls: work.unit.calls.with(-1, { id, usage: egress.usage }) });

@@ -1,4 +1,5 @@
 import { isTestFile } from '../../checks/guard/file-names.ts';
+import { mapInTurn } from '../../model/async.ts';
 import { gapsBetween } from '../../model/evidence/edits.ts';
 import { revertedFiles } from '../../model/revert.ts';
 import { type Proposal, standingProposals, type Unit } from '../../model/unit.ts';
@@ -10,12 +11,12 @@ import { now } from '../session.ts';
 const PROSE = /\.(md|rst|txt)$/i;
 
 /** The files from which this repair, with those before it, takes out what a person changed. */
-export function findReverts(workspace: Workspace, unit: Unit, proposal: Proposal): string[] {
+export async function findReverts(workspace: Workspace, unit: Unit, proposal: Proposal): Promise<string[]> {
   if (!unit.base || !unit.execution?.repair) return [];
   const edits = gapsBetween(unit.base.tree, [...standingProposals(unit), { ...proposal, at: now() }], []);
   const touched = new Set(proposal.files);
-  const reverted = edits.flatMap(({ from, to }) => {
-    const { files } = diffOf(workspace, from, to);
+  const reverted = await mapInTurn(edits, async ({ from, to }) => {
+    const { files } = await diffOf(workspace, from, to);
     if (!files.some(({ path }) => touched.has(path))) return [];
     // Notes and tests that are left over do not make up for the change that they are about.
     const otherLines = files
@@ -31,5 +32,5 @@ export function findReverts(workspace: Workspace, unit: Unit, proposal: Proposal
     const already = revertedIn(proposal.from);
     return revertedIn(proposal.to).filter((path) => !already.includes(path));
   });
-  return [...new Set(reverted)];
+  return [...new Set(reverted.flat())];
 }

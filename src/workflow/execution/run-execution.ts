@@ -65,7 +65,7 @@ export async function runExecution(work: Work, commission: Commission): Promise<
     if (!halt) break;
     if (halt.kind !== 'sent-back') return halt;
     const { context, feedback } = executionOf(work);
-    const { note, proposal } = sentBackEntries(workspace, halt.proposal, halt.note);
+    const { note, proposal } = await sentBackEntries(workspace, halt.proposal, halt.note);
     askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
   }
 

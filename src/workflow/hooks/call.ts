@@ -15,10 +15,10 @@ export interface HookCall extends Pick<Ports, 'shell' | 'cwd'> {
  * The folder whose workspace a call is about. An agent's `cd` does not take it out of its project,
  * but a move to a linked worktree does.
  */
-export function projectOf({ agent, shell, cwd }: HookCall): string {
+export async function projectOf({ agent, shell, cwd }: HookCall): Promise<string> {
   const { projectVariable } = WIRING[agent];
   const project = projectVariable && shell[projectVariable];
   if (!project || project === cwd) return cwd;
-  const gitDir = entryAt(cwd) && locateWorkspace(cwd, undefined).repository?.gitDir;
+  const gitDir = entryAt(cwd) && (await locateWorkspace(cwd, undefined)).repository?.gitDir;
   return gitDir && entryAt(join(gitDir, 'commondir')) ? cwd : project;
 }

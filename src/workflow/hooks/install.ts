@@ -21,13 +21,13 @@ export interface HookChange extends Result {
   files: string[];
 }
 
-export function installHooks(session: Session, agent: HookAgent): HookChange {
+export async function installHooks(session: Session, agent: HookAgent): Promise<HookChange> {
   const { title, settings, approval } = WIRING[agent];
   requireProject(session);
   const installation = new Installation(session);
   const file = new SettingsFile(settings, installation.read(settings));
   const launcher = launcherFor(agent, installation.root, session.shell);
-  const deadline = stopDeadline(session, installation);
+  const deadline = await stopDeadline(session, installation);
   installation.put(settings, file.withHooks(hookSettings(agent, launcher.command, deadline)).text);
   replaceSkill(installation, skillFolder(agent), shippedSkill());
 
@@ -79,10 +79,10 @@ function skillFolder(agent: HookAgent): string {
   return `${WIRING[agent].skills}/b3ubot`;
 }
 
-function stopDeadline(session: Session, installation: Installation): number {
+async function stopDeadline(session: Session, installation: Installation): Promise<number> {
   const { workspace } = session;
   const config = readConfig(workspace);
-  const gates = workspaceGates(workspace, config, takeSnapshot(workspace).tree);
+  const gates = workspaceGates(workspace, config, (await takeSnapshot(workspace)).tree);
   const ratified = currentUnit(session)?.ratification?.gates ?? [];
   if (gates.length + ratified.length === 0)
     installation.warn('no check is set up here, so no turn can be verified yet: see b3ubot doctor');

@@ -1,3 +1,4 @@
+import { mapInTurn } from '../../model/async.ts';
 import type { Intent } from '../../model/hooks/intents.ts';
 import { maskFor, secretValues } from '../../model/secrets.ts';
 import { shellWord } from '../../model/text.ts';
@@ -12,27 +13,28 @@ import { objectionToEdit } from './guarded-files.ts';
 import { launcherHint } from './launcher.ts';
 
 /** Why the first intent that an agent may not carry out is denied, and what to do instead. */
-export function objectionTo(intents: readonly Intent[], call: HookCall): string | undefined {
-  const at = (folder: string): Workspace => locateWorkspace(nearestFolder(folder), call.shell.B3UBOT_HOME);
+export async function objectionTo(intents: readonly Intent[], call: HookCall): Promise<string | undefined> {
+  const at = (folder: string): Promise<Workspace> =>
+    locateWorkspace(nearestFolder(folder), call.shell.B3UBOT_HOME);
   let project: Workspace | undefined;
-  const objectionToOne = (intent: Intent): string | undefined => {
+  const objectionToOne = async (intent: Intent): Promise<string | undefined> => {
     switch (intent.kind) {
       case 'decide':
         return forThePerson(intent.typed, intent.does);
       case 'run':
-        return isRatified(at(intent.folder))
+        return isRatified(await at(intent.folder))
           ? undefined
           : forThePerson(intent.typed, 'would approve the plan');
       case 'publish': {
-        const objection = objectionToPublishing(at(intent.folder), intent.verb);
+        const objection = await objectionToPublishing(await at(intent.folder), intent.verb);
         return objection && objection + launcherHint(call.shell);
       }
       default:
-        project ??= at(projectOf(call));
+        project ??= await at(await projectOf(call));
         return objectionToEdit(project, intent);
     }
   };
-  const objection = intents.map(objectionToOne).find(Boolean);
+  const objection = (await mapInTurn(intents, objectionToOne)).find(Boolean);
   // It may quote a command whose variables were filled in.
   return objection && maskFor(secretValues(call.shell))(objection);
 }
@@ -50,18 +52,19 @@ function isRatified(workspace: Workspace): boolean {
   return open.length > 0 && open.every(({ state }) => state !== 'DRAFTING');
 }
 
-function objectionToPublishing(workspace: Workspace, verb: string): string | undefined {
-  const unit = openUnits(workspace).find((each) => !isVerified(workspace, each));
+async function objectionToPublishing(workspace: Workspace, verb: string): Promise<string | undefined> {
+  const open = openUnits(workspace);
+  const unit = open[(await mapInTurn(open, (each) => isVerified(workspace, each))).indexOf(false)];
   if (!unit) return undefined;
   const standing =
     unit.state === 'RETRO' ? 'has changed since it was verified' : `is in ${unit.state} and not verified`;
   return `${unit.id} ${standing}, so \`git ${verb}\` must wait. ${wayToVerify(unit)}`;
 }
 
-function isVerified(workspace: Workspace, { state, passes }: Unit): boolean {
+async function isVerified(workspace: Workspace, { state, passes }: Unit): Promise<boolean> {
   if (state !== 'RETRO') return false;
   try {
-    return passes.at(-1)?.tree === takeSnapshot(workspace).tree;
+    return passes.at(-1)?.tree === (await takeSnapshot(workspace)).tree;
   } finally {
     remove(processScratch(workspace));
   }

@@ -9,8 +9,8 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { configText, configTextIn } from '../config.ts';
 
 /** The person has spoken: the tree and the config as they stand will judge what the agent does next. */
-export function beginTurn(workspace: Workspace, { conversation: id, prompt }: Payload): void {
-  const { tree, head } = takeSnapshot(workspace);
+export async function beginTurn(workspace: Workspace, { conversation: id, prompt }: Payload): Promise<void> {
+  const { tree, head } = await takeSnapshot(workspace);
   const now: Pin = {
     base: { tree, label: `the tree before the agent's work (${tree.slice(0, 7)})` },
     head,
@@ -22,18 +22,18 @@ export function beginTurn(workspace: Workspace, { conversation: id, prompt }: Pa
 }
 
 /** Where no prompt hook has pinned anything, the work is all that came after `HEAD`, or after the unit's base. */
-export function conversationAtStop(
+export async function conversationAtStop(
   workspace: Workspace,
   { conversation: id, isContinuing }: Payload,
   snapshot: Snapshot,
   unit: Unit | undefined,
-): Conversation {
+): Promise<Conversation> {
   const stored = readConversation(workspace.home, id);
   if (stored && (stored.start !== undefined || !stored.isVerified)) return stored;
   if (isContinuing && isConversationDamaged(workspace.home, id))
     throw new Fault('the count of this conversation is damaged', 'b3ubot check');
 
-  const base = chooseBase(workspace, snapshot, undefined, {});
+  const base = await chooseBase(workspace, snapshot, undefined, {});
   const config = configTextIn(workspace, (unit?.base ?? base).tree) ?? configText(workspace);
   const conversation = pinned({ base, head: snapshot.head, config: config ?? '', branch: workspace.branch });
   return updateConversation(workspace.home, id, () => ({ conversation })).conversation;

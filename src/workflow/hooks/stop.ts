@@ -23,9 +23,9 @@ export type TurnEnd =
 /** The agent wants to stop: judge its work, and send it back while that can help. */
 export async function endTurn(session: Session, payload: Payload): Promise<TurnEnd> {
   const { workspace } = session;
-  const snapshot = takeSnapshot(workspace);
+  const snapshot = await takeSnapshot(workspace);
   const unit = currentUnit(session);
-  const known = conversationAtStop(workspace, payload, snapshot, unit);
+  const known = await conversationAtStop(workspace, payload, snapshot, unit);
   // With no prompt hook, no unit and no commit, nothing says what the tree was before.
   const start = known.start ?? unit?.base?.tree ?? (known.head && known.base.tree);
   if (snapshot.tree === start) return endIdleTurn(session, payload, known, start);

@@ -32,7 +32,11 @@ const USUAL_IGNORED_OUTPUT = /(?:^|\/)(?:coverage|htmlcov)\/|\.log$/;
  * Starts to watch the workspace, and gives the way to ask what has changed. Nothing says who wrote a file, so
  * one counts as a check's output only when it is written during two passes in a row.
  */
-export function watchDrift(workspace: Workspace, checks: readonly Check[], before: DiskState): () => Drift {
+export function watchDrift(
+  workspace: Workspace,
+  checks: readonly Check[],
+  before: DiskState,
+): () => Promise<Drift> {
   const { root } = workspace;
   const { stamps, lastWritten, regenerated } = readOutputs(workspace);
   const findAltered = watchContents(root, regenerated, (path) => !isTestFile(path));
@@ -44,14 +48,16 @@ export function watchDrift(workspace: Workspace, checks: readonly Check[], befor
   const isExpected = (path: string): boolean =>
     patterns.has(outputPattern(path)) || WELL_KNOWN_OUTPUT.test(path) || isReport(path);
 
-  return () => {
+  return async () => {
     const altered = findAltered();
-    const seen = readDiskState(workspace, before.outside);
+    const seen = await readDiskState(workspace, before.outside);
     const changed = changesBetween(workspace, before.snapshot.tree, seen.snapshot.tree).map(
       ({ path }) => path,
     );
     const isChanged = new Set(changed);
-    const touched = listWrittenSince(workspace, before.snapshot).filter((path) => !isChanged.has(path));
+    const touched = (await listWrittenSince(workspace, before.snapshot)).filter(
+      (path) => !isChanged.has(path),
+    );
 
     const untracked = new Set(seen.snapshot.untracked);
     const mayBeOutput = (path: string): boolean =>
@@ -77,7 +83,7 @@ export function watchDrift(workspace: Workspace, checks: readonly Check[], befor
     const files = inTree.filter((path) => !isSettled(path));
     const leftTheTree = inTree.some((path) => outputs.has(path));
     return {
-      after: leftTheTree ? readDiskState(workspace, before.outside) : seen,
+      after: leftTheTree ? await readDiskState(workspace, before.outside) : seen,
       files,
       isSteady: files.length === 0 && beside.every((path) => outputs.has(path)),
     };
@@ -85,10 +91,10 @@ export function watchDrift(workspace: Workspace, checks: readonly Check[], befor
 }
 
 /** The files of a snapshot's tree that were written, or only touched, after it was taken. */
-function listWrittenSince(workspace: Workspace, { tree, dirty, takenAt }: Snapshot): string[] {
+async function listWrittenSince(workspace: Workspace, { tree, dirty, takenAt }: Snapshot): Promise<string[]> {
   const suspects = wasIndexedSince(workspace, takenAt)
     ? pathsOf(workspace, tree)
-    : [...dirty, ...listTouched(workspace)];
+    : [...dirty, ...(await listTouched(workspace))];
   return [...new Set(suspects)].filter((path) => {
     const entry = entryAt(join(workspace.root, path));
     return entry?.isDirectory() === false && entry.ctimeMs > takenAt + 1 && !isOwnFile(path);

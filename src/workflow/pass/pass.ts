@@ -31,12 +31,12 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
 
   const checks = plan.gates.map(({ check }) => check);
   const outside = [...findNamedPlaces(workspace.root, checks), ...findToolchainPlaces(lab, checks)];
-  let state = readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
+  let state = await readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
   for (let tries = 1; ; tries++) {
     const hearing = hearingFor(session, plan, occasion, lab, state, acceptances);
     const readDrift = watchDrift(workspace, checks, state);
-    const sweep = await runGates(session, plan, occasion, hearing, hashDisk(workspace, state));
-    const drift = sweep.ranAny ? readDrift() : undefined;
+    const sweep = await runGates(session, plan, occasion, hearing, await hashDisk(workspace, state));
+    const drift = sweep.ranAny ? await readDrift() : undefined;
     const unsteady = drift?.files ?? [];
     state = drift?.after ?? state;
     const { snapshot } = state;
@@ -50,7 +50,7 @@ export async function runPass(session: Session, plan: Plan, occasion: Occasion):
 
     if (unsteady.length === 0)
       await offerTestChanges(session, occasion, acceptances, sweep.results(), snapshot.tree);
-    if (drift?.isSteady && snapshot.tree === hearing.tree) sweep.keep(hashDisk(workspace, state));
+    if (drift?.isSteady && snapshot.tree === hearing.tree) sweep.keep(await hashDisk(workspace, state));
     const gates = sweep
       .results()
       .map((result) => (unsteady.length > 0 ? driftError(result, unsteady) : result));

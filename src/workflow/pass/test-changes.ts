@@ -35,17 +35,17 @@ export class Acceptances {
 }
 
 /** Shows the tests that no longer hold, beside the edits to them. */
-export function showTestChanges(
+export async function showTestChanges(
   { workspace, emit, mask }: Session,
   losses: readonly Loss[],
   tree: string,
-): void {
+): Promise<void> {
   for (const since of new Set(losses.map((loss) => loss.since))) {
     const group = losses.filter((loss) => loss.since === since);
     const edits = [...new Set(group.flatMap((loss) => loss.edits))];
     const { files, patch } =
       edits.length > 0
-        ? diffOf(workspace, ...inlineChangedSubmodules(workspace, since, tree), edits)
+        ? await diffOf(workspace, ...(await inlineChangedSubmodules(workspace, since, tree)), edits)
         : { files: [], patch: '' };
     emit({ kind: 'test-changes', losses: group, diff: { files, patch: mask(patch) } });
   }
@@ -61,7 +61,7 @@ export async function offerTestChanges(
 ): Promise<void> {
   const losses = gates.flatMap(({ weakened }) => weakened);
   if (losses.length === 0 || kind === 'trial') return;
-  showTestChanges(session, losses, tree);
+  await showTestChanges(session, losses, tree);
   const id = unit?.id ?? ADOPTED_ID;
   const person = kind === 'verify' ? personToAsk(session) : undefined;
   const byFlag = session.options.acceptTestChanges;

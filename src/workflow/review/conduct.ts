@@ -79,7 +79,7 @@ async function consult(docket: Docket, { reviewer, isDirected = false }: Conduct
     if (halt) return;
   }
   await askVerifier(docket, reviewer, isDirected);
-  if (docket.due.kind === 'nothing') requireSameTree(docket);
+  if (docket.due.kind === 'nothing') await requireSameTree(docket);
 }
 
 async function offerToResume(docket: Docket): Promise<void> {
@@ -94,8 +94,10 @@ async function offerToResume(docket: Docket): Promise<void> {
 }
 
 /** A review takes minutes, and clears only the tree that it read. */
-function requireSameTree({ session: { workspace }, tree }: Docket): void {
-  const changed = changesBetween(workspace, tree, takeSnapshot(workspace).tree).map(({ path }) => path);
+async function requireSameTree({ session: { workspace }, tree }: Docket): Promise<void> {
+  const changed = changesBetween(workspace, tree, (await takeSnapshot(workspace)).tree).map(
+    ({ path }) => path,
+  );
   if (changed.length > 0)
     throw new Fault(
       `the tree changed during its review (${listSome(changed)})`,

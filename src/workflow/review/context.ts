@@ -12,19 +12,28 @@ import type { Docket } from './docket.ts';
 const LONGEST = { patch: 100_000, fileList: 20_000 };
 
 /** All that a reviewer is told. It is read from the step and the trees: none of it is the builder's. */
-export function reviewContext(docket: Docket): string[] {
-  return [prompt('reviewer'), planOf(docket), changeOf(docket)];
+export async function reviewContext(docket: Docket): Promise<string[]> {
+  return [prompt('reviewer'), planOf(docket), await changeOf(docket)];
 }
 
 /** From the base to the tree, less the files of held-out oracles. */
-export function reviewedChange({ session: { workspace, mask }, config, review, tree }: Docket): Diff {
+export async function reviewedChange({
+  session: { workspace, mask },
+  config,
+  review,
+  tree,
+}: Docket): Promise<Diff> {
   const hidden = heldOutPaths(workspace.root, checksOf(config));
-  const visiblePart = (whole: string): string => {
+  const visiblePart = async (whole: string): Promise<string> => {
     const heldOut = hidden.length === 0 ? [] : [...entriesOf(workspace, whole, hidden).keys()];
     const removals = heldOut.map((path) => [path, undefined] as const);
     return editTree(workspace, whole, removals);
   };
-  const { files, patch } = diffOf(workspace, visiblePart(review.base.tree), visiblePart(tree));
+  const { files, patch } = await diffOf(
+    workspace,
+    await visiblePart(review.base.tree),
+    await visiblePart(tree),
+  );
   return { files, patch: mask(patch) };
 }
 
@@ -38,8 +47,8 @@ function planOf({ session, unit }: Docket): string {
   ].join('\n');
 }
 
-function changeOf(docket: Docket): string {
-  const { files, patch } = reviewedChange(docket);
+async function changeOf(docket: Docket): Promise<string> {
+  const { files, patch } = await reviewedChange(docket);
   const { label } = docket.review.base;
   if (files.length === 0) return `Nothing has changed since ${label}, so judge the tree as it stands.`;
   if (patch.length <= LONGEST.patch) return `The change since ${label}:\n${asData(patch)}`;

@@ -14,11 +14,11 @@ import type { Session } from '../session.ts';
 import { Docket } from './docket.ts';
 
 /** The review of the working tree as it stands, for this unit or for none. */
-export function docketOf(session: Session, found: Unit | undefined): Docket {
+export async function docketOf(session: Session, found: Unit | undefined): Promise<Docket> {
   const { workspace, options, shell } = session;
   const named = found && !isAdopted(found) ? found : undefined;
-  const snapshot = takeSnapshot(workspace);
-  const base = named?.base ?? chooseBase(workspace, snapshot, options.base, shell);
+  const snapshot = await takeSnapshot(workspace);
+  const base = named?.base ?? (await chooseBase(workspace, snapshot, options.base, shell));
   const unit = named ?? unfinishedAdoption(session, base, snapshot);
   const config = judgingConfig(workspace, unit);
   const isBaseAssumed = options.base === undefined;
@@ -26,14 +26,14 @@ export function docketOf(session: Session, found: Unit | undefined): Docket {
 }
 
 /** For a command that adds to a review. A named unit is reviewed in VERIFYING, against its frozen step. */
-export function docketToWrite(session: Session): Docket {
+export async function docketToWrite(session: Session): Promise<Docket> {
   const unit = currentUnit(session);
   if (unit && !isAdopted(unit)) {
     requireLegal('review', unit);
     if (session.options.base !== undefined)
       throw new Refusal(`${unit.id} is reviewed against its own base`, 'leave out --base');
   }
-  const docket = docketOf(session, unit);
+  const docket = await docketOf(session, unit);
   if (unit?.ratification) frozenGates(session.workspace, unit, unit.ratification, docket.config);
   return docket;
 }

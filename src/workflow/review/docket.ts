@@ -8,7 +8,6 @@ import { ADOPTED_ID, isAdopted, standingProposals, type Unit } from '../../model
 import { newRunId } from '../../store/egress.ts';
 import { findingsIn } from '../../store/findings.ts';
 import { reviewsOf, saveReview } from '../../store/reviews.ts';
-import { gitAnswer } from '../../system/git.ts';
 import { changesBetween } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { commandLine } from '../advice.ts';
@@ -43,7 +42,9 @@ export class Docket {
     const unit = subject.unit && !isAdopted(subject.unit) ? subject.unit : undefined;
     const base = unit?.base ?? subject.base;
     const plan = unit?.ratification?.step_hash;
-    const head = unit ? undefined : gitAnswer(workspace.git, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+    const head = unit
+      ? undefined
+      : workspace.git.lookUp(['rev-parse', '--revs-only', 'HEAD']).toString().trim() || undefined;
     const id = unit?.id ?? ADOPTED_ID;
 
     // The oldest that fits, so that a later one never stands in for a review with rejects.

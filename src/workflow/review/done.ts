@@ -23,7 +23,7 @@ export async function done(
   produced: number | undefined,
 ): Promise<ReviewStep> {
   const claim = { step: stepNamed(name), produced };
-  const docket = docketToWrite(session);
+  const docket = await docketToWrite(session);
   requireSteps(docket);
   const unmet = unmetBy(claim, roundOf(docket), docket.findings, docket.tree);
   if (unmet) throw refusalOf(docket, claim, unmet);

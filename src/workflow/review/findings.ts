@@ -16,17 +16,21 @@ import { requireSteps, stepNamed } from './done.ts';
 import { raise, roundOf } from './round.ts';
 
 /** Of the review that is under way, or else of the last one. */
-export function listFindings(session: Session): Standing {
+export async function listFindings(session: Session): Promise<Standing> {
   const { home, branch } = session.workspace;
-  const docket = docketOf(session, currentUnit(session));
+  const docket = await docketOf(session, currentUnit(session));
   const last = docket.isUnderWay ? undefined : reviewsOf(home, branch, docket.review.unit).at(-1);
   return last ? { ...docket.standing, review: last, findings: findingsIn(home, last) } : docket.standing;
 }
 
 /** Under the step that the review has reached. `named` is the step that the caller takes that to be. */
-export function addFinding(session: Session, remark: Remark, named: string | undefined): Finding {
+export async function addFinding(
+  session: Session,
+  remark: Remark,
+  named: string | undefined,
+): Promise<Finding> {
   const expected = named === undefined ? undefined : stepNamed(named);
-  const docket = docketToWrite(session);
+  const docket = await docketToWrite(session);
   requireSteps(docket);
   const step = stepReached(roundOf(docket));
   if (!step || (expected ?? step) !== step) {
@@ -39,12 +43,12 @@ export function addFinding(session: Session, remark: Remark, named: string | und
 }
 
 /** A fix must show in the tree. A dismissal has its reason, which the report shows. */
-export function resolveFinding(
+export async function resolveFinding(
   session: Session,
   id: string,
   { status, reason }: Pick<Resolution, 'status' | 'reason'>,
-): Finding {
-  const docket = docketToWrite(session);
+): Promise<Finding> {
+  const docket = await docketToWrite(session);
   const { review, tree } = docket;
   const finding = findingCalled(docket, id);
   const before = statusOf(finding, tree);

@@ -19,7 +19,7 @@ export interface Direction {
 
 /** Reviews a green tree, and changes neither it nor the unit's state. With `review: off`, the verifier alone. */
 export async function review(session: Session, direction: Direction = {}): Promise<Result | Judgement> {
-  const docket = docketToWrite(session);
+  const docket = await docketToWrite(session);
   if (direction.override !== undefined) return override(docket, direction.override);
 
   const isDirected = direction.again === true;

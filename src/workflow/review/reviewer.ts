@@ -60,7 +60,7 @@ async function call(docket: Docket, provider: Provider, question: Question): Pro
       scenario,
       task,
       tree,
-      context: [`Task: ${task}`, ...reviewContext(docket), text],
+      context: [`Task: ${task}`, ...(await reviewContext(docket)), text],
     });
   } finally {
     // A call that the budget refused has no record, and one that failed may still have used tokens.

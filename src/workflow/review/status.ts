@@ -10,11 +10,14 @@ import type { Docket } from './docket.ts';
 import { reviewerName } from './reviewer.ts';
 
 /** Where the review stands if one is under way, and the command that resumes it if that is what comes next. */
-export function reviewStatus(session: Session, unit: Unit | undefined): { review?: Standing; next?: string } {
+export async function reviewStatus(
+  session: Session,
+  unit: Unit | undefined,
+): Promise<{ review?: Standing; next?: string }> {
   const { home, branch } = session.workspace;
   if (reviewsOf(home, branch, unit?.id ?? ADOPTED_ID).length === 0) return {};
   try {
-    const docket = docketOf(session, unit);
+    const docket = await docketOf(session, unit);
     if (!docket.isWorthShowing) return {};
     return { review: docket.standing, next: resumption(docket) };
   } catch (error) {

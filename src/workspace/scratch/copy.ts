@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { copyVerbatim } from '../../system/copy.ts';
 import { listFolder, makeFolder, readText, remove } from '../../system/files.ts';
-import { type Git, GitError, gitRecords, runGit } from '../../system/git.ts';
+import { Git, GitError } from '../../system/git.ts';
 import { tryLock } from '../../system/lock.ts';
 import { blockerAbove } from '../disk.ts';
 import { restoreLargeFiles } from '../large-files.ts';
@@ -52,46 +52,53 @@ export async function withCopy<T>(
     const lock = tryLock(`${slot}.lock`, user);
     if ('holder' in lock) continue;
     try {
-      return await use(freshCopy(workspace, slot, tree));
+      return await use(await freshCopy(workspace, slot, tree));
     } finally {
       lock.release();
     }
   }
 }
 
-function freshCopy(workspace: Workspace, slot: string, tree: string): PrivateCopy {
+async function freshCopy(workspace: Workspace, slot: string, tree: string): Promise<PrivateCopy> {
   const around = join(slot, 'around');
   const root = join(around, basename(workspace.root) || 'root');
   const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(slot, 'index') };
-  const git: Git = (args, options) => workspace.git(args, { ...options, cwd: root, env });
+  const git = workspace.git.with({ cwd: root, env, settings: ['core.fsmonitor=false'] });
   const copy = { root, around, slot, git };
   const ignored = ignoredIn(workspace);
-  const packages = findPackageFolders(workspace, ignored).filter((path) => !entryIn(workspace, tree, path));
-  const prepare = (): void => {
-    checkOut(workspace, copy, tree, packages);
-    makeRepository(workspace, copy, tree);
+  const packages = (await findPackageFolders(workspace, ignored)).filter(
+    (path) => !entryIn(workspace, tree, path),
+  );
+  const prepare = async (): Promise<void> => {
+    await checkOut(workspace, copy, tree, packages);
+    await makeRepository(workspace, copy, tree);
   };
   try {
-    prepare();
+    await prepare();
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // A crash, or a cleaner of temporary files, may have left the kept folder in any state.
     remove(slot);
-    prepare();
+    await prepare();
   }
   const hasRoom = (path: string): boolean => !blockerAbove(root, path);
   for (const path of ownFilesIn(workspace.root).filter(hasRoom))
-    copyVerbatim(join(workspace.root, path), join(root, path));
-  const submodules = copySubmodules(workspace, copy, tree);
-  restoreLargeFiles(workspace, copy);
+    await copyVerbatim(join(workspace.root, path), join(root, path));
+  const submodules = await copySubmodules(workspace, copy, tree);
+  await restoreLargeFiles(workspace, copy);
 
   const relocation = new Relocation(workspace, copy);
-  const disarmed = disarmLinks(copy, relocation, new Set(packages));
-  for (const path of packages.filter(hasRoom)) relocation.bring(join(workspace.root, path));
+  const disarmed = await disarmLinks(copy, relocation, new Set(packages));
+  for (const path of packages.filter(hasRoom)) await relocation.bring(join(workspace.root, path));
   return { ...copy, submodules, ignored, relocation, disarmed };
 }
 
-function checkOut(workspace: Workspace, copy: Copy, tree: string, kept: readonly string[]): void {
+async function checkOut(
+  workspace: Workspace,
+  copy: Copy,
+  tree: string,
+  kept: readonly string[],
+): Promise<void> {
   const { root, around, slot, git } = copy;
   const strays = listFolder(around).filter((entry) => entry.name !== basename(root) || !entry.isDirectory());
   for (const { name } of strays) remove(join(around, name));
@@ -103,45 +110,41 @@ function checkOut(workspace: Workspace, copy: Copy, tree: string, kept: readonly
   if (patterns !== (readText(record) ?? '')) remove(join(slot, 'index'));
   writeFileSync(record, patterns);
 
-  const settings = ['-c', 'core.fsmonitor=false', '-c', 'index.sparse=false'];
-  const plainGit: Git = (args, options) => git([...settings, ...args], options);
-  plainGit(['read-tree', '--reset', '-u', tree]);
-  if (patterns) matchSparseCheckout(workspace.root, root, plainGit);
+  await git.run(['read-tree', '--reset', '-u', tree]);
+  if (patterns) await matchSparseCheckout(workspace.root, root, git);
   const exclusions = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
-  plainGit(['clean', '-ffdxq', ...exclusions]);
+  await git.run(['clean', '-ffdxq', ...exclusions]);
 }
 
 /** Outside the patterns, the copy has just the files that the workspace has all the same. */
-function matchSparseCheckout(workspace: string, root: string, git: Git): void {
+async function matchSparseCheckout(workspace: string, root: string, git: Git): Promise<void> {
   const { skipped } = readSkipped(git);
   for (const path of findOnDisk(root, skipped)) if (!blockerAbove(root, path)) remove(join(root, path));
   const input = findOnDisk(workspace, skipped).join('\0');
   if (!input) return;
-  git(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
-  git(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
+  await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
+  await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
 }
 
-function disarmLinks(
+async function disarmLinks(
   { root, git }: Copy,
   relocation: Relocation,
   packages: Set<string>,
-): Map<string, string> {
+): Promise<Map<string, string>> {
   const disarmed = new Map<string, string>();
-  function visit(folder: string): void {
+  async function visit(folder: string): Promise<void> {
     for (const entry of listFolder(join(root, folder))) {
       const path = join(folder, entry.name);
       if (path === '.git' || packages.has(path)) continue;
-      if (entry.isDirectory()) visit(path);
-      const text = entry.isSymbolicLink() ? relocation.relink(path) : undefined;
+      if (entry.isDirectory()) await visit(path);
+      const text = entry.isSymbolicLink() ? await relocation.relink(path) : undefined;
       if (text !== undefined) disarmed.set(path, text);
     }
   }
-  visit('');
+  await visit('');
   if (disarmed.size === 0) return disarmed;
   // Or `git stash` in the copy would put the old links back.
-  const input = gitRecords(git, ['ls-files', '-z'])
-    .filter((path) => disarmed.has(path))
-    .join('\0');
-  runGit(['update-index', '--skip-worktree', '-z', '--stdin'], { cwd: root, input });
+  const input = (await git.records(['ls-files', '-z'])).filter((path) => disarmed.has(path)).join('\0');
+  await new Git().run(['update-index', '--skip-worktree', '-z', '--stdin'], { cwd: root, input });
   return disarmed;
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { mapInTurn } from '../../model/async.ts';
 import { isUnder } from '../../model/workspace-path.ts';
 import { entryAt, filesUnder, stampOf } from '../../system/files.ts';
 import type { Environment } from '../../system/process.ts';
@@ -27,14 +28,17 @@ export function withCheckCopy<T>(
   use: (copy: CheckCopy) => Promise<T>,
   variables: { toolchain: Environment; project: Environment } = { toolchain: {}, project: {} },
 ): Promise<T> {
-  return withCopy(workspace, 'check', tree, (copy) => {
+  return withCopy(workspace, 'check', tree, async (copy) => {
     const { relocation, submodules } = copy;
-    const project = Object.entries(variables.project).map(([name, value]) => [
+    const project = await mapInTurn(Object.entries(variables.project), async ([name, value]) => [
       name,
-      relocation.rewrite(value),
+      await relocation.rewrite(value),
     ]);
-    const env = { ...relocation.rewriteSearchPaths(variables.toolchain), ...Object.fromEntries(project) };
-    const built = carryIgnored(workspace, copy, staysBehind)
+    const env = {
+      ...(await relocation.rewriteSearchPaths(variables.toolchain)),
+      ...Object.fromEntries(project),
+    };
+    const built = (await carryIgnored(workspace, copy, staysBehind))
       .filter((path) => BUILT_CODE.test(path))
       .map((path) => ({ path, stamp: stampOf(join(copy.root, path)) }));
     const modified = (path: string): number => entryAt(join(workspace.root, path))?.mtimeMs ?? 0;
@@ -54,24 +58,25 @@ export function withCheckCopy<T>(
 }
 
 /** Gives the files that came along. */
-function carryIgnored(
+async function carryIgnored(
   { root }: Workspace,
   copy: PrivateCopy,
   staysBehind: (path: string) => boolean,
-): string[] {
+): Promise<string[]> {
   const carried: string[] = [];
-  function carry(path: string): void {
+  async function carry(path: string): Promise<void> {
     if (staysBehind(path) || blockerAbove(copy.root, path) || entryAt(join(copy.root, path))) return;
-    copy.relocation.bring(join(root, path));
+    await copy.relocation.bring(join(root, path));
     const stats = entryAt(join(copy.root, path));
     if (stats) carried.push(...(stats.isDirectory() ? filesUnder(copy.root, path) : [path]));
   }
-  for (const { path, kind } of copy.ignored) if (kind === 'other') carry(path);
+  for (const { path, kind } of copy.ignored) if (kind === 'other') await carry(path);
   // Caches stay behind, but for a file or a cloned project that a setting or a link names.
   const caches = copy.ignored.filter(({ kind }) => kind === 'cache');
   for (const path of copy.relocation.reached) {
     const isCached = caches.some((cache) => isUnder(cache.path, path));
-    if (isCached && (entryAt(join(root, path))?.isFile() || entryAt(join(root, path, '.git')))) carry(path);
+    if (isCached && (entryAt(join(root, path))?.isFile() || entryAt(join(root, path, '.git'))))
+      await carry(path);
   }
   return carried;
 }

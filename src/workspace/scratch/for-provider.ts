@@ -13,13 +13,13 @@ export interface ProviderCopy extends PrivateCopy {
   visibleTree: string;
   files: string[];
   /** A program's variables, with the copy's packages on PATH in place of the person's. */
-  environment(env: Environment): Environment;
+  environment(env: Environment): Promise<Environment>;
   /** What has been written outside the copy's files. */
   trespasses(): string[];
 }
 
 /** A copy of the working tree with no ignored file but its packages, and no link that leads out of it. */
-export function withProviderCopy<T>(
+export async function withProviderCopy<T>(
   workspace: Workspace,
   tree: string,
   hidden: readonly string[],
@@ -28,14 +28,14 @@ export function withProviderCopy<T>(
   const { root } = workspace;
   const heldOut = hidden.length === 0 ? [] : [...entriesOf(workspace, tree, hidden).keys()];
   const removals = heldOut.map((path) => [path, undefined] as const);
-  const visibleTree = editTree(workspace, tree, removals);
+  const visibleTree = await editTree(workspace, tree, removals);
 
   return withCopy(workspace, 'provider', visibleTree, (copy) => {
     const files = [...entriesOf(workspace, visibleTree)].flatMap(([path, { mode }]) =>
       (mode === MODES.file || mode === MODES.executable) && entryAt(join(copy.root, path)) ? path : [],
     );
     for (const path of files) matchBytes(join(root, path), join(copy.root, path));
-    const environment = (env: Environment): Environment => copy.relocation.rewriteSearchPaths(env);
+    const environment = (env: Environment): Promise<Environment> => copy.relocation.rewriteSearchPaths(env);
     return use({ ...copy, tree, visibleTree, files, environment, trespasses: watchFence(copy) });
   });
 }

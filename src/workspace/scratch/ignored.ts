@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from 'node:path';
 import { isHomeFile } from '../../store/home.ts';
 import { entryAt, isWithin } from '../../system/files.ts';
-import { gitRecords } from '../../system/git.ts';
+import { recordsOf } from '../../system/git.ts';
 import type { Workspace } from '../workspace.ts';
 import { findVirtualenv, resolveLinks } from './places.ts';
 
@@ -16,7 +16,9 @@ const CACHE_NAME =
 /** What the workspace holds that its trees do not. A folder that is ignored whole is listed once. */
 export function ignoredIn({ root, home, git }: Workspace): Ignored[] {
   const unjudged = ['--exclude-standard', '--exclude=node_modules', '--exclude=.venv'];
-  const paths = gitRecords(git, ['ls-files', '-z', '--others', '--ignored', '--directory', ...unjudged]);
+  const paths = recordsOf(
+    git.lookUp(['ls-files', '-z', '--others', '--ignored', '--directory', ...unjudged]),
+  );
   // Git also lists a folder that merely holds nothing but ignored things, just before those things.
   return paths
     .filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)))
@@ -26,9 +28,12 @@ export function ignoredIn({ root, home, git }: Workspace): Ignored[] {
 }
 
 /** The workspace's `node_modules` and virtualenvs, ignored or not, and the ignored folders that they link to. */
-export function findPackageFolders({ root, git }: Workspace, ignored: readonly Ignored[]): string[] {
+export async function findPackageFolders(
+  { root, git }: Workspace,
+  ignored: readonly Ignored[],
+): Promise<string[]> {
   const flags = ['-z', '--others', '--exclude-standard', '--exclude=node_modules', '--exclude=.venv'];
-  const marks = gitRecords(git, ['ls-files', ...flags, ':(glob)*/**/pyvenv.cfg'], {
+  const marks = await git.records(['ls-files', ...flags, ':(glob)*/**/pyvenv.cfg'], {
     env: { GIT_LITERAL_PATHSPECS: '0' },
   });
   const folders = ignored.flatMap(({ path, kind }) => {

@@ -10,8 +10,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tolerating } from '../../system/errors.ts';
 import { entryAt, listFolder, makeFolder, readText, remove, replaceFile } from '../../system/files.ts';
+import { stopwatch } from '../../system/stopwatch.ts';
+
+/** Small files are copied fastest by blocking calls, so those are made in slices that hold up no other gate. */
+const SLICE_MS = 20;
 
 /** How a mirror differs from its original. Each is asked with the original's path. */
 export interface MirrorRules {
@@ -27,9 +32,10 @@ export interface MirrorRules {
  * Makes `to` a copy of the file or folder `from`. With a `record`, a file that neither side has touched since
  * the last time is not copied again. Change times tell, since no tool can put them back.
  */
-export function mirror(from: string, to: string, rules: MirrorRules, record?: string): void {
+export async function mirror(from: string, to: string, rules: MirrorRules, record?: string): Promise<void> {
   const before = new Set(record === undefined ? [] : readText(record)?.split('\n'));
   const after: string[] = [];
+  const pending: [string, string][] = [[from, to]];
 
   function visit(original: string, copied: string): void {
     const stats = entryAt(original);
@@ -56,16 +62,18 @@ export function mirror(from: string, to: string, rules: MirrorRules, record?: st
     const all = listFolder(original).map(({ name }) => name);
     const names = new Set(all.filter((name) => !rules.leavesOut(join(original, name))));
     for (const { name } of listFolder(copied)) if (!names.has(name)) remove(join(copied, name));
-    for (const name of names) tryVisit(join(original, name), join(copied, name));
-  }
-
-  function tryVisit(original: string, copied: string): void {
-    if (!tolerating(['EACCES', 'EPERM', 'ENOENT'], () => visit(original, copied) ?? true))
-      rules.onUnreadable();
+    for (const name of names) pending.push([join(original, name), join(copied, name)]);
   }
 
   makeFolder(dirname(to));
-  tryVisit(from, to);
+  let elapsed = stopwatch();
+  for (const [original, copied] of pending) {
+    if (!tolerating(['EACCES', 'EPERM', 'ENOENT'], () => visit(original, copied) ?? true))
+      rules.onUnreadable();
+    if (elapsed() < SLICE_MS) continue;
+    await nextTurn();
+    elapsed = stopwatch();
+  }
   if (record) replaceFile(record, after.join('\n'));
 }
 

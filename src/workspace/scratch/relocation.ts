@@ -58,31 +58,31 @@ export class Relocation {
   }
 
   /** Brings a file or folder that is in no tree, unless it is too large. */
-  bring(path: string): void {
+  async bring(path: string): Promise<void> {
     this.request(path);
-    this.copyRequested();
+    await this.copyRequested();
   }
 
   /** Points a link that the copy has already at the copy's things. Gives its new text, if it needed one. */
-  relink(path: string): string | undefined {
+  async relink(path: string): Promise<string | undefined> {
     const link = join(this.copy.root, path);
     const text = readlinkSync(link);
     const moved = this.moveLink(join(this.root, path), text, link, this.root);
-    this.copyRequested();
+    await this.copyRequested();
     if (moved === text) return undefined;
     replaceWithLink(link, moved);
     return moved;
   }
 
   /** A text, such as a variable's value, with the person's paths moved. */
-  rewrite(text: string): string {
+  async rewrite(text: string): Promise<string> {
     const moved = this.moveText(text);
-    this.copyRequested();
+    await this.copyRequested();
     return moved;
   }
 
   /** In PATH and its like only the workspace and virtualenvs move, since the rest are toolchains. */
-  rewriteSearchPaths(env: Environment): Environment {
+  async rewriteSearchPaths(env: Environment): Promise<Environment> {
     const moves = (folder: string): boolean =>
       isWithin(this.root, folder) || findVirtualenv(folder) !== undefined;
     const moveEntry = (entry: string): string =>
@@ -91,7 +91,7 @@ export class Relocation {
       name,
       SEARCH_PATHS.includes(name) ? value.split(delimiter).map(moveEntry).join(delimiter) : value,
     ]);
-    this.copyRequested();
+    await this.copyRequested();
     return Object.fromEntries(moved);
   }
 
@@ -157,7 +157,7 @@ export class Relocation {
   }
 
   /** One at a time, so that no folder is written while another that holds it is. */
-  private copyRequested(): void {
+  private async copyRequested(): Promise<void> {
     for (let path = this.queue.shift(); path !== undefined; path = this.queue.shift()) {
       const place = this.placeFor(path);
       const stats = tolerating(UNREACHABLE, () => entryAt(path));
@@ -166,7 +166,7 @@ export class Relocation {
       if (!isCommonFolder(path) && (isPackages || this.fits(path))) {
         const isKept = isPackages || (stats.isDirectory() && !isWithin(this.root, path));
         const record = isKept ? join(this.copy.slot, 'mirrors', digestOf(path)) : undefined;
-        mirror(path, place, this.rulesFor(path), record);
+        await mirror(path, place, this.rulesFor(path), record);
       } else {
         this.isWhole = false;
         if (!isWithin(this.root, path)) makeFolder(stats.isDirectory() ? place : dirname(place));

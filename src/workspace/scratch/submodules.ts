@@ -6,14 +6,14 @@ import type { Workspace } from '../workspace.ts';
 import type { Copy } from './copy.ts';
 
 /** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */
-export function copySubmodules(workspace: Workspace, copy: Copy, tree: string): string[] {
+export async function copySubmodules(workspace: Workspace, copy: Copy, tree: string): Promise<string[]> {
   const paths = submodulesOf(workspace, tree);
   for (const path of paths) {
     const copied = join(copy.root, path);
     remove(copied);
     makeFolder(copied);
     for (const { name } of listFolder(join(workspace.root, path))) {
-      if (name !== '.git') copyVerbatim(join(workspace.root, path, name), join(copied, name));
+      if (name !== '.git') await copyVerbatim(join(workspace.root, path, name), join(copied, name));
     }
     // Each `.git` file of a nested submodule points into the user's repository.
     for (const file of [...filesUnder(copied)]) if (basename(file) === '.git') remove(join(copied, file));

@@ -53,11 +53,11 @@ export function recording(job: Job): Environment {
   };
 }
 
-export function recordedReport(job: Job, runner: string): Report {
+export async function recordedReport(job: Job, runner: string): Promise<Report> {
   // What follows the last line end is empty, or was torn by the end of the process.
   const lines = (readReport(eventsPath(job)) ?? '').split('\n').slice(0, -1);
   const events = lines.map((line) => eventSchema.parse(JSON.parse(line)));
-  requireFreshExtensions(
+  await requireFreshExtensions(
     job,
     eventsNamed('extensions', events).flatMap(({ paths }) => paths),
   );
