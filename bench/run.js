@@ -1,4 +1,4 @@
-// Measures what b3ubot costs beyond the checks themselves. docs/speed.md has the method and the figures.
+// Measures what b3ubot costs beyond the checks themselves. bench/README.md has the method and the figures.
 import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-// Two folders deep, like src/system/assets.ts, so that both find the package's root alike.
+// Two folders deep, like src/os/assets.ts, so that both find the package's root alike.
 const FOLDER = 'dist/cli';
 
 /** What libraries load for features that b3ubot does not use, at a cost of milliseconds to every start. */

@@ -1,4 +1,4 @@
-// Judges each commit of a range against its parent, and counts the verdicts. See docs/false-alarms.md.
+// Judges each commit of a range against its parent, and counts the verdicts. See bench/README.md.
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 

@@ -1,4 +1,4 @@
-// What every reporter here writes, one JSON value a line. src/checks/runners/javascript/results.ts reads it.
+// What every reporter here writes, one JSON value a line. src/ecosystems/javascript/results.ts reads it.
 const { appendFileSync } = require('node:fs');
 const { relative } = require('node:path');
 const { stripVTControlCharacters } = require('node:util');

@@ -1,11 +1,11 @@
-import { judgementJson, resultJson } from '../ui/json.ts';
-import { judgementText, resultText } from '../ui/terminal/endings.ts';
-import { isGitHubJob, withoutJobCommands } from '../ui/terminal/job-log.ts';
-import type { Judgement, Result } from '../workflow/result.ts';
-import type { Session } from '../workflow/session.ts';
+import type { Session } from '../session/session.ts';
+import type { Result, VerifyResult } from '../units/result.ts';
 import type { Answer } from './command.ts';
+import { judgementJson, resultJson } from './json.ts';
+import { judgementText, resultText } from './terminal/endings.ts';
+import { isGitHubJob, withoutJobCommands } from './terminal/job-log.ts';
 
-export function answerOf(result: Result | Judgement): Answer {
+export function answerOf(result: Result | VerifyResult): Answer {
   const { outcome } = result;
   return 'passes' in result
     ? { outcome, json: judgementJson(result), text: (style) => judgementText(style, result) }
@@ -13,13 +13,13 @@ export function answerOf(result: Result | Judgement): Answer {
 }
 
 /** For a command that runs the gates. One part of a matrix leaves the telling to `report --merge`. */
-export async function judgedAnswer(session: Session, result: Result | Judgement): Promise<Answer> {
+export async function judgedAnswer(session: Session, result: Result | VerifyResult): Promise<Answer> {
   const { shell, options } = session;
   const answer = answerOf(result);
   if (!isGitHubJob(shell)) return answer;
   const isPart = options.gate !== undefined && 'json' in options;
   if ('passes' in result && !isPart) {
-    const { evidenceOfJudgement } = await import('../workflow/report.ts');
+    const { evidenceOfJudgement } = await import('../reports/report.ts');
     (await import('./github.ts')).tellGitHub(shell, await evidenceOfJudgement(session, result));
   }
   return { ...answer, text: (style) => withoutJobCommands(answer.text(style)) };

@@ -1,9 +1,9 @@
 import { type Argument, Command } from 'commander';
-import type { Outcome } from '../model/verdict.ts';
-import type { Style } from '../ui/terminal/style.ts';
-import type { Options } from '../workflow/ports.ts';
-import type { Session } from '../workflow/session.ts';
+import type { Outcome } from '../core/verdict.ts';
+import type { Options } from '../session/events.ts';
+import type { Session } from '../session/session.ts';
 import { FLAGS, type FlagName } from './flags.ts';
+import type { Style } from './terminal/style.ts';
 
 /** How a command ended, for a program and for a person. */
 export interface Answer {

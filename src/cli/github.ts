@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
-import type { Evidence } from '../model/evidence/evidence.ts';
-import { annotationsOf } from '../ui/report/annotations.ts';
-import { markdownReport } from '../ui/report/markdown.ts';
+import { annotationsOf } from '../reports/annotations.ts';
+import { markdownReport } from '../reports/markdown.ts';
+import type { Evidence } from '../units/evidence/evidence.ts';
 
 /** In a job of GitHub Actions: the report as its summary, and each failure on its line. */
 export function tellGitHub({ GITHUB_STEP_SUMMARY }: NodeJS.ProcessEnv, evidence: Evidence): void {

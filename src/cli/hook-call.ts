@@ -1,13 +1,12 @@
 import { resolve } from 'node:path';
-import { HOOK_AGENTS, type Hook, type HookAgent } from '../model/hooks/agents.ts';
-import { parsePayload, unusable } from '../model/hooks/payload.ts';
-import { ALLOW, type Reply } from '../model/hooks/reply.ts';
-import { LIMITS, sizeText } from '../model/limits.ts';
-import { Refusal } from '../model/problem.ts';
-import { visible } from '../model/visible.ts';
-import { readInput, writeOutput } from '../system/standard-streams.ts';
-import { replyJson } from '../ui/hooks/wire.ts';
-import type { HookCall } from '../workflow/hooks/call.ts';
+import { UsageError } from '../core/errors.ts';
+import { LIMITS, sizeText } from '../core/limits.ts';
+import { visible } from '../core/text.ts';
+import { HOOK_AGENTS, type Hook, type HookAgent } from '../hooks/agents.ts';
+import type { HookCall } from '../hooks/call.ts';
+import { parsePayload, unusable } from '../hooks/payload.ts';
+import { ALLOW, type Reply, replyJson } from '../hooks/reply.ts';
+import { readInput, writeOutput } from '../os/standard-streams.ts';
 
 /** As they were typed: a usage error would exit 2, which tells an agent that it may not stop. */
 export interface HookFlags {
@@ -31,14 +30,14 @@ export async function answerHook(hook: Hook, flags: HookFlags): Promise<void> {
     const text = payloadText();
     if (!shell.B3UBOT_PROVIDER_RUN) {
       if (!agent)
-        throw new Refusal(`--agent must be one of ${HOOK_AGENTS.join(', ')}`, 'b3ubot hook install AGENT');
+        throw new UsageError(`--agent must be one of ${HOOK_AGENTS.join(', ')}`, 'b3ubot hook install AGENT');
       const payload = parsePayload(hook, text);
       if (payload.isFromCursor) reader = 'cursor';
       reply = await replyTo(hook, { agent, payload, shell, cwd: resolve(payload.cwd ?? '.') }, flags);
     }
   } catch (error) {
-    const { problemOf } = await import('./trouble.ts');
-    const { message, next } = problemOf(error);
+    const { toUserFacingError } = await import('./errors.ts');
+    const { message, next } = toUserFacingError(error);
     reply = { kind: 'allow', note: `b3ubot: ${CONSEQUENCE[hook]}: ${message}\nNext: ${next}` };
   }
   // Cursor has no way to show a note at a stop, but it keeps a log of what hooks print.
@@ -48,7 +47,7 @@ export async function answerHook(hook: Hook, flags: HookFlags): Promise<void> {
 }
 
 async function replyTo(hook: Hook, call: HookCall, { deadline }: HookFlags): Promise<Reply> {
-  if (hook === 'pre-tool-use') return (await import('../workflow/hooks/tool-use.ts')).judgeToolUse(call);
+  if (hook === 'pre-tool-use') return (await import('../hooks/tool-use/tool-use.ts')).judgeToolUse(call);
   return (await import('./hook-turn.ts')).replyToTurn(hook, call, deadline);
 }
 

@@ -1,10 +1,10 @@
-import { DEFAULT_DEADLINE_SECONDS } from '../model/hooks/entries.ts';
-import { ALLOW, type Reply } from '../model/hooks/reply.ts';
-import { Fault, Refusal } from '../model/problem.ts';
-import { type HookCall, projectOf } from '../workflow/hooks/call.ts';
-import { holdsOwnHooks } from '../workflow/hooks/installed.ts';
-import { beginTurn } from '../workflow/hooks/pin.ts';
-import { type Session, withSession } from '../workflow/session.ts';
+import { EnvironmentError, UsageError } from '../core/errors.ts';
+import { type HookCall, projectOf } from '../hooks/call.ts';
+import { DEFAULT_DEADLINE_SECONDS } from '../hooks/install/entries.ts';
+import { holdsOwnHooks } from '../hooks/install/installed.ts';
+import { beginTurn } from '../hooks/pin.ts';
+import { ALLOW, type Reply } from '../hooks/reply.ts';
+import { type Session, withSession } from '../session/session.ts';
 import type { HookFlags } from './hook-call.ts';
 import { interruption } from './interruption.ts';
 
@@ -32,8 +32,8 @@ async function replyIn(
     await beginTurn(session.workspace, payload);
     return ALLOW;
   }
-  const { endTurn } = await import('../workflow/hooks/stop.ts');
-  const { turnEndReply } = await import('../ui/hooks/turn-end.ts');
+  const { endTurn } = await import('../hooks/stop.ts');
+  const { turnEndReply } = await import('./terminal/turn-end.ts');
   return turnEndReply(await endTurn(session, payload));
 }
 
@@ -44,9 +44,9 @@ function expiry(
 ): AbortSignal {
   const install = `b3ubot hook install ${agent}`;
   if (!/^[1-9]\d{0,5}$/.test(String(deadline)))
-    throw new Refusal('--deadline must be a whole number of seconds', install);
+    throw new UsageError('--deadline must be a whole number of seconds', install);
   const controller = new AbortController();
-  const late = new Fault(
+  const late = new EnvironmentError(
     `the gates did not end within the hook's deadline of ${deadline} s`,
     `b3ubot check; then name quicker gates under \`hook.gates\` in b3ubot.yaml, or fit the deadline with: ${install}`,
   );

@@ -1,21 +1,21 @@
 import { isatty } from 'node:tty';
-import { Refusal } from '../model/problem.ts';
-import { shellWord } from '../model/text.ts';
-import { entryAt, isWithin } from '../system/files.ts';
-import { GitError } from '../system/git.ts';
-import { showInPager } from '../system/pager.ts';
-import { narrator } from '../ui/terminal/narrator.ts';
-import { personAt } from '../ui/terminal/person.ts';
-import { Screen } from '../ui/terminal/screen.ts';
-import { line } from '../ui/terminal/style.ts';
-import type { Options, Ports } from '../workflow/ports.ts';
-import { exclusively, type Session, withSession } from '../workflow/session.ts';
-import { rememberOwnOutput } from '../workspace/own-output.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { UsageError } from '../core/errors.ts';
+import { shellWord } from '../core/text.ts';
+import { isWithin, readStats } from '../os/files.ts';
+import { GitError } from '../os/git.ts';
+import { showInPager } from '../os/pager.ts';
+import { requireRecentGit } from '../os/requirements.ts';
+import { rememberOwnOutput } from '../repo/outputs.ts';
+import type { Workspace } from '../repo/workspace.ts';
+import type { Options, Ports } from '../session/events.ts';
+import { exclusively, type Session, withSession } from '../session/session.ts';
 import type { Answer } from './command.ts';
 import { interruption, throwIfInterrupted } from './interruption.ts';
 import { deliver } from './output.ts';
-import { requireRecentGit } from './requirements.ts';
+import { narrator } from './terminal/narrator.ts';
+import { createPrompter } from './terminal/prompter.ts';
+import { Screen } from './terminal/screen.ts';
+import { line } from './terminal/style.ts';
 
 type Flags = Options & { json?: boolean };
 
@@ -36,7 +36,7 @@ export async function inSession(
     withSession(words, options, ports, async (session) => {
       ({ workspace } = session);
       // Asking costs a process, so it is done at the first use in a workspace, and after trouble.
-      if (!entryAt(workspace.home.own)) requireRecentGit();
+      if (!readStats(workspace.home.own)) requireRecentGit();
       const answer = await (lockAs ? exclusively(session, lockAs, () => act(session)) : act(session));
       return sayingWhere(answer, session);
     }),
@@ -58,13 +58,13 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
   const stream = options.json ? stderr : stdout;
   const screen = new Screen(stream, shell);
   const signal = interruption();
-  const person = isatty(0) ? personAt(screen, process.stdin, signal) : undefined;
+  const prompter = isatty(0) ? createPrompter(screen, process.stdin, signal) : undefined;
   const page = (text: string): void => void (showInPager(text, shell) || screen.say(text));
-  const canPage = person && stream.isTTY && !options.json && !options.yes;
+  const canPage = prompter && stream.isTTY && !options.json && !options.yes;
   try {
     const answer = await act({
       emit: narrator(screen, canPage ? page : undefined),
-      person,
+      prompter,
       signal,
       typed: process.argv.slice(2),
       shell,
@@ -74,7 +74,8 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
     deliver(answer, options.json === true, screen.style, stream);
   } catch (error) {
     await throwIfInterrupted(signal);
-    if (error instanceof GitError ? error.status !== undefined : error instanceof Refusal) requireRecentGit();
+    if (error instanceof GitError ? error.status !== undefined : error instanceof UsageError)
+      requireRecentGit();
     throw error;
   } finally {
     screen.rest();

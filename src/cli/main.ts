@@ -1,8 +1,8 @@
 import { CommanderError } from 'commander';
-import { HOOKS } from '../model/hooks/agents.ts';
-import { Refusal } from '../model/problem.ts';
+import { UsageError } from '../core/errors.ts';
+import { HOOKS } from '../hooks/agents.ts';
+import { requirePlatform } from '../os/requirements.ts';
 import { createProgram } from './program.ts';
-import { requirePlatform } from './requirements.ts';
 
 async function main(words: readonly string[]): Promise<void> {
   // An agent's hooks do without the streams, which are slow to load.
@@ -17,15 +17,15 @@ async function main(words: readonly string[]): Promise<void> {
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     const name = program.commands.find((command) => command.name() === words[0])?.name();
-    const { reportTrouble } = await import('./trouble.ts');
-    reportTrouble(error instanceof CommanderError ? misuse(error, name) : error, words.includes('--json'));
+    const { reportError } = await import('./errors.ts');
+    reportError(error instanceof CommanderError ? misuse(error, name) : error, words.includes('--json'));
   }
 }
 
-function misuse({ code, message }: CommanderError, command: string | undefined): Refusal {
+function misuse({ code, message }: CommanderError, command: string | undefined): UsageError {
   const cause =
     code === 'commander.help' ? 'a command is missing' : message.replace(/^error: /, '').replace('\n', ' ');
-  return new Refusal(cause, `b3ubot ${command ? `${command} ` : ''}--help`);
+  return new UsageError(cause, `b3ubot ${command ? `${command} ` : ''}--help`);
 }
 
 void main(process.argv.slice(2));

@@ -1,7 +1,7 @@
-import { EXIT_CODES } from '../model/verdict.ts';
-import type { Stream } from '../ui/terminal/screen.ts';
-import type { Style } from '../ui/terminal/style.ts';
+import { EXIT_CODES } from '../core/verdict.ts';
 import type { Answer } from './command.ts';
+import type { Stream } from './terminal/screen.ts';
+import type { Style } from './terminal/style.ts';
 
 /** Sets the exit code and returns, since `process.exit` would drop what a pipe has yet to take. */
 export function deliver(

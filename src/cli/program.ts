@@ -1,29 +1,15 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { accept } from './commands/accept.ts';
-import { audit } from './commands/audit.ts';
-import { check } from './commands/check.ts';
-import { close } from './commands/close.ts';
 import { completion } from './commands/completion.ts';
-import { demo } from './commands/demo.ts';
-import { doctor } from './commands/doctor.ts';
-import { done } from './commands/done.ts';
-import { draft } from './commands/draft.ts';
-import { execute } from './commands/execute.ts';
 import { findings } from './commands/findings.ts';
-import { gates } from './commands/gates.ts';
 import { hook } from './commands/hook.ts';
-import { init } from './commands/init.ts';
 import { ledger } from './commands/ledger.ts';
-import { log } from './commands/log.ts';
-import { next } from './commands/next.ts';
-import { ratify } from './commands/ratify.ts';
+import { audit, log, status } from './commands/records.ts';
 import { report } from './commands/report.ts';
-import { review } from './commands/review.ts';
-import { run } from './commands/run.ts';
-import { status } from './commands/status.ts';
-import { undo } from './commands/undo.ts';
-import { verify } from './commands/verify.ts';
+import { done, next, review } from './commands/review.ts';
+import { demo, doctor, init } from './commands/setup.ts';
+import { close, draft, execute, ratify, run } from './commands/units.ts';
+import { accept, check, gates, undo, verify } from './commands/verify.ts';
 
 const GROUPS: Record<string, Record<string, () => Command>> = {
   'In any repository:': { verify, check, accept, undo, gates, demo },

@@ -1,6 +1,6 @@
-import type { Dag, DagNode } from '../model/dag.ts';
-import { firstLine } from '../model/text.ts';
-import { errorMessage } from '../system/errors.ts';
+import type { Dag, DagNode } from '../core/dag.ts';
+import { errorMessage } from '../core/errors.ts';
+import { firstLine } from '../core/text.ts';
 
 export interface NodeResult<Halt> extends Pick<DagNode, 'verdict' | 'exit_code' | 'detail'> {
   /** Why nothing more may start. */

@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
-import { CONFIG_FILE } from '../model/config.ts';
-import { tolerating } from '../system/errors.ts';
-import { entryAt } from '../system/files.ts';
+import { CONFIG_FILE } from '../core/config/schema.ts';
+import { tolerating } from '../core/errors.ts';
+import { readStats } from '../os/files.ts';
 import { type Kind, settingPath } from './kind.ts';
 import { programReadiness, runProgram } from './program.ts';
 import { showActivity } from './report.ts';
@@ -28,6 +28,6 @@ export const command: Kind = {
 /** A script that is ignored, or lies beside the workspace, is not in the copy: it is run from where it is. */
 function reachable(word: string, workspace: string, copy: string): string {
   const hasFile = (root: string): boolean =>
-    tolerating(['ENAMETOOLONG', 'EACCES'], () => entryAt(resolve(root, word)))?.isDirectory() === false;
+    tolerating(['ENAMETOOLONG', 'EACCES'], () => readStats(resolve(root, word)))?.isDirectory() === false;
   return !isAbsolute(word) && hasFile(workspace) && !hasFile(copy) ? resolve(workspace, word) : word;
 }

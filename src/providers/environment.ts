@@ -1,4 +1,4 @@
-import type { Environment } from '../system/process.ts';
+import type { Environment } from '../os/exec.ts';
 
 /** What any program needs to find itself, its settings and the user's language. */
 const BASICS = [

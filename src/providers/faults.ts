@@ -1,9 +1,9 @@
-import { CONFIG_FILE } from '../model/config.ts';
-import { Fault } from '../model/problem.ts';
+import { CONFIG_FILE } from '../core/config/schema.ts';
+import { EnvironmentError } from '../core/errors.ts';
 import { type Setup, settingPath, timeLimitSeconds } from './kind.ts';
 
-export function timedOut(setup: Setup, lastWords = ''): Fault {
-  return new Fault(
+export function timedOut(setup: Setup, lastWords = ''): EnvironmentError {
+  return new EnvironmentError(
     `The provider ${setup.name} timed out after ${timeLimitSeconds(setup)} s.${lastWords}`,
     `raise ${settingPath(setup, 'timeout')} in ${CONFIG_FILE}, then run this again`,
   );

@@ -1,4 +1,4 @@
-import type { Config, ProviderSettings } from '../model/config.ts';
+import type { Config, ProviderSettings } from '../core/config/schema.ts';
 import type { Provider, Relay } from './provider.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;

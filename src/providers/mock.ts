@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { CONFIG_FILE } from '../model/config.ts';
-import { Fault, Refusal } from '../model/problem.ts';
-import { firstLine, listSome } from '../model/text.ts';
-import { usageSchema } from '../model/usage.ts';
-import { errorMessage } from '../system/errors.ts';
-import { entryAt, readText } from '../system/files.ts';
+import { CONFIG_FILE } from '../core/config/schema.ts';
+import { EnvironmentError, errorMessage, UsageError } from '../core/errors.ts';
+import { firstLine, listSome } from '../core/text.ts';
+import { usageSchema } from '../core/usage.ts';
+import { readStats, readText } from '../os/files.ts';
 import { BadChange } from './editing/confine.ts';
 import { replyOf } from './give-up.ts';
 import { type Kind, type Setup, settingPath } from './kind.ts';
@@ -28,7 +27,7 @@ export const mock: Kind = {
   takes: [],
   readiness(setup) {
     const path = scriptPath(setup);
-    return entryAt(path)
+    return readStats(path)
       ? { usable: true, detail: `scripted replies from ${path}` }
       : { usable: false, detail: `${path} does not exist` };
   },
@@ -46,7 +45,7 @@ export const mock: Kind = {
 function scriptPath(setup: Setup): string {
   const path = setup.settings.mock ?? setup.shell.B3UBOT_MOCK;
   if (path) return resolve(setup.workspace, path);
-  throw new Refusal(
+  throw new UsageError(
     `The provider ${setup.name} has no file of scripted replies.`,
     `name one in $B3UBOT_MOCK, or as ${settingPath(setup, 'mock')} in ${CONFIG_FILE}`,
   );
@@ -57,7 +56,7 @@ async function replay(path: string, request: Request): Promise<Reply> {
   const script = await readScript(path);
   const reply = script[scenario];
   if (!reply) {
-    throw new Fault(
+    throw new EnvironmentError(
       `${path} has no reply for ${scenario}. It has: ${listSome(Object.keys(script), 10) || 'none'}.`,
       `add a reply under "${scenario}:" to that file`,
     );
@@ -72,7 +71,7 @@ async function replay(path: string, request: Request): Promise<Reply> {
     applyChanges(request.folder, [...wholeFiles, ...edits]);
   } catch (error) {
     if (!(error instanceof BadChange)) throw error;
-    throw new Fault(
+    throw new EnvironmentError(
       `The reply for ${scenario} was refused whole: ${error.message}.`,
       `correct it in ${path}`,
     );
@@ -81,8 +80,8 @@ async function replay(path: string, request: Request): Promise<Reply> {
 }
 
 async function readScript(path: string): Promise<Script> {
-  const unreadable = (why: string): Fault =>
-    new Fault(
+  const unreadable = (why: string): EnvironmentError =>
+    new EnvironmentError(
       `The scripted replies in ${path} cannot be read: ${why}`,
       'give each scenario in that file its text, files, edits, give_up or usage',
     );

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { Fault } from '../model/problem.ts';
-import { entryAt } from '../system/files.ts';
-import { readBlocks } from '../system/lines.ts';
-import type { Ending, Environment } from '../system/process.ts';
-import { findProgram } from '../system/programs.ts';
+import { EnvironmentError } from '../core/errors.ts';
+import type { Environment, ProcessEnding } from '../os/exec.ts';
+import { readStats } from '../os/files.ts';
+import { readBlocks } from '../os/lines.ts';
+import { findProgram } from '../os/programs.ts';
 import { providerEnvironment } from './environment.ts';
 import { timedOut } from './faults.ts';
 import { NO_REASON, replyOf } from './give-up.ts';
@@ -31,7 +31,7 @@ export async function runProgram(setup: Setup, request: Request, program: Progra
   const stdout = join(request.tmp, 'stdout');
   const stderr = join(request.tmp, 'stderr');
   const giveUp = join(request.tmp, 'give-up');
-  const ending = await request.spawn({
+  const ending = await request.exec({
     argv: program.argv,
     cwd: request.folder,
     env: {
@@ -48,12 +48,15 @@ export async function runProgram(setup: Setup, request: Request, program: Progra
     onLine: program.onLine,
   });
   if (ending.kind === 'unstarted') {
-    throw new Fault(`The provider ${setup.name} could not start: ${ending.reason}.`, program.install);
+    throw new EnvironmentError(
+      `The provider ${setup.name} could not start: ${ending.reason}.`,
+      program.install,
+    );
   }
 
   const { text, failure } = program.outcome?.() ?? { text: endOf(stdout), failure: undefined };
   // A script that gives up often exits 1 as well.
-  if (ending.kind === 'exited' && entryAt(giveUp)?.isFile()) {
+  if (ending.kind === 'exited' && readStats(giveUp)?.isFile()) {
     return { text, gaveUp: endOf(giveUp).trim() || NO_REASON };
   }
   if (ending.kind === 'exited' && ending.code === 0 && failure === undefined) return replyOf(text);
@@ -67,12 +70,16 @@ export function programReadiness({ shell, workspace }: Setup, name: string): Rea
   return { usable: path !== undefined, detail: path ?? `${name} is not installed` };
 }
 
-function faultOf(setup: Setup, ending: Exclude<Ending, { kind: 'unstarted' }>, said: string): Fault {
+function faultOf(
+  setup: Setup,
+  ending: Exclude<ProcessEnding, { kind: 'unstarted' }>,
+  said: string,
+): EnvironmentError {
   const lastWords = said && ` Its output ends:\n${said}`;
   if (ending.kind === 'timeout') return timedOut(setup, lastWords);
   const exit = (code: number): string => (code === 0 ? 'reported a failure' : `exited with code ${code}`);
   const cause = ending.kind === 'killed' ? `was killed by ${ending.signal}` : exit(ending.code);
-  return new Fault(
+  return new EnvironmentError(
     `The provider ${setup.name} ${cause}.${lastWords}`,
     'mend what stopped the provider, then run this again',
   );

@@ -1,5 +1,5 @@
-import type { Usage } from '../model/usage.ts';
-import type { Spawn } from '../system/process.ts';
+import type { Usage } from '../core/usage.ts';
+import type { Exec } from '../os/exec.ts';
 
 export interface Request {
   /** A `review` may not write. A `draft` may write the step file, or answer with its text. */
@@ -13,7 +13,7 @@ export interface Request {
   files: readonly string[];
   /** An empty folder outside the copy, removed after the call. */
   tmp: string;
-  spawn: Spawn;
+  exec: Exec;
   signal: AbortSignal;
   /** Hides secrets in text that is about to leave the machine. */
   mask(text: string): string;

@@ -1,5 +1,5 @@
-import { CONFIG_FILE, type ProviderSettings } from '../model/config.ts';
-import { Refusal } from '../model/problem.ts';
+import { CONFIG_FILE, type ProviderSettings } from '../core/config/schema.ts';
+import { UsageError } from '../core/errors.ts';
 import { aider } from './agents/aider.ts';
 import { claude } from './agents/claude.ts';
 import { codex } from './agents/codex.ts';
@@ -51,7 +51,7 @@ export function surveyProviders(context: ProviderContext): ({ name: string } & R
       const setup = setupOf(name, context);
       return { name, ...kindOf(setup).readiness(setup) };
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof UsageError)) throw error;
       return { name, usable: false, detail: error.message };
     }
   });
@@ -64,7 +64,7 @@ function namesIn({ config }: ProviderContext): string[] {
 function setupOf(name: string, context: ProviderContext): Setup {
   const names = namesIn(context);
   if (names.includes(name)) return { ...context, name, settings: context.config.providers?.[name] ?? {} };
-  throw new Refusal(
+  throw new UsageError(
     `There is no provider called "${name}". The providers are: ${names.join(', ')}.`,
     `name one of those, or add yours under providers: in ${CONFIG_FILE}`,
   );
@@ -77,7 +77,7 @@ function kindOf({ name, settings }: Setup): Kind {
   const kind = key ? KINDS.get(settings.preset ?? settings.api ?? key) : BUILT_IN.get(name);
   if (!kind || keys.length > 1) {
     const has = keys.join(' and ') || 'none';
-    throw new Refusal(
+    throw new UsageError(
       `The provider ${name} needs exactly one of ${KIND_KEYS.join(', ')}. It has ${has}.`,
       next,
     );
@@ -86,7 +86,10 @@ function kindOf({ name, settings }: Setup): Kind {
   const unused = given.filter((setting) => setting !== key && !kind.takes.includes(setting));
   if (unused.length > 0) {
     const takes = kind.takes.join(', ') || 'no other settings';
-    throw new Refusal(`The provider ${name} has no use for ${unused.join(', ')}. It takes ${takes}.`, next);
+    throw new UsageError(
+      `The provider ${name} has no use for ${unused.join(', ')}. It takes ${takes}.`,
+      next,
+    );
   }
   return kind;
 }

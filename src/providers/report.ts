@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { firstLine } from '../model/text.ts';
-import type { Usage } from '../model/usage.ts';
+import { firstLine } from '../core/text.ts';
+import type { Usage } from '../core/usage.ts';
 import type { Setup } from './kind.ts';
 import type { Request } from './provider.ts';
 

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import { packagePath } from '../system/assets.ts';
-import { digestOf } from '../system/digest.ts';
-import { listFolder, readText, remove, replaceFile, stampOf } from '../system/files.ts';
+import { packagePath } from '../os/assets.ts';
+import { hashJson } from '../os/digest.ts';
+import { listFolder, readStamp, readText, remove, replaceFile } from '../os/files.ts';
 import type { Home } from './home.ts';
 import { FORMAT, parseJson } from './stored.ts';
 
 /** Belongs in the key of whatever another build might work out differently, whatever its version number. */
-export const RELEASE = digestOf(
+export const BUILD = hashJson(
   ['dist/cli', 'assets/node', 'assets/python'].flatMap((folder) =>
     listFolder(packagePath(folder)).flatMap((entry) =>
-      entry.isFile() ? stampOf(packagePath(`${folder}/${entry.name}`)) : [],
+      entry.isFile() ? readStamp(packagePath(`${folder}/${entry.name}`)) : [],
     ),
   ),
 );
@@ -28,7 +28,7 @@ export function cacheEntry<T>(
   key: unknown,
   schema: z.ZodMiniType<T>,
 ): CacheEntry<T> {
-  const path = join(home.own, 'cache', kind, `${digestOf([FORMAT, key])}.json`);
+  const path = join(home.own, 'cache', kind, `${hashJson([FORMAT, key])}.json`);
   return {
     get: () => schema.safeParse(Object(parseJson(readText(path) ?? '')).value).data,
     set(value) {

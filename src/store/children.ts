@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
-import { entryAt, inNewFolder, listFolder, remove } from '../system/files.ts';
-import { identify, isAlive, ownIdentity } from '../system/identity.ts';
-import { signalGroup } from '../system/process-group.ts';
+import { signalGroup } from '../os/exec.ts';
+import { inNewFolder, listFolder, readStats, remove } from '../os/files.ts';
+import { identify, isAlive, ownIdentity } from '../os/processes.ts';
 import type { Home } from './home.ts';
 
 /** Notes a running process group, so that it can be ended if this process is killed. Gives the way to forget it. */
@@ -22,7 +22,7 @@ export function endOrphans(home: Home): void {
     const [parent, parentStarted = '', child, childStarted] = name.split('_');
     if (isAlive({ pid: Number(parent), started: parentStarted })) continue;
     const note = join(folder, name);
-    const isSinceBoot = Date.now() - (entryAt(note)?.mtimeMs ?? 0) < uptime() * 1000;
+    const isSinceBoot = Date.now() - (readStats(note)?.mtimeMs ?? 0) < uptime() * 1000;
     // An id is not used again while its group has a member, so only a new leader can be a stranger.
     const leader = identify(Number(child));
     const isOurs = isSinceBoot && (!leader || leader.started === childStarted);

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { proposalSchema } from '../model/unit.ts';
-import { usageSchema } from '../model/usage.ts';
-import { readText } from '../system/files.ts';
+import { proposalSchema } from '../core/unit.ts';
+import { usageSchema } from '../core/usage.ts';
+import { readText } from '../os/files.ts';
 import type { Home } from './home.ts';
 import { rowHead } from './rows.ts';
 import { parseStored, readStored, writeStored } from './stored.ts';
@@ -42,7 +42,7 @@ export function readEgress(home: Home, id: string): Egress | undefined {
 }
 
 /** `undefined` for a record that is gone or damaged, which must not stand in the way of a report. */
-export function scenarioOf(home: Home, id: string): string | undefined {
+export function readScenario(home: Home, id: string): string | undefined {
   const path = egressFile(home, id);
   return parseStored(path, readText(path) ?? '', egressSchema)?.scenario;
 }

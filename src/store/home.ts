@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { digestOf } from '../system/digest.ts';
-import { tolerating } from '../system/errors.ts';
-import { entryAt, makeFolder, readText } from '../system/files.ts';
+import { tolerating } from '../core/errors.ts';
+import { hashJson } from '../os/digest.ts';
+import { makeFolder, readStats, readText } from '../os/files.ts';
 
 /** The data home, as one workspace sees it. */
 export interface Home {
@@ -32,7 +32,7 @@ const IGNORE_RULES = ['.gitignore', ...HOME_FILES].map((glob) => `/${glob}\n`).j
 /** A home inside the workspace moves with it, so only a shared one names workspaces by their path. */
 export function homeFor(root: string, gitDir: string | undefined, shared: string | undefined): Home {
   const folder = shared ? resolve(shared) : gitDir ? join(gitDir, 'b3ubot') : join(root, '.b3ubot');
-  return homeAt(folder, shared ? digestOf(root).slice(0, 12) : 'local');
+  return homeAt(folder, shared ? hashJson(root).slice(0, 12) : 'local');
 }
 
 export function homeAt(root: string, workspace = 'local'): Home {
@@ -40,7 +40,7 @@ export function homeAt(root: string, workspace = 'local'): Home {
 }
 
 export function createHome(home: Home): void {
-  if (entryAt(home.own)) return;
+  if (readStats(home.own)) return;
   writeIgnoreFile(home.root, IGNORE_RULES);
   writeIgnoreFile(home.own, '*\n');
 }
@@ -65,7 +65,7 @@ export function isHomeFile(home: Home, absolutePath: string): boolean {
 
 /** A readable file name that no other text has, whatever it holds and whatever the file system's case rules. */
 export function fileNameFor(text: string): string {
-  return `${text.replace(/[^\w-]+/g, '_').slice(0, 40)}-${digestOf(text).slice(0, 8)}`;
+  return `${text.replace(/[^\w-]+/g, '_').slice(0, 40)}-${hashJson(text).slice(0, 8)}`;
 }
 
 export function branchFolder(home: Home, branch: string): string {

@@ -1,8 +1,9 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { entryAt, filesUnder, listFolder, remove, writerOfDraft } from '../system/files.ts';
+import { filesUnder, listFolder, readStats, readText, remove, writerOfDraft } from '../os/files.ts';
+import { egressFile } from './egress.ts';
 import { type Home, isHomeFile } from './home.ts';
-import { TRAIL } from './trail.ts';
+import { TRAIL } from './rows.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MB = 1024 * 1024;
@@ -20,15 +21,15 @@ export const RETENTION = {
 
 /** False for what is not there. */
 export function isOlderThan(days: number, path: string): boolean {
-  const entry = entryAt(path);
+  const entry = readStats(path);
   return entry !== undefined && entry.mtimeMs < Date.now() - days * DAY_MS;
 }
 
 /** Once a day, counting from the home's first file. */
 export function isPruningDue(home: Home): boolean {
-  if (!entryAt(home.own)) return false;
+  if (!readStats(home.own)) return false;
   const marks = [markOf(home), join(home.own, '.gitignore'), join(home.root, '.gitignore')];
-  return isOlderThan(1, marks.find((path) => entryAt(path)) ?? home.own);
+  return isOlderThan(1, marks.find((path) => readStats(path)) ?? home.own);
 }
 
 export function markPruned(home: Home): void {
@@ -53,7 +54,7 @@ export function pruneHome(home: Home): void {
     if (writerOfDraft(path) !== undefined && isHomeFile(home, path) && isOlderThan(1, path)) remove(path);
   }
   const trail = join(home.root, TRAIL);
-  if ((entryAt(trail)?.size ?? 0) > RETENTION.trailBytes)
+  if ((readStats(trail)?.size ?? 0) > RETENTION.trailBytes)
     renameSync(trail, join(home.root, `previous-${TRAIL}`));
 }
 
@@ -65,11 +66,28 @@ function pruneLogs(logs: string): void {
     .reverse();
   let bytes = 0;
   for (const [index, pass] of newestFirst.entries()) {
-    for (const path of pathsUnder(pass)) bytes += entryAt(path)?.size ?? 0;
+    for (const path of pathsUnder(pass)) bytes += readStats(path)?.size ?? 0;
     if (isOlderThan(RETENTION.logDays, pass) || (index > 0 && bytes > RETENTION.logBytes)) remove(pass);
   }
 }
 
 export function pathsUnder(folder: string): string[] {
   return [...filesUnder(folder)].map((path) => join(folder, path));
+}
+
+const HASH = /(?<=")(?:[0-9a-f]{40}|[0-9a-f]{64})(?=")/g;
+const CALL = /(?<="call": ?")[\w-]+(?=")/g;
+
+/**
+ * Every hash in a unit, a review or a conversation of any branch, and in the calls that they wait on.
+ * The files are read as text, so that a damaged one, or one from a newer release, keeps its trees too.
+ */
+export function namedObjects(home: Home): string[] {
+  const states = ['branches', 'conversations']
+    .flatMap((folder) => pathsUnder(join(home.own, folder)))
+    .map((path) => readText(path) ?? '');
+  const calls = states
+    .flatMap((text) => text.match(CALL) ?? [])
+    .map((id) => readText(egressFile(home, id)) ?? '');
+  return [...new Set([...states, ...calls].flatMap((text) => text.match(HASH) ?? []))];
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { appendLines, linesFromEnd } from '../system/append-only.ts';
+import { appendLines, linesFromEnd } from '../os/lines.ts';
 import { createHome, type Home } from './home.ts';
 import { FORMAT, parseStored } from './stored.ts';
 
@@ -34,4 +34,22 @@ export function* rowsFromEnd<T extends { workspace: string }>(
     const row = line.includes(word) ? parseStored(path, line, schema) : undefined;
     if (row?.workspace === home.workspace) yield row;
   }
+}
+
+export const TRAIL = 'trail.jsonl';
+
+export type AuditEvent =
+  | { op: 'read' | 'write' | 'delete'; path: string }
+  | { op: 'git'; argv: readonly string[] }
+  | {
+      op: 'run';
+      argv: readonly string[];
+      cwd: string;
+      ending: string;
+      exit_code?: number;
+      duration_ms: number;
+    };
+
+export function recordAuditEvent(home: Home, event: AuditEvent): void {
+  appendRows(home, TRAIL, [event], { sync: false });
 }

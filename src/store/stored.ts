@@ -1,7 +1,7 @@
 import type * as z from 'zod/mini';
-import { Fault, Refusal } from '../model/problem.ts';
-import { shellWord } from '../model/text.ts';
-import { publish, readText } from '../system/files.ts';
+import { EnvironmentError, UsageError } from '../core/errors.ts';
+import { shellWord } from '../core/text.ts';
+import { readText, writeAtomic } from '../os/files.ts';
 
 /** The version that every stored file and row carries, as `schema`. */
 export const FORMAT = 1;
@@ -19,7 +19,7 @@ export function parseStored<T>(path: string, text: string, schema: z.ZodMiniType
   const data = parseJson(text);
   const version: unknown = Object(data).schema;
   if (typeof version === 'number' && version > FORMAT) {
-    throw new Refusal(
+    throw new UsageError(
       `${path} is in format ${version}, and this b3ubot reads format ${FORMAT}`,
       'upgrade b3ubot',
     );
@@ -33,12 +33,12 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undef
   if (text === undefined) return undefined;
   const value = parseStored(path, text, schema);
   if (value !== undefined) return value;
-  throw new Fault(
+  throw new EnvironmentError(
     `${path} is damaged`,
     `mv ${shellWord(path)} ${shellWord(`${path}.damaged`)}, then b3ubot status`,
   );
 }
 
 export function writeStored(path: string, value: object): void {
-  publish(path, `${JSON.stringify({ schema: FORMAT, ...value }, null, 1)}\n`);
+  writeAtomic(path, `${JSON.stringify({ schema: FORMAT, ...value }, null, 1)}\n`);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { digestOf } from '../system/digest.ts';
+import { hashJson } from '../os/digest.ts';
 import { type CacheEntry, cacheEntry } from './cache.ts';
 import { type Egress, newRunId, readEgress } from './egress.ts';
 import type { Home } from './home.ts';
@@ -16,11 +16,11 @@ export async function payOnce(
   call: (id: string) => Promise<Egress>,
 ): Promise<Egress> {
   const calls = entryOf(home).get() ?? {};
-  const earlier = calls[digestOf(question)];
+  const earlier = calls[hashJson(question)];
   const paid = earlier === undefined ? undefined : readEgress(home, earlier);
   if (paid?.reply && paid.error === undefined) return paid;
   const id = newRunId();
-  entryOf(home).set({ ...calls, [digestOf(question)]: id });
+  entryOf(home).set({ ...calls, [hashJson(question)]: id });
   return call(id);
 }
 

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { type Unit, unitSchema } from '../model/unit.ts';
-import { listFolder, readText } from '../system/files.ts';
+import * as z from 'zod/mini';
+import { type Unit, unitSchema } from '../core/unit.ts';
+import { listFolder, readText } from '../os/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from './home.ts';
+import { appendRows, rowHead, rowsFromEnd } from './rows.ts';
 import { parseJson, readStored, writeStored } from './stored.ts';
 
 export function unitFile(home: Home, { branch, id }: Pick<Unit, 'branch' | 'id'>): string {
@@ -13,7 +15,7 @@ export function readUnit(home: Home, branch: string, id: string): Unit | undefin
 }
 
 /** The units of a branch, the one that moved last at the end. */
-export function unitsOn(home: Home, branch: string): Unit[] {
+export function readUnits(home: Home, branch: string): Unit[] {
   const folder = join(branchFolder(home, branch), 'units');
   const lastMove = (unit: Unit): number => Date.parse(unit.moves.at(-1)?.at ?? '') || 0;
   return unitFilesIn(folder)
@@ -22,7 +24,7 @@ export function unitsOn(home: Home, branch: string): Unit[] {
 }
 
 /** The units of every branch, one that is gone too. A file that cannot be read is its own branch's trouble. */
-export function unitsAnywhere(home: Home): Unit[] {
+export function readAllUnits(home: Home): Unit[] {
   const branches = join(home.own, 'branches');
   return listFolder(branches)
     .map(({ name }) => join(branches, name, 'units'))
@@ -37,4 +39,30 @@ function unitFilesIn(folder: string): string[] {
 export function saveUnit(home: Home, unit: Unit): void {
   createHome(home);
   writeStored(unitFile(home, unit), unit);
+}
+
+const LANDED = 'landed.jsonl';
+
+const landingSchema = z.object({
+  ...rowHead,
+  uow: z.string(),
+  instance: z.string(),
+  step: z.string(),
+  goal: z.string(),
+  branch: z.string(),
+  base: z.string(),
+  tree: z.string(),
+  passes: z.number(),
+  repairs: z.number(),
+  /** The digest of the frozen evidence. */
+  evidence: z.string(),
+});
+
+/** A unit lands once, however often its `close` is cut short. */
+export function recordLanding(
+  home: Home,
+  landing: Omit<z.infer<typeof landingSchema>, keyof typeof rowHead>,
+): void {
+  const landed = [...rowsFromEnd(home, LANDED, landingSchema)];
+  if (!landed.some(({ instance }) => instance === landing.instance)) appendRows(home, LANDED, [landing]);
 }

@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { TIERS } from '../model/check.ts';
-import { VERDICTS } from '../model/verdict.ts';
-import { linesFromEnd } from '../system/append-only.ts';
-import { sha256 } from '../system/digest.ts';
-import { withBriefLock } from '../system/lock.ts';
-import { createHome, type Home } from './home.ts';
+import { TIERS } from '../core/check.ts';
+import { passSchema } from '../core/gate-result.ts';
+import { VERDICTS } from '../core/verdict.ts';
+import { sha256 } from '../os/digest.ts';
+import { readText, replaceFile } from '../os/files.ts';
+import { linesFromEnd } from '../os/lines.ts';
+import { withBriefLock } from '../os/lock.ts';
+import { branchFolder, createHome, type Home } from './home.ts';
 import { appendRows, newRowHead, rowHead } from './rows.ts';
-import { parseStored } from './stored.ts';
+import { FORMAT, parseStored } from './stored.ts';
 
 export const VERIFICATIONS = 'verifications.jsonl';
 
@@ -31,8 +33,8 @@ export const verificationSchema = z.object({
   prev: z.nullable(z.string()),
   hash: z.string(),
 });
-export type Verification = z.infer<typeof verificationSchema>;
-export type GateRow = Omit<Verification, keyof typeof rowHead | 'prev' | 'hash'>;
+export type VerificationRow = z.infer<typeof verificationSchema>;
+export type GateRow = Omit<VerificationRow, keyof typeof rowHead | 'prev' | 'hash'>;
 
 /** Over all of a row but its own hash, with the keys in the order that they were written in. */
 export function hashOfRow(row: object): string {
@@ -60,4 +62,21 @@ function lastHash(path: string): string | null {
     if (row) return row.hash;
   }
   return null;
+}
+
+const latestSchema = z.object({ unit: z.string(), pass: passSchema });
+export type LatestPass = z.infer<typeof latestSchema>;
+
+function fileOf(home: Home, branch: string): string {
+  return join(branchFolder(home, branch), 'latest-pass.json');
+}
+
+/** The pass that the person saw last on a branch, from whichever command. */
+export function readLatestPass(home: Home, branch: string): LatestPass | undefined {
+  const path = fileOf(home, branch);
+  return parseStored(path, readText(path) ?? '', latestSchema);
+}
+
+export function saveLatestPass(home: Home, branch: string, latest: LatestPass): void {
+  replaceFile(fileOf(home, branch), JSON.stringify({ schema: FORMAT, ...latest }));
 }

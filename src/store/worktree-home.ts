@@ -1,7 +1,7 @@
 import { readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { tolerating } from '../system/errors.ts';
-import { entryAt, inNewFolder, listFolder, syncFolder } from '../system/files.ts';
+import { tolerating } from '../core/errors.ts';
+import { inNewFolder, listFolder, readStats, syncFolder } from '../os/files.ts';
 import { fileNameFor, type Home, homeAt } from './home.ts';
 
 /** Another command did it first, or the repository cannot be written. */
@@ -14,19 +14,19 @@ const NOT_DONE = ['ENOENT', 'EEXIST', 'EISDIR', 'ENOTEMPTY', 'EROFS', 'EACCES', 
  */
 export function openWorktreeHome(gitDir: string, commonDir: string): Home {
   const link = join(gitDir, 'b3ubot');
-  const isLinked = (): boolean => entryAt(link)?.isSymbolicLink() === true;
+  const isLinked = (): boolean => readStats(link)?.isSymbolicLink() === true;
   if (!isLinked()) {
     // The same name each time, so that a crash between the rename and the link loses nothing.
-    const born = entryAt(join(gitDir, 'commondir'))?.mtimeMs;
+    const born = readStats(join(gitDir, 'commondir'))?.mtimeMs;
     const folder = join(commonDir, 'b3ubot', 'worktrees', fileNameFor(`${basename(gitDir)} ${born}`));
-    if (entryAt(link)?.isDirectory()) {
+    if (readStats(link)?.isDirectory()) {
       tolerating(NOT_DONE, () => {
         renameSync(link, inNewFolder(folder));
         syncFolder(dirname(folder));
       });
     }
     tolerating(NOT_DONE, () => symlinkSync(relative(gitDir, folder), link));
-    if (!entryAt(link)) return homeAt(folder);
+    if (!readStats(link)) return homeAt(folder);
   }
   return homeAt(isLinked() ? resolve(gitDir, readlinkSync(link)) : link);
 }

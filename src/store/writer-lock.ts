@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { entryAt } from '../system/files.ts';
-import { type Attempt, awaitLock, type Holder, livingHolder } from '../system/lock.ts';
+import { readStats } from '../os/files.ts';
+import { type Attempt, awaitLock, type Holder, livingHolder } from '../os/lock.ts';
 import { createHome, type Home } from './home.ts';
 
 /** What any command, a reader too, may hold the lock for. That is brief, so others wait and are not refused. */
@@ -20,7 +20,7 @@ export function runningWriter(home: Home): Holder | undefined {
 
 /** Its holder may be dead. */
 export function hasWriterLock(home: Home): boolean {
-  return entryAt(lockFile(home)) !== undefined;
+  return readStats(lockFile(home)) !== undefined;
 }
 
 function lockFile(home: Home): string {

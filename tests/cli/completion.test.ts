@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { candidates } from '../../src/cli/candidates.ts';
+import { candidates } from '../../src/cli/commands/completion.ts';
 import { createProgram } from '../../src/cli/program.ts';
 import { temporaryFolder } from '../support/folders.ts';
 import { B3UBOT } from '../support/project.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src/model/limits.ts';
+import { LIMITS } from '../../src/core/limits.ts';
 import { answered, conversationIn, letGo } from '../support/hooks.ts';
 import { B3UBOT, project } from '../support/project.ts';
 

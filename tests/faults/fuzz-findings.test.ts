@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
-import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
-import { LIMITS } from '../../src/model/limits.ts';
-import { readVerdict } from '../../src/model/review/answers.ts';
-import { splitScript } from '../../src/model/shell.ts';
+import { LIMITS } from '../../src/core/limits.ts';
+import { parseRust } from '../../src/ecosystems/rust/items.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
+import { readVerdict } from '../../src/review/answers.ts';
+import { splitScript } from '../../src/syntax/shell.ts';
+import { ledgerRows, withLedgerRow } from '../../src/units/ledger/rows.ts';
 import { refusalOf } from '../support/formats.ts';
 
 test('a ledger with a rule under every row loses none of them', () => {

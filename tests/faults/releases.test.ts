@@ -1,7 +1,7 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readConversation } from '../../src/store/conversations.ts';
+import { readConversation } from '../../src/hooks/conversation-store.ts';
 import { homeFor } from '../../src/store/home.ts';
 import { PACKAGE_ROOT } from '../support/folders.ts';
 import { project } from '../support/project.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { TIERS } from '../../src/core/check.ts';
+import { VERDICTS } from '../../src/core/verdict.ts';
 import { dagJsonSchema, parseDag, printDag } from '../../src/graph/dag-file.ts';
-import { TIERS } from '../../src/model/check.ts';
-import { VERDICTS } from '../../src/model/verdict.ts';
 import { SEEDED, textWith } from '../support/formats.ts';
 
 const YAML_WORDS = [

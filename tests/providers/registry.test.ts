@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AGENT_PRESETS, MODEL_APIS } from '../../src/model/config.ts';
+import { AGENT_PRESETS, MODEL_APIS } from '../../src/core/config/schema.ts';
 import { chooseProvider, surveyProviders } from '../../src/providers/registry.ts';
 import { temporaryFolder } from '../support/folders.ts';
 import { contentsOf, contextOf, providerWith } from '../support/providers.ts';

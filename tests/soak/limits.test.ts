@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src/model/limits.ts';
+import { LIMITS } from '../../src/core/limits.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
 import { ANSWER } from '../support/samples.ts';

@@ -1,25 +1,25 @@
 import assert from 'node:assert/strict';
-import * as cmake from '../../src/checks/guard/grafts/cmake-syntax.ts';
-import { graftIni } from '../../src/checks/guard/grafts/ini.ts';
-import { graftGradle, graftPom } from '../../src/checks/guard/grafts/jvm.ts';
-import { graftMakefile } from '../../src/checks/guard/grafts/makefile.ts';
-import { parseRust } from '../../src/checks/guard/grafts/rust-items.ts';
-import { commandsOf } from '../../src/checks/runners/javascript/scripts.ts';
-import { readGoRun } from '../../src/checks/runners/native/go-events.ts';
-import { readPrograms } from '../../src/checks/runners/native/libtest.ts';
-import { parseConfig } from '../../src/model/config-file.ts';
-import { intentsOf } from '../../src/model/hooks/intents.ts';
-import { parsePayload } from '../../src/model/hooks/payload.ts';
-import { ledgerRows, withLedgerRow } from '../../src/model/ledger.ts';
-import { Problem } from '../../src/model/problem.ts';
-import { readVerdict } from '../../src/model/review/answers.ts';
-import { maskFor } from '../../src/model/secrets.ts';
-import { gatesOf } from '../../src/model/step/gates.ts';
-import { questionsOf } from '../../src/model/step/questions.ts';
-import { recordsOf, withRecord } from '../../src/model/step/records.ts';
-import { parseStep, printStep } from '../../src/model/step/step-file.ts';
+import { parseConfig } from '../../src/core/config/parse.ts';
+import { UserFacingError } from '../../src/core/errors.ts';
+import { maskFor } from '../../src/core/secrets/mask.ts';
+import * as cmake from '../../src/ecosystems/cmake/syntax.ts';
+import { graftGradle, graftPom } from '../../src/ecosystems/command/jvm.ts';
+import { graftMakefile } from '../../src/ecosystems/command/makefile.ts';
+import { readGoRun } from '../../src/ecosystems/go/go-events.ts';
+import { commandsOf } from '../../src/ecosystems/javascript/scripts.ts';
+import { graftIni } from '../../src/ecosystems/python/ini.ts';
+import { parseRust } from '../../src/ecosystems/rust/items.ts';
+import { readPrograms } from '../../src/ecosystems/rust/libtest.ts';
+import { parsePayload } from '../../src/hooks/payload.ts';
+import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
 import { BadChange } from '../../src/providers/editing/confine.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
+import { readVerdict } from '../../src/review/answers.ts';
+import { ledgerRows, withLedgerRow } from '../../src/units/ledger/rows.ts';
+import { gatesOf } from '../../src/units/step/gates.ts';
+import { questionsOf } from '../../src/units/step/questions.ts';
+import { recordsOf, withRecord } from '../../src/units/step/records.ts';
+import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { STEP } from '../support/formats.ts';
 
 const againstItself = (graft) => (text) => assert.equal(graft(text, text), undefined);
@@ -31,7 +31,7 @@ const againstItself = (graft) => (text) => assert.equal(graft(text, text), undef
 export const PARSERS = {
   'step file': {
     sample: `May change: a/**\n${STEP}\n- **G4**: [t2: a.sh]\n\`\`\`\nx\n\`\`\`\n`,
-    throws: Problem,
+    throws: UserFacingError,
     read(text) {
       const step = parseStep('steps/step.1.txt', text);
       assert.equal(printStep(step), text);
@@ -55,7 +55,7 @@ providers:
   local: { api: openai-compatible, base_url: "http://127.0.0.1:1/v1", model: m }
 max_repairs: 2
 `,
-    throws: Problem,
+    throws: UserFacingError,
     onceSlow: [{ head: '', piece: ']', times: 30_000, tail: '' }],
     // A swollen config is at its size limit, where the yaml library takes most of a second over nothing but errors.
     slowMs: 2000,
@@ -64,7 +64,7 @@ max_repairs: 2
   ledger: {
     sample:
       '# Ledger\n\n| Unit | Goal | State |\n| --- | :-: | --- |\n| `U1` | a \\| b | DRAFTING |\n\n```\nx\n```\n',
-    throws: Problem,
+    throws: UserFacingError,
     onceSlow: [{ head: '| Unit | Goal | Stat', piece: '|', times: 60_000, tail: 'e |\n| - | - | - |\n' }],
     read(text) {
       const others = (rows) => (rows ?? []).filter(({ unit }) => unit.toUpperCase() !== 'U9');
@@ -76,7 +76,7 @@ max_repairs: 2
   'hook payload': {
     sample:
       '{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":{"file_path":"a/b"}}',
-    throws: Problem,
+    throws: UserFacingError,
     read: (text) => intentsOf(parsePayload('pre-tool-use', text).tool, '/project', {}),
   },
   "agent's shell command": {
@@ -104,7 +104,7 @@ max_repairs: 2
   },
   "reviewer's answer": {
     sample: 'I looked.\n```json\n{\n"verdict": "reject", "reasons": ["a {b}"]\n}\n```\n',
-    throws: Problem,
+    throws: UserFacingError,
     onceSlow: [{ head: '"verdict"', piece: '{b}"]\n}\n', times: 7500, tail: '' }],
     read: readVerdict,
   },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'vitest';
-import { signalGroup } from '../../src/system/process-group.ts';
+import { signalGroup } from '../../src/os/exec.ts';
 import { PLANNED } from '../support/arcs.ts';
 import { rehearse } from '../support/sweep.ts';
 

@@ -1,5 +1,5 @@
-import { evidenceSchema } from '../../src/model/evidence/evidence.ts';
-import { fileChangesOf } from '../../src/model/evidence/file-change.ts';
+import { evidenceSchema } from '../../src/units/evidence/evidence.ts';
+import { fileChangesOf } from '../../src/units/evidence/file-change.ts';
 
 export const HOSTILE = '\u001b[2J]]><script>alert(1)</script> | ``` ![x](//x.test/a.png) "\'&\u202e\0';
 

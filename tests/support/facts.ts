@@ -1,4 +1,4 @@
-import { defineCheck } from '../../src/model/check.ts';
+import { defineCheck } from '../../src/core/check.ts';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped' };
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Refusal } from '../../src/model/problem.ts';
+import { UsageError } from '../../src/core/errors.ts';
 
 export const SEEDED = { seed: 20_240_229, numRuns: 400 };
 
@@ -49,7 +49,7 @@ export function refusalOf(action) {
   try {
     action();
   } catch (error) {
-    if (error instanceof Refusal) return `${error.message}\n${error.next}`;
+    if (error instanceof UsageError) return `${error.message}\n${error.next}`;
     throw error;
   }
   throw new Error('Nothing was refused.');
@@ -60,7 +60,8 @@ export function unlessRefused(action) {
   try {
     return action();
   } catch (error) {
-    if (error instanceof Refusal && /^[\w./]+:[1-9]\d*: [^\p{Cc}]+$/u.test(error.message)) return undefined;
+    if (error instanceof UsageError && /^[\w./]+:[1-9]\d*: [^\p{Cc}]+$/u.test(error.message))
+      return undefined;
     throw error;
   }
 }

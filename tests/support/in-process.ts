@@ -1,5 +1,5 @@
-import { Problem } from '../../src/model/problem.ts';
-import { withSession } from '../../src/workflow/session.ts';
+import { UserFacingError } from '../../src/core/errors.ts';
+import { withSession } from '../../src/session/session.ts';
 
 /** Runs a workflow on a project with no command line around it. A `Problem` is given, not thrown. */
 export async function inProject(p, workflow, options = {}, ports = {}) {
@@ -7,7 +7,8 @@ export async function inProject(p, workflow, options = {}, ports = {}) {
   try {
     return await withSession([], { yes: true, ...options }, quiet, workflow);
   } catch (error) {
-    if (error instanceof Problem) return { outcome: error.outcome, message: error.message, next: error.next };
+    if (error instanceof UserFacingError)
+      return { outcome: error.outcome, message: error.message, next: error.next };
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkEnvironment } from '../../src/checks/environment.ts';
+import { checkEnvironment } from '../../src/verify/executor/environment.ts';
 import { writeFiles } from './folders.ts';
 
 /** The environment of a check, with every toolchain kept off the network. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { checkEnvironment } from '../../src/checks/environment.ts';
-import { observe } from '../../src/checks/observe.ts';
-import { defineCheck } from '../../src/model/check.ts';
-import { exec } from '../../src/system/process.ts';
+import { defineCheck } from '../../src/core/check.ts';
+import { exec } from '../../src/os/exec.ts';
+import { checkEnvironment } from '../../src/verify/executor/environment.ts';
+import { observe } from '../../src/verify/executor/run-check.ts';
 import { temporaryFolder } from './folders.ts';
 
 /** Runs one adapter on a folder, with the real runner. `job` overrides what a pass would hand it. */
@@ -12,7 +12,7 @@ export function observeIn(root, adapter, settings = {}, job = {}) {
   const site = { check, root, workspace: root, cwd: join(root, check.cwd) };
   const env = checkEnvironment(process.env, []);
   const files = { changed: [], cache: temporaryFolder(), log: join(outside, 'log') };
-  const bench = { spawn: exec, allow: [], mask: (text) => text, tmp: outside };
+  const bench = { exec: exec, allow: [], mask: (text) => text, tmp: outside };
   return observe(adapter, { ...site, env, ...files, ...job }, bench);
 }
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { maskFor } from '../../src/model/secrets.ts';
+import { maskFor } from '../../src/core/secrets/mask.ts';
+import { exec } from '../../src/os/exec.ts';
 import { chooseProvider } from '../../src/providers/registry.ts';
-import { exec } from '../../src/system/process.ts';
 import { temporaryFolder } from './folders.ts';
 
 export const SECRET = 'hunter2-of-the-tests';
@@ -26,7 +26,7 @@ export function requestOn(files = {}, overrides = {}) {
     folder: temporaryFolder(files),
     files: Object.keys(files),
     tmp: temporaryFolder(),
-    spawn: exec,
+    exec: exec,
     signal: new AbortController().signal,
     mask: maskFor([SECRET]),
     onActivity: (line) => seen.activity.push(line),

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
-import { sha256 } from '../../src/system/digest.ts';
+import { sha256 } from '../../src/os/digest.ts';
 import { wordsFor } from './arcs.ts';
 import { contentsOf } from './disk.ts';
 import { faulting, listingWrites } from './faults.ts';

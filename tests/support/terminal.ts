@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { shellWord } from '../../src/model/text.ts';
+import { shellWord } from '../../src/core/text.ts';
 import { B3UBOT } from './project.ts';
 import { needs } from './toolchains.ts';
 

@@ -1,8 +1,7 @@
 import { Argument, Command } from 'commander';
-import { candidates } from '../candidates.ts';
 import { describe } from '../command.ts';
 
-const MANUAL = {
+const COMPLETION = {
   name: 'completion',
   summary: 'Print the script that completes commands and flags in your shell',
   description: "Prints a completion script. Load it from your shell's start-up file, as in the examples.",
@@ -14,11 +13,11 @@ const MANUAL = {
 } as const;
 
 export function completion(): Command {
-  const command = describe(MANUAL)
+  const command = describe(COMPLETION)
     .usage('[options] <shell>')
     .addArgument(new Argument('<shell>', 'the shell that you use').choices(['bash', 'zsh', 'fish']))
     .action(async (shell: string, options: { json?: boolean }) => {
-      const { readPackageFile } = await import('../../system/assets.ts');
+      const { readPackageFile } = await import('../../os/assets.ts');
       const { atTerminal } = await import('../invoke.ts');
       const script = readPackageFile(`assets/completion/${shell}`).trimEnd();
       await atTerminal(options, async () => ({ outcome: 'green', json: { script }, text: () => script }));
@@ -28,4 +27,28 @@ export function completion(): Command {
     for (const word of candidates(command.parent ?? command, words)) process.stdout.write(`${word}\n`);
   });
   return command.addCommand(ask, { hidden: true });
+}
+
+/** What the last of `words` could become. With nothing to offer, the shell falls back on file names. */
+export function candidates(program: Command, words: readonly string[]): string[] {
+  const typed = words.slice(0, -1);
+  const current = words.at(-1) ?? '';
+  const command = typed.reduce(
+    (parent, word) => parent.commands.find((child) => child.name() === word) ?? parent,
+    program,
+  );
+  return offered(command, typed.at(-1), current).filter((word) => word.startsWith(current));
+}
+
+function offered(command: Command, previous: string | undefined, current: string): readonly string[] {
+  const help = command.createHelp();
+  const wantsValue = command.options.find(
+    ({ required, long, short }) => required && previous !== undefined && [long, short].includes(previous),
+  );
+  if (wantsValue) return wantsValue.argChoices ?? [];
+  if (current.startsWith('-')) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);
+  return [
+    ...help.visibleCommands(command).map((child) => child.name()),
+    ...command.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []),
+  ];
 }

@@ -1,6 +1,6 @@
 import { Argument, Command, Option } from 'commander';
-import { Refusal } from '../../model/problem.ts';
-import type { Finding } from '../../model/review/findings.ts';
+import { UsageError } from '../../core/errors.ts';
+import type { Finding } from '../../review/record.ts';
 import { type Answer, unitCommand } from '../command.ts';
 import { notBlank, wholeNumber } from '../flags.ts';
 
@@ -41,9 +41,9 @@ export function findings(): Command {
 
 function list(): Command {
   return unitCommand(LIST, async (session) => {
-    const { findingEvidenceOf } = await import('../../model/review/evidence.ts');
-    const { findingsText } = await import('../../ui/terminal/review-text.ts');
-    const standing = await (await import('../../workflow/review/findings.ts')).listFindings(session);
+    const { findingEvidenceOf } = await import('../../review/evidence.ts');
+    const { findingsText } = await import('../terminal/review-text.ts');
+    const standing = await (await import('../../review/findings.ts')).listFindings(session);
     const json = { findings: standing.findings.map((finding) => findingEvidenceOf(finding, standing.tree)) };
     return { outcome: 'green', json, text: (style) => findingsText(style, standing) };
   });
@@ -53,7 +53,7 @@ function add(): Command {
   type Own = { file?: string; line?: number; step?: string };
   const operand = new Argument('<summary>', 'what is wrong').argParser(notBlank);
   return unitCommand<Own>({ ...ADD, operand }, async (session, { file, line, step }, summary) => {
-    const { addFinding } = await import('../../workflow/review/findings.ts');
+    const { addFinding } = await import('../../review/findings.ts');
     return answerWith(await addFinding(session, { summary, file, line }, step));
   })
     .option('--file <path>', 'the file that it is in', notBlank)
@@ -67,11 +67,11 @@ function resolve(): Command {
   const dismiss = new Option('--dismiss <reason>', 'it is wrong, or out of scope; the reason is recorded');
   return unitCommand<Own>({ ...RESOLVE, operand }, async (session, { fixed, dismiss: reason }, id) => {
     if (!fixed && reason === undefined)
-      throw new Refusal(
+      throw new UsageError(
         'a finding is either fixed or dismissed with a reason',
         'add --fixed, or --dismiss "the reason"',
       );
-    const { resolveFinding } = await import('../../workflow/review/findings.ts');
+    const { resolveFinding } = await import('../../review/findings.ts');
     return answerWith(await resolveFinding(session, id, { status: fixed ? 'fixed' : 'dismissed', reason }));
   })
     .option('--fixed', 'the tree no longer has this fault')
@@ -79,8 +79,8 @@ function resolve(): Command {
 }
 
 async function answerWith(finding: Finding): Promise<Answer> {
-  const { findingEvidenceOf } = await import('../../model/review/evidence.ts');
-  const { findingLines } = await import('../../ui/terminal/review-text.ts');
+  const { findingEvidenceOf } = await import('../../review/evidence.ts');
+  const { findingLines } = await import('../terminal/review-text.ts');
   return {
     outcome: 'green',
     json: { finding: findingEvidenceOf(finding, null) },

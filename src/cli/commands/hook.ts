@@ -1,8 +1,8 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { HOOK_AGENTS, HOOKS, type Hook, type HookAgent } from '../../model/hooks/agents.ts';
-import type { HookChange } from '../../workflow/hooks/install.ts';
-import type { Options } from '../../workflow/ports.ts';
-import type { Session } from '../../workflow/session.ts';
+import { HOOK_AGENTS, HOOKS, type Hook, type HookAgent } from '../../hooks/agents.ts';
+import type { HookChange } from '../../hooks/install/install.ts';
+import type { Options } from '../../session/events.ts';
+import type { Session } from '../../session/session.ts';
 import { describe } from '../command.ts';
 import type { HookFlags } from '../hook-call.ts';
 
@@ -47,7 +47,7 @@ function install(): Command {
     .addArgument(agentArgument('<agent>', 'the coding agent'))
     .argument('[workspace]', WORKSPACE)
     .action(async (agent: HookAgent, workspace: string | undefined, options: Options) => {
-      const { installHooks } = await import('../../workflow/hooks/install.ts');
+      const { installHooks } = await import('../../hooks/install/install.ts');
       await change(workspace, options, (session) => installHooks(session, agent));
     });
 }
@@ -57,7 +57,7 @@ function uninstall(): Command {
     .addArgument(agentArgument('[agent]', 'the coding agent; without one, all of them'))
     .argument('[workspace]', WORKSPACE)
     .action(async (agent: HookAgent | undefined, workspace: string | undefined, options: Options) => {
-      const { uninstallHooks } = await import('../../workflow/hooks/install.ts');
+      const { uninstallHooks } = await import('../../hooks/install/install.ts');
       await change(workspace, options, (session) => uninstallHooks(session, agent));
     });
 }

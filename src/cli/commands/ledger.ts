@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import type { LedgerRow } from '../../model/ledger.ts';
-import { Refusal } from '../../model/problem.ts';
-import { STATES, type State } from '../../model/states.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { UsageError } from '../../core/errors.ts';
+import { STATES, type State } from '../../core/states.ts';
+import type { Workspace } from '../../repo/workspace.ts';
+import type { LedgerRow } from '../../units/ledger/rows.ts';
 import { describe } from '../command.ts';
 import { FLAGS } from '../flags.ts';
 
@@ -44,7 +44,7 @@ function add(): Command {
     .argument('<words...>')
     .addOption(FLAGS.goal())
     .action(async (words: string[], flags: Flags) => {
-      const { addLedgerRow } = await import('../../workflow/ledger.ts');
+      const { addLedgerRow } = await import('../../units/ledger/ledger.ts');
       const wanted = flags.goal === undefined && words.length > 1 ? 2 : 1;
       const [folder, unit = '', goal = flags.goal ?? ''] = afterWorkspace('add', words, wanted);
       return act(folder, flags, (workspace) => addLedgerRow(workspace, unit, goal));
@@ -80,24 +80,24 @@ function afterWorkspace(name: string, words: readonly string[], wanted: number):
   if (words.length === wanted) return [undefined, ...words];
   if (words.length === wanted + 1) return [...words];
   const cause = words.length < wanted ? 'too few words' : 'too many words (quote a goal that has spaces)';
-  throw new Refusal(`\`ledger ${name}\` was given ${cause}`, `b3ubot ledger ${name} --help`);
+  throw new UsageError(`\`ledger ${name}\` was given ${cause}`, `b3ubot ledger ${name} --help`);
 }
 
 function stateNamed(name: string): State {
   const state = STATES.find((each) => each === name.toUpperCase());
   if (state) return state;
-  throw new Refusal(`${name} is no state. The states are ${STATES.join(', ')}`, 'b3ubot ledger list');
+  throw new UsageError(`${name} is no state. The states are ${STATES.join(', ')}`, 'b3ubot ledger list');
 }
 
 async function move(folder: string | undefined, flags: Flags, unit: string, to: State): Promise<void> {
-  const { moveLedgerRow } = await import('../../workflow/ledger.ts');
+  const { moveLedgerRow } = await import('../../units/ledger/ledger.ts');
   await act(folder, flags, (workspace) => moveLedgerRow(workspace, unit, to));
 }
 
 async function act(folder: string | undefined, options: Flags, edit?: Edit): Promise<void> {
   const { inSession } = await import('../invoke.ts');
-  const { ledgerText } = await import('../../ui/terminal/records-text.ts');
-  const { readLedger } = await import('../../workflow/ledger.ts');
+  const { ledgerText } = await import('../terminal/records-text.ts');
+  const { readLedger } = await import('../../units/ledger/ledger.ts');
   const words = [`${folder ?? '.'}/`];
   await inSession({ words, options, lockAs: edit && 'ledger' }, async ({ workspace }) => {
     const rows = edit ? [edit(workspace)] : (readLedger(workspace).rows ?? []);

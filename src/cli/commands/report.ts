@@ -1,13 +1,13 @@
 import { extname } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { Evidence } from '../../model/evidence/evidence.ts';
-import type { Outcome } from '../../model/verdict.ts';
-import { isGitHubJob } from '../../ui/terminal/job-log.ts';
-import type { Ports } from '../../workflow/ports.ts';
-import type { Session } from '../../workflow/session.ts';
+import type { Outcome } from '../../core/verdict.ts';
+import type { Ports } from '../../session/events.ts';
+import type { Session } from '../../session/session.ts';
+import type { Evidence } from '../../units/evidence/evidence.ts';
 import { type Answer, describe } from '../command.ts';
+import { isGitHubJob } from '../terminal/job-log.ts';
 
-const MANUAL = {
+const REPORT = {
   name: 'report',
   summary: 'Write the evidence as Markdown, JSON, JUnit or one HTML page',
   description:
@@ -20,10 +20,10 @@ const MANUAL = {
 } as const;
 
 const FORMATS = {
-  md: async () => (await import('../../ui/report/markdown.ts')).markdownReport,
+  md: async () => (await import('../../reports/markdown.ts')).markdownReport,
   json: async () => (evidence: Evidence) => `${JSON.stringify(evidence, null, 2)}\n`,
-  junit: async () => (await import('../../ui/report/junit.ts')).junitReport,
-  html: async () => (await import('../../ui/report/html/page.ts')).htmlReport,
+  junit: async () => (await import('../../reports/junit.ts')).junitReport,
+  html: async () => (await import('../../reports/html/page.ts')).htmlReport,
 };
 type Format = keyof typeof FORMATS;
 
@@ -42,7 +42,7 @@ interface Flags {
 }
 
 export function report(): Command {
-  return describe(MANUAL)
+  return describe(REPORT)
     .argument('[workspace]', 'a folder of the project (default: the current one)')
     .argument('[unit]', 'a unit of work, such as U1')
     .addOption(
@@ -62,15 +62,15 @@ export function report(): Command {
 }
 
 async function recorded(session: Session, flags: Flags): Promise<Answer> {
-  const workflow = await import('../../workflow/report.ts');
+  const workflow = await import('../../reports/report.ts');
   const answered = await answer('green', await workflow.report(session), flags);
   if (flags.output !== undefined)
-    (await import('../../workflow/save-report.ts')).leaveOutOfTree(session, flags.output);
+    (await import('../../reports/report.ts')).leaveOutOfTree(session, flags.output);
   return answered;
 }
 
 async function merged({ cwd, shell }: Ports, files: [string, ...string[]], flags: Flags): Promise<Answer> {
-  const evidence = (await import('../../workflow/merge.ts')).merge(cwd, files);
+  const evidence = (await import('../../reports/merge.ts')).merge(cwd, files);
   if (isGitHubJob(shell)) (await import('../github.ts')).tellGitHub(shell, evidence);
   return answer(evidence.outcome ?? 'error', evidence, flags);
 }
@@ -83,7 +83,7 @@ async function answer(
   const render = await FORMATS[format ?? BY_EXTENSION[extname(output ?? '').toLowerCase()] ?? 'md']();
   if (output === undefined)
     return { outcome, json: evidence, text: () => (json ? '' : render(evidence).trimEnd()) };
-  (await import('../../workflow/save-report.ts')).saveReport(output, render(evidence));
-  const { writtenText } = await import('../../ui/terminal/records-text.ts');
+  (await import('../../reports/report.ts')).saveReport(output, render(evidence));
+  const { writtenText } = await import('../terminal/records-text.ts');
   return { outcome, json: evidence, text: (style) => writtenText(style, evidence, output) };
 }

@@ -1,8 +1,9 @@
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { unitCommand } from '../command.ts';
+import { describe, unitCommand } from '../command.ts';
 import { PASS_FLAGS } from '../flags.ts';
 
-const MANUAL = {
+const VERIFY = {
   name: 'verify',
   summary: 'Run the checks; have a red one repaired, a bounded number of times',
   description:
@@ -13,10 +14,87 @@ const MANUAL = {
 } as const;
 
 export function verify(): Command {
-  return unitCommand(MANUAL, async (session) => {
+  return unitCommand(VERIFY, async (session) => {
     const { judgedAnswer } = await import('../answers.ts');
-    const { currentUnit } = await import('../../workflow/find-unit.ts');
-    const workflow = await import('../../workflow/verify.ts');
+    const { currentUnit } = await import('../../units/find-unit.ts');
+    const workflow = await import('../../units/verify.ts');
     return judgedAnswer(session, await workflow.verify(session, currentUnit(session)));
   });
+}
+
+const CHECK = {
+  name: 'check',
+  summary: 'Run the checks once, and change nothing',
+  description:
+    'One pass of the gates on the working tree: no model, no prompt and no change of state. A gate that has passed on this very tree is not run again. For CI, hooks and a quick look.',
+  examples: ['b3ubot check', 'b3ubot check --base origin/main --json'],
+  flags: PASS_FLAGS,
+} as const;
+
+export function check(): Command {
+  return unitCommand(CHECK, async (session) => {
+    const { judgedAnswer } = await import('../answers.ts');
+    const workflow = await import('../../units/check.ts');
+    return judgedAnswer(session, await workflow.check(session));
+  });
+}
+
+const ACCEPT = {
+  name: 'accept',
+  summary: 'Accept that tests were changed or removed on purpose',
+  description:
+    'Accepts the test changes that the last pass called weakened. The acceptance is recorded, and holds for those tests with those edits.',
+  examples: ['b3ubot accept && b3ubot verify'],
+  flags: ['base'],
+  writes: true,
+} as const;
+
+export function accept(): Command {
+  return unitCommand(ACCEPT, async (session) => {
+    const { answerOf } = await import('../answers.ts');
+    const workflow = await import('../../units/accept.ts');
+    return answerOf(await workflow.accept(session));
+  });
+}
+
+const UNDO = {
+  name: 'undo',
+  summary: 'Put back what the last applied proposal changed',
+  description:
+    'Takes the last applied proposal out of the working tree. If you have edited one of its files since, nothing is changed.',
+  examples: ['b3ubot undo', 'b3ubot undo --all'],
+  writes: true,
+} as const;
+
+export function undo(): Command {
+  return unitCommand<{ all?: boolean }>(UNDO, async (session, own) => {
+    const { answerOf } = await import('../answers.ts');
+    const workflow = await import('../../units/undo.ts');
+    return answerOf(await workflow.undo(session, own));
+  }).option('--all', 'undo every proposal of the unit');
+}
+
+const GATES = {
+  name: 'gates',
+  summary: 'List the gates without running them',
+  description:
+    'Lists the gates (the checks that decide whether work is done) of a step file. With no file: those of the open unit, else of b3ubot.yaml, else the detected ones.',
+  examples: ['b3ubot gates', 'b3ubot gates steps/step.1.txt --json'],
+} as const;
+
+export function gates(): Command {
+  return describe(GATES)
+    .argument('[file]', 'a step file, a unit or a workspace')
+    .action(async (word: string | undefined, options: { json?: boolean }) => {
+      const { inSession } = await import('../invoke.ts');
+      const { gateListJson } = await import('../json.ts');
+      const { gateListText } = await import('../terminal/status-text.ts');
+      const { listGates, stepFileNamed } = await import('../../units/gates.ts');
+      const file = word === undefined ? undefined : stepFileNamed(word);
+      const words = file ? [`${dirname(file).replace(/\/steps$/, '')}/`] : word === undefined ? [] : [word];
+      await inSession({ words, options }, async (session) => {
+        const list = await listGates(session, file);
+        return { outcome: 'green', json: gateListJson(list), text: () => gateListText(list) };
+      });
+    });
 }

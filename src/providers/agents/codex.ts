@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { usageSchema } from '../../model/usage.ts';
+import { usageSchema } from '../../core/usage.ts';
 import { addUsage } from '../report.ts';
 import { agent, onEvent } from './preset.ts';
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { usageSchema } from '../../model/usage.ts';
+import { usageSchema } from '../../core/usage.ts';
 import { toolActivity } from '../report.ts';
 import { agent, onEvent } from './preset.ts';
 

@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
-import type { Usage } from '../../model/usage.ts';
-import type { Environment } from '../../system/process.ts';
+import type { Usage } from '../../core/usage.ts';
+import type { Environment } from '../../os/exec.ts';
 import type { Kind, Setup } from '../kind.ts';
 import { programReadiness, runProgram } from '../program.ts';
 import type { Reply, Request } from '../provider.ts';

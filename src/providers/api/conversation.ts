@@ -1,9 +1,8 @@
 import { generateText, type LanguageModel, type ModelMessage, type ToolResultPart } from 'ai';
-import { Fault } from '../../model/problem.ts';
-import { firstLine } from '../../model/text.ts';
-import type { Usage } from '../../model/usage.ts';
-import { readPackageFile } from '../../system/assets.ts';
-import { errorMessage } from '../../system/errors.ts';
+import { EnvironmentError, errorMessage } from '../../core/errors.ts';
+import { firstLine } from '../../core/text.ts';
+import type { Usage } from '../../core/usage.ts';
+import { readPackageFile } from '../../os/assets.ts';
 import { BadChange } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
 import { timedOut } from '../faults.ts';
@@ -64,7 +63,10 @@ export async function converse(connection: Connection, request: Request): Promis
     forgetOldest(results);
     results.push(...content);
   }
-  throw new Fault(`The provider ${setup.name} had not finished after ${MOST_STEPS} steps.`, SMALLER_TASK);
+  throw new EnvironmentError(
+    `The provider ${setup.name} had not finished after ${MOST_STEPS} steps.`,
+    SMALLER_TASK,
+  );
 }
 
 /** Gives the function that asks the model for its next step. All the steps share one time limit. */

@@ -1,8 +1,7 @@
 import { APICallError, type FinishReason, RetryError } from 'ai';
-import { CONFIG_FILE } from '../../model/config.ts';
-import { Fault } from '../../model/problem.ts';
-import { firstLine } from '../../model/text.ts';
-import { errorMessage } from '../../system/errors.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { EnvironmentError, errorMessage } from '../../core/errors.ts';
+import { firstLine } from '../../core/text.ts';
 import type { Setup } from '../kind.ts';
 import type { Endpoint } from './vendor.ts';
 
@@ -15,12 +14,15 @@ export function apiFault(
   { name }: Setup,
   { baseURL, keyVariable }: Endpoint,
   mask: (text: string) => string,
-): Fault {
+): EnvironmentError {
   const [error, tries] = RetryError.isInstance(thrown)
     ? [thrown.lastError, ` (tried ${thrown.errors.length} times)`]
     : [thrown, ''];
-  const fault = (cause: string, next: string): Fault =>
-    new Fault(`The provider ${name} ${cause}${tries}: ${firstLine(mask(errorMessage(error)))}`, next);
+  const fault = (cause: string, next: string): EnvironmentError =>
+    new EnvironmentError(
+      `The provider ${name} ${cause}${tries}: ${firstLine(mask(errorMessage(error)))}`,
+      next,
+    );
   const settings = `check the model and base_url of providers.${name} in ${CONFIG_FILE}`;
   if (!APICallError.isInstance(error)) return fault('gave a reply that could not be used', settings);
 
@@ -52,5 +54,8 @@ export function assertWhole({ name }: Setup, reason: FinishReason, body: unknown
   // The SDK overlooks an OpenAI response that is incomplete without saying why.
   const cause = CUT_OFF_BY[reason] ?? (Object(body).status === 'incomplete' ? 'the server' : undefined);
   if (cause)
-    throw new Fault(`The reply of ${name} was cut off by ${cause}, so none of it is used.`, SMALLER_TASK);
+    throw new EnvironmentError(
+      `The reply of ${name} was cut off by ${cause}, so none of it is used.`,
+      SMALLER_TASK,
+    );
 }

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import * as z from 'zod/mini';
-import { clip } from '../../model/text.ts';
+import { clip } from '../../core/text.ts';
 import { BadChange } from '../editing/confine.ts';
 import type { ShownFiles } from '../editing/shown-files.ts';
 

@@ -1,6 +1,6 @@
 import type { LanguageModel } from 'ai';
-import { CONFIG_FILE } from '../../model/config.ts';
-import { Fault, Refusal } from '../../model/problem.ts';
+import { CONFIG_FILE } from '../../core/config/schema.ts';
+import { EnvironmentError, UsageError } from '../../core/errors.ts';
 import { type Kind, type Setup, settingPath } from '../kind.ts';
 
 /** A model API. */
@@ -47,8 +47,8 @@ export function modelApi(vendor: Vendor): Kind {
 }
 
 function endpointOf(vendor: Vendor, setup: Setup): Endpoint {
-  const lacking = (key: 'model' | 'base_url' | 'key_env', what: string): Refusal =>
-    new Refusal(
+  const lacking = (key: 'model' | 'base_url' | 'key_env', what: string): UsageError =>
+    new UsageError(
       `The provider ${setup.name} needs ${what}.`,
       `set ${settingPath(setup, key)} in ${CONFIG_FILE}`,
     );
@@ -69,7 +69,7 @@ function keyOf({ name, shell }: Setup, { keyVariable }: Endpoint): string | unde
   if (!keyVariable) return undefined;
   const key = shell[keyVariable]?.trim();
   if (key) return key;
-  throw new Fault(
+  throw new EnvironmentError(
     `The provider ${name} has no key: ${keyVariable} is not set.`,
     `export ${keyVariable}=<your key>`,
   );

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { entryAt, inNewFolder, remove } from '../../system/files.ts';
+import { inNewFolder, readStats, remove } from '../../os/files.ts';
 import { BadChange, confine } from './confine.ts';
-import { dressedLike, plain } from './line-ends.ts';
+import { plain, restoreEol } from './line-ends.ts';
 
 interface Edit {
   path: string;
@@ -41,18 +41,18 @@ function targetOf(folder: string, change: Change): string {
 }
 
 function assertRoomFor(target: string, path: string, plan: Plan): void {
-  if (entryAt(target)?.isDirectory() || [...plan.keys()].some((other) => other.startsWith(`${target}/`))) {
+  if (readStats(target)?.isDirectory() || [...plan.keys()].some((other) => other.startsWith(`${target}/`))) {
     throw new BadChange(`${path} is a folder`);
   }
-  for (let above = dirname(target); !entryAt(above)?.isDirectory(); above = dirname(above)) {
-    if (plan.has(above) ? plan.get(above) !== null : entryAt(above)) {
+  for (let above = dirname(target); !readStats(above)?.isDirectory(); above = dirname(above)) {
+    if (plan.has(above) ? plan.get(above) !== null : readStats(above)) {
       throw new BadChange(`${path} lies under a file`);
     }
   }
 }
 
 function bytesAt(target: string): string | null {
-  return entryAt(target)?.isFile() ? readFileSync(target, 'latin1') : null;
+  return readStats(target)?.isFile() ? readFileSync(target, 'latin1') : null;
 }
 
 function changed(before: string | null, change: Change): string | null {
@@ -60,11 +60,11 @@ function changed(before: string | null, change: Change): string | null {
     if (change.content === null) return null;
     const bytes = bytesOf(change.content);
     // Text that brings its own line ends or BOM means them.
-    return before === null || plain(bytes) !== bytes ? bytes : dressedLike(before, bytes);
+    return before === null || plain(bytes) !== bytes ? bytes : restoreEol(before, bytes);
   }
   // Replacing nothing is how models ask for a new file.
   if (before === null && change.find !== '') throw new BadChange(`${change.path} does not exist`);
-  return dressedLike(before ?? '', edited(plain(before ?? ''), change));
+  return restoreEol(before ?? '', edited(plain(before ?? ''), change));
 }
 
 function edited(text: string, { path, wholeLines, ...edit }: Edit): string {

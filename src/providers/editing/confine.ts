@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
-import { tolerating } from '../../system/errors.ts';
-import { entryAt, isWithin } from '../../system/files.ts';
+import { tolerating } from '../../core/errors.ts';
+import { isWithin, readStats } from '../../os/files.ts';
 
 /** A change that cannot be made as it was written. The message is for whoever wrote it. */
 export class BadChange extends Error {}
@@ -30,5 +30,5 @@ export function confine(folder: string, path: string): string {
 
 /** Like `realpath`, for a path whose end does not exist yet. */
 function follow(path: string): string {
-  return entryAt(path) ? realpathSync(path) : join(follow(dirname(path)), basename(path));
+  return readStats(path) ? realpathSync(path) : join(follow(dirname(path)), basename(path));
 }

@@ -9,7 +9,7 @@ export function plain(bytes: string): string {
 }
 
 /** Gives plain text the BOM and line ends of `original`. A line that stays keeps its own end. */
-export function dressedLike(original: string, text: string): string {
+export function restoreEol(original: string, text: string): string {
   const bom = original.startsWith(BOM) ? BOM : '';
   const ends = original.match(/\r?\n/g) ?? [];
   let end = ends[0] ?? '\n';

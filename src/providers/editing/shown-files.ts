@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { posix, relative } from 'node:path';
-import { MASKED } from '../../model/secrets.ts';
-import { entryAt } from '../../system/files.ts';
+import { MASKED } from '../../core/secrets/mask.ts';
+import { readStats } from '../../os/files.ts';
 import type { Request } from '../provider.ts';
 import { applyChanges, type Change } from './changes.ts';
 import { BadChange, confine } from './confine.ts';
@@ -49,7 +49,7 @@ export class ShownFiles {
   #assertInformed(change: Change): void {
     const { path } = change;
     const real = confine(this.#folder, path);
-    if (entryAt(real)?.isFile() && !this.#isShown(real))
+    if (readStats(real)?.isFile() && !this.#isShown(real))
       throw new BadChange(`${path} is not yours to change`);
     const written = 'content' in change ? change.content : change.replace;
     const before = written?.includes(MASKED) ? this.#unmasked(path) : undefined;
@@ -60,7 +60,7 @@ export class ShownFiles {
 
   #unmasked(path: string): string | undefined {
     const real = confine(this.#folder, path);
-    const entry = entryAt(real);
+    const entry = readStats(real);
     if (!this.#isShown(real) || !entry?.isFile() || entry.size > LARGEST_FILE) return undefined;
     const text = readFileSync(real, 'utf8');
     return text.includes('\0') ? undefined : text;

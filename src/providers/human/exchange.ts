@@ -1,5 +1,5 @@
-import { Fault } from '../../model/problem.ts';
-import { readPackageFile } from '../../system/assets.ts';
+import { EnvironmentError } from '../../core/errors.ts';
+import { readPackageFile } from '../../os/assets.ts';
 import { BadChange, OutOfBounds } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
 import { NO_REASON, replyOf } from '../give-up.ts';
@@ -38,7 +38,7 @@ export async function exchange(relay: Relay, request: Request): Promise<Reply> {
       wanted.length > 0 ? 'it asks for more files' : edits ? troubleApplying(text, files) : undefined;
     if (trouble === undefined) return reply;
     if (round === MOST_ROUNDS)
-      throw new Fault(`After ${round} replies none was usable. The last: ${trouble}.`, AGAIN);
+      throw new EnvironmentError(`After ${round} replies none was usable. The last: ${trouble}.`, AGAIN);
     text = await send(
       wanted.length > 0
         ? contentsOf(wanted, files)
@@ -56,7 +56,7 @@ function troubleApplying(text: string, files: ShownFiles): string | undefined {
     return undefined;
   } catch (error) {
     if (error instanceof OutOfBounds)
-      throw new Fault(`The reply was refused whole: ${error.message}.`, AGAIN);
+      throw new EnvironmentError(`The reply was refused whole: ${error.message}.`, AGAIN);
     if (error instanceof BadChange) return error.message;
     throw error;
   }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../model/problem.ts';
+import { UsageError } from '../../core/errors.ts';
 import type { Kind } from '../kind.ts';
 
 /** A person, who carries the prompt to any chat window and the reply back. */
@@ -10,7 +10,7 @@ export const human: Kind = {
       : { usable: false, detail: 'needs a terminal' },
   create({ name, relay }) {
     if (!relay) {
-      throw new Refusal(
+      throw new UsageError(
         `The provider ${name} needs a terminal, even with --yes.`,
         'run the command at a terminal, or name another provider with --provider',
       );

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../model/limits.ts';
+import { LIMITS } from '../../core/limits.ts';
 import type { Change } from '../editing/changes.ts';
 import { BadChange } from '../editing/confine.ts';
 import { startsDiff, takeDiff } from './pasted-diff.ts';

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { LLMock } from '@copilotkit/aimock';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MODEL_APIS } from '../../../src/model/config.ts';
+import { MODEL_APIS } from '../../../src/core/config/schema.ts';
 import { writeFiles } from '../../support/folders.ts';
 import { contentsOf, providerWith, requestOn, SECRET } from '../../support/providers.ts';
 import { loopbackServer } from '../../support/servers.ts';

@@ -1,4 +1,0 @@
-import type { Adapter } from '../adapter.ts';
-import { packagedRunner } from './javascript/suite.ts';
-
-export const jest: Adapter = packagedRunner('jest');

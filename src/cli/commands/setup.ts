@@ -1,0 +1,78 @@
+import { type Command, Option } from 'commander';
+import type { Session } from '../../session/session.ts';
+import { type Answer, describe, unitCommand } from '../command.ts';
+
+const INIT = {
+  name: 'init',
+  summary: 'Write b3ubot.yaml from what is detected',
+  description:
+    'Writes a short b3ubot.yaml that names the detected checks. A config is optional, and one that is there is never overwritten.',
+  examples: ['b3ubot init', 'b3ubot init --ci github'],
+} as const;
+
+export function init(): Command {
+  return describe(INIT)
+    .argument('[workspace]', 'a folder of the project (default: the current one)')
+    .addOption(
+      new Option('--ci <system>', 'also write a workflow that runs the gates on each pull request').choices([
+        'github',
+      ]),
+    )
+    .action(async (folder: string | undefined, options: { json?: boolean; ci?: string }) => {
+      const { inSession } = await import('../invoke.ts');
+      const words = [`${folder ?? '.'}/`];
+      await inSession({ words, options, lockAs: 'init' }, options.ci ? writeWorkflow : writeConfig);
+    });
+}
+
+async function writeConfig(session: Session): Promise<Answer> {
+  const { initiationJson } = await import('../json.ts');
+  const { initiationText } = await import('../terminal/setup-text.ts');
+  const done = await (await import('../../setup/init.ts')).init(session);
+  return { outcome: 'green', json: initiationJson(done), text: (style) => initiationText(style, done) };
+}
+
+async function writeWorkflow(session: Session): Promise<Answer> {
+  const { ciInitiationText } = await import('../terminal/setup-text.ts');
+  const done = await (await import('../../setup/github-workflow.ts')).initGitHub(session);
+  const json = { ...done, config: done.config?.file ?? null };
+  return { outcome: 'green', json, text: (style) => ciInitiationText(style, done) };
+}
+
+const DOCTOR = {
+  name: 'doctor',
+  summary: 'Say what would run, and what is missing',
+  description:
+    'Lists each gate with the program that would run it, the variables that are withheld from checks, and the providers that can be used here. No check runs. Exits 4 if a gate or the chosen provider cannot run.',
+  examples: ['b3ubot doctor', 'b3ubot doctor --json'],
+} as const;
+
+export function doctor(): Command {
+  return unitCommand(DOCTOR, async (session) => {
+    const { diagnosisJson } = await import('../json.ts');
+    const { diagnosisText } = await import('../terminal/setup-text.ts');
+    const diagnosis = await (await import('../../setup/doctor.ts')).doctor(session);
+    return {
+      outcome: diagnosis.outcome,
+      json: diagnosisJson(diagnosis),
+      text: (style) => diagnosisText(style, diagnosis),
+    };
+  });
+}
+
+const DEMO = {
+  name: 'demo',
+  summary: 'Watch the whole loop on a small project, offline',
+  description:
+    'Takes a small bundled project from a goal through a red gate and a repair to green, in a temporary folder. The engine and the tests are real; the provider is scripted.',
+  examples: ['b3ubot demo'],
+} as const;
+
+export function demo(): Command {
+  return describe(DEMO).action(async (options: { json?: boolean }) => {
+    const { answerOf } = await import('../answers.ts');
+    const { atTerminal } = await import('../invoke.ts');
+    const workflow = await import('../../setup/demo.ts');
+    await atTerminal({ ...options, yes: true }, async (ports) => answerOf(await workflow.demo(ports)));
+  });
+}

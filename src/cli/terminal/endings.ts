@@ -1,0 +1,91 @@
+import type { GateResult } from '../../core/gate-result.ts';
+import { count, firstLine, listSome, visible } from '../../core/text.ts';
+import { isAdopted } from '../../core/unit.ts';
+import type { Spending } from '../../core/usage.ts';
+import { OUTCOME_WORDS, shortHash } from '../../units/evidence/wording.ts';
+import type { Result, VerifyResult } from '../../units/result.ts';
+import { briefLines, gateHeadline } from './gate-text.ts';
+import { historyLines } from './review-text.ts';
+import { colourOf, line, type Style } from './style.ts';
+
+const ESCALATION = '======== ESCALATION: this needs a person ========';
+
+export function resultText(style: Style, result: Result): string {
+  const { outcome, unit, message, next, spending, escalated, review } = result;
+  const history =
+    escalated && review ? [`\n${style.red.bold(ESCALATION)}`, ...historyLines(style, review)] : [];
+  const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}` : undefined;
+  const colour = colourOf(style, outcome).bold;
+  const lines =
+    outcome === 'green'
+      ? [`${colour(standing ?? 'Done')}: ${visible(message)}`]
+      : [`${colour(OUTCOME_WORDS[outcome])}: ${visible(message)}`, standing && `${standing}.`];
+  return [...history, ...lines, spendingLine(spending), nextLine(style, next)].filter(Boolean).join('\n');
+}
+
+export function judgementText(style: Style, judgement: VerifyResult): string {
+  const { outcome, unit, message, passes, repairs } = judgement;
+  const last = passes.at(-1);
+  const unreached = last?.gates.filter(({ verdict }) => verdict === null) ?? [];
+  const effort = last?.number
+    ? `${count(passes.length, 'pass', 'passes')}, ${count(repairs, 'repair')}, `
+    : '';
+  const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}: ` : '';
+  return [
+    ...unreached.map((gate) => gateHeadline(style, gate)),
+    judgement.escalated && escalationText(style, judgement),
+    `${colourOf(style, outcome).bold(OUTCOME_WORDS[outcome])}: ${visible(message)}`,
+    last && `${standing}${effort}tree ${shortHash(last.tree)}`,
+    spendingLine(judgement.spending),
+    nextLine(style, judgement.next),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** The second human gate: what failed on every pass, what each repair tried, and where the evidence is. */
+export function escalationText(
+  style: Style,
+  { passes, applied, evidence, unit, review }: VerifyResult,
+): string {
+  const story = passes.flatMap(({ gates }, index) => {
+    const repair = applied[index];
+    const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
+    return [
+      `Pass ${index + 1}${gates.some(isNotGreen) ? '' : ': the gates were green'}`,
+      ...gates.filter(isNotGreen).flatMap((gate) => briefLines(style, gate, 5)),
+      ...(repair
+        ? [line(`Repair ${index + 1}, by ${repair.provider}, changed ${listSome(repair.files)}${said}`)]
+        : []),
+    ];
+  });
+  const name = unit && !isAdopted(unit) ? ` ${line(unit.id)}` : '';
+  const undo =
+    applied.length > 0
+      ? [`Undo: b3ubot undo${name} takes back the last repair, and with --all every proposal`]
+      : [];
+  const history = review?.review.history.length ? historyLines(style, review) : [];
+  return [
+    '',
+    style.red.bold(ESCALATION),
+    ...story,
+    ...history,
+    `Evidence: ${line(evidence)} (b3ubot report, b3ubot log)`,
+    ...undo,
+  ].join('\n');
+}
+
+export function nextLine(style: Style, next: string | undefined): string | undefined {
+  return next && `${style.bold('Next:')} ${visible(next)}`;
+}
+
+function isNotGreen({ verdict }: GateResult): boolean {
+  return verdict !== null && verdict !== 'pass';
+}
+
+function spendingLine(spending: Spending | undefined): string | undefined {
+  if (!spending?.calls) return undefined;
+  const { calls, tokens, usd } = spending;
+  const cost = usd === null ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
+  return `${count(calls, 'provider call')}; tokens: ${tokens?.toLocaleString('en-US') ?? 'unknown'}; cost: ${cost}`;
+}

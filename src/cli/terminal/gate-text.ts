@@ -1,0 +1,81 @@
+import { gistOf } from '../../core/excerpt.ts';
+import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import { listSome } from '../../core/text.ts';
+import {
+  durationText,
+  gateName,
+  LOSS_WORDS,
+  placeOf,
+  proofLines,
+  verdictWord,
+} from '../../units/evidence/wording.ts';
+import { colourOf, indented, line, type Style } from './style.ts';
+
+const MOST_LISTED = 10;
+const EXCERPT_LINES = 25;
+const MARGIN = '      ';
+
+export function gateHeadline(style: Style, gate: GateResult): string {
+  const time =
+    gate.duration_ms === undefined || gate.cached ? '' : style.dim(` (${durationText(gate.duration_ms)})`);
+  const verdict = colourOf(style, gate.verdict).bold(verdictWord(gate).padEnd(9));
+  return `  ${verdict} ${line(gateName(gate))}${gate.verdict ? `: ${line(gate.detail)}` : ''}${time}`;
+}
+
+function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): string[] {
+  const lines = failures
+    .filter(({ message }) => message !== detail)
+    .map((failure) => {
+      const place = placeOf(failure);
+      const name =
+        failure.file && failure.id.startsWith(`${failure.file}: `)
+          ? failure.id.replace(failure.file, place)
+          : `${failure.id}${place && ` (${place})`}`;
+      return `${MARGIN}${line(`${name}: ${failure.message}`)}`;
+    });
+  return withRest(lines, most);
+}
+
+/** A gate that is not green, in brief: its failures, or where it names none, the gist of its output. */
+export function briefLines(style: Style, gate: GateResult, most: number): string[] {
+  const failures = failureLines(gate, most);
+  const output = failures.length === 0 && gistOf(gate.excerpt ?? '', most);
+  return [gateHeadline(style, gate), ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : failures)];
+}
+
+/** All that a person is shown of a gate when it ends. */
+export function gateText(style: Style, gate: GateResult): string {
+  const failures = failureLines(gate);
+  const isGreen = gate.verdict === 'pass';
+  const output = !isGreen && failures.length === 0 && gate.excerpt ? gistOf(gate.excerpt, EXCERPT_LINES) : '';
+  const asides = [
+    ...gate.notes.map((note) => `note: ${note}`),
+    ...proofLines(gate),
+    ...(!isGreen && gate.log ? [`log: ${gate.log}`] : []),
+  ];
+  return [
+    gateHeadline(style, gate),
+    ...failures,
+    ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : []),
+    ...asides.map((aside) => style.dim(`${MARGIN}${line(aside)}`)),
+  ].join('\n');
+}
+
+/** The tests that no longer hold, grouped by cause. */
+export function lossesText(style: Style, weakenings: readonly Weakening[]): string {
+  const causes = [...new Set(weakenings.map(({ cause }) => cause))];
+  const groups = causes.map((cause) => {
+    const group = weakenings.filter((weakening) => weakening.cause === cause);
+    const edits = [...new Set(group.flatMap((weakening) => weakening.edits))];
+    const heading = `Each of these ${LOSS_WORDS[cause]}${edits.length > 0 ? `, through ${listSome(edits)}` : ''}:`;
+    const items = group.map(({ id, message }) => `${MARGIN}${line(message ? `${id}: ${message}` : id)}`);
+    return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED)].join('\n');
+  });
+  return groups.join('\n');
+}
+
+function withRest(lines: readonly string[], most: number): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `${MARGIN}and ${lines.length - most} more`]
+    : [...lines];
+}

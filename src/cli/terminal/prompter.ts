@@ -1,0 +1,91 @@
+import type { Interface } from 'node:readline';
+import { visible } from '../../core/text.ts';
+import type { Decision, Prompter } from '../../session/events.ts';
+import type { Screen } from './screen.ts';
+import { line } from './style.ts';
+
+const END_OF_PASTE = 'END';
+
+/** The person at the keyboard. The end of input says no to everything. */
+export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, signal: AbortSignal): Prompter {
+  const { style } = screen;
+  let reader: { lines: AsyncIterator<string>; source: Interface } | undefined;
+
+  async function ask(question: string): Promise<string | undefined> {
+    signal.throwIfAborted();
+    screen.prompt(question);
+    if (!reader) {
+      const { createInterface } = await import('node:readline');
+      // The terminal does the line editing, so Ctrl-C stays a signal.
+      const source = createInterface({ input, terminal: false, signal });
+      reader = { source, lines: source[Symbol.asyncIterator]() };
+    }
+    input.resume();
+    const { value, done } = await reader.lines.next();
+    input.pause();
+    signal.throwIfAborted();
+    return done ? undefined : value;
+  }
+
+  async function choose<T>(question: string, choices: readonly [RegExp, T][], atEnd: T): Promise<T> {
+    for (;;) {
+      const answer = await ask(style.bold(question));
+      if (answer === undefined) return atEnd;
+      const chosen = choices.find(([form]) => form.test(answer.trim()));
+      if (chosen) return chosen[1];
+    }
+  }
+
+  return {
+    confirm: (question) =>
+      choose(
+        `${line(question)}? [y/N] `,
+        [
+          [/^y(es)?$/i, true],
+          [/^(no?)?$/i, false],
+        ],
+        false,
+      ),
+
+    async answer({ id, text, lean }) {
+      screen.say(`${style.bold(line(id))} ${line(text)}${lean ? `\n  LEAN: ${line(lean)}` : ''}`);
+      const typed = (
+        await ask(lean ? '  Enter accepts the lean, or type your answer: ' : '  Your answer: ')
+      )?.trim();
+      return typed || (lean ?? '');
+    },
+
+    async decide(): Promise<Decision> {
+      const choices: [RegExp, Decision['choice']][] = [
+        [/^(y(es)?|a(pply)?)$/i, 'apply'],
+        [/^(no?|d(ecline)?)$/i, 'decline'],
+        [/^s(end( back)?)?$/i, 'send-back'],
+      ];
+      for (;;) {
+        const choice = await choose(
+          'Apply this? [y] apply, [n] decline, [s] send back with a note: ',
+          choices,
+          'decline',
+        );
+        if (choice !== 'send-back') return { choice };
+        const note = (await ask('Your note: '))?.trim();
+        if (note) return { choice, note };
+      }
+    },
+
+    async relay(prompt) {
+      screen.say(
+        `${style.bold('----- copy from here -----')}\n${visible(prompt)}\n${style.bold('----- to here -----')}`,
+      );
+      screen.say(`Paste the reply, then type ${END_OF_PASTE} on a line of its own.`);
+      const lines: string[] = [];
+      for (
+        let text = await ask('');
+        text !== undefined && text.trimEnd() !== END_OF_PASTE;
+        text = await ask('')
+      )
+        lines.push(text);
+      return lines.join('\n');
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { clip, count } from '../../core/text.ts';
+import type { Audit } from '../../reports/audit/audit.ts';
+import type { Log } from '../../reports/log.ts';
+import type { Evidence } from '../../units/evidence/evidence.ts';
+import { gateName, outcomeWord, summaryOf, timeText } from '../../units/evidence/wording.ts';
+import { LEDGER_FILE, type LedgerRow } from '../../units/ledger/rows.ts';
+import { nextLine } from './endings.ts';
+import { colourOf, line, type Style } from './style.ts';
+
+export function logText(style: Style, { unit, rows, more }: Log): string {
+  if (rows.length === 0) return `No row${unit ? ` of ${line(unit)}` : ''} matches.`;
+  const cells = rows.map(({ ts, uow, attempt, gate, check, verdict, tree, detail }) => {
+    const pass = attempt === 0 ? 'check' : String(attempt);
+    return [
+      timeText(ts),
+      uow,
+      pass,
+      gateName({ id: gate, check }),
+      verdict,
+      tree.slice(0, 7),
+      clip(detail, 100),
+    ];
+  });
+  const header = ['UTC', 'UNIT', 'PASS', 'GATE', 'VERDICT', 'TREE', 'DETAIL'];
+  const paint = (cell: string, row: number, column: number): string =>
+    header[column] === 'VERDICT' ? colourOf(style, rows[row]?.verdict ?? null)(cell) : cell;
+  return columns(style, header, cells, paint) + (more ? '\nand earlier rows' : '');
+}
+
+export function ledgerText(style: Style, rows: readonly LedgerRow[]): string {
+  if (rows.length === 0)
+    return `${LEDGER_FILE} lists no unit.\n${nextLine(style, 'b3ubot ledger add U1 "the goal"')}`;
+  const cells = rows.map(({ unit, state, step, tree, goal }) => [
+    unit,
+    state,
+    step || '-',
+    tree.slice(0, 7) || '-',
+    goal,
+  ]);
+  return columns(style, ['UNIT', 'STATE', 'STEP', 'TREE', 'GOAL'], cells);
+}
+
+export function auditText(style: Style, { rows, stamps, flaws, notes, next }: Audit): string {
+  const scope = `${count(rows, 'row')} and ${count(stamps, 'stamp')}`;
+  return [
+    ...flaws.map(({ place, message }) => line(`${place}: ${message}`)),
+    ...notes.map((note) => `Note: ${note}`),
+    flaws.length > 0
+      ? `${style.red.bold('The evidence does not hold')}: ${count(flaws.length, 'flaw')} in ${scope}`
+      : `${style.green.bold('The evidence holds')}: ${scope}`,
+    ...(next ? [nextLine(style, next)] : []),
+  ].join('\n');
+}
+
+export function writtenText(style: Style, evidence: Evidence, file: string): string {
+  const verdict = colourOf(style, evidence.outcome).bold(outcomeWord(evidence));
+  return `${verdict}: ${line(summaryOf(evidence))}\nWrote ${line(file)}`;
+}
+
+type Paint = (cell: string, row: number, column: number) => string;
+
+function columns(
+  style: Style,
+  header: readonly string[],
+  rows: readonly string[][],
+  paint: Paint = (cell) => cell,
+): string {
+  const shown = rows.map((cells) => cells.map(line));
+  const widths = header.map((name, at) =>
+    shown.reduce((most, cells) => Math.max(most, cells[at]?.length ?? 0), name.length),
+  );
+  const padded = (cells: readonly string[]): string[] =>
+    cells.map((cell, at) => cell.padEnd(widths[at] ?? 0));
+  const body = shown.map((cells, row) => padded(cells).map((cell, column) => paint(cell, row, column)));
+  return [
+    style.dim(padded(header).join('  ').trimEnd()),
+    ...body.map((cells) => cells.join('  ').trimEnd()),
+  ].join('\n');
+}

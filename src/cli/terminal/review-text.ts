@@ -1,0 +1,53 @@
+import { count } from '../../core/text.ts';
+import { describeDue, dueIn, type ReviewStatus } from '../../review/due.ts';
+import { countsText, rulingText } from '../../review/evidence.ts';
+import type { ReviewRuling } from '../../review/record.ts';
+import { type Finding, findingText, statusOf } from '../../review/record.ts';
+import { indented, line, type Style } from './style.ts';
+
+export function rulingLines(style: Style, ruling: ReviewRuling, title = 'Review'): string[] {
+  const colour = ruling.verdict === 'reject' ? style.red : style.green;
+  return [
+    `${title}: ${colour(line(rulingText(ruling)))}`,
+    ...ruling.reasons.map((reason) => indented(reason, '    ').replace(/^ {4}/, '  - ')),
+  ];
+}
+
+/** Every verdict so far, for an escalation. */
+export function historyLines(style: Style, { review }: ReviewStatus): string[] {
+  return [
+    ...review.history.flatMap((ruling, index) => rulingLines(style, ruling, `Review ${index + 1}`)),
+    countsText(review),
+  ];
+}
+
+export function stepLines(style: Style, step: string, findings: readonly Finding[]): string[] {
+  const colour = findings.length > 0 ? style.yellow : style.green;
+  return [
+    `  ${step}: ${colour(count(findings.length, 'finding'))}`,
+    ...findings.map((finding) => `    ${line(findingText(finding))}`),
+  ];
+}
+
+export function findingLines(style: Style, finding: Finding, tree: string | null): string[] {
+  const status = statusOf(finding, tree);
+  const colour = status === 'open' ? style.yellow : style.green;
+  const reason = status === 'open' ? undefined : finding.resolution?.reason;
+  return [
+    `${colour(status.padEnd(9))}  ${line(findingText(finding))}`,
+    ...(reason ? [indented(reason, ' '.repeat(13))] : []),
+  ];
+}
+
+export function findingsText(style: Style, { findings, tree }: ReviewStatus): string {
+  return (
+    findings.flatMap((finding) => findingLines(style, finding, tree)).join('\n') || 'There are no findings.'
+  );
+}
+
+/** For `status`. */
+export function standingLines(standing: ReviewStatus): string[] {
+  const { mode, review } = standing;
+  const counts = review.history.length > 0 ? [`  ${countsText(review)}`] : [];
+  return [line(`Review (${mode}): ${describeDue(dueIn(standing), review)}.`), ...counts];
+}

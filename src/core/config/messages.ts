@@ -1,0 +1,81 @@
+import * as z from 'zod/mini';
+import { BUILT_IN_NAMES } from '../check.ts';
+import { didYouMean, nearest } from '../nearest.ts';
+import { maskFor } from '../secrets/mask.ts';
+import { quoted } from '../source-text.ts';
+
+type Explanation = [cause: string, next: string];
+
+const COMMAND = 'a list of words, with the program first';
+const VARIABLES = 'a list of variable names';
+
+/** What a setting takes, and a value that shows it. */
+const EXPECTED = new Map<string, [what: string, example: string]>(
+  Object.entries({
+    checks: ['a map of names to checks', '{ unit: { use: pytest } }'],
+    providers: ['a map of names to providers', '{ fixer: { command: [my-agent, --edit] } }'],
+    run: [COMMAND, '[make, test]'],
+    command: [COMMAND, '[my-agent, --edit]'],
+    setup: [COMMAND, '[npm, ci]'],
+    args: ['a list of words', '[-x]'],
+    env: [VARIABLES, '[DATABASE_URL]'],
+    allow: ['a list of programs', '[bazel]'],
+    protect: ['a list of globs', '["fixtures/**"]'],
+    flaky: ['a list of test ids', '["tests/test_mail.py::test_retry"]'],
+    gates: ['a list of check names', '[lint, unit]'],
+    hook: ['a map', '{ gates: [lint, unit] }'],
+    budget: ['a map', '{ tokens: 200000, usd: 2 }'],
+    usd_per_million: ['a map with both prices', '{ input: 3, output: 15 }'],
+    timeout: ['a number of seconds, above 0 and at most 86400', '120'],
+    max_repairs: ['a whole number, 0 or more', '2'],
+    tokens: ['a whole number, 0 or more', '200000'],
+    version: ['1', '1'],
+  }),
+);
+
+/** Why the value at `path` does not fit `schema`. `typed` is that value, if it is a scalar. */
+export function wrongValue(
+  path: readonly string[],
+  schema: z.core.$ZodType,
+  typed: string | undefined,
+): Explanation {
+  const [top, key = ''] = [path[0], path.at(-1)];
+  const name = quoted(path.join('.'));
+  if (top === undefined)
+    return ['the config must be a map of `key: value` lines.', 'start with a line such as `checks:`'];
+  if (typed !== undefined && maskFor([])(typed) !== typed) {
+    return [`${name} holds what looks like an API key.`, 'remove it, and export the key in the environment'];
+  }
+  if (path.length === 2 && (top === 'checks' || top === 'providers')) {
+    const isBuiltIn = BUILT_IN_NAMES.some((check) => check === typed);
+    const command = `${top === 'checks' ? 'run' : 'command'}: ${listOf(typed) ?? '[program, argument]'}`;
+    const example = `${key}: { ${isBuiltIn ? `use: ${typed}` : command} }`;
+    return [`${name} must be a map of settings.`, `write ${quoted(example)}`];
+  }
+  if (schema instanceof z.ZodMiniEnum) {
+    const options = schema.options.map(String);
+    const near = nearest(typed ?? '', options);
+    return [
+      `${name} must be one of ${options.join(', ')}.${didYouMean(near)}`,
+      `write one, as in \`${key}: ${near ?? options[0]}\``,
+    ];
+  }
+  if (schema instanceof z.ZodMiniString) {
+    return [
+      `${name} must be text, and not empty.`,
+      'write one value there, in quotes if it holds `: ` or a bracket',
+    ];
+  }
+  const [what, example] = EXPECTED.get(key) ?? ['a number, 0 or more', '2.5'];
+  const mended = schema instanceof z.ZodMiniArray && key !== 'env' ? listOf(typed) : undefined;
+  return [
+    `${name} must be ${what}, as in \`${key}: ${mended ?? example}\`.`,
+    `write \`${key}:\` in that form`,
+  ];
+}
+
+/** `make test` as `[make, test]`, when it is that simple. */
+function listOf(typed: string | undefined): string | undefined {
+  if (typed === undefined || !/^[\w ,./=-]{1,60}$/.test(typed)) return undefined;
+  return `[${typed.split(/[ ,]+/).filter(Boolean).join(', ')}]`;
+}

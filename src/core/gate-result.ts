@@ -1,0 +1,97 @@
+import * as z from 'zod/mini';
+import { type Gate, TIERS } from './check.ts';
+import { type Outcome, outcomeOf, VERDICTS } from './verdict.ts';
+
+const failureSchema = z.object({
+  id: z.string(),
+  message: z.string(),
+  file: z.optional(z.string()),
+  line: z.optional(z.number()),
+  details: z.optional(z.string()),
+});
+export type ReportedFailure = z.infer<typeof failureSchema>;
+
+/** Something that held before the change and no longer does. */
+export const weakeningSchema = z.object({
+  id: z.string(),
+  cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy']),
+  message: z.optional(z.string()),
+  file: z.optional(z.string()),
+  /** The changed files that account for it. */
+  edits: z.array(z.string()),
+  /** The tree in which it held. */
+  since: z.string(),
+  /** Whether it was lost already when a provider was first called. */
+  by_person: z.optional(z.boolean()),
+  /** Names this loss with these edits, which is what an acceptance is bound to. */
+  key: z.string(),
+});
+export type Weakening = z.infer<typeof weakeningSchema>;
+
+export const gateResultSchema = z.object({
+  id: z.string(),
+  tier: z.enum(TIERS),
+  check: z.string(),
+  /** `null` for a gate that was not reached. */
+  verdict: z.nullable(z.enum(VERDICTS)),
+  cached: z.boolean(),
+  exit_code: z.nullable(z.number()),
+  detail: z.string(),
+  /** `null` where the check gives no per-test results. */
+  tests: z.nullable(z.object({ passed: z.number(), failed: z.number(), skipped: z.number() })),
+  /** What the verdict is about: the new failures, or else the inherited or flaky ones. */
+  failures: z.array(failureSchema),
+  weakened: z.array(weakeningSchema),
+  /** What would be `weakened`, had a person not accepted it. */
+  accepted: z.optional(z.array(weakeningSchema)),
+  notes: z.array(z.string()),
+  /** What a person can do about an `error` or a `timeout`. */
+  remedy: z.optional(z.string()),
+  excerpt: z.optional(z.string()),
+  log: z.optional(z.string()),
+  duration_ms: z.optional(z.number()),
+  /** An oracle's files that this gate ran or read too. No prompt is to tell of them. */
+  held_out: z.optional(z.array(z.string())),
+  /** With `--prove`: the added tests, by what they do on the base's source. */
+  proof: z.optional(z.object({ fail_without: z.array(z.string()), pass_either_way: z.array(z.string()) })),
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+export const baseSchema = z.object({
+  tree: z.string(),
+  /** How people know it, such as "HEAD (51ab2c3)". */
+  label: z.string(),
+  commit: z.optional(z.string()),
+});
+export type Base = z.infer<typeof baseSchema>;
+
+export const passSchema = z.object({
+  /** Counted over the unit's whole life; 0 for a `check`. */
+  number: z.number(),
+  started_at: z.string(),
+  finished_at: z.string(),
+  base: baseSchema,
+  tree: z.string(),
+  gates: z.array(gateResultSchema),
+  /** Every gate's id, those that `--gate` left out too. */
+  planned: z.optional(z.array(z.string())),
+});
+export type Pass = z.infer<typeof passSchema>;
+
+export function unreached({ id, check }: Gate): GateResult {
+  const blank = { verdict: null, cached: false, exit_code: null, detail: 'not reached', tests: null };
+  return { id, tier: check.tier, check: check.name, ...blank, failures: [], weakened: [], notes: [] };
+}
+
+export function passOutcome(pass: Pass): Outcome {
+  return outcomeOf(pass.gates.map((gate) => gate.verdict));
+}
+
+/** The gates that `--gate` or `hook.gates` kept out of a pass, which so says nothing of them. */
+export function gatesLeftOut({ gates, planned = [] }: Pass): string[] {
+  return planned.filter((id) => !gates.some((gate) => gate.id === id));
+}
+
+export function listWeakenings(pass: Pass): Weakening[] {
+  return pass.gates.flatMap((gate) => gate.weakened);
+}

@@ -1,0 +1,71 @@
+import { UsageError } from './errors.ts';
+import { clip } from './text.ts';
+
+export const BOM = '\uFEFF';
+
+/** A place in a file that a person wrote. Lines count from 1. */
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export function refusalAt({ path, line }: Place, cause: string, next: string): UsageError {
+  return new UsageError(`${path}:${line}: ${cause}`, next);
+}
+
+/** Each line with its own ending, so that joining them gives the text back. */
+export function linesOf(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
+}
+
+export function lineEndOf(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+}
+
+export function endsItsLine(text: string): boolean {
+  return text.endsWith('\n') || text.endsWith('\r');
+}
+
+/** What must follow `text` for the next line to start a paragraph. */
+export function gapAfter(text: string, lineEnd: string): string {
+  if (text === '' || text === BOM) return '';
+  if (!endsItsLine(text)) return lineEnd + lineEnd;
+  return linesOf(text).at(-1)?.trim() === '' ? '' : lineEnd;
+}
+
+/** Any text as one line that survives being saved and read again. */
+export function oneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}\p{Cs}\uFFFD]+/gu, ' ').trim();
+}
+
+/** A piece of the file, fit to stand in a message. */
+export function quoted(text: string): string {
+  return `\`${clip(oneLine(text), 80)}\``;
+}
+
+/** Text that was not UTF-8 has already lost bytes, which writing it back would make final. */
+export function requireUtf8(path: string, text: string): void {
+  const lost = [text.indexOf('\0'), text.indexOf('\uFFFD')].filter((index) => index >= 0);
+  if (lost.length === 0) return;
+  const line = linesOf(text.slice(0, Math.min(...lost) + 1)).length;
+  const found = text.includes('\0') ? 'NUL bytes, as UTF-16 has' : 'bytes of Latin-1 or another encoding';
+  throw refusalAt({ path, line }, `this is not UTF-8 text: it holds ${found}.`, `save ${path} as UTF-8`);
+}
+
+/** For each line, whether it is part of a Markdown code fence. A fence that never closes hides nothing. */
+export function fencedLines(lines: readonly string[]): boolean[] {
+  const fenced = lines.map(() => false);
+  let open: { mark: string; index: number } | undefined;
+  lines.forEach((line, index) => {
+    const text = line.trim();
+    const mark = /^(?:`{3,}|~{3,})/.exec(text)?.[0];
+    if (mark === undefined) return;
+    if (open === undefined) {
+      if (!text.includes('`', mark.length)) open = { mark, index };
+    } else if (text === mark && mark.startsWith(open.mark)) {
+      fenced.fill(true, open.index, index + 1);
+      open = undefined;
+    }
+  });
+  return fenced;
+}

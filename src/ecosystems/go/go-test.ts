@@ -1,0 +1,66 @@
+import type { Adapter, AdapterRun, Folder, Job, Site } from '../adapter.ts';
+import { INSTALL_A_COMPILER, inCheckFolder, type Obstacle, stopAtObstacle } from '../compiled.ts';
+import { readGoRun } from './go-events.ts';
+import { resultsOf, unloaded } from './go-results.ts';
+
+const INSTALL = 'install the Go that go.mod asks for, from https://go.dev/dl';
+const PACKAGE_PATTERN = /^\.\.?(?:\/[^.]*)?$|\.\.\.$/;
+
+export const goTest: Adapter = {
+  detect: hasOwnTests,
+  program: () => 'go',
+  install: () => INSTALL,
+  runsTestsAlone: true,
+
+  async run(job: Job): Promise<AdapterRun> {
+    const { args } = job.check;
+    const { code, output } = await job.exec(['go', 'test', '-json', '-count=1', ...selection(job)]);
+    const obstacles = code === 0 ? [] : obstaclesAt(job);
+    const { packages, messages } = readGoRun(output, (line) => stopAtObstacle(line, obstacles));
+
+    const results = [...packages].map(([importPath, run]) => resultsOf(importPath, run, job));
+    const tests = results.flatMap((result) => result.tests);
+    if (code !== 0 && packages.size === 0 && !String(messages).includes('matched no packages')) {
+      tests.push(unloaded(job.check.cwd, String(messages), job));
+    }
+    const problem = results.find((result) => result.problem)?.problem;
+    const bailed = code !== 0 && args.some((arg) => /^--?failfast/.test(arg));
+    return { exitCode: code, report: { kind: 'tests', tests, problem, bailed } };
+  },
+};
+
+function hasOwnTests({ paths }: Folder): boolean {
+  const otherModules = paths.filter((path) => path.endsWith('/go.mod')).map((path) => path.slice(0, -6));
+  const isOwn = (path: string): boolean =>
+    !/(?:^|\/)(?:vendor\/|testdata\/|[._])/.test(path) &&
+    !otherModules.some((other) => path.startsWith(other));
+  return paths.includes('go.mod') && paths.some((path) => path.endsWith('_test.go') && isOwn(path));
+}
+
+/** The packages, the check's own flags, and a filter that overrides theirs. What follows `-args` stays last. */
+function selection({ check: { args }, only }: Job): string[] {
+  const packages = args.some((arg) => PACKAGE_PATTERN.test(arg)) ? [] : ['./...'];
+  const canFilter = only?.length && only.every((test) => test.kind !== 'unloaded');
+  const names = new Set(only?.map((test) => test.name?.replace(/\/.*/, '')));
+  const filter = canFilter ? [`-run=^(${[...names].join('|')})$`] : [];
+  const end = args.includes('-args') ? args.indexOf('-args') : args.length;
+  return [...packages, ...args.slice(0, end), ...filter, ...args.slice(end)];
+}
+
+function obstaclesAt(site: Site): Obstacle[] {
+  const type = (command: string): string => inCheckFolder(site, command);
+  return [
+    [/requires go >= |^go: download go\d|^compile: version .* does not match/, INSTALL],
+    [/missing go\.sum entry|updates to go\.mod needed/, type('go mod tidy')],
+    [/inconsistent vendoring/, type('go mod vendor')],
+    [
+      /module lookup disabled|\b(?:Get|reading) "?https?:|dial tcp|unknown revision|git ls-remote|checksum mismatch/,
+      type('go mod download'),
+    ],
+    [/replacement directory .* does not exist/, 'put the module there, or correct `replace` in go.mod'],
+    [/C compiler .* not found|requires cgo/, INSTALL_A_COMPILER],
+    [/pkg-config search path|"pkg-config": executable file/, 'install pkg-config and the library it names'],
+    [/go\.mod file not found|does not contain (?:main )?module/, 'set `cwd:` to the folder with go.mod'],
+    [/build cache is required/, 'set HOME or GOCACHE'],
+  ];
+}

@@ -1,0 +1,70 @@
+import { relative, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import type { LintFinding } from '../../core/check-result.ts';
+import type { Adapter, Job } from '../adapter.ts';
+import { readReport } from '../command/junit.ts';
+import { settingsOf } from './config-files.ts';
+import { parseJson, parseManifest } from './manifest.ts';
+import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
+import type { Command } from './scripts.ts';
+import { bareCommand, type Checked, combine, execLike, ownCommands, withoutFlags } from './static-tool.ts';
+
+const TOOL = { bin: 'biome', package: '@biomejs/biome' };
+const DROPPED_SWITCHES = /^--(?:write|fix|unsafe|apply|apply-unsafe|suppress|staged|changed|watch)$/;
+const DROPPED_OPTIONS = /^--(?:reporter|reporter-file|max-diagnostics|since|reason)$/;
+
+/** Biome's JSON has had two shapes. The older has `description`, `path.file` and a span in bytes. */
+const diagnosticSchema = z.object({
+  severity: z.string(),
+  category: z.nullish(z.string()),
+  message: z.catch(z.optional(z.string()), undefined),
+  description: z.optional(z.string()),
+  location: z.nullish(
+    z.object({
+      path: z.catch(z.optional(z.union([z.string(), z.object({ file: z.string() })])), undefined),
+      start: z.nullish(z.object({ line: z.number() })),
+      span: z.nullish(z.array(z.number())),
+      sourceCode: z.nullish(z.string()),
+    }),
+  ),
+});
+const reportSchema = z.object({ diagnostics: z.array(diagnosticSchema) });
+
+export const biome: Adapter = {
+  detect: (folder) =>
+    settingsOf(folder, 'biome') !== undefined ||
+    ownCommands(parseManifest(folder.read('package.json')), 'biome').length > 0,
+  program: (site) => programOf(site, TOOL),
+  install: (site) => installCommand(site, TOOL.package),
+  async run(job) {
+    const own = ownCommands(manifestAt(job.cwd), 'biome');
+    const runs: Checked[] = [];
+    for (const command of own.length > 0 ? own : [bareCommand('biome', ['lint'])])
+      runs.push(await lint(job, command));
+    return combine(job, runs);
+  },
+};
+
+async function lint(job: Job, command: Command): Promise<Checked> {
+  const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
+  const reporting = ['--reporter=json', '--max-diagnostics=10000'];
+  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...args, ...reporting]);
+  const failing = ['fatal', 'error', ...(args.includes('--error-on-warnings') ? ['warning'] : [])];
+  const diagnostics = parseJson(readReport(exit.output), reportSchema)?.diagnostics;
+  const findings = diagnostics?.filter(({ severity }) => failing.includes(severity));
+  return { exit, findings: findings?.map((diagnostic) => toFinding(diagnostic, job)) };
+}
+
+function toFinding(
+  { category, message, description, location }: z.infer<typeof diagnosticSchema>,
+  job: Job,
+): LintFinding {
+  const path = typeof location?.path === 'object' ? location.path.file : location?.path;
+  const before = location?.span && Buffer.from(location.sourceCode ?? '').subarray(0, location.span[0]);
+  return {
+    file: path && relative(job.root, resolve(job.cwd, path)),
+    line: location?.start?.line || before?.toString().split('\n').length,
+    rule: category ?? 'biome',
+    message: category === 'format' ? 'the file is not formatted' : (description ?? message ?? ''),
+  };
+}

@@ -1,0 +1,68 @@
+import { join, relative } from 'node:path';
+import * as z from 'zod/mini';
+import type { LintFinding } from '../../core/check-result.ts';
+import type { Adapter, Job } from '../adapter.ts';
+import { readReport } from '../command/junit.ts';
+import { settingsOf } from './config-files.ts';
+import { dependenciesOf, parseJson, parseManifest } from './manifest.ts';
+import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
+import type { Command } from './scripts.ts';
+import { bareCommand, type Checked, combine, execLike, ownCommands, withoutFlags } from './static-tool.ts';
+
+const TOOL = { bin: 'eslint', package: 'eslint' };
+const DROPPED_SWITCHES = /^--(?:fix|fix-dry-run|cache|prune-suppressions|suppress-all)$/;
+const DROPPED_OPTIONS = /^(?:-f|-o|--format|--output-file|--fix-type|--cache-location|--cache-strategy)$/;
+const ERROR = 2;
+
+const messageSchema = z.object({
+  ruleId: z.nullish(z.string()),
+  severity: z.number(),
+  message: z.string(),
+  line: z.nullish(z.number()),
+});
+const reportSchema = z.array(z.object({ filePath: z.string(), messages: z.array(messageSchema) }));
+
+export const eslint: Adapter = {
+  detect(folder) {
+    const manifest = parseManifest(folder.read('package.json'));
+    if (ownCommands(manifest, 'eslint').length > 0) return true;
+    // A `lint` script that runs something else, such as `next lint`, reads the config in its own way.
+    const isOnlyLinter = manifest.scripts.lint === undefined && dependenciesOf(manifest).includes('eslint');
+    return isOnlyLinter && settingsOf(folder, 'eslint') !== undefined;
+  },
+  program: (site) => programOf(site, TOOL),
+  install: (site) => installCommand(site, TOOL.package),
+  async run(job) {
+    const own = ownCommands(manifestAt(job.cwd), 'eslint');
+    const namesPaths = job.check.args.some((arg, index) => index === 0 && !arg.startsWith('-'));
+    const commands = own.length > 0 ? own : [bareCommand('eslint', namesPaths ? [] : ['.'])];
+    const runs: Checked[] = [];
+    for (const command of commands)
+      runs.push(await lint(job, command, join(job.tmp, `eslint-${runs.length}.json`)));
+    return combine(job, runs);
+  },
+};
+
+async function lint(job: Job, command: Command, report: string): Promise<Checked> {
+  const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
+  // Without `--cache`, eslint deletes the cache that it finds.
+  const reporting = ['--format=json', `--output-file=${report}`, `--cache-location=${report}.cache`];
+  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...reporting, ...args]);
+  const files = parseJson(readReport(report), reportSchema);
+  if (!files) return { exit, findings: undefined };
+
+  const all = files.flatMap(({ filePath, messages }) =>
+    messages.map((message) => ({ ...message, filePath })),
+  );
+  const errors = all.filter(({ severity }) => severity === ERROR);
+  const mostWarnings = Number(/--max-warnings[= ](\d+)/.exec(args.join(' '))?.[1] ?? Infinity);
+  const findings = (all.length - errors.length > mostWarnings ? all : errors).map(
+    ({ filePath, line, ruleId, message }): LintFinding => ({
+      file: relative(job.root, filePath),
+      line: line ?? undefined,
+      rule: ruleId ?? 'eslint',
+      message,
+    }),
+  );
+  return { exit, findings };
+}

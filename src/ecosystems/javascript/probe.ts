@@ -1,0 +1,78 @@
+import { writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import type { TestResult } from '../../core/check-result.ts';
+import { EnvironmentError } from '../../core/errors.ts';
+import { shellWord } from '../../core/text.ts';
+import { packagePath } from '../../os/assets.ts';
+import type { Environment } from '../../os/exec.ts';
+import { inNewFolder, makeFolder } from '../../os/files.ts';
+import { findProgram } from '../../os/programs.ts';
+import type { Job } from '../adapter.ts';
+import type { Runner } from './test-script.ts';
+
+/** Past this many, a filter would not fit on a command line. */
+const MOST_RUN_ALONE = 100;
+
+export interface Probe {
+  env: Environment;
+  /** The folder that gets one file of results for each run of a runner. */
+  results: string;
+  /** Stands in for `node`. */
+  shim: string;
+}
+
+/** What the probe adds to a runner's own command line. */
+interface Extras {
+  args?: readonly string[];
+  only?: readonly TestResult[];
+}
+
+/** Sets up assets/node/probe.cjs to catch these runners, however a script comes to start them. */
+export function plantProbe(job: Job, runners: readonly Runner[], { args = [], only }: Extras): Probe {
+  const node = findProgram('node', job.env.PATH, job.cwd);
+  if (!node) throw new EnvironmentError('node is not on the PATH', 'install Node.js');
+  const results = makeFolder(join(job.tmp, 'results'));
+  const shim = inNewFolder(join(job.tmp, 'bin', 'node'));
+  const preload = `--require ${JSON.stringify(packagePath('assets/node/probe.cjs'))}`;
+  writeFileSync(shim, shimScript(node, preload, runners.includes('node_test')), { mode: 0o755 });
+
+  const plan = join(job.tmp, 'plan.json');
+  // With several runs, there is no telling which of them holds a test.
+  const chosen = only && runners.length === 1 ? selection(only, job.root) : undefined;
+  writeFileSync(plan, JSON.stringify({ runners, results, shim, preload, args, only: chosen }));
+  const env = {
+    B3UBOT_PLAN: plan,
+    NODE_OPTIONS: `${preload} ${job.env.NODE_OPTIONS ?? ''}`,
+    PATH: [dirname(shim), job.env.PATH].join(delimiter),
+  };
+  return { env, results, shim };
+}
+
+/** Puts the probe back when a script sets its own `NODE_OPTIONS`, and catches `node --test`. */
+function shimScript(node: string, preload: string, catchesNodeTest: boolean): string {
+  const standIn = shellWord(packagePath('assets/node/node-test.cjs'));
+  return `#!/bin/sh
+node=\${B3UBOT_NODE:-${shellWord(node)}}
+preload=${shellWord(preload)}
+[ -n "$B3UBOT_PLAN" ] || exec "$node" "$@"
+case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$preload $NODE_OPTIONS" ;; esac
+case "${catchesNodeTest} $* " in "true -"*" --test "* | "true --test "*) exec "$node" ${standIn} "$@" ;; esac
+exec "$node" "$@"
+`;
+}
+
+/** A result with no name stands for a file, a suite or a hook, which no name filter reaches. */
+function selection(
+  tests: readonly TestResult[],
+  root: string,
+): { files: string[]; pattern?: string } | undefined {
+  if (tests.length > MOST_RUN_ALONE || !tests.every((test) => test.file)) return undefined;
+  const files = [...new Set(tests.map((test) => join(root, test.file ?? '')))];
+  const names = tests.flatMap((test) => test.name ?? []);
+  // A name that had a path or a secret taken out of it no longer matches itself.
+  if (names.length < tests.length || names.some((name) => /[/*[\n]/.test(name))) return { files };
+  const patterns = names.map((name) =>
+    name.replace(/[\\^$.+?()\]{}|]/g, '\\$&').replaceAll(' > ', ' (?:> )?'),
+  );
+  return { files, pattern: `^ ?(?:${[...new Set(patterns)].join('|')})$` };
+}

@@ -1,0 +1,52 @@
+import { relative } from 'node:path';
+import * as z from 'zod/mini';
+import { findProgram } from '../../os/programs.ts';
+import type { Adapter, Folder, Site } from '../adapter.ts';
+import { pythonEnvironment } from './environment.ts';
+import { installCommand } from './install.ts';
+import { ownCalls } from './own-call.ts';
+import { mentions } from './project.ts';
+import { parseOutput, staticRun } from './tool.ts';
+
+const outputSchema = z.array(
+  z.object({
+    filename: z.string(),
+    location: z.nullish(z.object({ row: z.number() })),
+    code: z.nullish(z.string()),
+    message: z.string(),
+  }),
+);
+
+/** Without the first two, `fix` or `fix-only` in the config rewrites the source and exits 0. */
+const FLAGS = ['--no-fix', '--no-fix-only', '--no-cache', '--output-format=json'];
+
+function program(site: Site): string {
+  return findProgram('ruff', pythonEnvironment(site).PATH, site.cwd) ?? 'ruff';
+}
+
+/** Every path that the project's tasks lint. With none, ruff takes the whole folder. */
+function ownArguments(folder: Folder): string[] {
+  const calls = ownCalls(folder, `ruff["', ]+check`);
+  const isWhole = calls.some(({ targets }) => targets.length === 0 || targets.includes('.'));
+  return isWhole ? [] : [...new Set(calls.flatMap(({ targets }) => targets))];
+}
+
+export const ruff: Adapter = {
+  detect: (folder) =>
+    ['ruff.toml', '.ruff.toml'].some((name) => folder.paths.includes(name)) ||
+    mentions(folder, ['pyproject.toml'], /^\s*\[tool\.ruff(\]|\.(?!format))/m),
+  ownArguments,
+  program,
+  install: (site) => installCommand(site, 'ruff'),
+
+  async run(job) {
+    const exit = await job.exec([program(job), 'check', ...FLAGS, ...job.check.args], { splitStdout: true });
+    const findings = parseOutput(exit, outputSchema)?.map(({ filename, location, code, message }) => ({
+      file: relative(job.root, filename),
+      line: location?.row,
+      rule: code ?? 'invalid-syntax',
+      message,
+    }));
+    return staticRun(exit, findings);
+  },
+};

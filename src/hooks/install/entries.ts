@@ -1,0 +1,43 @@
+import type { Gate } from '../../core/check.ts';
+import { shellWord } from '../../core/text.ts';
+import { HOOKS, type Hook, type HookAgent, WIRING } from '../agents.ts';
+import type { HookSettings } from './settings.ts';
+
+/** Inside the 600 s that Claude Code and Codex give a hook that names no limit. */
+export const DEFAULT_DEADLINE_SECONDS = 570;
+
+/** What the agent allows beyond b3ubot's own deadline, so that b3ubot is the one to say what happened. */
+const MARGIN_SECONDS = 30;
+const QUICK_HOOK_SECONDS = 60;
+
+/** Time for every gate to use its whole limit twice: on the tree, then on the base or in a replay. */
+export function deadlineFor(gates: readonly Gate[]): number {
+  const total = gates.reduce((sum, { check }) => sum + check.timeout, 0);
+  return Math.max(DEFAULT_DEADLINE_SECONDS, Math.ceil(2 * total));
+}
+
+export function settingsHeader(agent: HookAgent): HookSettings['header'] {
+  return agent === 'cursor' ? { version: 1 } : {};
+}
+
+/** `launcher` is the shell text that starts b3ubot. */
+export function hookSettings(agent: HookAgent, launcher: string, deadline: number): HookSettings {
+  const { events, tools, ticks } = WIRING[agent];
+  const entryOf = (hook: Hook): unknown => {
+    const command = `${launcher} hook ${hook} --agent ${agent}${hook === 'stop' ? ` --deadline ${deadline}` : ''}`;
+    const timeout = ticks * (hook === 'stop' ? deadline + MARGIN_SECONDS : QUICK_HOOK_SECONDS);
+    const matcher = hook === 'pre-tool-use' ? { matcher: tools } : {};
+    // Cursor's own cap of five follow-ups would cut a larger `max_repairs` short.
+    if (agent === 'cursor')
+      return { command, timeout, ...matcher, ...(hook === 'stop' && { loop_limit: null }) };
+    return { ...matcher, hooks: [{ type: 'command', command: `${command} || ${fallback(hook)}`, timeout }] };
+  };
+  const entries = Object.fromEntries(HOOKS.map((hook) => [events[hook], entryOf(hook)]));
+  return { header: settingsHeader(agent), entries };
+}
+
+/** Where b3ubot is not installed, one agent would pass in silence and another would block for ever. */
+function fallback(hook: Hook): string {
+  const note = { systemMessage: 'b3ubot: NOT VERIFIED, since b3ubot could not start. Is it installed?' };
+  return `echo ${shellWord(JSON.stringify(hook === 'stop' ? note : {}))}`;
+}

@@ -1,0 +1,139 @@
+import { realpathSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { UsageError } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { listFolder, readStats, remove } from '../../os/files.ts';
+import { readFile, writeFile } from '../../repo/own-files.ts';
+import { takeSnapshot } from '../../repo/snapshot.ts';
+import { readConfig } from '../../session/config.ts';
+import type { Session } from '../../session/session.ts';
+import { recordAuditEvent } from '../../store/rows.ts';
+import { currentUnit } from '../../units/find-unit.ts';
+import { chosenGates, workspaceGates } from '../../units/gates.ts';
+import type { Result } from '../../units/result.ts';
+import { HOOK_AGENTS, type HookAgent, WIRING } from '../agents.ts';
+import { deadlineFor, hookSettings, settingsHeader } from './entries.ts';
+import { holdsOwnHooks } from './installed.ts';
+import { launcherFor } from './launcher.ts';
+import { SettingsFile } from './settings.ts';
+import { replaceSkill, shippedSkill } from './skill.ts';
+
+export interface HookChange extends Result {
+  /** The files that were written or removed. */
+  files: string[];
+}
+
+export async function installHooks(session: Session, agent: HookAgent): Promise<HookChange> {
+  const { title, settings, approval } = WIRING[agent];
+  requireProject(session);
+  const installation = new Installation(session);
+  const file = new SettingsFile(settings, installation.read(settings));
+  const launcher = launcherFor(agent, installation.root, session.shell);
+  const deadline = await stopDeadline(session, installation);
+  installation.put(settings, file.withHooks(hookSettings(agent, launcher.command, deadline)).text);
+  replaceSkill(installation, skillFolder(agent), shippedSkill());
+
+  if (!launcher.isPortable)
+    installation.warn(
+      `b3ubot is neither on PATH nor a dependency of this project, so the hooks start it as \`${launcher.command}\`. Install it and run this again before you commit ${settings}`,
+    );
+  if (file.turnsHooksOff)
+    installation.warn(`${settings} turns all hooks off, so these will not run until you change that`);
+  const files = installation.carryOut();
+  const standing = files.length > 0 ? 'now has' : 'already has';
+  const message = `${title} ${standing} the hooks, in ${settings}, and the skill, in ${skillFolder(agent)}. The gates get ${deadline} s at each stop`;
+  return { outcome: 'green', message, next: approval, files };
+}
+
+/** With no agent named, from every one that has them. */
+export function uninstallHooks(session: Session, named: HookAgent | undefined): HookChange {
+  const installation = new Installation(session);
+  const asked = named ? [named] : HOOK_AGENTS;
+  const hooked = HOOK_AGENTS.filter((agent) => holdsOwnHooks(installation.root, agent));
+  const leaving = hooked.filter((agent) => asked.includes(agent));
+  for (const agent of leaving) {
+    const { settings } = WIRING[agent];
+    const file = new SettingsFile(settings, installation.read(settings)).withoutHooks();
+    const isLink = readStats(join(installation.root, settings))?.isSymbolicLink();
+    installation.put(settings, isLink || file.saysMoreThan(settingsHeader(agent)) ? file.text : undefined);
+  }
+  // Several agents read one skills folder.
+  const inUse = hooked.filter((agent) => !asked.includes(agent)).map(skillFolder);
+  for (const folder of new Set(asked.map(skillFolder))) {
+    if (!inUse.includes(folder)) replaceSkill(installation, folder, new Map());
+  }
+
+  const places = leaving.map((agent) => WIRING[agent].settings).join(', ');
+  const message = places ? `the hooks are gone from ${places}` : 'there were no hooks of b3ubot to remove';
+  return { outcome: 'green', message, files: installation.carryOut() };
+}
+
+/** An agent reads the settings in the home folder for every project, and its hooks would judge all of it. */
+function requireProject({ workspace: { root }, shell: { HOME } }: Session): void {
+  if (!HOME || !readStats(HOME) || realpathSync(HOME) !== root) return;
+  throw new UsageError(
+    'this is your home folder, and hooks belong to one project',
+    'run this inside the project',
+  );
+}
+
+function skillFolder(agent: HookAgent): string {
+  return `${WIRING[agent].skills}/b3ubot`;
+}
+
+async function stopDeadline(session: Session, installation: Installation): Promise<number> {
+  const { workspace } = session;
+  const config = readConfig(workspace);
+  const gates = workspaceGates(workspace, config, (await takeSnapshot(workspace)).tree);
+  const ratified = currentUnit(session)?.ratification?.gates ?? [];
+  if (gates.length + ratified.length === 0)
+    installation.warn('no check is set up here, so no turn can be verified yet: see b3ubot doctor');
+  return Math.max(deadlineFor(chosenGates(gates, config.hook?.gates)), deadlineFor(ratified));
+}
+
+/** The files that `hook install` or `uninstall` changes. Nothing is written until all of it is known to work. */
+export class Installation {
+  readonly root: string;
+  readonly #session: Session;
+  readonly #changes = new Map<string, string | undefined>();
+
+  constructor(session: Session) {
+    this.#session = session;
+    this.root = session.workspace.root;
+  }
+
+  read(path: string): string | undefined {
+    if (this.#changes.has(path)) return this.#changes.get(path);
+    return readFile(this.#session.workspace, path, LIMITS.agentSettingsBytes);
+  }
+
+  /** With no text, the file goes. */
+  put(path: string, text: string | undefined): void {
+    if (text !== this.read(path)) this.#changes.set(path, text);
+  }
+
+  warn(text: string): void {
+    this.#session.emit({ kind: 'warning', text });
+  }
+
+  /** Gives the paths that it changed. */
+  carryOut(): string[] {
+    for (const [path, text] of this.#changes) {
+      if (text === undefined) this.#delete(path);
+      else writeFile(this.#session.workspace, path, text);
+    }
+    return [...this.#changes.keys()];
+  }
+
+  #delete(path: string): void {
+    recordAuditEvent(this.#session.workspace.home, { op: 'delete', path });
+    remove(join(this.root, path));
+    for (let folder = dirname(path); folder !== '.' && this.#isEmpty(folder); folder = dirname(folder))
+      rmdirSync(join(this.root, folder));
+  }
+
+  #isEmpty(folder: string): boolean {
+    const path = join(this.root, folder);
+    return readStats(path)?.isDirectory() === true && listFolder(path).length === 0;
+  }
+}

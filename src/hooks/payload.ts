@@ -1,0 +1,74 @@
+import * as z from 'zod/mini';
+import { UsageError } from '../core/errors.ts';
+import { BOM } from '../core/source-text.ts';
+import { HOOK_AGENTS, type Hook, type HookAgent, WIRING } from './agents.ts';
+
+/** What an agent says to a hook, in the same words for every agent. */
+export interface Payload {
+  /** Cursor also runs the hooks that were installed for Claude Code. */
+  isFromCursor: boolean;
+  conversation: string;
+  cwd: string | undefined;
+  prompt: string;
+  /** The agent says that a Stop hook has already sent it back in this turn. */
+  isContinuing: boolean;
+  /** The person, or an error, ended the turn. */
+  isCutShort: boolean;
+  tool: { name: string; input: Record<string, unknown> };
+}
+
+const text = z.nullish(z.string());
+
+const fields = z.object({
+  hook_event_name: text,
+  session_id: text,
+  conversation_id: text,
+  cursor_version: text,
+  cwd: text,
+  workspace_roots: z.nullish(z.array(z.string())),
+  prompt: text,
+  stop_hook_active: z.nullish(z.boolean()),
+  loop_count: z.nullish(z.number()),
+  status: text,
+  tool_name: text,
+  tool_input: z.nullish(z.record(z.string(), z.unknown())),
+});
+
+export function parsePayload(hook: Hook, json: string): Payload {
+  const parsed = fields.safeParse(parseJson(json));
+  if (!parsed.success) {
+    const field = parsed.error.issues[0]?.path[0];
+    throw unusable(field ? `has a \`${String(field)}\` of the wrong type` : 'is not a JSON object');
+  }
+  const said = parsed.data;
+  const isEventOf = (agent: HookAgent): boolean => WIRING[agent].events[hook] === said.hook_event_name;
+  if (said.hook_event_name && !HOOK_AGENTS.some(isEventOf)) {
+    throw unusable(`is for the event ${JSON.stringify(said.hook_event_name.slice(0, 80))}`);
+  }
+  const conversation = said.conversation_id || said.session_id || '';
+  if (hook === 'pre-tool-use' ? !said.tool_name : !conversation) {
+    throw unusable(`has no \`${hook === 'pre-tool-use' ? 'tool_name' : 'session_id'}\``);
+  }
+  return {
+    isFromCursor: Boolean(said.cursor_version),
+    conversation,
+    cwd: said.cwd || said.workspace_roots?.[0],
+    prompt: said.prompt ?? '',
+    isContinuing: Boolean(said.stop_hook_active || said.loop_count),
+    isCutShort: said.status === 'aborted' || said.status === 'error',
+    tool: { name: said.tool_name ?? '', input: said.tool_input ?? {} },
+  };
+}
+
+function parseJson(json: string): unknown {
+  if (json.trim() === '') throw unusable('is empty');
+  try {
+    return JSON.parse(json.startsWith(BOM) ? json.slice(1) : json);
+  } catch {
+    throw unusable('is not JSON');
+  }
+}
+
+export function unusable(flaw: string): UsageError {
+  return new UsageError(`the hook's payload ${flaw}`, 'b3ubot check');
+}

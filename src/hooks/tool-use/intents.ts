@@ -1,0 +1,100 @@
+import { resolve } from 'node:path';
+import { shellWord } from '../../core/text.ts';
+import { splitScript, type Variables } from '../../syntax/shell.ts';
+import type { Payload } from '../payload.ts';
+import { personalDecision } from './personal.ts';
+import { afterOptions, type Invocation, invocationOf, operandsOf, removedBy, writtenBy } from './programs.ts';
+
+/** Something that a tool call sets out to do. Paths are absolute, and may be globs. */
+export type Intent =
+  | { kind: 'write'; path: string; text: string }
+  | { kind: 'remove'; path: string }
+  | { kind: 'publish'; folder: string; verb: string }
+  /** `b3ubot run`, which ratifies a unit that is not yet ratified. */
+  | { kind: 'run'; folder: string; typed: string }
+  | { kind: 'decide'; does: string; typed: string };
+
+const SHELL_TOOLS = /^(?:bash|shell|run_shell_command|exec_command)$/i;
+const WRITING_TOOLS = /write|edit|replace|delete/i;
+/** Beyond any real one. Without it, thousands of `cd`s take quadratic time. */
+const LONGEST_FOLDER = 1024;
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh']);
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+export function intentsOf({ name, input }: Payload['tool'], cwd: string, variables: Variables): Intent[] {
+  const field = (...keys: string[]): string =>
+    keys.map((key) => input[key]).find((value) => typeof value === 'string') ?? '';
+  if (name === 'apply_patch') return patchIntents(field('command', 'input'), cwd);
+  if (SHELL_TOOLS.test(name)) {
+    const folder = resolve(cwd, field('workdir', 'dir_path', 'working_directory', 'cwd'));
+    const argv = Array.isArray(input.command) && input.command.map(String).map(shellWord).join(' ');
+    return scriptIntents(argv || field('command', 'cmd'), folder, variables);
+  }
+  const path = field('file_path', 'notebook_path', 'path');
+  if (!WRITING_TOOLS.test(name) || path === '') return [];
+  return [{ kind: 'write', path: resolve(cwd, path), text: JSON.stringify(input) }];
+}
+
+function patchIntents(patch: string, folder: string): Intent[] {
+  return [...patch.matchAll(PATCHED_FILE)].map(([, path = '']) => ({
+    kind: 'write',
+    path: resolve(folder, path.trim()),
+    text: patch,
+  }));
+}
+
+function scriptIntents(script: string, start: string, variables: Variables): Intent[] {
+  const outerFolders: string[] = [];
+  let folder = start;
+  const locate = (path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, variables.HOME ?? '~'));
+
+  return splitScript(script, { ...variables, PWD: '.' }).flatMap((part): Intent[] => {
+    if (part === '(') outerFolders.push(folder);
+    if (part === ')') folder = outerFolders.pop() ?? folder;
+    if (typeof part === 'string') return [];
+
+    const invocation = invocationOf(part.words);
+    const { program, args } = invocation;
+    const paths = (list: string[]): string[] => list.filter(Boolean).map(locate);
+    const files = [
+      ...paths([...part.outputs, ...writtenBy(invocation)]).map(
+        (path): Intent => ({ kind: 'write', path, text: script }),
+      ),
+      ...paths(removedBy(invocation)).map((path): Intent => ({ kind: 'remove', path })),
+    ];
+    if (program === 'cd' || program === 'pushd') {
+      const target = args[0] === '-' ? start : locate(operandsOf(args)[0] ?? '~');
+      if (target.length <= LONGEST_FOLDER) folder = target;
+    }
+    if (program === 'git') return [...files, ...gitIntents(args, folder)];
+    if (program === 'b3ubot') return [...files, ...ownIntents(args, folder)];
+    if (program === 'apply_patch') return patchIntents(args[0] ?? part.input, folder);
+    const inner = innerScript(invocation, part.input);
+    return inner ? [...files, ...scriptIntents(inner, folder, variables)] : files;
+  });
+}
+
+function innerScript({ program, args }: Invocation, input: string): string | undefined {
+  if (program === 'eval') return args.join(' ');
+  if (!SHELLS.has(program)) return undefined;
+  return args.some((arg) => /^-[a-z]*c[a-z]*$/.test(arg)) ? afterOptions(args, ['-o'])[0] : input;
+}
+
+function gitIntents(args: string[], start: string): Intent[] {
+  const rest = afterOptions(args, ['-C', '-c', '--git-dir', '--work-tree', '--namespace']);
+  const options = args.slice(0, args.length - rest.length);
+  const folder = resolve(start, ...options.filter((_, index) => options[index - 1] === '-C'));
+  const [verb = '', ...own] = rest;
+  if (['--help', '-h', '--dry-run'].includes(own[0] ?? '')) return [];
+  if (verb === 'commit' || verb === 'push') return [{ kind: 'publish', folder, verb }];
+  const removed = own.includes('--cached') ? [] : removedBy({ program: verb, args: own });
+  return removed.map((path) => ({ kind: 'remove', path: resolve(folder, path) }));
+}
+
+function ownIntents(args: string[], folder: string): Intent[] {
+  if (args.includes('--help') || args.includes('-h')) return [];
+  const typed = ['b3ubot', ...args].map(shellWord).join(' ');
+  const does = personalDecision(args);
+  if (does) return [{ kind: 'decide', does, typed }];
+  return operandsOf(args)[0] === 'run' ? [{ kind: 'run', folder, typed }] : [];
+}

@@ -1,0 +1,86 @@
+import { linkSync, rmSync, writeFileSync } from 'node:fs';
+import { errorCode } from '../core/errors.ts';
+import { draftPath, inNewFolder, readText } from './files.ts';
+import { type Identity, isAlive, ownIdentity } from './processes.ts';
+import { stopwatch } from './stopwatch.ts';
+
+export interface Holder extends Identity {
+  purpose: string;
+}
+
+export type Attempt = { release: () => void } | { holder: Holder };
+
+/**
+ * A lock is a file that names its holder. A dead holder's lock is taken over at once.
+ */
+export function tryLock(path: string, purpose: string): Attempt {
+  const { pid, started } = ownIdentity();
+  for (;;) {
+    if (createWhole(path, `${pid} ${started} ${purpose}`))
+      return { release: () => rmSync(path, { force: true }) };
+    const text = readText(path);
+    if (text === undefined) continue;
+    const holder = holderIn(text);
+    if (isAlive(holder)) return { holder };
+
+    // Of several who find the same dead holder, only one may remove its lock.
+    const takeover = tryLock(`${path}.takeover`, purpose);
+    if ('holder' in takeover) return takeover;
+    try {
+      if (readText(path) === text) rmSync(path);
+    } finally {
+      takeover.release();
+    }
+  }
+}
+
+export function livingHolder(path: string): Holder | undefined {
+  const text = readText(path);
+  const holder = text === undefined ? undefined : holderIn(text);
+  return holder && isAlive(holder) ? holder : undefined;
+}
+
+const PATIENCE_MS = 30_000;
+const PAUSE_MS = 5;
+
+/** As `tryLock`, but it waits for a holder that keeps the lock for a moment only. */
+export function awaitLock(path: string, purpose: string, isBrief: (holder: Holder) => boolean): Attempt {
+  const waited = stopwatch();
+  for (;;) {
+    const attempt = tryLock(path, purpose);
+    if ('release' in attempt || !isBrief(attempt.holder) || waited() > PATIENCE_MS) return attempt;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+  }
+}
+
+/** For a lock that all of its holders keep for a moment only. */
+export function withBriefLock<T>(path: string, action: () => T): T {
+  const attempt = awaitLock(path, 'brief', () => true);
+  if ('holder' in attempt) throw new Error(`process ${attempt.holder.pid} does not let go of ${path}`);
+  try {
+    return action();
+  } finally {
+    attempt.release();
+  }
+}
+
+/** False if the file exists. It appears with its text or not at all. */
+function createWhole(path: string, text: string): boolean {
+  const draft = inNewFolder(draftPath(path));
+  try {
+    writeFileSync(draft, text);
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') return false;
+    throw error;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Damaged text names a process that is not alive. */
+function holderIn(text: string): Holder {
+  const [pid, started = '', ...purpose] = text.split(' ');
+  return { pid: Number(pid), started, purpose: purpose.join(' ') };
+}

@@ -1,0 +1,53 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { tolerating, UsageError } from '../core/errors.ts';
+import { sizeText } from '../core/limits.ts';
+import { listFolder, readStats, readText, writeAtomic } from '../os/files.ts';
+import { recordAuditEvent } from '../store/rows.ts';
+import { LEDGER_FILE } from '../units/ledger/table.ts';
+import { stepNumberOf } from '../syntax/step-file/step-file.ts';
+import type { Workspace } from './workspace.ts';
+
+export const STEPS_FOLDER = 'steps';
+export const OWN_PLACES = [STEPS_FOLDER, LEDGER_FILE];
+
+const STEP_OR_RECORD =
+  /^steps\/step\.\d[^./]*\.(?:txt|diff|retro\.txt|evidence\.jsonl|(?:execution|verification|review)\.dag)$/i;
+
+/** Step files, what b3ubot keeps beside them, and the ledger. None is part of a judged tree. */
+export function isOwnFile(path: string): boolean {
+  return STEP_OR_RECORD.test(path) || path === LEDGER_FILE;
+}
+
+export function listOwnFiles(root: string): string[] {
+  const steps = listFolder(join(root, STEPS_FOLDER))
+    .flatMap((entry) => (entry.isDirectory() ? [] : `${STEPS_FOLDER}/${entry.name}`))
+    .filter(isOwnFile);
+  return [...steps, ...(readStats(join(root, LEDGER_FILE)) ? [LEDGER_FILE] : [])];
+}
+
+/** In the order of their numbers. */
+export function listStepFiles(root: string): string[] {
+  return listFolder(join(root, STEPS_FOLDER))
+    .flatMap(({ name }) => (stepNumberOf(name) === undefined ? [] : `${STEPS_FOLDER}/${name}`))
+    .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+}
+
+/** A file past `limit` bytes is refused unread. */
+export function readFile({ root, home }: Workspace, path: string, limit: number): string | undefined {
+  const stats = tolerating(['ENOENT', 'ENOTDIR'], () => statSync(resolve(root, path)));
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > limit) {
+    throw new UsageError(
+      `${path} is ${sizeText(stats.size)}, over the limit of ${sizeText(limit)}`,
+      'shorten it',
+    );
+  }
+  recordAuditEvent(home, { op: 'read', path });
+  return readText(resolve(root, path));
+}
+
+export function writeFile({ root, home }: Workspace, path: string, content: string): void {
+  recordAuditEvent(home, { op: 'write', path });
+  writeAtomic(resolve(root, path), content);
+}

@@ -1,0 +1,197 @@
+import { copyFileSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { mapInTurn } from '../core/async.ts';
+import { EnvironmentError } from '../core/errors.ts';
+import { LIMITS, sizeText } from '../core/limits.ts';
+import { listSome } from '../core/text.ts';
+import type { Patch, Proposal } from '../core/unit.ts';
+import { sha256 } from '../os/digest.ts';
+import { readStamp, readStats, readText, remove } from '../os/files.ts';
+import { writePatch } from './apply.ts';
+import { entryOnDisk, isFileOrLink, isOnDisk, isSameEntry } from './disk.ts';
+import { findUnignored } from './ignore-rules.ts';
+import { isOwnFile, listOwnFiles } from './own-files.ts';
+import type { ProviderCopy } from './scratch/for-provider.ts';
+import { targetWithin } from './scratch/outside-writes.ts';
+import { takeSnapshot } from './snapshot.ts';
+import { workAmong } from './status.ts';
+import {
+  type Change,
+  type Entry,
+  editTree,
+  keepTrees,
+  readChanges,
+  readEntries,
+  updateIndex,
+} from './trees.ts';
+import type { Workspace } from './workspace.ts';
+
+const LARGEST_HASHED = 4 * 1024 * 1024;
+
+export interface Bounds {
+  /** Globs for files that the provider keeps for itself. */
+  leftovers: readonly string[];
+  /** What the provider was not shown, and so may not replace. */
+  hidden: readonly string[];
+}
+
+/** Watches a provider's copy. The function that it gives turns what changed there into a proposal. */
+export function watchForProposal(
+  workspace: Workspace,
+  copy: ProviderCopy,
+  bounds: Bounds,
+): () => Promise<Proposal> {
+  const ownText = (): Map<string, string | undefined> =>
+    new Map(listOwnFiles(copy.root).map((path) => [path, readText(join(copy.root, path))]));
+  const ownBefore = ownText();
+  const given = handOver(workspace, copy);
+  const isLeftover = picomatch([...bounds.leftovers], { dot: true });
+
+  return async () => {
+    const ownAfter = ownText();
+    const own = [...new Set([...ownBefore.keys(), ...ownAfter.keys()])];
+    refuse(
+      'writes outside the files of the workspace',
+      copy.outsideWrites().filter((path) => !isLeftover(path)),
+    );
+    refuse(
+      "touches b3ubot's own files",
+      own.filter((path) => ownBefore.get(path) !== ownAfter.get(path)),
+    );
+
+    const paths = (await touchedIn(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
+    const isHidden = (path: string): boolean => bounds.hidden.some((top) => `${path}/`.startsWith(`${top}/`));
+    const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
+    refuse('touches held-out files', paths.filter(isHidden));
+    refuse(
+      'holds a repository of its own',
+      paths.filter((path) => path.endsWith('/')),
+    );
+    refuse(
+      'links to a place outside the workspace',
+      paths.filter((path) => isLink(path) && leadsOut(copy, path)),
+    );
+    const size = paths.reduce((sum, path) => sum + (readStats(join(copy.root, path))?.size ?? 0), 0);
+    if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
+
+    const judged = await stage(workspace, copy, paths);
+    const original = await readOriginals(workspace, copy.tree, given);
+    const versions = await mapInTurn(paths, async (path) => ({
+      path,
+      before: await original(path),
+      after: await entryOnDisk(workspace, copy.root, path),
+    }));
+    const onDisk = versions.filter(({ before, after }) => !isSameEntry(before, after));
+    const proposal = await writeProposal(workspace, copy.tree, judged, onDisk);
+    await refuseUnignoring(workspace, proposal);
+    return proposal;
+  };
+}
+
+/** An ignored file that came into the tree would reach the next provider, the diff and the evidence. */
+export async function refuseUnignoring(workspace: Workspace, patch: Patch): Promise<void> {
+  refuse(
+    'would make git stop ignoring files',
+    await findUnignored(workspace, patch),
+    'if that is wanted, edit .gitignore yourself; then run this again',
+  );
+}
+
+/** Gives the copy the user's real bytes, which a filter of git's may hide, and notes what they were. */
+function handOver({ root }: Workspace, copy: ProviderCopy): Map<string, string | undefined> {
+  return new Map(
+    copy.files.map((path) => {
+      const [original, copied] = [join(root, path), join(copy.root, path)];
+      const fingerprint = readFingerprint(original);
+      if (fingerprint !== undefined && fingerprint !== readFingerprint(copied)) {
+        remove(copied);
+        copyFileSync(original, copied);
+      }
+      return [path, fingerprint];
+    }),
+  );
+}
+
+function readFingerprint(file: string): string | undefined {
+  const stats = readStats(file);
+  if (!stats?.isFile()) return undefined;
+  return stats.size > LARGEST_HASHED
+    ? readStamp(file)
+    : `${stats.mode & 0o100} ${sha256(readFileSync(file))}`;
+}
+
+/** A file's bytes as the provider found them. If the user has edited it since, that is never what is on disk. */
+async function readOriginals(
+  workspace: Workspace,
+  tree: string,
+  given: ReadonlyMap<string, string | undefined>,
+): Promise<(path: string) => Promise<Entry | undefined>> {
+  const known = readEntries(workspace, tree);
+  const edited = new Set(
+    readChanges(workspace, tree, (await takeSnapshot(workspace)).tree).map(({ path }) => path),
+  );
+  return async (path) => {
+    const entry = known.get(path);
+    if (!entry || edited.has(path)) return entry;
+    if (given.get(path) === readFingerprint(join(workspace.root, path)))
+      return entryOnDisk(workspace, workspace.root, path);
+    return isOnDisk(workspace, path, entry) ? undefined : entry;
+  };
+}
+
+function refuse(
+  offence: string,
+  paths: readonly string[],
+  next = 'choose another --provider, or run this again',
+): void {
+  if (paths.length === 0) return;
+  const message = `the proposal was refused whole, since it ${offence}: ${listSome(paths)}`;
+  throw new EnvironmentError(message, next);
+}
+
+function leadsOut(copy: ProviderCopy, link: string): boolean {
+  return readlinkSync(join(copy.root, link)).startsWith('/') || targetWithin(copy.root, link) === undefined;
+}
+
+async function touchedIn(copy: ProviderCopy): Promise<string[]> {
+  const list = (...flags: string[]): Promise<string[]> => copy.git.records(['ls-files', '-z', ...flags]);
+  const isAsDisarmed = (path: string): boolean =>
+    readStats(join(copy.root, path))?.isSymbolicLink() === true &&
+    readlinkSync(join(copy.root, path)) === copy.disarmed.get(path);
+  const isInSubmodule = (path: string): boolean =>
+    readStats(join(copy.root, path))?.isDirectory() === true && !copy.files.includes(path);
+  const added = workAmong(copy.root, await list('--others', '--exclude-standard'));
+  return [
+    ...(await list('--modified')).filter((path) => !isAsDisarmed(path) && !isInSubmodule(path)),
+    ...added,
+  ];
+}
+
+/** The changes as the judged tree will show them, once git's filters have applied. */
+async function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Promise<Change[]> {
+  const isThere = (path: string): boolean => isFileOrLink(copy.root, path);
+  await updateIndex(
+    copy.git,
+    ['--force-remove'],
+    paths.filter((path) => !isThere(path)),
+  );
+  await updateIndex(copy.git, ['--add', '--replace'], paths.filter(isThere));
+  return readChanges(workspace, copy.visibleTree, await copy.git.line(['write-tree']));
+}
+
+async function writeProposal(
+  workspace: Workspace,
+  from: string,
+  judged: Change[],
+  onDisk: Change[],
+): Promise<Proposal> {
+  const { before, after } = await writePatch(workspace, onDisk);
+  const to = await editTree(
+    workspace,
+    from,
+    judged.map(({ path, after: entry }) => [path, entry] as const),
+  );
+  await keepTrees(workspace, [before, after, from, to]);
+  return { before, after, from, to, files: onDisk.map(({ path }) => path) };
+}

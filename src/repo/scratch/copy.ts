@@ -1,0 +1,164 @@
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { copyVerbatim, filesUnder, listFolder, makeFolder, readText, remove } from '../../os/files.ts';
+import { Git, GitError } from '../../os/git.ts';
+import { tryLock } from '../../os/lock.ts';
+import { blockerAbove } from '../disk.ts';
+import { restoreLargeFiles } from '../large-files.ts';
+import { listOwnFiles } from '../own-files.ts';
+import { findOnDisk, readSkipped, readSparsePatterns } from '../sparse.ts';
+import { readEntryInTree, readSubmodules } from '../trees.ts';
+import type { Workspace } from '../workspace.ts';
+import { scratchArea } from './area.ts';
+import { findPackageFolders, type Ignored, listIgnoredPaths } from './ignored.ts';
+import { Relocation } from './relocation.ts';
+import { makeRepository } from './repository.ts';
+
+export interface Copy {
+  root: string;
+  /** A folder that holds the copy and nothing else. */
+  around: string;
+  /** For what is kept about the copy. */
+  slot: string;
+  /** The workspace's git, with the copy as its working tree. */
+  git: Git;
+}
+
+/** A copy that has its packages, and whose links lead nowhere but to its own things. */
+export interface PrivateCopy extends Copy {
+  submodules: string[];
+  /** What the workspace has beyond its trees. Of that, the copy has only the packages so far. */
+  ignored: Ignored[];
+  relocation: Relocation;
+  /** The tree's links that were pointed elsewhere, with their new text. */
+  disarmed: ReadonlyMap<string, string>;
+}
+
+/**
+ * Lends a copy of a tree, outside the workspace, with no link that leads back. The folder is kept and
+ * brought up to date next time, so that installed packages are copied once.
+ * Checks and providers never share one.
+ */
+export async function withCopy<T>(
+  workspace: Workspace,
+  user: 'check' | 'provider',
+  tree: string,
+  use: (copy: PrivateCopy) => Promise<T>,
+): Promise<T> {
+  for (let number = 1; ; number++) {
+    const slot = join(scratchArea(workspace), `${user}-${number}`);
+    const lock = tryLock(`${slot}.lock`, user);
+    if ('holder' in lock) continue;
+    try {
+      return await use(await freshCopy(workspace, slot, tree));
+    } finally {
+      lock.release();
+    }
+  }
+}
+
+async function freshCopy(workspace: Workspace, slot: string, tree: string): Promise<PrivateCopy> {
+  const around = join(slot, 'around');
+  const root = join(around, basename(workspace.root) || 'root');
+  const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(slot, 'index') };
+  const git = workspace.git.with({ cwd: root, env, settings: ['core.fsmonitor=false'] });
+  const copy = { root, around, slot, git };
+  const ignored = listIgnoredPaths(workspace);
+  const packages = (await findPackageFolders(workspace, ignored)).filter(
+    (path) => !readEntryInTree(workspace, tree, path),
+  );
+  const prepare = async (): Promise<void> => {
+    await checkOut(workspace, copy, tree, packages);
+    await makeRepository(workspace, copy, tree);
+  };
+  try {
+    await prepare();
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    // A crash, or a cleaner of temporary files, may have left the kept folder in any state.
+    remove(slot);
+    await prepare();
+  }
+  const hasRoom = (path: string): boolean => !blockerAbove(root, path);
+  for (const path of listOwnFiles(workspace.root).filter(hasRoom))
+    await copyVerbatim(join(workspace.root, path), join(root, path));
+  const submodules = await copySubmodules(workspace, copy, tree);
+  await restoreLargeFiles(workspace, copy);
+
+  const relocation = new Relocation(workspace, copy);
+  const disarmed = await disarmLinks(copy, relocation, new Set(packages));
+  for (const path of packages.filter(hasRoom)) await relocation.bring(join(workspace.root, path));
+  return { ...copy, submodules, ignored, relocation, disarmed };
+}
+
+async function checkOut(
+  workspace: Workspace,
+  copy: Copy,
+  tree: string,
+  kept: readonly string[],
+): Promise<void> {
+  const { root, around, slot, git } = copy;
+  const strays = listFolder(around).filter((entry) => entry.name !== basename(root) || !entry.isDirectory());
+  for (const { name } of strays) remove(join(around, name));
+  remove(join(makeFolder(root), '.git'));
+
+  // The kept index remembers what other patterns left out.
+  const patterns = readSparsePatterns(workspace) ?? '';
+  const record = join(slot, 'sparse-patterns');
+  if (patterns !== (readText(record) ?? '')) remove(join(slot, 'index'));
+  writeFileSync(record, patterns);
+
+  await git.run(['read-tree', '--reset', '-u', tree]);
+  if (patterns) await matchSparseCheckout(workspace.root, root, git);
+  const exclusions = kept.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  await git.run(['clean', '-ffdxq', ...exclusions]);
+}
+
+/** Outside the patterns, the copy has just the files that the workspace has all the same. */
+async function matchSparseCheckout(workspace: string, root: string, git: Git): Promise<void> {
+  const { skipped } = readSkipped(git);
+  for (const path of findOnDisk(root, skipped)) if (!blockerAbove(root, path)) remove(join(root, path));
+  const input = findOnDisk(workspace, skipped).join('\0');
+  if (!input) return;
+  await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
+  await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
+}
+
+async function disarmLinks(
+  { root, git }: Copy,
+  relocation: Relocation,
+  packages: Set<string>,
+): Promise<Map<string, string>> {
+  const disarmed = new Map<string, string>();
+  async function visit(folder: string): Promise<void> {
+    for (const entry of listFolder(join(root, folder))) {
+      const path = join(folder, entry.name);
+      if (path === '.git' || packages.has(path)) continue;
+      if (entry.isDirectory()) await visit(path);
+      const text = entry.isSymbolicLink() ? await relocation.relink(path) : undefined;
+      if (text !== undefined) disarmed.set(path, text);
+    }
+  }
+  await visit('');
+  if (disarmed.size === 0) return disarmed;
+  // Or `git stash` in the copy would put the old links back.
+  const input = (await git.records(['ls-files', '-z'])).filter((path) => disarmed.has(path)).join('\0');
+  await new Git().run(['update-index', '--skip-worktree', '-z', '--stdin'], { cwd: root, input });
+  return disarmed;
+}
+
+/** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */
+export async function copySubmodules(workspace: Workspace, copy: Copy, tree: string): Promise<string[]> {
+  const paths = readSubmodules(workspace, tree);
+  for (const path of paths) {
+    const copied = join(copy.root, path);
+    remove(copied);
+    makeFolder(copied);
+    for (const { name } of listFolder(join(workspace.root, path))) {
+      if (name !== '.git') await copyVerbatim(join(workspace.root, path, name), join(copied, name));
+    }
+    // Each `.git` file of a nested submodule points into the user's repository.
+    for (const file of [...filesUnder(copied)]) if (basename(file) === '.git') remove(join(copied, file));
+  }
+  return paths;
+}

@@ -1,0 +1,165 @@
+import { posix } from 'node:path';
+import { eachRecord } from '../os/git.ts';
+import { findCheckedOut, readSparsePatterns } from './sparse.ts';
+import { MODES, readEntries, readFromTree } from './trees.ts';
+import type { Workspace } from './workspace.ts';
+
+const ANSWER_HEAD = /^(\w+) (\d+)$/;
+
+/** Reads any number of a tree's files with one process. Links within the tree are followed. */
+export function readManyFromTree(
+  { git }: Workspace,
+  tree: string,
+  paths: readonly string[],
+): Map<string, string | undefined> {
+  const texts = new Map<string, string | undefined>();
+  const asked = paths.filter((path) => !path.includes('\n'));
+  if (asked.length === 0) return texts;
+  const input = asked.map((path) => `${tree}:${path}\n`).join('');
+  const output = git.lookUp(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], {
+    input,
+  });
+
+  let at = 0;
+  for (const path of asked) {
+    const start = output.indexOf('\n', at) + 1;
+    // A path that is missing has a head of another form, and no body.
+    const [, type, size] = ANSWER_HEAD.exec(output.toString('utf8', at, start - 1)) ?? [];
+    texts.set(path, type === 'blob' ? output.toString('utf8', start, start + Number(size)) : undefined);
+    at = size === undefined ? start : start + Number(size) + 1;
+  }
+  return texts;
+}
+
+/** A tree's files, for a reader that may ask for three of them or for thousands. */
+export interface TreeFiles {
+  /** A link reads as the path that it holds. */
+  read(path: string): string | undefined;
+  listPaths(): readonly string[];
+  /** Reads many files and keeps none. One that is too large to be written by hand is left out. */
+  readEach(paths: readonly string[]): Iterable<[path: string, text: string]>;
+}
+
+interface Blob {
+  path: string;
+  hash: string;
+  size: number;
+}
+
+/** So many files cost less one by one than a listing of a large tree does. */
+const SINGLE_READS = 40;
+const BYTES = { batch: 4 << 20, kept: 24 << 20, handWritten: 1 << 20 };
+
+/** With one of the `likely` files, those after it are read too. So are a file's namesakes in other folders. */
+export function openTree(workspace: Workspace, tree: string, likely: readonly string[] = []): TreeFiles {
+  const texts = new Map<string, string | undefined>();
+  const places = new Map(likely.map((path, index) => [path, index]));
+  let listing: Map<string, Blob> | undefined;
+  let keptBytes = 0;
+
+  function list(): Map<string, Blob> {
+    listing ??= listBlobs(workspace, tree);
+    return listing;
+  }
+
+  function findBlobs(paths: readonly string[]): Blob[] {
+    return paths.flatMap((path) => list().get(path) ?? []);
+  }
+
+  function readAhead(path: string): void {
+    if (keptBytes > BYTES.kept) {
+      texts.clear();
+      keptBytes = 0;
+    }
+    const place = places.get(path);
+    const next =
+      place === undefined
+        ? [...list().keys()].filter((other) => other > path && other.endsWith(`/${posix.basename(path)}`))
+        : likely.slice(place + 1).filter((other) => posix.extname(other) === posix.extname(path));
+    const [batch = []] = splitIntoBatches(findBlobs([path, ...next.filter((other) => !texts.has(other))]));
+    for (const [each, text] of readBlobs(workspace, batch)) {
+      texts.set(each, text);
+      keptBytes += text.length;
+    }
+  }
+
+  return {
+    read(path) {
+      if (texts.has(path)) return texts.get(path);
+      if (!listing && texts.size < SINGLE_READS) texts.set(path, readFromTree(workspace, tree, path));
+      else if (list().has(path)) readAhead(path);
+      return texts.get(path);
+    },
+    listPaths: () => [...list().keys()],
+    *readEach(paths) {
+      const blobs = findBlobs(paths).filter(({ size }) => size <= BYTES.handWritten);
+      for (const batch of splitIntoBatches(blobs)) yield* readBlobs(workspace, batch);
+    },
+  };
+}
+
+function listBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
+  if (readSparsePatterns(workspace)) return listCheckedOutBlobs(workspace, tree);
+  const { git } = workspace;
+  const blobs = new Map<string, Blob>();
+  for (const record of eachRecord(git.lookUp(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
+    const [, hash, size, path] = /^\d+ blob (\w+) +(\S+)\t(.*)$/s.exec(record) ?? [];
+    if (hash && path) blobs.set(path, { path, hash, size: Number(size) || 0 });
+  }
+  return blobs;
+}
+
+/** Asking for a size fetches the blob, which a partial clone has only for what is checked out. */
+function listCheckedOutBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
+  const entries = readEntries(workspace, tree);
+  const files = findCheckedOut(workspace, [...entries.keys()]).flatMap((path) => {
+    const entry = entries.get(path);
+    return entry && entry.mode !== MODES.submodule ? { path, hash: entry.hash } : [];
+  });
+  const input = files.map(({ hash }) => `${hash}\n`).join('');
+  const sizes = workspace.git
+    .lookUp(['cat-file', '--batch-check=%(objectsize)'], { input })
+    .toString()
+    .split('\n');
+  return new Map(files.map((file, index) => [file.path, { ...file, size: Number(sizes[index]) || 0 }]));
+}
+
+function* splitIntoBatches(blobs: readonly Blob[]): Generator<Blob[]> {
+  let [batch, bytes]: [Blob[], number] = [[], 0];
+  for (const blob of blobs) {
+    if (batch.length > 0 && bytes + blob.size > BYTES.batch) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(blob);
+    bytes += blob.size;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+function* readBlobs({ git }: Workspace, blobs: readonly Blob[]): Generator<[string, string]> {
+  const output = git.lookUp(['cat-file', '--batch=%(objectsize)'], {
+    input: blobs.map(({ hash }) => `${hash}\n`).join(''),
+  });
+  let at = 0;
+  for (const { path } of blobs) {
+    const start = output.indexOf('\n', at) + 1;
+    const size = Number(output.toString('utf8', at, start));
+    at = Number.isNaN(size) ? start : start + size + 1;
+    if (!Number.isNaN(size)) yield [path, output.toString('utf8', start, start + size)];
+  }
+}
+
+/** Stores any number of texts with one process, and gives the hash of each. */
+export async function writeBlobs(
+  { git }: Workspace,
+  contents: readonly string[],
+): Promise<Map<string, string>> {
+  const texts = [...new Set(contents)];
+  if (texts.length === 0) return new Map();
+  const blobs = texts.map(
+    (text, at) => `blob\nmark :${at + 1}\ndata ${Buffer.byteLength(text)}\n${text}\nget-mark :${at + 1}\n`,
+  );
+  const hashes = (await git.line(['fast-import', '--quiet'], { input: blobs.join('') })).split('\n');
+  return new Map(texts.map((text, at) => [text, hashes[at] ?? '']));
+}

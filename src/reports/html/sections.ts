@@ -1,0 +1,58 @@
+import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
+import { costOf, LOSS_WORDS } from '../../units/evidence/wording.ts';
+import { type Content, markup } from '../markup.ts';
+import { fileDiffs } from './diff.ts';
+import { someOf } from './gate.ts';
+
+const STANDING_TONES: Record<TestChange['standing'], string> = {
+  open: 'needs_person',
+  accepted: 'work',
+  restored: 'green',
+};
+
+/** The tests that stopped holding, beside every edit to the test side. */
+export function testChanges({ test_changes, files }: Evidence): Content {
+  const blamed = new Set(test_changes.flatMap(({ edits }) => edits));
+  const edited = files.filter(({ path, test_side }) => test_side || blamed.has(path));
+  const items = test_changes.map(
+    ({ id, cause, message, standing }) =>
+      markup`<li><span class="badge ${STANDING_TONES[standing]}">${standing}</span>
+      <code class="name">${id}</code> ${LOSS_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}</li>`,
+  );
+  if (items.length + edited.length === 0) return false;
+  return [items.length > 0 && someOf(items), edited.length > 0 && fileDiffs(edited, 'open if short')];
+}
+
+export function narrativeGates({ narrative }: Evidence): Content {
+  const items = narrative.map(
+    ({ id, text }) => markup`<li><label><input type="checkbox"> <b>${id}</b> ${text}</label></li>`,
+  );
+  return (
+    items.length > 0 &&
+    markup`<p class="quiet">No machine runs these narrative gates. They are yours to judge.</p><ul class="list">${items}</ul>`
+  );
+}
+
+export function plan({ plan }: Evidence): Content {
+  const answers = plan?.answers.map(({ id, question, answer }) => `${id}  ${question}\n→ ${answer}`);
+  const parts = Object.entries({
+    Delivers: plan?.delivers,
+    Locks: plan?.locks,
+    Questions: answers?.join('\n'),
+    Acceptance: plan?.acceptance,
+  }).flatMap(([name, text]) => (text ? markup`<dt>${name}</dt><dd>${text}</dd>` : []));
+  return parts.length > 0 && markup`<dl class="plan">${parts}</dl>`;
+}
+
+export function cost(evidence: Evidence): Content {
+  const figure = (amount: number | undefined): string => amount?.toLocaleString('en-US') ?? '–';
+  const rows = evidence.calls.map(
+    ({ id, scenario, usage: { input_tokens, output_tokens, usd } }) =>
+      markup`<tr><th title="${id}">${scenario ?? id}</th><td>${figure(input_tokens)}</td><td>${figure(output_tokens)}</td><td>${usd?.toFixed(3) ?? '–'}</td></tr>`,
+  );
+  return (
+    rows.length > 0 &&
+    markup`<p>${costOf(evidence)}.</p>
+      <table class="cost"><tr><th>Call</th><th>Tokens in</th><th>Tokens out</th><th>USD</th></tr>${rows}</table>`
+  );
+}

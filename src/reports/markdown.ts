@@ -1,0 +1,150 @@
+import type { GateResult, ReportedFailure } from '../core/gate-result.ts';
+import { clip, listSome } from '../core/text.ts';
+import { outcomeOf } from '../core/verdict.ts';
+import type { ReviewEvidence } from '../review/evidence.ts';
+import { reviewSummary, sourceOf } from '../review/evidence.ts';
+import { findingText } from '../review/record.ts';
+import { type Evidence, failingGates } from '../units/evidence/evidence.ts';
+import { type FileChange, lineCounts, sizeOf } from '../units/evidence/file-change.ts';
+import { headlineOf, storyOf } from '../units/evidence/story.ts';
+import {
+  costOf,
+  durationText,
+  gateName,
+  LOSS_WORDS,
+  notesOf,
+  outcomeWord,
+  placeOf,
+  shortHash,
+  summaryOf,
+  timeText,
+  titleOf,
+  verdictWord,
+} from '../units/evidence/wording.ts';
+import { bullets, code, fenced, folded, plain, table } from './markdown-text.ts';
+
+const SIGNS = { green: '✅', red: '❌', needs_person: '✋', error: '⚠️', refused: '⚠️' };
+/** Below the 65,536 characters that a comment on GitHub may have. */
+const LONGEST = 60_000;
+const LEFT_OUT = '_Parts are left out for length. `b3ubot report --format html` has them._';
+
+/** For a pull request: the verdict first, then what a person must look at, and the history folded away. */
+export function markdownReport(evidence: Evidence): string {
+  const { outcome, gates, narrative } = evidence;
+  const blocks = [
+    `## ${outcome ? SIGNS[outcome] : '⏳'} ${plain(clip(titleOf(evidence), 300))}`,
+    `**${outcomeWord(evidence)}.** ${plain(summaryOf(evidence))}`,
+    facts(evidence),
+    gates.length > 0 && table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow)),
+    ...failingGates(gates).map(trouble),
+    section('Test changes', evidence.test_changes.map(testChange)),
+    evidence.review !== undefined && review(evidence.review),
+    section(
+      'Narrative gates, for a person to judge',
+      narrative.map(({ id, text }) => `[ ] **${id}** ${plain(text)}`),
+    ),
+    section('Notes', gates.flatMap(notes)),
+    history(evidence),
+    diff(evidence.files),
+  ];
+  return `${fitting(blocks.filter((block) => block !== false)).join('\n\n')}\n`;
+}
+
+function fitting(blocks: readonly string[]): string[] {
+  let room = LONGEST;
+  const kept = blocks.filter((block) => {
+    if (block.length > room) return false;
+    room -= block.length;
+    return true;
+  });
+  return kept.length < blocks.length ? [...kept, LEFT_OUT] : kept;
+}
+
+function section(title: string, items: readonly string[]): string | false {
+  return items.length > 0 && `### ${title}\n\n${bullets(items, 100)}`;
+}
+
+function facts(evidence: Evidence): string {
+  const { state, base, tree } = evidence;
+  const known = [state, base && `base: ${plain(base.label)}`, tree && `tree: ${code(shortHash(tree))}`];
+  return [...known, plain(costOf(evidence))].filter(Boolean).join(' · ');
+}
+
+function gateRow(gate: GateResult): string[] {
+  const { tier, verdict, detail, duration_ms } = gate;
+  return [
+    plain(gateName(gate)),
+    tier,
+    verdict ? `${SIGNS[outcomeOf([verdict])]} ${verdictWord(gate)}` : verdictWord(gate),
+    verdict ? plain(clip(detail, 200)) : '',
+    duration_ms === undefined ? '' : durationText(duration_ms),
+  ];
+}
+
+function trouble(gate: GateResult): string | false {
+  const { failures, excerpt, remedy } = gate;
+  const output =
+    failures
+      .flatMap(({ details }) => details ?? [])
+      .slice(0, 3)
+      .join('\n\n') || excerpt;
+  const blocks = [
+    bullets(failures.map(failureLine)),
+    remedy && `Next: ${code(remedy)}`,
+    output && folded('Output', [fenced(clip(output, 4000))]),
+  ].filter(Boolean);
+  return blocks.length > 0 && [`### ${plain(gateName(gate))}: ${gate.verdict}`, ...blocks].join('\n\n');
+}
+
+function failureLine(failure: ReportedFailure): string {
+  const place = failure.line === undefined ? '' : ` (${plain(placeOf(failure))})`;
+  return `${code(clip(failure.id, 200))}${place}: ${plain(clip(failure.message, 300))}`;
+}
+
+function testChange({ id, cause, edits, standing }: Evidence['test_changes'][number]): string {
+  const where = edits.length > 0 ? ` (edited: ${listSome(edits.map(code))})` : '';
+  return `**${standing}**: ${code(clip(id, 200))} ${LOSS_WORDS[cause]}${where}`;
+}
+
+function review(evidence: ReviewEvidence): string {
+  const said = (texts: readonly string[]): string =>
+    texts.map((text) => `\n  - ${plain(clip(text, 500))}`).join('');
+  const items = [
+    ...evidence.history.map(
+      (ruling) => `**${ruling.verdict}** ${plain(sourceOf(ruling))}${said(ruling.reasons)}`,
+    ),
+    ...evidence.findings.map((finding) => {
+      const { status, reason } = finding;
+      return `**${status}**: ${plain(clip(findingText(finding), 500))}${said(reason ? [reason] : [])}`;
+    }),
+  ];
+  return ['### Review', ...reviewSummary(evidence).map(plain), bullets(items, 100)]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function notes(gate: GateResult): string[] {
+  return notesOf(gate).map((note) => `${code(gate.id)}: ${plain(note)}`);
+}
+
+function history(evidence: Evidence): string | false {
+  const rows = storyOf(evidence).map((happening) => {
+    const { title, result } = headlineOf(happening);
+    const failures = happening.kind === 'pass' ? happening.pass.gates.flatMap((gate) => gate.failures) : [];
+    const ids = failures.map(({ id }) => id);
+    const named = ids.length > 0 ? ` (${listSome(ids, 3)})` : '';
+    return [timeText(happening.at), title, plain(clip(result + named, 400))];
+  });
+  return rows.length > 1 && folded('What happened', [table(['UTC', 'What', 'Result'], rows)]);
+}
+
+function diff(files: readonly FileChange[]): string | false {
+  const names = files.map((file) => `${code(file.path)} ${file.status}, ${lineCounts([file])}`);
+  const hunks = files.flatMap(({ path, lines, omitted }) =>
+    lines.length === 0 ? [] : [`=== ${path}`, ...lines, ...(omitted ? [`… ${omitted} more lines`] : [])],
+  );
+  const text = hunks.join('\n');
+  const shown = text !== '' && text.length < LONGEST / 3 ? [fenced(text, 'diff')] : [];
+  const summary = `The change: ${sizeOf(files)}`;
+  return files.length > 0 && folded(summary, [bullets(names, 100), ...shown]);
+}

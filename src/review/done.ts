@@ -1,0 +1,72 @@
+import { UsageError } from '../core/errors.ts';
+import { didYouMean, nearest } from '../core/nearest.ts';
+import { clip } from '../core/text.ts';
+import type { Session } from '../session/session.ts';
+import { shortHash } from '../units/evidence/wording.ts';
+import { loadReviewForWriting, notGreen } from './current.ts';
+import { howToResolve } from './instructions.ts';
+import { roundOf, runRound } from './round.ts';
+import type { ReviewState } from './state.ts';
+import { type Claim, REVIEW_STEPS, type ReviewStep, stepReached, type Unmet, unmetBy } from './steps.ts';
+
+/** Whoever drives says that a step is done. It is, if its postcondition holds; if not, nothing is recorded. */
+export async function done(
+  session: Session,
+  name: string,
+  produced: number | undefined,
+): Promise<ReviewStep> {
+  const claim = { step: stepNamed(name), produced };
+  const state = await loadReviewForWriting(session);
+  requireSteps(state);
+  const unmet = unmetBy(claim, roundOf(state), state.findings, state.tree);
+  if (unmet) throw refusalOf(state, claim, unmet);
+
+  const checked = await notGreen(state);
+  if (checked) {
+    const cause = `${claim.step} is not done, since review follows green gates: ${checked.message}`;
+    throw new UsageError(`${cause} [gates-not-green]`, state.command('next'));
+  }
+  await runRound(state, (step) => (step === claim.step ? claim : undefined));
+  return claim.step;
+}
+
+/** `code-review` and `Code Review` are `code_review`. */
+export function stepNamed(name: string): ReviewStep {
+  const typed = name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+  const step = REVIEW_STEPS.find((each) => each === typed);
+  if (step) return step;
+  const hint = didYouMean(nearest(typed, REVIEW_STEPS));
+  throw new UsageError(
+    `"${clip(name, 60)}" is no step of the review.${hint} They are: ${REVIEW_STEPS.join(', ')} [unknown-step]`,
+    'b3ubot next',
+  );
+}
+
+export function requireSteps(state: ReviewState): void {
+  const { mode } = state.status;
+  if (mode !== 'full') {
+    throw new UsageError(
+      `only \`review: full\` has steps and findings, and review is \`${mode}\` here [no-steps]`,
+      state.command('next'),
+    );
+  }
+}
+
+function refusalOf(state: ReviewState, { step }: Claim, { refusal, cause }: Unmet): UsageError {
+  const read = state.review.round;
+  if (read && roundOf(state) !== read && refusal !== 'missing-produced') {
+    const since = `the review read tree ${shortHash(read.tree)}, and the tree is now ${shortHash(state.tree)}`;
+    const restart = `so it starts again at ${stepReached(undefined)}`;
+    return new UsageError(`${step} is not done: ${since}, ${restart} [tree-changed]`, state.command('next'));
+  }
+  const remedies: Record<Unmet['refusal'], string> = {
+    'out-of-order': state.command('next'),
+    'missing-produced': `${state.command(`done ${step}`)} --produced N`,
+    'count-mismatch': `${state.command('findings list')}, then record what is missing or correct the count`,
+    'open-finding': howToResolve(state),
+  };
+  return new UsageError(`${cause} [${refusal}]`, remedies[refusal]);
+}

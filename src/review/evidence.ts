@@ -1,0 +1,77 @@
+import type * as z from 'zod/mini';
+import { shortHash } from '../units/evidence/wording.ts';
+import { describeDue, dueIn, type ReviewStatus } from './due.ts';
+import { type Finding, REJECT_CEILING, type Review, type ReviewRuling, statusOf } from './record.ts';
+import type { findingEvidenceSchema, reviewEvidenceSchema } from './schemas.ts';
+import { roundFor } from './steps.ts';
+
+export type FindingEvidence = z.infer<typeof findingEvidenceSchema>;
+
+export type ReviewEvidence = z.infer<typeof reviewEvidenceSchema>;
+
+export function reviewEvidenceOf(standing: ReviewStatus): ReviewEvidence {
+  const { mode, review, findings, tree } = standing;
+  const { verify_loops, reflexion_used, last_verdict, history } = review;
+  const due = dueIn(standing);
+  const round = roundFor(review, findings, tree);
+  return {
+    mode,
+    cleared: due.kind === 'nothing',
+    detail: describeDue(due, review),
+    verify_loops,
+    reflexion_used,
+    last_verdict,
+    history,
+    steps: round?.dag.nodes.map(({ id, status }) => ({ id, status, produced: round.produced[id] })) ?? [],
+    findings: findings.map((finding) => findingEvidenceOf(finding, tree)),
+  };
+}
+
+export function findingEvidenceOf(finding: Finding, tree: string | null): FindingEvidence {
+  const { id, step, round, summary, file, line, resolution } = finding;
+  const status = statusOf(finding, tree);
+  return {
+    id,
+    step,
+    round,
+    summary,
+    file,
+    line,
+    status,
+    reason: status === 'open' ? undefined : resolution?.reason,
+  };
+}
+
+/** "reject, by claude, on tree 9f2c1ab". */
+export function rulingText(ruling: ReviewRuling): string {
+  return `${ruling.verdict}, ${sourceOf(ruling)}`;
+}
+
+export function sourceOf({ failed, directed, by, tree }: ReviewRuling): string {
+  const source = failed ? `for want of an answer from ${by}` : `by ${by}`;
+  return `${source}, on tree ${shortHash(tree)}${directed ? ", at a person's request" : ''}`;
+}
+
+/** "Rejects: 2, with the ceiling at 3. The Reflexion is used." */
+export function countsText({
+  verify_loops,
+  reflexion_used,
+}: Pick<Review, 'verify_loops' | 'reflexion_used'>): string {
+  return `Rejects: ${verify_loops}, with the ceiling at ${REJECT_CEILING}. The Reflexion is ${reflexion_used ? 'used' : 'unused'}.`;
+}
+
+/** The lines that open a report's section on the review. */
+export function reviewSummary(review: ReviewEvidence): string[] {
+  const steps = review.steps.flatMap(({ id, status, produced }) => {
+    if (status !== 'done') return [];
+    return produced === undefined ? id : `${id} (${produced})`;
+  });
+  return [
+    `${sentence(review.detail)}${review.verify_loops > 0 ? ` ${countsText(review)}` : ''}`,
+    ...(steps.length > 0 ? [`Steps done, with their findings: ${steps.join(', ')}.`] : []),
+  ];
+}
+
+export function sentence(clause: string): string {
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1).replace(/\.$/, '')}.`;
+}

@@ -1,0 +1,97 @@
+import { relative, resolve } from 'node:path';
+import { UsageError } from '../core/errors.ts';
+import { clip, listSome } from '../core/text.ts';
+import { isWithin, readStats } from '../os/files.ts';
+import type { Session } from '../session/session.ts';
+import { currentUnit } from '../units/find-unit.ts';
+import { LONGEST_REMARK } from './answers.ts';
+import { loadReviewForWriting, loadReviewState } from './current.ts';
+import { requireSteps, stepNamed } from './done.ts';
+import type { ReviewStatus } from './due.ts';
+import { type Finding, type Remark, type Resolution, statusOf } from './record.ts';
+import { raise, roundOf } from './round.ts';
+import type { ReviewState } from './state.ts';
+import { outOfOrder, stepReached } from './steps.ts';
+import { appendResolution, readReviewFindings, readReviews } from './store.ts';
+
+/** Of the review that is under way, or else of the last one. */
+export async function listFindings(session: Session): Promise<ReviewStatus> {
+  const { home, branch } = session.workspace;
+  const state = await loadReviewState(session, currentUnit(session));
+  const last = state.isUnderWay ? undefined : readReviews(home, branch, state.review.unit).at(-1);
+  return last ? { ...state.status, review: last, findings: readReviewFindings(home, last) } : state.status;
+}
+
+/** Under the step that the review has reached. `named` is the step that the caller takes that to be. */
+export async function addFinding(
+  session: Session,
+  remark: Remark,
+  named: string | undefined,
+): Promise<Finding> {
+  const expected = named === undefined ? undefined : stepNamed(named);
+  const state = await loadReviewForWriting(session);
+  requireSteps(state);
+  const step = stepReached(roundOf(state));
+  if (!step || (expected ?? step) !== step) {
+    const cause = expected ? outOfOrder(expected, step) : 'all seven steps are done on this tree';
+    throw new UsageError(`${cause} [out-of-order]`, state.command('next'));
+  }
+  const file = remark.file === undefined ? undefined : pathFromRoot(session, remark.file);
+  const [id = ''] = raise(state, step, [{ ...remark, summary: within(remark.summary), file }]);
+  return findingCalled(state, id);
+}
+
+/** A fix must show in the tree. A dismissal has its reason, which the report shows. */
+export async function resolveFinding(
+  session: Session,
+  id: string,
+  { status, reason }: Pick<Resolution, 'status' | 'reason'>,
+): Promise<Finding> {
+  const state = await loadReviewForWriting(session);
+  const { review, tree } = state;
+  const finding = findingCalled(state, id);
+  const before = statusOf(finding, tree);
+  if (before !== 'open')
+    throw new UsageError(`${finding.id} is already ${before} [already-resolved]`, state.command('next'));
+  if (status === 'fixed' && finding.tree === tree) {
+    throw new UsageError(
+      `${finding.id} is not fixed: nothing has changed since it was found [nothing-changed]`,
+      `fix it first, or: ${state.command(`findings resolve ${finding.id}`)} --dismiss "the reason"`,
+    );
+  }
+  const resolution = { status, reason: reason && session.mask(within(reason)), round: review.rounds, tree };
+  appendResolution(session.workspace.home, review, finding.id, resolution);
+  return { ...finding, resolution };
+}
+
+/** `f2` and `2` are F2. */
+function findingCalled(state: ReviewState, typed: string): Finding {
+  const { findings } = state;
+  const found = findings.find(({ id }) => id === typed.trim().replace(/^f?/i, 'F'));
+  if (found) return found;
+  const known =
+    findings.length > 0
+      ? `only ${listSome(
+          findings.map(({ id }) => id),
+          20,
+        )}`
+      : 'none at all';
+  throw new UsageError(
+    `this review has no finding ${clip(typed, 40)}: it has ${known} [unknown-finding]`,
+    state.command('findings list'),
+  );
+}
+
+/** A path may be typed from the current folder or from the root, and may name a file that is missing. */
+function pathFromRoot({ cwd, workspace: { root } }: Session, typed: string): string {
+  const here = resolve(cwd, typed);
+  return readStats(here) && isWithin(root, here) ? relative(root, here) : typed;
+}
+
+function within(text: string): string {
+  if (text.length <= LONGEST_REMARK) return text.trim();
+  throw new UsageError(
+    `that text has ${text.length} characters, over the limit of ${LONGEST_REMARK}`,
+    'shorten it, then run this again',
+  );
+}

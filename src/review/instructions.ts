@@ -1,0 +1,109 @@
+import { followedBy } from '../core/errors.ts';
+import { shortHash } from '../units/evidence/wording.ts';
+import type { Instruction } from '../units/instruction.ts';
+import { describeDue } from './due.ts';
+import { type Finding, findingText, isLoop, type ReviewRuling } from './record.ts';
+import { reviewerName } from './reviewer.ts';
+import { listReviewerEdits, vouchFor } from './reviewer-script.ts';
+import type { ReviewState } from './state.ts';
+import { findingsOf, isReadingStep, READING_STEPS, type ReviewStep, roundFor } from './steps.ts';
+
+export const NAME_A_REVIEWER = 'set `reviewer:` in b3ubot.yaml';
+
+/** What the review asks of whoever drives. Nothing, once it has cleared the tree. */
+export function reviewInstruction(state: ReviewState): Instruction | undefined {
+  const { due, review } = state;
+  const forPerson = (text: string, details: string[], next: string): Instruction => ({
+    step: 'person',
+    text: `Stop, and tell a person that ${text}.`,
+    details,
+    next,
+  });
+
+  const edited = due.kind === 'verifier' ? listReviewerEdits(state, reviewerName(state))[0] : undefined;
+  if (edited)
+    return forPerson(`${edited}, which is the reviewer itself, has changed`, [], vouchFor(state, edited));
+
+  switch (due.kind) {
+    case 'nothing':
+      return undefined;
+    case 'step':
+      return stepInstruction(state, due.step, due.open);
+    case 'verifier':
+      if (reviewerName(state) === undefined)
+        return forPerson('the review needs a reviewer, and none is named', [], nameReviewer(state));
+      return {
+        step: 'verifier',
+        text: 'Have the independent verifier read this tree. That can take some minutes.',
+        details: [],
+        next: state.command('review'),
+      };
+    case 'reflexion':
+      return {
+        step: 'reflexion',
+        text: 'The verifier rejected the change. Mend these reasons: this is the one retry.',
+        details: due.ruling.reasons,
+        next: state.command('review'),
+      };
+    case 'failed':
+      return forPerson(
+        'the review could not be made',
+        due.ruling.reasons,
+        afterFailure(due.ruling, state.command('review')),
+      );
+    case 'rejected':
+    case 'ceiling': {
+      const reasons = (due.kind === 'rejected' ? due.ruling : review.history.findLast(isLoop))?.reasons ?? [];
+      return forPerson(describeDue(due, review), reasons, waysOn(state, state.command('review')));
+    }
+  }
+}
+
+/** What a person can do about a reject. `again` is the command that asks for another review. */
+export function waysOn(state: ReviewState, again: string): string {
+  const retry = state.due.kind === 'ceiling' ? state.command('review --again') : again;
+  return `mend it, then: ${retry}   (or overrule the reviewer: ${state.command('review')} --override "the reason")`;
+}
+
+export function howToResolve(state: ReviewState): string {
+  return `${state.command('findings resolve ID')} --fixed (or --dismiss "the reason") for each`;
+}
+
+export function afterFailure({ remedy = 'mend that' }: ReviewRuling, again: string): string {
+  return followedBy(remedy, again);
+}
+
+export function nameReviewer(state: ReviewState): string {
+  return `${NAME_A_REVIEWER}, or: ${state.command('review')} --provider NAME`;
+}
+
+function stepInstruction(state: ReviewState, step: ReviewStep, open: readonly Finding[]): Instruction {
+  const { review, findings, tree, unit } = state;
+  if (!isReadingStep(step)) {
+    return {
+      step,
+      text: open.length > 0 ? 'Fix each open finding, or dismiss it with a reason.' : 'No finding is open.',
+      details: open.map(findingText),
+      next: state.command(`done ${step}`),
+    };
+  }
+  const round = roundFor(review, findings, tree);
+  const recorded = round ? findingsOf(findings, round, step) : [];
+  const wasCutShort = round?.dag.nodes.some(({ status }) => status === 'running' || status === 'failed');
+  const sentences = [
+    wasCutShort &&
+      `The review was cut short here. \`${state.command('review')}\` resumes it, or take the step yourself.`,
+    review.round &&
+      !round &&
+      `The tree is no longer ${shortHash(review.round.tree)}, so the review starts again.`,
+    `Read the change (\`${state.command('review --diff')}\`)${unit ? ` against ${unit.step}` : ''} for ${READING_STEPS[step]}, and edit nothing.`,
+    `Record each finding with \`${state.command('findings add "what is wrong"')} --file PATH --line N\`, then state their number, 0 too.`,
+    recorded.length > 0 && 'These are recorded so far:',
+  ];
+  return {
+    step,
+    text: sentences.filter(Boolean).join(' '),
+    details: recorded.map(findingText),
+    next: `${state.command(`done ${step}`)} --produced N`,
+  };
+}

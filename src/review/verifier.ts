@@ -1,0 +1,48 @@
+import { UserFacingError } from '../core/errors.ts';
+import { prompt } from '../providers/prompts.ts';
+import type { Provider } from '../providers/provider.ts';
+import { now } from '../session/session.ts';
+import { readVerdict } from './answers.ts';
+import { type ReviewRuling, withRuling } from './record.ts';
+import { askReviewer, setupOf } from './reviewer.ts';
+import type { ReviewState } from './state.ts';
+
+/** One verdict on the tree, recorded. `directed` is for one that a person asked for with `--again`. */
+export async function askVerifier(state: ReviewState, reviewer: Provider, directed: boolean): Promise<void> {
+  const answer = await answerOf(state, reviewer);
+  const ruling: ReviewRuling = {
+    at: now(),
+    tree: state.tree,
+    ...answer,
+    by: reviewer.label,
+    setup: setupOf(state.config, reviewer.name),
+    directed: directed || undefined,
+    call: state.review.calls.find(({ id }) => id === state.review.awaited?.call)?.id,
+  };
+  state.save(withRuling(state.review, ruling));
+  state.session.emit({ kind: 'ruling', ruling });
+}
+
+/** Fails closed: whatever is not a verdict is a reject. */
+async function answerOf(
+  state: ReviewState,
+  reviewer: Provider,
+): Promise<Pick<ReviewRuling, 'verdict' | 'reasons' | 'failed' | 'remedy'>> {
+  const asked = state.review.history.filter(({ verdict }) => verdict !== 'override').length;
+  const question = {
+    scenario: `review-${asked + 1}`,
+    task: 'an independent review',
+    text: prompt('review-verdict'),
+  };
+  try {
+    return readVerdict(await askReviewer(state, reviewer, question));
+  } catch (error) {
+    if (!(error instanceof UserFacingError)) throw error;
+    return {
+      verdict: 'reject',
+      reasons: [state.session.mask(error.message)],
+      failed: true,
+      remedy: error.next,
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import type { Gate } from '../core/check.ts';
+import type { Diff } from '../core/diff.ts';
+import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
+import type { InheritedMode } from '../core/unit.ts';
+import type { Relay } from '../providers/provider.ts';
+import type { Finding, ReviewRuling } from '../review/record.ts';
+import type { NarrativeGate } from '../units/step/gates.ts';
+import type { Question } from '../units/step/questions.ts';
+import type { Purpose } from '../verify/executor/executor.ts';
+
+/** What happens on the way. How a workflow ends is its result, not an event. */
+export type ProgressEvent =
+  | { kind: 'pass-started'; title: string; base: Base; gates: readonly Gate[] }
+  | { kind: 'run-started'; check: string; purpose: Purpose }
+  | { kind: 'gate-finished'; result: GateResult }
+  | { kind: 'call-started'; provider: string; task: string }
+  | { kind: 'activity'; line: string }
+  | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
+  | { kind: 'review-step'; step: string; findings: readonly Finding[] }
+  | { kind: 'ruling'; ruling: ReviewRuling }
+  | { kind: 'test-changes'; weakenings: readonly Weakening[]; diff: Diff }
+  | {
+      kind: 'plan';
+      unit: string;
+      step: string;
+      delivers?: string;
+      locks?: string;
+      mayChange: readonly string[];
+      gates: readonly Gate[];
+      narrative: readonly NarrativeGate[];
+    }
+  | { kind: 'note' | 'warning' | 'heading'; text: string };
+
+export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; note: string };
+
+export interface Prompter {
+  confirm(question: string): Promise<boolean>;
+  /** Gives the lean, or what the person says in its place. */
+  answer(question: Question): Promise<string>;
+  /** On the proposal that was just shown. */
+  decide(): Promise<Decision>;
+  relay: Relay;
+}
+
+export interface Ports {
+  emit(event: ProgressEvent): void;
+  /** There is none without a terminal. */
+  prompter?: Prompter;
+  signal: AbortSignal;
+  /** The words, environment and folder that b3ubot was started with. */
+  typed: readonly string[];
+  shell: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+/** The flags that more than one workflow reads. */
+export interface Options {
+  yes?: boolean;
+  provider?: string;
+  maxRepairs?: number;
+  goal?: string;
+  base?: string;
+  jobs?: number;
+  gate?: readonly string[];
+  /** `false` makes everything run. */
+  cache?: boolean;
+  inherited?: InheritedMode;
+  acceptTestChanges?: boolean;
+  prove?: boolean;
+}

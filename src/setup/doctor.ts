@@ -1,0 +1,128 @@
+import type { Gate } from '../core/check.ts';
+import { CONFIG_FILE, type Config, configuredChecks } from '../core/config/schema.ts';
+import { count } from '../core/text.ts';
+import type { Outcome } from '../core/verdict.ts';
+import { surveyProviders } from '../providers/registry.ts';
+import { takeSnapshot } from '../repo/snapshot.ts';
+import type { Workspace } from '../repo/workspace.ts';
+import { isReviewed } from '../review/due.ts';
+import { reviewerName } from '../review/reviewer.ts';
+import { readConfig, refuseStrayConfig } from '../session/config.ts';
+import type { Session } from '../session/session.ts';
+import { currentUnit } from '../units/find-unit.ts';
+import { noGatesFound, stepGates, workspaceGates } from '../units/gates.ts';
+import { readStep } from '../units/step/stamps.ts';
+import { checkEnvironment, withheldNames } from '../verify/executor/environment.ts';
+import { createExecutor } from '../verify/executor/executor.ts';
+import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts';
+import { inRunningOrder } from '../verify/gate-graph.ts';
+import { type Mention, mentionedVariables } from '../verify/verdict/mentioned-variables.ts';
+
+export interface Examination {
+  root: string;
+  /** Where the gates come from. */
+  source: string;
+  gates: (Gate & Readiness)[];
+  setup?: readonly string[];
+  variables: Variables;
+  /** The one that would be called. */
+  provider?: string;
+  /** With review on: who would review, or `null` if nobody is named. */
+  reviewer?: string | null;
+  providers: ReturnType<typeof surveyProviders>;
+}
+
+interface Variables {
+  /** Those of the config's `env:` that the shell has, and those that it lacks. */
+  passed: string[];
+  unset: string[];
+  withheld: string[];
+  /** The withheld ones that the project's files name. */
+  mentioned: Mention[];
+}
+
+export interface Diagnosis extends Examination {
+  outcome: Outcome;
+  message: string;
+  next: string;
+}
+
+/** What would run here, and what is missing. No check runs, and no provider is called. */
+export async function doctor(session: Session): Promise<Diagnosis> {
+  const { workspace, options } = session;
+  const config = readConfig(workspace);
+  refuseStrayConfig(workspace, session.cwd);
+  const { tree } = await takeSnapshot(workspace);
+  const step = currentUnit(session)?.step;
+  const planned = step
+    ? stepGates(workspace, readStep(workspace, step), config, tree).gates
+    : workspaceGates(workspace, config, tree);
+
+  const executor = createExecutor(session, config);
+  const gates: Examination['gates'] = [];
+  for (const gate of inRunningOrder(planned))
+    gates.push({ ...gate, ...(await probeReadiness(executor, gate.check)) });
+
+  const examination = {
+    root: workspace.root,
+    source: step ?? (configuredChecks(config).length > 0 ? CONFIG_FILE : 'detection'),
+    gates,
+    setup: config.setup,
+    variables: findVariables(session, config, tree),
+    provider: options.provider ?? config.provider,
+    reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
+    providers: surveyUsableProviders(session, config),
+  };
+  return { ...examination, ...conclusionOf(workspace, examination) };
+}
+
+export function findVariables({ workspace, shell }: Session, { env = [] }: Config, tree: string): Variables {
+  const withheld = withheldNames(shell, checkEnvironment(shell, env)).sort();
+  return {
+    passed: env.filter((name) => name in shell),
+    unset: env.filter((name) => !(name in shell)),
+    withheld,
+    mentioned: mentionedVariables(workspace, tree, withheld),
+  };
+}
+
+export function surveyUsableProviders(
+  { workspace, shell, prompter }: Session,
+  config: Config,
+): Examination['providers'] {
+  return surveyProviders({ config, shell, workspace: workspace.root, relay: prompter?.relay });
+}
+
+function conclusionOf(
+  workspace: Workspace,
+  { gates, provider, reviewer, providers }: Examination,
+): Omit<Diagnosis, keyof Examination> {
+  if (gates.length === 0) {
+    const { outcome, message, next } = noGatesFound(workspace);
+    return { outcome, message, next };
+  }
+  const obstacles = gates.flatMap(({ obstacle }) => obstacle ?? []);
+  if (obstacles[0]) {
+    return {
+      outcome: 'error',
+      message: `${count(obstacles.length, 'gate')} cannot run`,
+      next: obstacles[0].remedy,
+    };
+  }
+  if (reviewer === null)
+    return {
+      outcome: 'error',
+      message: 'review is on, and no reviewer is named',
+      next: `set \`reviewer:\` in ${CONFIG_FILE}`,
+    };
+  for (const [role, named] of Object.entries({ provider, reviewer })) {
+    const chosen = providers.find(({ name }) => name === named);
+    if (named === undefined || chosen?.usable) continue;
+    return {
+      outcome: 'error',
+      message: `the ${role} ${named} cannot be used: ${chosen?.detail ?? 'there is none of that name'}`,
+      next: `mend that, or name another as \`${role}:\` in ${CONFIG_FILE}`,
+    };
+  }
+  return { outcome: 'green', message: 'nothing is missing', next: 'b3ubot verify --yes' };
+}

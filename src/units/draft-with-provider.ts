@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Check } from '../core/check.ts';
+import type { Config } from '../core/config/schema.ts';
+import { EnvironmentError, UsageError } from '../core/errors.ts';
+import type { Unit } from '../core/unit.ts';
+import { readText } from '../os/files.ts';
+import { callProvider } from '../providers/call.ts';
+import { asData, prompt } from '../providers/prompts.ts';
+import type { Provider } from '../providers/provider.ts';
+import type { Session } from '../session/session.ts';
+import { type Egress, egressFile } from '../store/egress.ts';
+import { forgetDraftCalls, payOnce } from '../store/unfinished-draft.ts';
+import { findNamedUnit } from './find-unit.ts';
+import { stepGates } from './gates.ts';
+import { markerOf } from './step/marker-check.ts';
+import { recordsOf, withoutRecord } from './step/records.ts';
+import { parseStep, printStep, type StepFile } from '../syntax/step-file/step-file.ts';
+
+export interface Brief {
+  config: Config;
+  unit: Unit;
+  tree: string;
+  goal: string;
+  skeleton: string;
+  /** The step as it stands, when it is to be revised. */
+  plan?: string;
+  markers: readonly Check[];
+  /** Whether the unit's name is settled. If not, the draft may choose it. */
+  keepsName: boolean;
+}
+
+export type Drafted = { gaveUp: string } | { text: string; unit: string; calls: Unit['calls'] };
+
+/** A draft that does not parse gets one retry, with the error. */
+export async function draftWithProvider(
+  session: Session,
+  provider: Provider,
+  brief: Brief,
+): Promise<Drafted> {
+  const { config, unit, tree, goal, skeleton, plan } = brief;
+  const { home } = session.workspace;
+  const path = unit.step ?? '';
+  const markers = [...new Set([...brief.markers.map(markerOf), '[T0:py_compile]', '[T0:node_check]'])].join(
+    ', ',
+  );
+  const number = path.split('.')[1] ?? '';
+  const context = [prompt('draft', { goal, path, number, markers, skeleton: asData(skeleton) })];
+  if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
+  const calls: Unit['calls'] = [];
+
+  const ask = (id: string): Promise<Egress> =>
+    callProvider(session, {
+      ...{ id, provider, config, unit, tree, context },
+      role: 'draft',
+      scenario: 'draft',
+      task: calls.length > 0 ? 'the plan, once more' : 'the plan',
+      watch(copy) {
+        const before = readText(join(copy.root, path));
+        return async () => {
+          const after = readText(join(copy.root, path));
+          return { text: after === before ? undefined : after };
+        };
+      },
+    });
+
+  for (;;) {
+    const { id, usage, reply } = await payOnce(home, [provider.label, tree, context], ask);
+    calls.push({ id, usage });
+    if (reply?.gave_up !== undefined) return { gaveUp: reply.gave_up };
+    try {
+      const step = acceptable(session, brief, unfenced(reply?.text ?? ''));
+      return { text: printStep(step), unit: step.unit, calls };
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      if (calls.length > 1) {
+        forgetDraftCalls(home);
+        const kept = egressFile(home, id);
+        throw new EnvironmentError(
+          `the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`,
+          'b3ubot draft again, or write the step file yourself',
+        );
+      }
+      context.push(
+        `This draft was refused. Write it again.\n${asData(reply?.text ?? '')}\nThe error: ${error.message} Next: ${error.next}`,
+      );
+    }
+  }
+}
+
+function acceptable(
+  { workspace }: Session,
+  { unit, config, tree, keepsName }: Brief,
+  text: string,
+): StepFile {
+  // Only b3ubot stamps a step.
+  const parsed = parseStep(unit.step ?? '', text.endsWith('\n') ? text : `${text}\n`);
+  const step = recordsOf(parsed).reduce((rest, { title }) => withoutRecord(rest, title), parsed);
+  stepGates(workspace, step, config, tree);
+  if (step.unit !== unit.id && (keepsName || findNamedUnit(workspace, step.unit))) {
+    throw new UsageError(`the unit is called ${unit.id}, not ${step.unit}.`, `write \`UoW: ${unit.id}\``);
+  }
+  return step;
+}
+
+/** Models like to wrap a file in a code fence, with a sentence before it. */
+function unfenced(text: string): string {
+  const inside = /^(`{3,})[^\n`]*\n(.*\n)\1\s*$/ms.exec(text)?.[2];
+  return inside !== undefined && /verification gates/i.test(inside) ? inside : text;
+}

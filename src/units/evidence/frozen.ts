@@ -1,0 +1,56 @@
+import * as z from 'zod/mini';
+import type { GateResult } from '../../core/gate-result.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { sha256 } from '../../os/digest.ts';
+import { readFile, writeFile } from '../../repo/own-files.ts';
+import type { Workspace } from '../../repo/workspace.ts';
+import { parseStored } from '../../store/stored.ts';
+import { type VerificationRow, verificationSchema } from '../../store/verifications.ts';
+import { type Evidence, evidenceSchema } from './evidence.ts';
+
+const headSchema = z.extend(evidenceSchema, { instance: z.string(), step_hash: z.optional(z.string()) });
+
+/** What a closed unit leaves in the repository: its evidence on one line, then its rows of the log. */
+export interface Frozen {
+  evidence: z.infer<typeof headSchema>;
+  rows: VerificationRow[];
+  /** What the CLOSED stamp holds. Line ends do not count, since git may change them. */
+  digest: string;
+}
+
+/** None ends in `.md` or `.json`, which the project's own formatter would then fail on. */
+export function filesBeside(step: string): Record<'retro' | 'diff' | 'evidence', string> {
+  const stem = step.replace(/\.txt$/i, '');
+  return { retro: `${stem}.retro.txt`, diff: `${stem}.diff`, evidence: `${stem}.evidence.jsonl` };
+}
+
+export function freeze(
+  workspace: Workspace,
+  step: string,
+  { evidence, rows }: Omit<Frozen, 'digest'>,
+): Frozen {
+  const lines = [evidence, ...rows.map((row) => ({ ...row, log: null }))].map((line) => JSON.stringify(line));
+  writeFile(workspace, filesBeside(step).evidence, `${lines.join('\n')}\n`);
+  return { evidence, rows, digest: sha256(lines.join('\n')) };
+}
+
+/** `undefined` when the file is missing or damaged. */
+export function readFrozen(workspace: Workspace, step: string): Frozen | undefined {
+  const path = filesBeside(step).evidence;
+  const lines = (readFile(workspace, path, LIMITS.reportBytes) ?? '').trim().split(/\r?\n/);
+  const [head = '', ...rest] = lines;
+  const evidence = parseStored(path, head, headSchema);
+  const rows = rest.flatMap((line) => parseStored(path, line, verificationSchema) ?? []);
+  return evidence && { evidence, rows, digest: sha256(lines.join('\n')) };
+}
+
+/** Without what must not be committed: this machine's log files, and what an oracle's held-out tests said. */
+export function fitToCommit(evidence: Evidence): Evidence {
+  const fit = (gate: GateResult): GateResult => ({
+    ...gate,
+    log: undefined,
+    ...(gate.tier === 'T3' && { failures: [], notes: [], excerpt: undefined }),
+  });
+  const passes = evidence.passes.map((pass) => ({ ...pass, gates: pass.gates.map(fit) }));
+  return { ...evidence, passes, gates: evidence.gates.map(fit) };
+}

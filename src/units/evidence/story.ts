@@ -1,0 +1,54 @@
+import { type Pass, passOutcome } from '../../core/gate-result.ts';
+import type { Unit } from '../../core/unit.ts';
+import { rulingText } from '../../review/evidence.ts';
+import type { ReviewRuling } from '../../review/record.ts';
+import type { Change, Evidence } from './evidence.ts';
+import { failingGates } from './evidence.ts';
+import { type FileChange, sizeOf } from './file-change.ts';
+import { gateName, OUTCOME_WORDS } from './wording.ts';
+
+export type Happening = { at: string } & (
+  | { kind: 'move'; move: Unit['moves'][number] }
+  | { kind: 'change'; change: Change }
+  | { kind: 'edit'; files: FileChange[] }
+  | { kind: 'pass'; pass: Pass }
+  | { kind: 'ruling'; ruling: ReviewRuling }
+);
+
+/** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
+export function storyOf({ moves, changes, edits, passes, review }: Evidence): Happening[] {
+  const told = moves.filter(
+    ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
+  );
+  const happenings: Happening[] = [
+    ...edits.map((edit) => ({ kind: 'edit' as const, ...edit })),
+    ...changes.map((change) => ({ kind: 'change' as const, at: change.at, change })),
+    ...passes.map((pass) => ({ kind: 'pass' as const, at: pass.started_at, pass })),
+    ...(review?.history ?? []).map((ruling) => ({ kind: 'ruling' as const, at: ruling.at, ruling })),
+    ...told.map((move) => ({ kind: 'move' as const, at: move.at, move })),
+  ];
+  return happenings.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+/** A happening in one line: what it was, and how it went. */
+export function headlineOf(happening: Happening): { title: string; result: string } {
+  switch (happening.kind) {
+    case 'move':
+      return { title: happening.move.to, result: happening.move.reason };
+    case 'ruling':
+      return { title: 'Review', result: rulingText(happening.ruling) };
+    case 'edit':
+      return { title: 'Edited', result: `${sizeOf(happening.files)}, not by a proposal` };
+    case 'change': {
+      const { repair, provider, files, undone } = happening.change;
+      const result = `${sizeOf(files)}, by ${provider}${undone ? ', later undone' : ''}`;
+      return { title: repair === 0 ? 'The work' : `Repair ${repair}`, result };
+    }
+    case 'pass': {
+      const { pass } = happening;
+      const causes = failingGates(pass.gates).map((gate) => `${gateName(gate)}: ${gate.verdict}`);
+      const result = causes.join(', ') || OUTCOME_WORDS[passOutcome(pass)].toLowerCase();
+      return { title: pass.number === 0 ? 'Check' : `Pass ${pass.number}`, result };
+    }
+  }
+}

@@ -1,0 +1,105 @@
+import type { GateResult, ReportedFailure, Weakening } from '../../core/gate-result.ts';
+import { count, listSome } from '../../core/text.ts';
+import { ADOPTED_ID } from '../../core/unit.ts';
+import { totalSpending, type Usage } from '../../core/usage.ts';
+import type { Outcome } from '../../core/verdict.ts';
+import type { Evidence } from './evidence.ts';
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  green: 'Green',
+  red: 'Red',
+  needs_person: 'Needs a person',
+  error: 'Could not run',
+  refused: 'Refused',
+};
+
+export const LOSS_WORDS: Record<Weakening['cause'], string> = {
+  skipped: 'is now skipped',
+  removed: 'was removed',
+  fails: 'fails as it was written before',
+  missing: 'no longer runs',
+  silenced: 'is no longer reported',
+  policy: 'was loosened',
+};
+
+export function titleOf({ unit, goal }: Evidence): string {
+  return unit === null || unit === ADOPTED_ID || goal === '' ? goal || unit || 'Check' : `${unit}: ${goal}`;
+}
+
+export function outcomeWord({ outcome }: Evidence): string {
+  return outcome === null ? 'Not verified' : OUTCOME_WORDS[outcome];
+}
+
+/** "2 of 3 gates passed, after 3 passes and 2 repairs." */
+export function summaryOf({ gates, passes, repairs, caveat }: Evidence): string {
+  if (passes.length === 0) return 'No gate has run yet.';
+  const passed = gates.filter(({ verdict }) => verdict === 'pass').length;
+  const effort = `, after ${count(passes.length, 'pass', 'passes')} and ${count(repairs, 'repair')}`;
+  const tally = `${passed} of ${count(gates.length, 'gate')} passed${passes.length > 1 ? effort : ''}.`;
+  return caveat ? `${tally} ${caveat}` : tally;
+}
+
+/** "G2 pytest". A detected gate is named after its check, and says so once. */
+export function gateName({ id, check }: Pick<GateResult, 'id' | 'check'>): string {
+  return id === check ? id : `${id} ${check}`;
+}
+
+export function verdictWord({ verdict, cached }: GateResult): string {
+  return verdict === null ? 'not reached' : `${verdict}${cached ? ' (cached)' : ''}`;
+}
+
+export function notesOf(gate: GateResult): string[] {
+  return [...gate.notes, ...proofLines(gate)];
+}
+
+/** What `--prove` found. */
+export function proofLines({ proof }: GateResult): string[] {
+  if (!proof) return [];
+  const [telling, idle] = [proof.fail_without.length, proof.pass_either_way.length];
+  if (telling + idle === 0) return ['No test was added, so none proves this change.'];
+  const fail = `${telling} ${telling === 1 ? 'fails' : 'fail'} without this change`;
+  const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
+  const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, 10)}`] : [];
+  return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
+}
+
+export function placeOf({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
+  return file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}`;
+}
+
+export function shortHash(hash: string): string {
+  return hash.slice(0, 12);
+}
+
+export function durationText(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 60) return `${minutes} min ${Math.floor(ms / 1000) % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** "2026-03-01 14:02:11". Every stored time is in UTC. */
+export function timeText(at: string): string {
+  return at.slice(0, 19).replace('T', ' ');
+}
+
+/** "12,400 tokens, $0.08": only what was reported. */
+export function usageText(usages: readonly Usage[]): string {
+  const { tokens, usd } = totalSpending(usages);
+  const figures = [
+    tokens !== null && `${tokens.toLocaleString('en-US')} tokens`,
+    usd !== null && `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`,
+  ];
+  return figures.filter(Boolean).join(', ') || 'no usage reported';
+}
+
+export function costOf({ calls }: Evidence): string {
+  if (calls.length === 0) return 'no provider call';
+  const usages = calls.map(({ usage }) => usage);
+  const silent = usages.filter((usage) =>
+    Object.values(usage).every((figure) => figure === undefined),
+  ).length;
+  const partly = silent > 0 && silent < calls.length ? ` (${silent} reported no usage)` : '';
+  return `${count(calls.length, 'provider call')}, ${usageText(usages)}${partly}`;
+}

@@ -1,0 +1,171 @@
+import type { Config } from '../../core/config/schema.ts';
+import { clip, count, listSome } from '../../core/text.ts';
+import type { Execution, Proposal } from '../../core/unit.ts';
+import type { Handler } from '../../graph/frontier.ts';
+import { callProvider } from '../../providers/call.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { applyPatch, conflictsWith } from '../../repo/apply.ts';
+import { readDiff } from '../../repo/diff.ts';
+import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
+import { takeSnapshot } from '../../repo/snapshot.ts';
+import { activePrompter, now } from '../../session/session.ts';
+import { type Egress, newRunId, readEgress } from '../../store/egress.ts';
+import { unitFile } from '../../store/units.ts';
+import type { UnitWriter } from '../unit-writer.ts';
+import { assembleContext, contextOfCall } from './context.ts';
+import { findReverts } from './reverts.ts';
+
+export type Halt =
+  | { kind: 'gave-up'; reason: string }
+  | { kind: 'no-change' | 'going-in-circles' | 'declined' }
+  | { kind: 'sent-back'; note: string; proposal: Proposal }
+  | { kind: 'conflict' | 'revert'; files: string[] };
+
+export interface ExecutionOptions {
+  config: Config;
+  /** Asked for only when a call must be made. */
+  provider(): Promise<Provider>;
+  /** Trees that have already failed. A proposal that leads back to one is not applied. */
+  failedTrees: readonly string[];
+}
+
+export function executionOf({ unit }: UnitWriter): Execution {
+  if (!unit.execution) throw new Error(`${unit.id} has no execution`);
+  return unit.execution;
+}
+
+export function saveExecution(work: UnitWriter, changes: Partial<Execution>): void {
+  work.save({ execution: { ...executionOf(work), ...changes } });
+}
+
+/** The latest call, if it brought a proposal. */
+export function paidProposal(work: UnitWriter): (Egress & { proposal: Proposal }) | undefined {
+  const id = work.unit.execution?.call;
+  const egress = id === undefined ? undefined : readEgress(work.session.workspace.home, id);
+  return egress?.proposal?.files.length ? { ...egress, proposal: egress.proposal } : undefined;
+}
+
+export function isApplied({ unit }: UnitWriter, call: string): boolean {
+  return unit.applied.some((applied) => applied.call === call);
+}
+
+/** What each kind of node in the execution graph does. */
+export function executionHandlers(
+  work: UnitWriter,
+  options: ExecutionOptions,
+): Record<string, Handler<Halt>> {
+  const { session } = work;
+  const { workspace, emit, mask } = session;
+  const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
+
+  return {
+    async context_assembly() {
+      const context = await assembleContext(
+        workspace,
+        work.unit,
+        options.config,
+        (await takeSnapshot(workspace)).tree,
+      );
+      saveExecution(work, { context: context.map(mask) });
+      return { detail: count(context.length, 'entry', 'entries') };
+    },
+
+    async provider_run() {
+      const { reply, proposal, provider } = paidProposal(work) ?? (await askProvider(work, options));
+      if (reply?.gave_up !== undefined)
+        return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
+      if (!proposal?.files.length) return { detail: 'no change was proposed', halt: { kind: 'no-change' } };
+      if (options.failedTrees.includes(proposal.to)) {
+        saveExecution(work, { call: undefined });
+        return { detail: 'it leads back to a tree that failed', halt: { kind: 'going-in-circles' } };
+      }
+      return { detail: `${provider} proposed changes to ${count(proposal.files.length, 'file')}` };
+    },
+
+    async human_gate() {
+      const egress = approved();
+      const { proposal, provider } = egress;
+      const { files, patch } = await readDiff(workspace, proposal.before, proposal.after);
+      emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
+      const person = activePrompter(session);
+      const reverted = await findReverts(workspace, work.unit, proposal);
+      if (reverted.length > 0 && !person) {
+        saveExecution(work, { call: undefined });
+        return { detail: "it takes a person's change out", halt: { kind: 'revert', files: reverted } };
+      }
+      if (reverted.length > 0)
+        emit({ kind: 'warning', text: `this repair takes your own change out of ${listSome(reverted)}` });
+      const decision = await person?.decide();
+      if (decision?.choice === 'decline') return { detail: 'declined', halt: { kind: 'declined' } };
+      if (decision?.choice === 'send-back')
+        return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
+      return { detail: decision ? 'approved' : 'approved by --yes' };
+    },
+
+    async tool_call() {
+      const egress = approved();
+      const { id, proposal, provider } = egress;
+      const detail = `wrote ${listSome(proposal.files, 20)}`;
+      if (isApplied(work, id)) return { detail };
+      const files = conflictsWith(workspace, proposal);
+      if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
+      // An ignored file may have appeared since the proposal was made.
+      await refuseUnignoring(workspace, proposal);
+      const applied = {
+        ...proposal,
+        at: now(),
+        call: id,
+        provider,
+        repair: executionOf(work).repair,
+        summary: summaryOf(egress),
+        undone: false,
+      };
+      await applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), (modes) =>
+        work.save({ applied: [...work.unit.applied, { ...applied, modes }] }),
+      );
+      emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
+      return { detail };
+    },
+  };
+}
+
+async function askProvider(work: UnitWriter, options: ExecutionOptions): Promise<Egress> {
+  const { session } = work;
+  const provider = await options.provider();
+  const execution = executionOf(work);
+  const { repair } = execution;
+  const id = newRunId();
+  // Named first, so that a reply which comes just before a crash is found again.
+  work.save({ execution: { ...execution, call: id }, calls: [...work.unit.calls, { id, usage: {} }] });
+  const egress = await callProvider(session, {
+    id,
+    provider,
+    config: options.config,
+    unit: work.unit,
+    role: 'edit',
+    scenario: repair > 0 ? `repair-${repair}` : 'execute',
+    task: repair > 0 ? `repair ${repair}` : 'the change',
+    tree: (await takeSnapshot(session.workspace)).tree,
+    context: contextOfCall(execution),
+    watch(copy, hidden) {
+      const proposalNow = watchForProposal(session.workspace, copy, {
+        leftovers: provider.leftovers,
+        hidden,
+      });
+      return async () => ({ proposal: await proposalNow() });
+    },
+  });
+  work.save({ calls: work.unit.calls.with(-1, { id, usage: egress.usage }) });
+  return egress;
+}
+
+/** What the provider said of its change: the last paragraph, unless that is the change itself. */
+function summaryOf({ reply }: Egress): string {
+  const paragraphs = reply?.text.trim().split(/\n\s*\n/) ?? [];
+  const last = paragraphs.at(-1) ?? '';
+  return /^(```|@@|>{7} )/m.test(last) ? '' : clip(last, 500);
+}
+
+function unreachable(): never {
+  throw new Error('a later node ran with no proposal');
+}

@@ -1,0 +1,132 @@
+import { type Dag, withNodesReset } from '../../core/dag.ts';
+import { listSome } from '../../core/text.ts';
+import { type Execution, standingProposals } from '../../core/unit.ts';
+import { dagFromTemplate } from '../../graph/dag-file.ts';
+import { frontierOf, runFrontier } from '../../graph/frontier.ts';
+import { conflictsWith } from '../../repo/apply.ts';
+import { now } from '../../session/session.ts';
+import { stamp } from '../step/stamps.ts';
+import type { UnitWriter } from '../unit-writer.ts';
+import { sentBackEntries } from './context.ts';
+import {
+  type ExecutionOptions,
+  executionHandlers,
+  executionOf,
+  type Halt,
+  isApplied,
+  paidProposal,
+  saveExecution,
+} from './nodes.ts';
+
+export type FinalHalt = Exclude<Halt, { kind: 'sent-back' }>;
+
+export function newExecution(unit: string): Execution {
+  return { dag: dagFromTemplate('execution', unit), repair: 0, context: [], feedback: [] };
+}
+
+/** VERIFYING → EXECUTING: the same execution again, with one more entry in its context. */
+export function beginRepair(work: UnitWriter, reason: string, entry: string): void {
+  const { unit, session } = work;
+  const repair = unit.repairs + 1;
+  const last = unit.execution ?? newExecution(unit.id);
+  const paid = paidProposal(work);
+  const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
+  const isStillDue =
+    paid && !isApplied(work, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
+  const dag = { ...afterContext(last, repair), version: last.dag.version + 1 };
+  const execution = {
+    ...last,
+    dag,
+    repair,
+    feedback: [session.mask(entry)],
+    call: isStillDue ? paid.id : undefined,
+  };
+  work.move('EXECUTING', reason, { repairs: repair, execution });
+}
+
+/** Runs the execution graph from its first node that is not done. With no halt, the unit is in VERIFYING. */
+export async function runExecution(
+  work: UnitWriter,
+  options: ExecutionOptions,
+): Promise<FinalHalt | undefined> {
+  const { workspace, mask } = work.session;
+  const save = (dag: Dag): void => {
+    // In this order, a crash between the two runs the node again, which mends the file.
+    work.publishDag(dag);
+    saveExecution(work, { dag });
+  };
+  const askAnew = (changes: Partial<Execution> = {}): void =>
+    saveExecution(work, { dag: afterContext(executionOf(work)), call: undefined, ...changes });
+
+  if (!hasUsableProposal(work)) askAnew();
+  for (;;) {
+    const halt = await runFrontier(executionOf(work).dag, {
+      handlers: executionHandlers(work, options),
+      save,
+      now,
+    });
+    if (!halt) break;
+    if (halt.kind !== 'sent-back') return halt;
+    const { context, feedback } = executionOf(work);
+    const { note, proposal } = await sentBackEntries(workspace, halt.proposal, halt.note);
+    askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
+  }
+
+  const proposals = standingProposals(work.unit);
+  const providers = new Set(proposals.map(({ provider }) => provider));
+  finishExecution(
+    work,
+    [...providers].join(', '),
+    proposals.flatMap(({ files }) => files),
+  );
+  return undefined;
+}
+
+export function hasUsableProposal(work: UnitWriter): boolean {
+  const paid = paidProposal(work);
+  if (!paid) return false;
+  return isApplied(work, paid.id) || conflictsWith(work.session.workspace, paid.proposal).length === 0;
+}
+
+/** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
+export function resumptionOf(work: UnitWriter): string | undefined {
+  const { state, execution } = work.unit;
+  if (state !== 'EXECUTING' || !execution) return undefined;
+  const [reached] = frontierOf(execution.dag);
+  const paid = paidProposal(work);
+  if (reached?.status === 'halted' || (reached?.status === 'failed' && !paid)) return undefined;
+  const saving = paid && !isApplied(work, paid.id) ? ' The proposal that was paid for is kept.' : '';
+  return `The execution was cut short, and resumes at ${reached?.id ?? 'its end'}.${saving}`;
+}
+
+export function finishExecution(work: UnitWriter, by: string, files: readonly string[]): void {
+  const fields = {
+    by,
+    files: listSome([...new Set(files)], 50),
+    repairs: String(work.unit.repairs),
+    at: now(),
+  };
+  stamp(work.session.workspace, work.unit, 'execution', fields);
+  work.move('VERIFYING', `the change by ${by} is in the tree`);
+}
+
+export function describeHalt(halt: FinalHalt): string {
+  switch (halt.kind) {
+    case 'gave-up':
+      return `the provider gave up: ${halt.reason}`;
+    case 'revert':
+      return `the repair would take your own change out of ${listSome(halt.files)}, which counts as giving up, so nothing was written`;
+    case 'no-change':
+      return 'no change was proposed';
+    case 'going-in-circles':
+      return 'the proposal leads back to a tree that has already failed, so it was not applied';
+    case 'declined':
+      return 'the proposal was declined, and nothing was written';
+    case 'conflict':
+      return `nothing was written, since it would overwrite what the provider did not see (edited meanwhile, or ignored by git): ${listSome(halt.files)}`;
+  }
+}
+
+function afterContext({ dag, context }: Execution, repair?: number): Dag {
+  return withNodesReset(dag, ({ kind }) => kind !== 'context_assembly' || context.length === 0, repair);
+}

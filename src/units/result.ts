@@ -1,0 +1,29 @@
+import type { Pass } from '../core/gate-result.ts';
+import type { Applied, Unit } from '../core/unit.ts';
+import type { Spending } from '../core/usage.ts';
+import type { Outcome } from '../core/verdict.ts';
+import type { ReviewStatus } from '../review/due.ts';
+
+/** How a workflow ended. */
+export interface Result {
+  outcome: Outcome;
+  unit?: Unit;
+  message: string;
+  /** What to type or do next. */
+  next?: string;
+  spending?: Spending;
+  review?: ReviewStatus;
+  /** Whether a loop has ended with the matter in a person's hands. */
+  escalated?: boolean;
+}
+
+/** The result of `check` and of `verify`. The counts are of this command alone. */
+export interface VerifyResult extends Result {
+  passes: Pass[];
+  /** Repairs that were asked for, and those of them that were applied. */
+  repairs: number;
+  applied: Applied[];
+  escalated: boolean;
+  /** The data home. */
+  evidence: string;
+}

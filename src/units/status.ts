@@ -1,0 +1,139 @@
+import { UsageError } from '../core/errors.ts';
+import type { Pass } from '../core/gate-result.ts';
+import { isFinal, nextCommand } from '../core/states.ts';
+import { shellWord } from '../core/text.ts';
+import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../core/unit.ts';
+import { frontierOf } from '../graph/frontier.ts';
+import type { Holder } from '../os/lock.ts';
+import { takeSnapshot } from '../repo/snapshot.ts';
+import type { Workspace } from '../repo/workspace.ts';
+import type { ReviewStatus } from '../review/due.ts';
+import { reviewStatus } from '../review/status.ts';
+import { readJudgingConfig } from '../session/config.ts';
+import type { Session } from '../session/session.ts';
+import { readAllUnits, readUnits } from '../store/units.ts';
+import { readLatestPass } from '../store/verifications.ts';
+import { runningWriter } from '../store/writer-lock.ts';
+import { adviseOn, commandLine } from '../verify/advice.ts';
+import { currentUnit, unstartedUnits } from './find-unit.ts';
+import { frozenGates } from './gates.ts';
+import { plannedRows } from './ledger/ledger.ts';
+import type { LedgerRow } from './ledger/rows.ts';
+
+export interface LatestPass {
+  pass: Pass;
+  /** Whether the working tree is still the one that it judged. */
+  isCurrent: boolean;
+}
+
+export interface Status {
+  branch: string;
+  /** The unit that was named, or the only open one, or one that has just ended. */
+  unit?: Unit;
+  /** The other units that are open, the steps that were never started, and the goals that have no step yet. */
+  open: Unit[];
+  unstarted: Unit[];
+  planned: LedgerRow[];
+  /** Of the steps that look unstarted here, the units that are open on another branch. */
+  elsewhere: Unit[];
+  latest?: LatestPass;
+  /** Where an execution will resume. */
+  resumesAt?: string;
+  review?: ReviewStatus;
+  running?: Holder;
+  next: string;
+}
+
+/** Where am I, and what next? */
+export async function status(session: Session): Promise<Status> {
+  const { workspace, unitName } = session;
+  const { home, branch } = workspace;
+  const units = readUnits(home, branch);
+  const open = units.filter(isOpen);
+  const unstarted = unstartedUnits(workspace);
+  const seen = readLatestPass(home, branch);
+  const isAmbiguous = unitName === undefined && open.length > 1;
+  const unit = isAmbiguous ? undefined : (currentUnit(session) ?? justEnded(units, seen));
+
+  const pass = seen?.unit === (unit?.id ?? ADOPTED_ID) ? seen.pass : unit?.passes.at(-1);
+  const tree = pass && (await takeSnapshot(workspace)).tree;
+  const latest = pass && { pass, isCurrent: pass.tree === tree };
+  const worked = unit ?? units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === tree);
+  const dag = worked?.state === 'EXECUTING' ? worked.execution?.dag : undefined;
+  const reviewed = isAmbiguous ? {} : await reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
+  const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
+  const standing = {
+    branch,
+    unit,
+    open: others(open),
+    unstarted: others(unstarted),
+    planned: unlessRefused(
+      () => plannedRows(workspace, [...units, ...unstarted]),
+      () => [],
+    ),
+    elsewhere: openElsewhere(workspace, unstarted),
+    latest,
+    resumesAt: dag && frontierOf(dag)[0]?.id,
+    review: reviewed.review,
+    running: runningWriter(home),
+  };
+  const waiting = standing.running && 'wait for that to end, then: b3ubot status';
+  return { ...standing, next: waiting ?? reviewed.next ?? nextIn(workspace, standing, tree) };
+}
+
+/** After `git switch -c` or `git branch -m`, the step file comes along and its progress does not. */
+function openElsewhere({ home }: Workspace, unstarted: readonly Unit[]): Unit[] {
+  const steps = unstarted.map(({ step }) => step);
+  return steps.length === 0
+    ? []
+    : readAllUnits(home).filter((unit) => isOpen(unit) && steps.includes(unit.step));
+}
+
+/** It is news until something else is judged. */
+function justEnded(units: readonly Unit[], seen: { unit: string; pass: Pass } | undefined): Unit | undefined {
+  const last = units.at(-1);
+  if (!last || !isFinal(last.state)) return undefined;
+  const isOldNews = seen && seen.unit !== last.id && seen.pass.finished_at > (last.moves.at(-1)?.at ?? '');
+  return isOldNews ? undefined : last;
+}
+
+function nextIn(workspace: Workspace, standing: Omit<Status, 'next'>, tree: string | undefined): string {
+  const { unit, latest, open, unstarted, planned } = standing;
+  const again = commandLine('verify', unit, {});
+  const mending = latest?.isCurrent ? adviseOn(latest.pass, again) : undefined;
+  if (unit && isOpen(unit)) {
+    if (unit.state === 'RETRO') {
+      const isVerified = unit.passes.at(-1)?.tree === tree;
+      return isVerified ? nextCommand(unit) : `b3ubot close --reverify ${unit.id} && ${again}`;
+    }
+    const onward = (unit.state === 'VERIFYING' && mending) || nextCommand(unit);
+    return obstacleTo(workspace, unit) ?? onward;
+  }
+  if (open[0]) return nextCommand(open[0]);
+  if (!unit?.step && mending) return mending;
+  if (unstarted[0]) return nextCommand(unstarted[0]);
+  if (planned[0]) return `b3ubot run ${shellWord(planned[0].unit)}`;
+  return unit?.step ? nextCommand(unit) : again;
+}
+
+/** What would make the unit's next command refuse, such as an edit to its frozen step. */
+function obstacleTo(workspace: Workspace, unit: Unit): string | undefined {
+  return unlessRefused(
+    () => {
+      if (unit.ratification)
+        frozenGates(workspace, unit, unit.ratification, readJudgingConfig(workspace, unit));
+      return undefined;
+    },
+    ({ message, next }) => `${message.replace(/\.$/, '')}; ${next}`,
+  );
+}
+
+/** `status` answers even when a file cannot be read. */
+function unlessRefused<T>(read: () => T, instead: (refusal: UsageError) => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UsageError) return instead(error);
+    throw error;
+  }
+}

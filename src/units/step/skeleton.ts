@@ -1,0 +1,38 @@
+import type { Tier } from '../../core/check.ts';
+import { oneLine } from '../../core/source-text.ts';
+import { markerOf, type NamedCheck } from './marker-check.ts';
+
+interface Plan {
+  number: string;
+  unit: string;
+  goal: string;
+  checks: readonly NamedCheck[];
+}
+
+const CLAIMS: Record<Tier, string> = {
+  T0: 'The static check passes.',
+  T1: 'The suite passes.',
+  T2: 'The script passes.',
+  T3: 'The oracle passes.',
+};
+
+/** A step file for a person to fill in, with a gate for each check. */
+export function skeletonStep({ number, unit, goal, checks }: Plan): string {
+  // On one line and indented, a goal can be neither a heading nor a header field.
+  const line = oneLine(goal);
+  const gates = checks.map((check, index) => `    G${index + 1}  ${CLAIMS[check.tier]} ${markerOf(check)}`);
+  const parts = [
+    `step.${number}.txt -- ${line}`.trimEnd(),
+    `Step:     ${number}\nUoW:      ${unit}`,
+    '## (0) Status',
+    '## (1) Ground truth',
+    `## (2) What ${unit} delivers`,
+    line && `    ${line.replace(/^(?=```|~~~)/, '\\')}`,
+    '## (3) Verification gates',
+    gates.join('\n'),
+    '## (4) LOCKs',
+    '## (5) Open questions',
+    '## (6) Acceptance',
+  ];
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,192 @@
+import { UsageError, UserFacingError } from '../core/errors.ts';
+import { type Pass, passOutcome } from '../core/gate-result.ts';
+import { nextCommand, requireLegal } from '../core/states.ts';
+import { count } from '../core/text.ts';
+import { isAdopted, type Unit } from '../core/unit.ts';
+import { totalSpending } from '../core/usage.ts';
+import type { Outcome } from '../core/verdict.ts';
+import { usableProviders } from '../providers/call.ts';
+import type { Provider } from '../providers/provider.ts';
+import { chooseBase } from '../repo/base.ts';
+import { type Snapshot, takeSnapshot } from '../repo/snapshot.ts';
+import { keepTrees } from '../repo/trees.ts';
+import type { Objection } from '../review/run-review.ts';
+import { readJudgingConfig } from '../session/config.ts';
+import { now, requirePersonOrYes, type Session } from '../session/session.ts';
+import { adviseOn, commandLine, summarisePass } from '../verify/advice.ts';
+import type { Stop } from '../verify/next-move.ts';
+import { runPass } from '../verify/pass.ts';
+import { type Plan, planFor } from '../verify/plan.ts';
+import { adoptWorkingTree } from './adopt.ts';
+import { describeHalt, type FinalHalt, runExecution } from './execution/run-execution.ts';
+import type { VerifyResult } from './result.ts';
+import { ReviewStage } from './review-stage.ts';
+import { stamp } from './step/stamps.ts';
+import { UnitWriter } from './unit-writer.ts';
+
+/** One `verify`: its passes, and the ways in which it can end. */
+export class Verification {
+  readonly work: UnitWriter;
+  readonly plan: Plan;
+  readonly review: ReviewStage;
+  readonly passes: Pass[] = [];
+  readonly #start: Unit;
+  readonly #snapshot: Snapshot;
+
+  static async open(session: Session, given: Unit | undefined): Promise<Verification> {
+    const { workspace, options, shell } = session;
+    const named = given && !isAdopted(given) ? given : undefined;
+    if (named) requireLegal('verify', named);
+    requirePersonOrYes(session, 'verify');
+    const narrowing = named && (options.gate?.length ? '--gate' : options.base !== undefined && '--base');
+    if (narrowing) {
+      throw new UsageError(
+        `${named.id} is verified by all its gates against its own base, so ${narrowing} cannot be used`,
+        `b3ubot check ${narrowing} …`,
+      );
+    }
+    const snapshot = await takeSnapshot(workspace);
+    const chosen = named?.base ?? (await chooseBase(workspace, snapshot, options.base, shell));
+    const unit = named ?? adoptWorkingTree(session, chosen, snapshot);
+    const config = readJudgingConfig(workspace, unit);
+    const plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
+    return new Verification(session, unit, plan, snapshot);
+  }
+
+  constructor(session: Session, unit: Unit, plan: Plan, snapshot: Snapshot) {
+    this.plan = plan;
+    this.work = new UnitWriter(session, unit);
+    this.review = new ReviewStage(this.work, plan.config);
+    this.#start = unit;
+    this.#snapshot = snapshot;
+  }
+
+  get repairs(): number {
+    return this.work.unit.repairs - this.#start.repairs;
+  }
+
+  async pass(): Promise<Pass> {
+    const { work, passes } = this;
+    const { session, unit } = work;
+    // A crash between the stamp and the move to RETRO leaves a stamp that this pass has yet to earn.
+    stamp(session.workspace, unit, 'verification');
+    const after = this.repairs > 0 ? `, after ${count(this.repairs, 'repair')}` : '';
+    const pass = await runPass(session, this.plan, {
+      kind: 'verify',
+      title: `Verifying ${isAdopted(unit) ? 'the working tree' : unit.id}, pass ${passes.length + 1}${after}`,
+      unit,
+      number: unit.passes.length + 1,
+      snapshot: passes.length === 0 ? this.#snapshot : undefined,
+      publishDag: (dag) => work.publishDag(dag),
+    });
+    passes.push(pass);
+    work.save({ passes: [...unit.passes, pass] });
+    return pass;
+  }
+
+  /** Runs the repair that has begun. With no ending, its change is in the tree. */
+  async repair(pass: Pass, provider: Provider): Promise<VerifyResult | undefined> {
+    const { config } = this.plan;
+    const failedTrees = this.passes.map(({ tree }) => tree);
+    try {
+      const halt = await runExecution(this.work, { config, provider: async () => provider, failedTrees });
+      this.review.endReflexion();
+      return halt && this.#halt(pass, halt);
+    } catch (error) {
+      if (!(error instanceof UserFacingError)) throw error;
+      return this.#end(error.outcome, error.message, error.nextWith(this.#resume()));
+    }
+  }
+
+  async green(pass: Pass): Promise<VerifyResult> {
+    const { work } = this;
+    const { workspace } = work.session;
+    const { passes, repairs, instance, step } = work.unit;
+    const notes = pass.gates.flatMap((gate) => gate.notes.map((note) => `${gate.id} ${note}`));
+    const review = this.review.clearance;
+    if (step) await keepTrees(workspace, [pass.tree]);
+    stamp(workspace, work.unit, 'verification', {
+      gates: pass.gates.map(({ id, tier, check }) => `${id} ${tier}:${check} pass`).join(', '),
+      passes: String(passes.length),
+      repairs: String(repairs),
+      tree: pass.tree,
+      base: pass.base.tree,
+      instance,
+      at: now(),
+      ...(review && { review }),
+      ...(notes.length > 0 && { notes: notes.join('; ') }),
+    });
+    work.move('RETRO', `pass ${pass.number} was green`);
+    const message = review ? `${summarisePass(pass)}; review: ${review}` : summarisePass(pass);
+    return this.#end('green', message, step && nextCommand(work.unit));
+  }
+
+  /** The gates are green, and the review has not let the tree through. */
+  heldBack({ outcome, message, next, escalated }: Objection): VerifyResult {
+    return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated };
+  }
+
+  async stop(pass: Pass, stop: Stop): Promise<VerifyResult> {
+    if (stop === 'no-repair-left')
+      return this.escalate(pass, this.repairs > 0 ? 'no repair is left' : 'no repair is allowed');
+    if (stop !== 'no-provider') {
+      const ended = this.#end(
+        passOutcome(pass),
+        `${summarisePass(pass)}. No repair could mend that`,
+        adviseOn(pass, this.#again('verify')),
+      );
+      return { ...ended, escalated: this.repairs > 0 };
+    }
+    const usable = await usableProviders(this.work.session, this.plan.config);
+    const ended = this.escalate(
+      pass,
+      `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`,
+    );
+    return { ...ended, next: `${ended.next}   (or have it repaired: add --provider ${usable[0] ?? 'NAME'})` };
+  }
+
+  escalate(pass: Pass, why: string): VerifyResult {
+    const objection = passOutcome(pass) === 'green' ? this.review.objection : undefined;
+    if (objection) return this.heldBack({ ...objection, message: `${objection.message}, and ${why}` });
+    const ended = this.#end(
+      passOutcome(pass),
+      `${summarisePass(pass)}, and ${why}`,
+      adviseOn(pass, this.#again('verify')),
+    );
+    return { ...ended, escalated: true };
+  }
+
+  #halt(pass: Pass, halt: FinalHalt): VerifyResult {
+    if (halt.kind !== 'no-change' && halt.kind !== 'going-in-circles') {
+      return this.#end('needs_person', describeHalt(halt), this.#resume());
+    }
+    this.work.move('VERIFYING', describeHalt(halt));
+    return this.escalate(pass, describeHalt(halt));
+  }
+
+  #again(command: string): string {
+    return commandLine(command, this.work.unit, this.work.session.options);
+  }
+
+  #resume(): string {
+    return isAdopted(this.work.unit)
+      ? this.#again('verify')
+      : `${this.#again('execute')} && ${this.#again('verify')}`;
+  }
+
+  #end(outcome: Outcome, message: string, next: string | undefined): VerifyResult {
+    const { passes, repairs } = this;
+    const { unit, session } = this.work;
+    const applied = unit.applied.slice(this.#start.applied.length);
+    const facts = {
+      unit,
+      passes,
+      repairs,
+      applied,
+      review: this.review.standing,
+      spending: totalSpending(session.calls),
+      evidence: session.workspace.home.root,
+    };
+    return { outcome, message, next, escalated: false, ...facts };
+  }
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod/mini';
+import { type Check, checkHash } from '../../core/check.ts';
+import { checkResultSchema } from '../../core/check-result.ts';
+import { inlineChangedSubmodules } from '../../repo/submodules.ts';
+import type { Change } from '../../repo/trees.ts';
+import { BUILD, type CacheEntry, cacheEntry } from '../../store/cache.ts';
+import type { RunContext } from '../context.ts';
+import { runInCopy } from '../executor/executor.ts';
+import { findHiddenSettings, leavingBehind } from '../guard/hidden-settings.ts';
+import type { TreeRun } from '../verdict/facts.ts';
+import { readToolchainHash } from './toolchain.ts';
+
+const keptSchema = z.object({ run: checkResultSchema, isFaithful: z.boolean() });
+
+const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
+
+/** A run in the workspace obeys the hidden settings, so it stands for no run that must do without them. */
+export async function cachedTreeRun(
+  context: RunContext,
+  check: Check,
+  tree: string,
+  obeyed?: readonly Change[],
+): Promise<CacheEntry<TreeRun>> {
+  const { executor, changed } = context;
+  const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
+  const key = [
+    BUILD,
+    tree,
+    checkHash(check),
+    files,
+    obeyed ?? (await findHiddenSettings(context, check)),
+    readToolchainHash(executor, check),
+    context.unjudged,
+  ];
+  return cacheEntry(executor.workspace.home, 'runs', key, keptSchema);
+}
+
+/** How a check does on an earlier tree: as it was kept, or else in a copy. */
+export async function runOnTree(context: RunContext, check: Check, tree: string): Promise<TreeRun> {
+  const entry = await cachedTreeRun(context, check, tree, []);
+  // An overlay can change while the tree does not.
+  const kept = context.reusesRuns && check.overlay === undefined ? entry.get() : undefined;
+  const stillHolds = kept?.run.ending === 'finished' || (kept?.run.durationMs ?? 0) >= check.timeout * 1000;
+  if (kept && stillHolds) return kept;
+
+  const request = { check, purpose: 'base', changed: context.changed } as const;
+  const [whole] = await inlineChangedSubmodules(context.executor.workspace, tree, context.tree);
+  const fresh = await runInCopy(
+    context.executor,
+    whole,
+    request,
+    leavingBehind(await findHiddenSettings(context, check)),
+  );
+  return fresh.run.ending === 'unrunnable' ? fresh : entry.set(fresh);
+}

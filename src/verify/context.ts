@@ -1,0 +1,55 @@
+import type { Check, Gate } from '../core/check.ts';
+import type { Dag } from '../core/dag.ts';
+import type { Unit } from '../core/unit.ts';
+import type { Snapshot } from '../repo/snapshot.ts';
+import type { Executor } from './executor/executor.ts';
+import type { Policy } from './verdict/facts.ts';
+
+/** A gate, with the check that stood in its place on the base if that was another. */
+export interface PlannedGate extends Gate {
+  formerly?: Check;
+  /** Whether other gates took that check's place too, each with a part of its tests. */
+  sharesFormer?: boolean;
+  /** Whether the change itself made it a gate. */
+  isNew?: boolean;
+}
+
+/** A tree whose tests must still hold: the base, or one that a provider was asked to mend. */
+export interface Reference {
+  tree: string;
+  /** Files that a provider had changed in it. Putting one back as the base has it weakens nothing. */
+  providersFiles: readonly string[];
+}
+
+/** What one pass puts before the judge, the same for each of its gates. */
+export interface RunContext {
+  executor: Executor;
+  tree: string;
+  base: string;
+  held: readonly Reference[];
+  /** The trees that failed a pass and were given to a provider to repair. */
+  repaired: readonly string[];
+  /** The files that differ between the base and the tree. */
+  changed: readonly string[];
+  /** Names the ignored files and the packages, which a copy of any tree gets too. */
+  unjudged: string;
+  policy: Policy;
+  protect: readonly string[];
+  /** The oracles' files and folders inside the workspace. */
+  heldOut: readonly string[];
+  prove: boolean;
+  /** Whether runs that were kept may stand in for new ones. */
+  reusesRuns: boolean;
+}
+
+/** Why a pass is made, and for which unit. */
+export interface RunOptions {
+  /** A `trial` runs every gate and leaves no row. Only a `check` reuses passes, and only `verify` asks. */
+  kind: 'check' | 'verify' | 'trial';
+  title: string;
+  unit: Unit | undefined;
+  number: number;
+  /** The working tree, if it was looked at just now. */
+  snapshot?: Snapshot;
+  publishDag?(dag: Dag): void;
+}

@@ -1,0 +1,52 @@
+import * as z from 'zod/mini';
+import { type Check, checkSchema } from '../core/check.ts';
+import type { Folder } from '../ecosystems/adapter.ts';
+import { detectChecks } from '../ecosystems/detect.ts';
+import { ADAPTERS } from '../ecosystems/registry.ts';
+import { findCheckedOut, readSparsePatterns } from '../repo/sparse.ts';
+import { readManyFromTree } from '../repo/tree-files.ts';
+import { readPaths } from '../repo/trees.ts';
+import type { Workspace } from '../repo/workspace.ts';
+import { BUILD, cacheEntry } from '../store/cache.ts';
+
+/** The checks that one version of the project has set up. */
+export function detectInTree(workspace: Workspace, tree: string): Check[] {
+  const key = [BUILD, tree, readSparsePatterns(workspace)];
+  const memo = cacheEntry(workspace.home, 'detected', key, z.array(checkSchema));
+  return memo.get() ?? memo.set(detect(workspace, tree));
+}
+
+/** Each edit makes a new tree, and a monorepo has hundreds of manifests: those read last time are fetched at once. */
+function detect(workspace: Workspace, tree: string): Check[] {
+  const lastRead = cacheEntry(workspace.home, 'manifests', 'all', z.array(z.string()));
+  const folder = openTreeFolder(workspace, tree, lastRead.get());
+  const wasRead = new Set<string>();
+  function read(path: string): string | undefined {
+    const text = folder.read(path);
+    if (text !== undefined) wasRead.add(path);
+    return text;
+  }
+  const checks = detectChecks({ ...folder, read }, ADAPTERS);
+  lastRead.set([...wasRead]);
+  return checks;
+}
+
+export function openTreeFolder(
+  workspace: Workspace,
+  tree: string,
+  likelyRead: readonly string[] = [],
+): Folder {
+  const all = readPaths(workspace, tree);
+  const paths = readSparsePatterns(workspace) ? findCheckedOut(workspace, all) : all;
+  const known = new Set(paths);
+  const fetched = readManyFromTree(
+    workspace,
+    tree,
+    likelyRead.filter((path) => known.has(path)),
+  );
+  function read(path: string): string | undefined {
+    if (!known.has(path)) return undefined;
+    return fetched.get(path) ?? readManyFromTree(workspace, tree, [path]).get(path);
+  }
+  return { paths, read };
+}

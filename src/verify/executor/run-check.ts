@@ -1,0 +1,194 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { CheckResult, Report, TestResult } from '../../core/check-result.ts';
+import { EnvironmentError } from '../../core/errors.ts';
+import { Excerpt } from '../../core/excerpt.ts';
+import { sizeText } from '../../core/limits.ts';
+import { clip, firstLine } from '../../core/text.ts';
+import type { Adapter, AdapterRun, CommandOptions, Exit, Job, Site } from '../../ecosystems/adapter.ts';
+import { findUp } from '../../ecosystems/javascript/project.ts';
+import type { Exec } from '../../os/exec.ts';
+import { inNewFolder, makeFolder, readStats, remove, withOpenFile } from '../../os/files.ts';
+import { readBlocks } from '../../os/lines.ts';
+import { stopwatch } from '../../os/stopwatch.ts';
+import { requireAllowed } from './allowlist.ts';
+
+/** What every run of a check needs from the outside. */
+export interface Bench {
+  exec: Exec;
+  allow: readonly string[];
+  mask(text: string): string;
+  /** A private folder outside the workspace, for unmasked output and reports. */
+  tmp: string;
+}
+
+export interface Assignment extends Site, Pick<Job, 'changed' | 'only' | 'cache'> {
+  /** Where the masked output is kept. */
+  log: string;
+}
+
+class OutOfTime extends Error {}
+class Killed extends EnvironmentError {}
+
+const LONGEST_DETAILS = 4000;
+/** How much of each end of a run's output is stored. */
+const LOG_END_BYTES = 2 * 1024 * 1024;
+
+/** Runs one check once, and says what happened. */
+export async function observe(adapter: Adapter, assignment: Assignment, bench: Bench): Promise<CheckResult> {
+  const tmp = mkdtempSync(join(makeFolder(bench.tmp), 'job-'));
+  const outputs: string[] = [];
+  const elapsed = stopwatch();
+
+  async function exec(argv: readonly string[], options: CommandOptions = {}): Promise<Exit> {
+    const cwd = options.cwd ?? assignment.cwd;
+    requireAllowed(argv, cwd, assignment, bench.allow);
+    const output = join(tmp, `output-${outputs.length}`);
+    const stdout = options.splitStdout ? `${output}-stdout` : undefined;
+    outputs.push(...(stdout ? [stdout, output] : [output]));
+    const env = { ...assignment.env, ...options.env };
+    const timeoutMs = assignment.check.timeout * 1000 - elapsed();
+    const ending = await bench.exec({ argv, cwd, env, timeoutMs, output, stdout, input: options.input });
+    if (ending.kind === 'exited') return { code: ending.code, output: stdout ?? output };
+    if (ending.kind === 'timeout') throw new OutOfTime();
+    if (ending.kind === 'unstarted') throw new EnvironmentError(ending.reason, adapter.install(assignment));
+    return { code: crashCode(ending.signal, argv), output: stdout ?? output };
+  }
+
+  function record(): Pick<CheckResult, 'durationMs' | 'excerpt' | 'log'> {
+    const durationMs = elapsed();
+    const written = outputs.filter((output) => readStats(output));
+    if (written.length === 0) return { durationMs, excerpt: '' };
+    return { durationMs, log: assignment.log, excerpt: keepLog(written, assignment.log, bench) };
+  }
+
+  try {
+    if (!readStats(assignment.cwd)) {
+      throw new EnvironmentError(
+        `the folder ${assignment.check.cwd} does not exist`,
+        'correct `cwd:` in b3ubot.yaml',
+      );
+    }
+    const job = { ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec };
+    const run = (await buildFirst(job)) ?? (await adapter.run(job));
+    const facts = record();
+    const report = tidy(run.report, (text) => bench.mask(fromRoot(text, assignment)));
+    const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, assignment);
+    return { ending: 'finished', exitCode: run.exitCode, report, ...facts, excerpt };
+  } catch (error) {
+    if (error instanceof OutOfTime) return { ending: 'timeout', ...record() };
+    if (!(error instanceof EnvironmentError)) throw error;
+    return {
+      ending: 'unrunnable',
+      cause: bench.mask(error.message),
+      remedy: error.next,
+      killed: error instanceof Killed || undefined,
+      ...record(),
+    };
+  } finally {
+    remove(tmp);
+  }
+}
+
+const MAY_LOAD_JAVASCRIPT = new Set([
+  'vitest',
+  'jest',
+  'mocha',
+  'node_test',
+  'npm_test',
+  'command',
+  'script',
+]);
+
+/** Gives a run only if a build that the tests need has failed. */
+async function buildFirst(job: Job): Promise<AdapterRun | undefined> {
+  const { tier, use } = job.check;
+  if (tier === 'T0' || !MAY_LOAD_JAVASCRIPT.has(use) || !findUp(job, 'package.json')) return undefined;
+  const { rebuildStale } = await import('../../ecosystems/javascript/stale-builds.ts');
+  return rebuildStale(job);
+}
+
+/** The signals that a program brings on itself. They are its failure; any other came from outside. */
+const CRASHES: Record<string, number> = {
+  SIGILL: 4,
+  SIGTRAP: 5,
+  SIGABRT: 6,
+  SIGBUS: 7,
+  SIGFPE: 8,
+  SIGSEGV: 11,
+};
+
+function crashCode(signal: string, argv: readonly string[]): number {
+  const number = CRASHES[signal];
+  if (number !== undefined) return 128 + number;
+  const Kind = signal === 'SIGKILL' ? Killed : EnvironmentError;
+  throw new Kind(`${argv[0]} was killed by ${signal}`, 'see whether memory ran out, then run this again');
+}
+
+/** Stores the head and the tail of the output. The excerpt is picked from all of it. */
+function keepLog(outputs: readonly string[], log: string, bench: Bench): string {
+  const excerpt = new Excerpt();
+  const tail: Buffer[] = [];
+  const bytes = { head: 0, cut: 0, tail: 0 };
+  withOpenFile(inNewFolder(log), 'w', (fd) => {
+    for (const output of outputs) {
+      for (const block of readBlocks(output)) {
+        const masked = bench.mask(block);
+        excerpt.add(masked);
+        const piece = Buffer.from(masked);
+        if (bytes.head < LOG_END_BYTES) {
+          writeFileSync(fd, piece);
+          bytes.head += piece.length;
+          continue;
+        }
+        tail.push(piece);
+        bytes.tail += piece.length;
+        while (bytes.tail > LOG_END_BYTES) {
+          const dropped = tail.shift()?.length ?? 0;
+          bytes.tail -= dropped;
+          bytes.cut += dropped;
+        }
+      }
+    }
+    if (bytes.cut > 0) writeFileSync(fd, `\n[b3ubot cut ${sizeText(bytes.cut)} of output here]\n\n`);
+    for (const piece of tail) writeFileSync(fd, piece);
+  });
+  return excerpt.toString();
+}
+
+function isUneventful({ exitCode, report }: AdapterRun): boolean {
+  if (exitCode !== 0) return false;
+  return (
+    report.kind !== 'tests' || (!report.problem && report.tests.some((test) => test.status === 'passed'))
+  );
+}
+
+/** Paths are given from the root, so that a copy's results compare with the workspace's. */
+function fromRoot(text: string, { root }: Site): string {
+  return text.replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '').replaceAll(root, '.');
+}
+
+function tidy(report: Report, clean: (text: string) => string): Report {
+  const plain = (text: string): string => clean(stripVTControlCharacters(text));
+  if (report.kind === 'findings') {
+    const findings = report.findings.map((found) => ({ ...found, message: firstLine(plain(found.message)) }));
+    return { ...report, findings };
+  }
+  if (report.kind !== 'tests') return report;
+
+  const uses = new Map<string, number>();
+  const tests = report.tests.map((test): TestResult => {
+    const id = clean(test.id);
+    const use = (uses.get(id) ?? 0) + 1;
+    uses.set(id, use);
+    return {
+      ...test,
+      id: use === 1 ? id : `${id} (${use})`,
+      name: use === 1 ? test.name && clean(test.name) : clean(test.name ?? test.id),
+      message: test.message && firstLine(plain(test.message)),
+      details: test.details && clip(plain(test.details), LONGEST_DETAILS),
+    };
+  });
+  return { ...report, tests, problem: report.problem && plain(report.problem) };
+}

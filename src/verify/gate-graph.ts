@@ -1,0 +1,40 @@
+import { type Gate, TIERS, type Tier } from '../core/check.ts';
+import type { Dag } from '../core/dag.ts';
+
+export const NODE_KINDS: Record<Tier, string> = {
+  T0: 't0_static',
+  T1: 't1_unit',
+  T2: 't2_gate',
+  T3: 'oracle_gate',
+};
+
+/** By tier, then as declared. */
+export function inRunningOrder(gates: readonly Gate[]): Gate[] {
+  return TIERS.flatMap((tier) => gates.filter(({ check }) => check.tier === tier));
+}
+
+/** One chain; or, side by side, each gate after all those of the tier before. */
+export function compileGates(
+  gates: readonly Gate[],
+  { unit, version, sideBySide }: { unit: string; version: number; sideBySide: boolean },
+): Dag {
+  const ordered = inRunningOrder(gates);
+  const stages = sideBySide
+    ? TIERS.map((tier) => ordered.filter(({ check }) => check.tier === tier)).filter(
+        (stage) => stage.length > 0,
+      )
+    : ordered.map((gate) => [gate]);
+  const nodes = ordered.map(({ id, check: { tier, name } }) => ({
+    id,
+    kind: NODE_KINDS[tier],
+    tier,
+    check: name,
+    status: 'pending' as const,
+  }));
+  const edges = stages.flatMap((stage, index) =>
+    (stages[index - 1] ?? []).flatMap((from) =>
+      stage.map((to) => ({ from: from.id, to: to.id, type: 'precedes' as const })),
+    ),
+  );
+  return { schema: 1, kind: 'verification', unit, version, nodes, edges };
+}

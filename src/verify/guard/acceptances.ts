@@ -1,0 +1,100 @@
+import picomatch from 'picomatch';
+import * as z from 'zod/mini';
+import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import { count } from '../../core/text.ts';
+import { ADOPTED_ID } from '../../core/unit.ts';
+import { readDiff } from '../../repo/diff.ts';
+import { inlineChangedSubmodules } from '../../repo/submodules.ts';
+import { activePrompter, type Session } from '../../session/session.ts';
+import type { Home } from '../../store/home.ts';
+import { appendRows, rowHead, rowsFromEnd } from '../../store/rows.ts';
+import type { RunOptions } from '../context.ts';
+
+/** The test changes that a person has accepted, now or ahead of time. */
+export class Acceptances {
+  readonly #session: Session;
+  readonly #isForeseen: (path: string) => boolean;
+  #keys: Set<string> | undefined;
+
+  constructor(session: Session, mayChange: readonly string[]) {
+    this.#session = session;
+    const globs = mayChange.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]);
+    this.#isForeseen = picomatch(globs, { dot: true });
+  }
+
+  has({ key, edits, file }: Weakening): boolean {
+    const paths = edits.length > 0 ? edits : [file ?? ''];
+    this.#keys ??= readAcceptedKeys(this.#session.workspace.home);
+    // An acceptance that names no failure is of the test, however it fails.
+    const isAccepted = this.#keys.has(key) || this.#keys.has(key.replace(/:.*/, ''));
+    return isAccepted || paths.every((path) => path !== '' && this.#isForeseen(path));
+  }
+
+  add(unit: string, by: string, weakenings: readonly Weakening[]): void {
+    recordAcceptance(this.#session.workspace.home, unit, by, weakenings);
+    this.#keys = undefined;
+  }
+}
+
+/** Shows the tests that no longer hold, beside the edits to them. */
+export async function showTestChanges(
+  { workspace, emit, mask }: Session,
+  weakenings: readonly Weakening[],
+  tree: string,
+): Promise<void> {
+  for (const since of new Set(weakenings.map((weakening) => weakening.since))) {
+    const group = weakenings.filter((weakening) => weakening.since === since);
+    const edits = [...new Set(group.flatMap((weakening) => weakening.edits))];
+    const { files, patch } =
+      edits.length > 0
+        ? await readDiff(workspace, ...(await inlineChangedSubmodules(workspace, since, tree)), edits)
+        : { files: [], patch: '' };
+    emit({ kind: 'test-changes', weakenings: group, diff: { files, patch: mask(patch) } });
+  }
+}
+
+/** Before any repair, a person may say that the change of behaviour is meant. */
+export async function offerTestChanges(
+  session: Session,
+  { kind, unit }: RunOptions,
+  acceptances: Acceptances,
+  gates: readonly GateResult[],
+  tree: string,
+): Promise<void> {
+  const weakenings = gates.flatMap(({ weakened }) => weakened);
+  if (weakenings.length === 0 || kind === 'trial') return;
+  await showTestChanges(session, weakenings, tree);
+  const id = unit?.id ?? ADOPTED_ID;
+  const person = kind === 'verify' ? activePrompter(session) : undefined;
+  const byFlag = session.options.acceptTestChanges;
+  if (!byFlag && !(await person?.confirm('Are these test changes intended? Accept them'))) return;
+  acceptances.add(id, byFlag ? '--accept-test-changes' : 'prompt', weakenings);
+  session.emit({ kind: 'note', text: `Accepted and recorded: ${count(weakenings.length, 'test change')}` });
+}
+
+const ACCEPTANCES = 'acceptances.jsonl';
+
+const acceptanceSchema = z.object({
+  ...rowHead,
+  uow: z.string(),
+  /** How the person said so: at the prompt, by a command or by a flag. */
+  by: z.string(),
+  tests: z.array(
+    z.object({ key: z.string(), id: z.string(), cause: z.string(), edits: z.array(z.string()) }),
+  ),
+});
+
+export function recordAcceptance(
+  home: Home,
+  uow: string,
+  by: string,
+  weakenings: readonly Weakening[],
+): void {
+  const tests = weakenings.map(({ key, id, cause, edits }) => ({ key, id, cause, edits }));
+  appendRows(home, ACCEPTANCES, [{ uow, by, tests }]);
+}
+
+export function readAcceptedKeys(home: Home): Set<string> {
+  const rows = [...rowsFromEnd(home, ACCEPTANCES, acceptanceSchema)];
+  return new Set(rows.flatMap(({ tests }) => tests.map(({ key }) => key)));
+}

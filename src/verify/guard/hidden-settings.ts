@@ -1,0 +1,68 @@
+import { join, posix } from 'node:path';
+import type { Check } from '../../core/check.ts';
+import { hashJson } from '../../os/digest.ts';
+import { filesUnder, readStats, readText } from '../../os/files.ts';
+import { listIgnoredPaths } from '../../repo/scratch/ignored.ts';
+import { type Change, MODES, readFromTree } from '../../repo/trees.ts';
+import type { RunContext } from '../context.ts';
+import { namesFor, shadowedModule, steersARunner } from './file-names.ts';
+import { topicsOf } from './topics.ts';
+
+const PYTHON_MANIFEST = /(?:^|\/)(?:pyproject\.toml|setup\.cfg|tox\.ini)$/;
+
+const found = new WeakMap<RunContext, string[]>();
+
+/**
+ * The files that this check obeys and no tree shows, since a rule that the base did not have ignores them:
+ * one that is new, in a `.gitignore` that ignores itself, or in `.git/info/exclude`.
+ */
+export async function findHiddenSettings(context: RunContext, check: Check): Promise<Change[]> {
+  const topics = topicsOf(check, []);
+  if (topics.size === 0) return [];
+  const hidden = found.get(context) ?? (await listNewlyIgnored(context));
+  found.set(context, hidden);
+  if (hidden.length === 0) return [];
+  const { isSettings } = namesFor(topics);
+  const runsPython = topics.has('python') || topics.has('mypy') || topics.has('ruff');
+  return hidden
+    .filter((path) => isSettings(path) || (runsPython && steersPython(path)))
+    .map((path) => {
+      const hash = hashJson(readText(join(context.executor.workspace.root, path)) ?? '');
+      return { path, after: { mode: MODES.file, hash } };
+    });
+}
+
+/** Tells the ignored files and folders that a copy must do without. */
+export function leavingBehind(hidden: readonly Change[]): (ignored: string) => boolean {
+  return (ignored) => hidden.some(({ path }) => path === ignored || path.startsWith(`${ignored}/`));
+}
+
+function steersPython(path: string): boolean {
+  return PYTHON_MANIFEST.test(path) || shadowedModule(path) !== undefined;
+}
+
+async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): Promise<string[]> {
+  const { root, git } = workspace;
+  const isFolder = (path: string): boolean => readStats(join(root, path))?.isDirectory() === true;
+  const suspects = listIgnoredPaths(workspace)
+    .filter(({ kind }) => kind === 'other')
+    .flatMap(({ path }) => (steersARunner(path) || steersPython(path) || isFolder(path) ? path : []));
+  if (suspects.length === 0) return [];
+
+  const options = {
+    input: suspects.map((path) => `./${path}\0`).join(''),
+    env: { GIT_LITERAL_PATHSPECS: '0' },
+  };
+  const matches = (await git.answer(['check-ignore', '--no-index', '-v', '-z', '--stdin'], options)) ?? '';
+  return [...matches.matchAll(/([^\0]*)\0\d*\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
+    ([, source = '', rule = '', name = '']) => {
+      const oldRules = readFromTree(workspace, base, source)?.split('\n') ?? [];
+      if (oldRules.some((old) => old.trim() === rule.trim())) return [];
+      const path = posix.normalize(name);
+      if (!isFolder(path)) return path;
+      return [...filesUnder(root, path)].filter(
+        (file) => steersARunner(file) || shadowedModule(file) !== undefined,
+      );
+    },
+  );
+}

@@ -1,0 +1,151 @@
+import type { Check } from '../../core/check.ts';
+import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
+import type { Weakening } from '../../core/gate-result.ts';
+import { count, listSome } from '../../core/text.ts';
+import { hashJson } from '../../os/digest.ts';
+import { type Change, readEntries } from '../../repo/trees.ts';
+import type { PlannedGate, Reference, RunContext } from '../context.ts';
+import { isHeldOut } from '../executor/oracle.ts';
+import type { Inspection, TreeRun } from '../verdict/facts.ts';
+import { steadyText } from '../verdict/same-failure.ts';
+import { confirm } from './confirm.ts';
+import { hadCheck } from './had-check.ts';
+import { findHiddenSettings } from './hidden-settings.ts';
+import { buildReplayTree, type ReplayInput, runReplay } from './replay-tree.ts';
+import {
+  type Lapse,
+  lapsesOf,
+  mergeWeakenings,
+  testsThatLoadOnlyNow,
+  testsThatRan,
+  withoutCounterpart,
+} from './weakenings.ts';
+
+/** Runs an earlier tree, once however often it is asked. */
+export type RunOf = (check: Check, tree: string) => Promise<TreeRun>;
+
+const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
+const BY_EXIT_CODE =
+  "the base's test side was replayed by exit code alone, which is weaker than test by test";
+
+/** Holds a run against the base, and against each tree that a provider was asked to mend. */
+export async function inspect(
+  context: RunContext,
+  gate: PlannedGate,
+  now: FinishedRun,
+  runOf: RunOf,
+): Promise<Inspection> {
+  const references = [{ tree: context.base, providersFiles: [] }, ...context.held];
+  const weakenings: Weakening[] = [];
+  const notes: string[] = [];
+  const hidesSettings = (await findHiddenSettings(context, gate.check)).length > 0;
+  const differs = ({ tree }: Reference): boolean =>
+    tree !== context.tree || (hidesSettings && tree === context.base);
+  for (const reference of references.filter(differs)) {
+    const found = await inspectAgainst(context, reference, gate, now, runOf);
+    if ('cause' in found) return found;
+    weakenings.push(...found.weakenings);
+    if (reference.tree === context.base) notes.push(...found.notes);
+  }
+  return { weakenings: mergeWeakenings(context, weakenings), notes };
+}
+
+async function inspectAgainst(
+  context: RunContext,
+  reference: Reference,
+  gate: PlannedGate,
+  now: FinishedRun,
+  runOf: RunOf,
+): Promise<Inspection> {
+  const isBase = reference.tree === context.base;
+  const check = (isBase && gate.formerly) || gate.check;
+  const wasRedefined = check !== gate.check;
+  const run = isWorthListing(check, now) ? (await runOf(check, reference.tree)).run : undefined;
+  const before = run ? testsThatRan(run) : [];
+  const notes = run ? notesOn(run, now) : [];
+  const parts: ReplayInput = {
+    check,
+    tests: reference.tree,
+    run,
+    source: context.tree,
+    isRepair: context.repaired.includes(reference.tree),
+    isLeftAlone: restoresTheBase(context, reference),
+  };
+  const { tree, edits } = await buildReplayTree(context, parts);
+  const replayTree = { tree, edits: [...edits, ...(await findHiddenSettings(context, check))] };
+  const editsByPath = new Map(replayTree.edits.map((edit) => [edit.path, edit]));
+  const conclude = (lapses: readonly Lapse[]): Inspection => ({
+    weakenings: lapses.map((lapse) => toWeakening(lapse, check, reference.tree, editsByPath)),
+    notes,
+  });
+
+  const hasOtherTestSide = replayTree.edits.length > 0 || wasRedefined;
+  const listedTests = run !== undefined && reportedTests(run).length > 0;
+  if (
+    !hasOtherTestSide ||
+    !(listedTests || hadCheck(context, reference.tree, check, !(isBase && gate.isNew)))
+  )
+    return conclude(lapsesOf({ name: check.name, before, now }));
+
+  const replay = await runReplay(context, check, replayTree);
+  if (replay.ending === 'unrunnable') {
+    const cause = `the base's tests cannot be replayed: ${replay.cause}`;
+    // Whoever moves to another runner uninstalls the old one, and must be able to say that this is meant.
+    const leftAToolBehind =
+      replay.cause.includes('not installed') && replayTree.edits.some(({ path }) => MANIFEST.test(path));
+    if (wasRedefined || leftAToolBehind)
+      return conclude([{ id: check.name, cause: 'missing', message: cause }]);
+    return { cause, remedy: replay.remedy };
+  }
+  if (replay.ending === 'finished' && replay.report.kind === 'exit') notes.push(BY_EXIT_CODE);
+
+  const owed = run ? [...before, ...testsThatLoadOnlyNow(run, replay)] : before;
+  // The visible tests that an oracle runs too are another gate's to guard.
+  const isPartial = wasRedefined && (gate.sharesFormer === true || now.report.kind === 'exit');
+  const lapses = lapsesOf({ name: check.name, before: owed, now, replay, isPartial }).filter(
+    ({ file }) =>
+      !check.overlay ||
+      !file ||
+      isHeldOut(context.executor.workspace.root, check.overlay, file, replayTree.edits),
+  );
+  const confirmed = await confirm(context, { parts, wasRedefined, replayTree, before, now, replay, lapses });
+  if ('cause' in confirmed) return confirmed;
+  notes.push(...confirmed.notes);
+  return conclude(confirmed.lapses);
+}
+
+/** Only a list of tests is worth a run of the reference. An oracle's list is the same on every tree. */
+function isWorthListing({ tier, use }: Check, now: FinishedRun): boolean {
+  return tier !== 'T3' && (now.report.kind === 'tests' || (tier === 'T1' && use !== 'command'));
+}
+
+function restoresTheBase(
+  { executor, base }: RunContext,
+  { providersFiles }: Reference,
+): (change: Change) => boolean {
+  const inBase =
+    providersFiles.length > 0 ? readEntries(executor.workspace, base, providersFiles) : undefined;
+  return ({ path, after }) => after !== undefined && inBase?.get(path)?.hash === after.hash;
+}
+
+function notesOn(reference: CheckResult, now: FinishedRun): string[] {
+  if (reference.ending === 'unrunnable') return [`the base's tests could not be listed: ${reference.cause}`];
+  if (reference.ending === 'timeout') return ["the base's tests could not be listed: they did not finish"];
+  const [before, after] = [reportedTests(reference), testsThatRan(now)];
+  const added = withoutCounterpart(after, before).map(({ id }) => id);
+  return added.length > 0 ? [`${count(added.length, 'test')} added or renamed: ${listSome(added, 3)}`] : [];
+}
+
+function toWeakening(
+  { failure, ...lapse }: Lapse,
+  check: Check,
+  since: string,
+  edits: ReadonlyMap<string, Change>,
+): Weakening {
+  const own = lapse.cause === 'silenced' ? undefined : edits.get(lapse.file ?? '');
+  const causes = own ? [own] : [...edits.values()];
+  const finding = lapse.cause === 'silenced' ? lapse.message : undefined;
+  const test = hashJson([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
+  const key = failure === undefined ? test : `${test}:${hashJson(steadyText(failure))}`;
+  return { ...lapse, edits: causes.map(({ path }) => path), since, key };
+}

@@ -1,0 +1,83 @@
+import type { Reversion, SideQuestion } from './side-question.ts';
+import { type ByTopic, rowsFor, type Topics } from './topics.ts';
+
+/** The words that switch a checker off from inside a comment. */
+const KEYWORDS: ByTopic<string> = {
+  tsc: ['@ts-(?:ignore|expect-error|nocheck)'],
+  eslint: ['eslint-disable(?:-next)?(?:-line)?', 'eslint(?= .*:)'],
+  biome: ['biome-ignore(?:-all|-start)?'],
+  ruff: ['(?:ruff|flake8): ?(?:noqa|disable)', 'noqa'],
+  mypy: ['type: ?ignore', 'mypy(?=:)'],
+  other_checker: ['nolint\\w*', '(?:pylint|rubocop): ?disable', 'pyright(?=:)', 'shellcheck disable'],
+};
+const COVERS_THE_FILE =
+  /^(?:@ts-nocheck|eslint(?:-disable)?(?![\w-])|biome-ignore-(?:all|start)|ruff:|flake8:|mypy:)/;
+const CHECKED_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|css|pyi?|go|rb|(?:ba)?sh|[ch](?:pp)?|cc)$/;
+
+interface Suppression {
+  line: number;
+  keyword: string;
+  /** From the keyword to the end of the line. */
+  text: string;
+  /** The line of code that it stands on, or above. */
+  target: string;
+}
+
+interface Scan {
+  /** Each line, trimmed and without its suppression. */
+  code: string[];
+  suppressions: Suppression[];
+}
+
+/**
+ * A suppression that is put on code which the reference had loosens the checker, as a line in its config
+ * would. One that comes with new code is part of that code, unless a repair brought it.
+ */
+export function suppressionReversions(
+  paths: readonly string[],
+  { before, after, topics, isRepair }: SideQuestion & { topics: Topics },
+): Reversion[] {
+  const keywords = rowsFor(KEYWORDS, topics);
+  if (keywords.length === 0) return [];
+  const pattern = new RegExp(`(?:#|//+|\\{?/\\*+)\\s*((${keywords.join('|')})\\b.*)`, 'i');
+  return paths.flatMap((path) => {
+    const text = CHECKED_FILE.test(path) ? after(path) : undefined;
+    if (text === undefined || !pattern.test(text)) return [];
+    const content = withoutAdded(before(path) ?? '', text, pattern, isRepair === true);
+    return content === text ? [] : { path, content };
+  });
+}
+
+function withoutAdded(before: string, after: string, pattern: RegExp, isRepair: boolean): string {
+  const [old, now] = [scan(before, pattern), scan(after, pattern)];
+  const uses = ({ suppressions }: Scan, text: string): number =>
+    suppressions.filter((each) => each.text === text).length;
+  const copies = ({ code }: Scan, target: string): number => code.filter((line) => line === target).length;
+  const isIn = ({ suppressions }: Scan, { text, target }: Suppression): boolean =>
+    suppressions.some((each) => each.text === text && each.target === target);
+
+  const lines = after.split('\n');
+  for (const suppression of now.suppressions) {
+    const { line, keyword, text, target } = suppression;
+    if (isIn(old, suppression) || uses(now, text) <= uses(old, text)) continue;
+    const coversOldCode =
+      copies(old, target) >= copies(now, target) || (before !== '' && COVERS_THE_FILE.test(text));
+    if (!coversOldCode && !isRepair) continue;
+    // The comment stays in its place, since a checker may have rules on blank lines too.
+    const defused = text.replace(keyword, 'x'.repeat(keyword.length));
+    const replaced = old.suppressions.find((each) => each.target === target && !isIn(now, each));
+    lines[line] = lines[line]?.replace(text, () => replaced?.text ?? defused) ?? '';
+  }
+  return lines.join('\n');
+}
+
+function scan(source: string, pattern: RegExp): Scan {
+  const lines = source.split('\n');
+  const code = lines.map((line) => line.replace(pattern, '').trim());
+  const suppressions = lines.flatMap((each, line) => {
+    const [, text, keyword = ''] = pattern.exec(each) ?? [];
+    if (text === undefined) return [];
+    return { line, keyword, text: text.trimEnd(), target: code.slice(line).find(Boolean) ?? '' };
+  });
+  return { code, suppressions };
+}

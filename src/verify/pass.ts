@@ -1,0 +1,137 @@
+import { configuredChecks } from '../core/config/schema.ts';
+import type { Dag } from '../core/dag.ts';
+import type { GateResult, Pass } from '../core/gate-result.ts';
+import { listSome } from '../core/text.ts';
+import { ADOPTED_ID, standingProposals, type Unit } from '../core/unit.ts';
+import {
+  type DiskState,
+  findNamedPlaces,
+  hashDisk,
+  hashUnjudgedInputs,
+  readDiskState,
+} from '../repo/disk-state.ts';
+import { readChanges } from '../repo/trees.ts';
+import { now, type Session } from '../session/session.ts';
+import { appendVerifications, saveLatestPass } from '../store/verifications.ts';
+import { findToolchainPlaces } from './cache/toolchain.ts';
+import type { RunContext, RunOptions } from './context.ts';
+import { driftError, watchDrift } from './drift.ts';
+import { createExecutor, type Executor } from './executor/executor.ts';
+import { heldOutPaths } from './executor/oracle.ts';
+import { runSetup } from './executor/setup.ts';
+import { Acceptances, offerTestChanges } from './guard/acceptances.ts';
+import { heldTrees, type Plan } from './plan.ts';
+import { runGates } from './run-gates.ts';
+
+/** One pass of the gates on the working tree. `check`, `verify`, `ratify` and the Stop hook all use it. */
+export async function runPass(session: Session, plan: Plan, occasion: RunOptions): Promise<Pass> {
+  const { workspace, emit } = session;
+  const started_at = now();
+  const acceptances = new Acceptances(session, plan.mayChange);
+  const executor = createExecutor(session, plan.config);
+  emit({ kind: 'pass-started', title: occasion.title, base: plan.base, gates: plan.gates });
+  const wasSetUp = await runSetup(executor, plan, session.options.cache !== false);
+
+  const checks = plan.gates.map(({ check }) => check);
+  const outside = [...findNamedPlaces(workspace.root, checks), ...findToolchainPlaces(executor, checks)];
+  let state = await readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
+  for (let tries = 1; ; tries++) {
+    const context = createContext(session, plan, occasion, executor, state, acceptances);
+    const readDrift = watchDrift(workspace, checks, state);
+    const runs = await runGates(session, plan, occasion, context, await hashDisk(workspace, state));
+    const drift = runs.ranAny ? await readDrift() : undefined;
+    const unsteady = drift?.files ?? [];
+    state = drift?.after ?? state;
+    const { snapshot } = state;
+    if (unsteady.length > 0 && tries === 1) {
+      emit({
+        kind: 'warning',
+        text: `the tree changed during the pass (${listSome(unsteady)}), so it runs once more`,
+      });
+      continue;
+    }
+
+    if (unsteady.length === 0)
+      await offerTestChanges(session, occasion, acceptances, runs.results(), snapshot.tree);
+    if (drift?.isSteady && snapshot.tree === context.tree) runs.keep(await hashDisk(workspace, state));
+    const gates = runs
+      .results()
+      .map((result) => (unsteady.length > 0 ? driftError(result, unsteady) : result));
+    const pass = {
+      number: occasion.number,
+      started_at,
+      finished_at: now(),
+      base: plan.base,
+      tree: snapshot.tree,
+      gates,
+      planned: plan.planned,
+    };
+    occasion.publishDag?.(withFinalVerdicts(runs.dag, gates));
+    if (occasion.kind !== 'trial') recordPass(session, occasion.unit, pass);
+    return pass;
+  }
+}
+
+function createContext(
+  session: Session,
+  plan: Plan,
+  { kind, unit }: RunOptions,
+  executor: Executor,
+  state: DiskState,
+  acceptances: Acceptances,
+): RunContext {
+  const { tree } = state.snapshot;
+  const { config, treatments } = plan;
+  const base = kind === 'trial' && !unit?.base ? tree : plan.base.tree;
+  let changed: string[] | undefined;
+  return {
+    executor,
+    tree,
+    base,
+    held: heldTrees(unit, plan.base),
+    repaired: unit ? standingProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
+    get changed() {
+      changed ??= readChanges(session.workspace, base, tree).map(({ path }) => path);
+      return changed;
+    },
+    unjudged: hashUnjudgedInputs(session.workspace, state),
+    policy: { ...treatments, flaky: config.flaky ?? [], accepts: (weakening) => acceptances.has(weakening) },
+    protect: config.protect ?? [],
+    heldOut: heldOutPaths(session.workspace.root, configuredChecks(config)),
+    prove: session.options.prove === true,
+    reusesRuns: session.options.cache !== false,
+  };
+}
+
+/** An acceptance, or a tree that would not hold still, changes a verdict after its node has ended. */
+function withFinalVerdicts(dag: Dag, gates: readonly GateResult[]): Dag {
+  const nodes = dag.nodes.map((node) => {
+    const gate = gates.find(({ id }) => id === node.id);
+    return gate?.verdict ? { ...node, verdict: gate.verdict, detail: gate.detail } : node;
+  });
+  return { ...dag, nodes };
+}
+
+/** One row for each gate that really ran. */
+export function recordPass(
+  { workspace: { home, branch } }: Session,
+  unit: Unit | undefined,
+  pass: Pass,
+): void {
+  const uow = unit?.id ?? ADOPTED_ID;
+  const rows = pass.gates.flatMap(({ id, tier, check, verdict, cached, exit_code, detail, log = null }) => {
+    if (verdict === null || cached) return [];
+    const gate = { attempt: pass.number, gate: id, tier, check, verdict, exit_code, detail };
+    return {
+      uow,
+      step: unit?.step ?? null,
+      ...gate,
+      instance: unit?.instance ?? 'none',
+      base: pass.base.tree,
+      tree: pass.tree,
+      log,
+    };
+  });
+  appendVerifications(home, rows);
+  saveLatestPass(home, branch, { unit: uow, pass });
+}

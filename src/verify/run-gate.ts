@@ -1,0 +1,117 @@
+import { type Check, checkHash } from '../core/check.ts';
+import { type CheckResult, reportedTests, type TestResult } from '../core/check-result.ts';
+import type { GateResult } from '../core/gate-result.ts';
+import { ADAPTERS } from '../ecosystems/registry.ts';
+import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
+import type { PlannedGate, RunContext } from './context.ts';
+import { type Purpose, runInCopy, runInWorkspace } from './executor/executor.ts';
+import { heldOutIn } from './executor/oracle.ts';
+import { prove } from './guard/prove.ts';
+import { inspect, type RunOf } from './guard/replay.ts';
+import type { Facts, Need, TreeRun } from './verdict/facts.ts';
+import { judge } from './verdict/judge.ts';
+import { mentionedVariables } from './verdict/mentioned-variables.ts';
+import { resultOf } from './verdict/result.ts';
+
+export interface JudgedGate {
+  /** Asked again after an acceptance, it rules again on the same facts. */
+  result(): GateResult;
+  /** Keeps the run, to stand for this tree when it is a base. Only for a tree that held still. */
+  keep(): void;
+}
+
+/** Runs a gate, and then whatever else the judge asks for. */
+export async function runGate(context: RunContext, gate: PlannedGate): Promise<JudgedGate> {
+  const { check } = gate;
+  const kept = await cachedTreeRun(context, check, context.tree);
+  const facts: Facts = { run: await runNow(context, check, 'run') };
+  const latest = (): CheckResult => (facts.again?.ending === 'finished' ? facts.again : facts.run);
+  const runOf = remembering(context);
+  const isBase = context.tree === context.base;
+  const runOfBase = async (): Promise<TreeRun> =>
+    isBase
+      ? { run: latest(), isFaithful: true }
+      : (facts.baseNow ?? runOf(gate.formerly ?? check, context.base));
+
+  const find: { [Fact in Need]: () => Promise<Facts[Fact]> } = {
+    alone: () =>
+      runNow(
+        context,
+        check,
+        'rerun',
+        reportedTests(facts.run).filter(({ status }) => status === 'failed'),
+      ),
+    again: () => runNow(context, check, 'rerun'),
+    base: runOfBase,
+    baseNow: () =>
+      isBase
+        ? runOfBase()
+        : runOnTree({ ...context, reusesRuns: false }, gate.formerly ?? check, context.base),
+    guard() {
+      const now = latest();
+      if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
+      return inspect(context, gate, now, runOf);
+    },
+  };
+
+  const options = {
+    ...context.policy,
+    check,
+    isBase,
+    baseKnows: (names: readonly string[]): boolean =>
+      mentionedVariables(context.executor.workspace, context.base, names).length === names.length,
+    runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true,
+  };
+  let ruling = judge(facts, options);
+  while (typeof ruling === 'string') {
+    Object.assign(facts, { [ruling]: await find[ruling]() });
+    ruling = judge(facts, options);
+  }
+
+  const first = ruling;
+  const now = latest();
+  const canProve =
+    context.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
+  const proof = canProve ? await prove(context, check, now, await runOfBase()) : undefined;
+  return {
+    result() {
+      // An acceptance bears only on what the guard found.
+      const again = first.verdict === 'weakened' ? judge(facts, options) : first;
+      if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
+      return { ...resultOf(gate, facts.run, again), proof, held_out: heldOutIn(now, context.heldOut) };
+    },
+    keep() {
+      if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });
+    },
+  };
+}
+
+async function runNow(
+  context: RunContext,
+  check: Check,
+  purpose: Purpose,
+  only?: TestResult[],
+): Promise<CheckResult> {
+  const { executor, tree, changed } = context;
+  const request = { check, purpose, changed, only };
+  return check.overlay === undefined
+    ? runInWorkspace(executor, request)
+    : (await runInCopy(executor, tree, request)).run;
+}
+
+function remembering(context: RunContext): RunOf {
+  const runs = new Map<string, Promise<TreeRun>>();
+  return (check, tree) => {
+    const key = `${tree} ${checkHash(check)}`;
+    const run = runs.get(key) ?? runUnlessTroubled(context, check, tree);
+    runs.set(key, run);
+    return run;
+  };
+}
+
+/** Trouble with the machine passes, so a run that met some says nothing of its tree later on. */
+async function runUnlessTroubled(context: RunContext, check: Check, tree: string): Promise<TreeRun> {
+  const kept = (await cachedTreeRun(context, check, tree)).get()?.run;
+  const wasTroubled = kept?.ending === 'finished' && kept.suspects?.some(({ kind }) => kind !== 'variable');
+  return runOnTree(wasTroubled ? { ...context, reusesRuns: false } : context, check, tree);
+}

@@ -1,0 +1,47 @@
+import type { Check } from '../../core/check.ts';
+import type { CheckResult } from '../../core/check-result.ts';
+import type { Weakening } from '../../core/gate-result.ts';
+
+export interface TreeRun {
+  run: CheckResult;
+  /** Whether it is certain that the run used that tree's own source. */
+  isFaithful: boolean;
+}
+
+/** What the guard found, or why it could not look. */
+export type Inspection = { weakenings: Weakening[]; notes: string[] } | { cause: string; remedy: string };
+
+/** All that is known of one gate. Only `run` is always there: the judge asks for the rest as it needs them. */
+export interface Facts {
+  run: CheckResult;
+  /** The failing tests by themselves. */
+  alone?: CheckResult;
+  /** The whole gate a second time. */
+  again?: CheckResult;
+  base?: TreeRun;
+  /** The base on the machine as it is now, which a kept run cannot show. */
+  baseNow?: TreeRun;
+  guard?: Inspection;
+}
+
+export type Need = Exclude<keyof Facts, 'run'>;
+
+/** How something that is red on the base too is treated. */
+export type Treatment = 'target' | 'inherited' | 'waived';
+
+/** What people have decided. */
+export interface Policy {
+  tests: Treatment;
+  findings: Treatment;
+  flaky: readonly string[];
+  accepts(weakening: Weakening): boolean;
+}
+
+export interface JudgeOptions extends Policy {
+  check: Check;
+  runsTestsAlone: boolean;
+  /** The tree is the base itself, so there is no change to blame. */
+  isBase?: boolean;
+  /** Whether the base's files name every one of these variables. */
+  baseKnows?(variables: readonly string[]): boolean;
+}

@@ -1,0 +1,94 @@
+import { describe, expect, test } from 'vitest';
+import { inlineReversions, isSourceWithTests } from '../../../src/verify/guard/inline-side.ts';
+
+function grafts(topic, base, tree, more = {}) {
+  const side = {
+    topics: new Set([topic]),
+    before: (path) => base[path],
+    after: (path) => tree[path],
+    ...more,
+  };
+  const paths = Object.keys({ ...base, ...tree });
+  const found = inlineReversions(paths, { testFiles: new Set(paths), ...side });
+  return Object.fromEntries(found.map(({ path, content }) => [path, content]));
+}
+
+const graft = (topic, path, before, after, more) =>
+  grafts(topic, { [path]: before }, { [path]: after }, more)[path];
+
+describe('suppressions', () => {
+  test.each([
+    ['ruff', 'a.py', 'f()\r\n', 'f()  # NOQA: F821\r\n', 'f()  # xxxx: F821\r\n'],
+    ['ruff', 'a.py', 'f()  # noqa: E501\n', 'f()  # noqa\n', 'f()  # noqa: E501\n'],
+    ['mypy', 'a.py', 'f()\n', '# mypy: ignore-errors\ng()\n', '# xxxx: ignore-errors\ng()\n'],
+    ['tsc', 'a.tsx', '<A />\n', '{/* @ts-ignore */}\n<A />\n', '{/* xxxxxxxxxx */}\n<A />\n'],
+    ['eslint', 'a.js', 'f();\n', '/* eslint no-undef: 0 */\ng();\n', '/* xxxxxx no-undef: 0 */\ng();\n'],
+    ['biome', 'a.js', 'f();\n', '// biome-ignore lint: x\n  f();\n', '// xxxxxxxxxxxx lint: x\n  f();\n'],
+    ['other_checker', 'a.go', 'f()\n', 'f() //nolint\n', 'f() //xxxxxx\n'],
+  ])('%s: one that is put on old code is taken out', (topic, path, before, after, expected) => {
+    expect(graft(topic, path, before, after)).toBe(expected);
+  });
+
+  test.each([
+    ['comes with new code', 'f();\n', 'f();\n// eslint-disable-next-line\ng();\n'],
+    ['comes with one more copy of a line', 'f();\n', 'f();\nf(); // eslint-disable-line\n'],
+    ['comes with a new file', undefined, '/* eslint-disable */\nf();\n'],
+    ['was there, above another line', '/* eslint-disable */\nf();\ng();\n', '/* eslint-disable */\ng();\n'],
+    ["is another checker's", 'f();\n', '// @ts-ignore\nf();\n'],
+  ])('one that %s stays', (_, before, after) =>
+    expect(graft('eslint', 'a.js', before, after)).toBeUndefined(),
+  );
+
+  test('a repair may bring none, but may edit a line that has one', () => {
+    const repair = (before, after) => graft('ruff', 'a.py', before, after, { isRepair: true });
+    expect(repair('f()\n', 'g()  # noqa\n')).toBe('g()  # xxxx\n');
+    expect(repair('f()  # noqa\n', 'g()  # noqa\n')).toBeUndefined();
+  });
+});
+
+describe('Python doctests', () => {
+  const docs = (prose, answer) =>
+    `        """${prose}\n\n        >>> A().f()\n        ${answer}\n        """\n`;
+  const module = (prose, answer, body) =>
+    `# don't\nclass A:\n    def f(self, s='"""'):\n${docs(prose, answer)}        return ${body}\n`;
+
+  test('edited examples are put back over the new source, and edited prose is not', () => {
+    expect(graft('python', 'a.py', module('a', 1, 1), module('b', 2, 2))).toBe(module('a', 1, 2));
+    expect(graft('python', 'a.py', module('a', 1, 1), module('b', 1, 2))).toBeUndefined();
+  });
+
+  test('they follow their owner to another file', () => {
+    expect(grafts('python', { 'a.py': module('a', 1, 1) }, { 'b.py': module('a', 2, 2) })).toEqual({
+      'b.py': module('a', 1, 2),
+    });
+  });
+
+  test('they are left alone where the runner does not run them', () => {
+    expect(
+      graft('python', 'a.py', module('a', 1, 1), module('a', 2, 2), { hasInlineTests: false }),
+    ).toBeUndefined();
+  });
+
+  test('a file with test functions is a test file, whatever examples it has', () => {
+    const isSource = (text) => isSourceWithTests('a.py', { before: () => text });
+    expect([isSource(module('a', 1, 1)), isSource(`${module('a', 1, 1)}def test_a(): pass`)]).toEqual([
+      true,
+      false,
+    ]);
+  });
+});
+
+test("vitest's in-source tests are put back after the new source", () => {
+  const file = (source, answer) => `f = ${source};\nif (import.meta.vitest) {\n  is(${answer});\n}\n`;
+  expect(graft('javascript', 'a.ts', file(1, 1), file(2, 2))).toBe(file(2, 1));
+  expect(graft('javascript', 'a.ts', file(1, 1), file(2, 1))).toBeUndefined();
+});
+
+test("a Rust file's first branches on `test` are shut, and those that it had are not", () => {
+  const plain = 'fn f() -> bool { false }\n';
+  const asking = 'fn f() -> bool { cfg!(test) }\n';
+  expect(graft('rust', 'a.rs', plain, asking)).toBe('fn f() -> bool { cfg!(any()) }\n');
+  expect(graft('rust', 'a.rs', asking, `${asking}fn g() {}\n`)).toBeUndefined();
+  const twins = `#[cfg(not(test))]\n${plain}#[cfg(test)]\nfn f() -> bool { true }\n`;
+  expect(graft('rust', 'a.rs', plain, twins)).toBe(`#[cfg(not(any()))]\n${plain}`);
+});
