@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { withRecord } from '../../src/units/step/records.ts';
 import { STAMPS } from '../../src/units/step/stamps.ts';
-import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project, verdicts } from '../support/project.ts';
-import { ANSWER, DOUBLER, MENDED, stepWith } from '../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT, FIXED_DOUBLE, stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { needs } from '../support/toolchains.ts';
 
 const REPAIRING = 'verify --yes --json --provider mock';
@@ -18,8 +18,8 @@ function withProvider(files) {
 }
 
 test('a one-line fix gets a verdict from one command, with no step file, config or key', async () => {
-  const repo = project(DOUBLER);
-  repo.write(MENDED);
+  const repo = project(BUGGY_DOUBLE_PROJECT);
+  repo.write(FIXED_DOUBLE);
   const { code, output } = await repo.run('verify --yes');
   expect(output).toMatch(/node_test.*2 passed/);
   expect(output).toContain(repo.git('rev-parse', '--short=7', 'HEAD'));
@@ -125,7 +125,7 @@ test('tests that skip themselves for want of a withheld variable are told of', a
 
 test('a fresh clone with ten closed steps is adopted as if it had none', async () => {
   const origin = project({
-    ...ANSWER,
+    ...WRONG_ANSWER_PROJECT,
     'answer.txt': '42\n',
     'b3ubot.yaml': 'checks: { answer: { run: [sh, gate.sh] } }',
   });
@@ -160,7 +160,7 @@ test('an error in the middle of a long log reaches the terminal and the provider
 
 test('a config in the subfolder where the command is typed is not passed over in silence', async () => {
   const repo = project({
-    ...DOUBLER,
+    ...BUGGY_DOUBLE_PROJECT,
     'api/b3ubot.yaml': 'checks: { unit: { run: [make] } }',
     'api/src/a': '',
   });
@@ -170,7 +170,7 @@ test('a config in the subfolder where the command is typed is not passed over in
 
 test('setup runs when a lockfile has changed, and no gate runs after it fails', async () => {
   const repo = withProvider({
-    ...ANSWER,
+    ...WRONG_ANSWER_PROJECT,
     '.gitignore': 'answer.txt\ninstalls\n',
     'b3ubot.yaml': 'checks: { answer: { run: [sh, gate.sh] } }\nsetup: [sh, install.sh]',
     'install.sh': 'printf . >> installs; cp deps.lock answer.txt',

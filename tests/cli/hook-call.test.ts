@@ -20,25 +20,25 @@ test.each([
 });
 
 test('so do a payload over the limit and a data home that cannot be written', async () => {
-  const p = project({ file: '' });
-  const { stdout } = await p.run('hook stop', { input: ' '.repeat(LIMITS.hookPayloadBytes + 1) });
+  const repo = project({ file: '' });
+  const { stdout } = await repo.run('hook stop', { input: ' '.repeat(LIMITS.hookPayloadBytes + 1) });
   expect(JSON.parse(stdout)).toEqual(letGo(/NOT VERIFIED.*over the limit/));
-  p.env.B3UBOT_HOME = `${p.root}/file/home`;
-  expect(await conversationIn(p).stop()).toEqual(letGo(/NOT VERIFIED.*ENOTDIR/));
+  repo.env.B3UBOT_HOME = `${repo.root}/file/home`;
+  expect(await conversationIn(repo).stop()).toEqual(letGo(/NOT VERIFIED.*ENOTDIR/));
 });
 
 test('an unrelated tool call needs no git, and leaves nothing behind', async () => {
-  const p = project(answered());
-  p.env.PATH = '/nowhere';
-  const agent = conversationIn(p);
+  const repo = project(answered());
+  repo.env.PATH = '/nowhere';
+  const agent = conversationIn(repo);
   expect(await agent.run('rm -rf dist *.log && npm test > out.txt; grep "git commit" steps/*')).toEqual({});
-  expect(p.has('.git/b3ubot')).toBe(false);
+  expect(repo.has('.git/b3ubot')).toBe(false);
   expect(await agent.run('git commit')).toEqual(letGo(/NOT CHECKED: git is not installed/));
 });
 
 test('each agent is denied in its own words', async () => {
-  const p = project();
-  const denial = (agent) => conversationIn(p, { flags: ['--agent', agent] }).run('b3ubot accept');
+  const repo = project();
+  const denial = (agent) => conversationIn(repo, { flags: ['--agent', agent] }).run('b3ubot accept');
   const reason = expect.stringContaining('only a person');
   expect(await denial('codex')).toEqual({
     hookSpecificOutput: {
@@ -52,7 +52,7 @@ test('each agent is denied in its own words', async () => {
 });
 
 test("Cursor is held once a stop, though it also runs Claude Code's hooks, and never after an abort", async () => {
-  const p = project({
+  const repo = project({
     ...answered(),
     '.cursor/hooks.json': '{"hooks":{"stop":[{"command":"b3ubot hook stop"}]}}',
   });
@@ -61,13 +61,13 @@ test("Cursor is held once a stop, though it also runs Claude Code's hooks, and n
     cwd: null,
     conversation_id: 'c',
     cursor_version: '3',
-    workspace_roots: [p.root],
+    workspace_roots: [repo.root],
   };
   const [own, claudes] = ['cursor', 'claude'].map((agent) =>
-    conversationIn(p, { fields, flags: ['--agent', agent] }),
+    conversationIn(repo, { fields, flags: ['--agent', agent] }),
   );
   expect(await own.prompt()).toEqual({ continue: true });
-  p.write({ 'answer.txt': '7\n' });
+  repo.write({ 'answer.txt': '7\n' });
 
   expect(await claudes.run('ls')).toEqual({ permission: 'allow' });
   expect(await claudes.stop()).toEqual({});
@@ -78,17 +78,19 @@ test("Cursor is held once a stop, though it also runs Claude Code's hooks, and n
 });
 
 test("inside an agent, that agent runs as a provider, clear of the outer one's markers and of the hooks", async () => {
-  const p = project(answered());
-  p.agent(
+  const repo = project(answered());
+  repo.agent(
     `[ -z "$CLAUDECODE$CLAUDE_PROJECT_DIR" ] || exit 9
 echo 8 > answer.txt
-echo '${STOP}' | node '${B3UBOT}' hook stop > '${p.outside}/heard'
-echo 42 > answer.txt; cat '${p.outside}/heard'`,
-    JSON.parse(p.read('b3ubot.yaml')),
+echo '${STOP}' | node '${B3UBOT}' hook stop > '${repo.outside}/heard'
+echo 42 > answer.txt; cat '${repo.outside}/heard'`,
+    JSON.parse(repo.read('b3ubot.yaml')),
   );
-  p.write({ 'answer.txt': '7\n' });
-  p.commit();
-  const { code } = await p.run('verify --yes', { env: { CLAUDECODE: '1', CLAUDE_PROJECT_DIR: p.root } });
+  repo.write({ 'answer.txt': '7\n' });
+  repo.commit();
+  const { code } = await repo.run('verify --yes', {
+    env: { CLAUDECODE: '1', CLAUDE_PROJECT_DIR: repo.root },
+  });
   expect(code).toBe(0);
-  expect(p.calls().map(({ reply }) => reply.text.trim())).toEqual(['{}']);
+  expect(repo.calls().map(({ reply }) => reply.text.trim())).toEqual(['{}']);
 });

@@ -1,9 +1,9 @@
 import { test } from 'vitest';
-import { doubler, testsWith } from '../support/guarded.ts';
+import { doubleProject, testsWith } from '../support/guarded.ts';
 import { answered } from '../support/hooks.ts';
 import { project } from '../support/project.ts';
 import { REJECT, reviewed } from '../support/review.ts';
-import { ANSWER, answering, MENDED, stepWith } from '../support/samples.ts';
+import { answerReply, FIXED_DOUBLE, stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { transcribe } from '../support/transcript.ts';
 
 test('help, and commands that are refused', async () => {
@@ -14,13 +14,13 @@ test('help, and commands that are refused', async () => {
 });
 
 test('a working tree goes from red through a repair to green, and back', async () => {
-  const p = project(answered());
-  p.write({ 'answer.txt': '7\n' });
-  p.script({
-    'repair-1': answering(41),
-    'repair-2': { ...answering(42), files: { 'answer.txt': '42\n7\n' } },
+  const repo = project(answered());
+  repo.write({ 'answer.txt': '7\n' });
+  repo.script({
+    'repair-1': answerReply(41),
+    'repair-2': { ...answerReply(42), files: { 'answer.txt': '42\n7\n' } },
   });
-  const t = transcribe(p);
+  const t = transcribe(repo);
   await t.runAll('gates', 'gates --json', 'check', 'check --json', 'next', 'status');
   await t.runAll('verify --yes --provider mock --max-repairs 1', 'status --json', 'next --json');
   await t.runAll(
@@ -35,27 +35,27 @@ test('a working tree goes from red through a repair to green, and back', async (
 });
 
 test('a skipped test is weakened until a person accepts it', async () => {
-  const p = doubler(MENDED);
-  p.write(testsWith("test('doubles five'", "test.skip('doubles five'"));
-  const t = transcribe(p);
+  const repo = doubleProject(FIXED_DOUBLE);
+  repo.write(testsWith("test('doubles five'", "test.skip('doubles five'"));
+  const t = transcribe(repo);
   await t.runAll('check', 'verify --yes --json', 'next', 'status', 'accept', 'check', 'check');
   await t.expectSaved('weakened');
 });
 
 test('an old failure is inherited, and a missing program is an error', async () => {
-  const p = project({ ...answered(), 'answer.txt': '0\n' });
-  p.write({ 'notes.txt': 'new\n' });
-  const t = transcribe(p);
+  const repo = project({ ...answered(), 'answer.txt': '0\n' });
+  repo.write({ 'notes.txt': 'new\n' });
+  const t = transcribe(repo);
   await t.runAll('check', 'next', 'check --inherited allow');
-  p.write({ 'b3ubot.yaml': 'checks: { answer: { run: [no-such-program] } }\nallow: [no-such-program]' });
+  repo.write({ 'b3ubot.yaml': 'checks: { answer: { run: [no-such-program] } }\nallow: [no-such-program]' });
   await t.runAll('verify --yes', 'status');
   await t.expectSaved('no-repair');
 });
 
 test('a unit goes from its plan to CLOSED', async () => {
-  const p = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]', '']) });
-  p.script({ execute: answering(41), 'repair-1': answering(42) });
-  const t = transcribe(p);
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]', '']) });
+  repo.script({ execute: answerReply(41), 'repair-1': answerReply(42) });
+  const t = transcribe(repo);
   await t.runAll(
     'ledger add U1 answer',
     'status',
@@ -91,14 +91,14 @@ test('an agent takes the steps of a full review', async () => {
 });
 
 test('a hooked agent is held, denied and let go', async () => {
-  const p = project(answered({ max_repairs: 1 }));
-  const t = transcribe(p);
+  const repo = project(answered({ max_repairs: 1 }));
+  const t = transcribe(repo);
   const hook = (name, fields = {}) =>
-    t.run(`hook ${name}`, { input: JSON.stringify({ session_id: 'one', cwd: p.root, ...fields }) });
+    t.run(`hook ${name}`, { input: JSON.stringify({ session_id: 'one', cwd: repo.root, ...fields }) });
   await hook('prompt', { prompt: 'Go.' });
   await hook('stop');
   for (const answer of [1, 2, 42]) {
-    p.write({ 'answer.txt': `${answer}\n`, 'notes.txt': 'new\n' });
+    repo.write({ 'answer.txt': `${answer}\n`, 'notes.txt': 'new\n' });
     await hook('stop');
   }
   for (const command of ['ls', 'b3ubot accept'])

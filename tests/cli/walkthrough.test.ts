@@ -38,9 +38,9 @@ test('the commands of end_to_end.md work, and print what it shows', async () => 
 
 test("this repository's step file has a gate for each check of its config, and a row in its ledger", async () => {
   const paths = ['b3ubot.yaml', 'steps/step.1.txt', 'end_to_end.md'];
-  const p = project(Object.fromEntries(paths.map((path) => [path, own(path)])));
-  const checksOf = async (words) => (await p.run(`${words} --json`)).json.gates.map(({ check }) => check);
+  const repo = project(Object.fromEntries(paths.map((path) => [path, own(path)])));
+  const checksOf = async (words) => (await repo.run(`${words} --json`)).json.gates.map(({ check }) => check);
 
   expect(await checksOf('gates U1')).toEqual(['ledger_roundtrip', ...(await checksOf('gates'))]);
-  expect((await p.run('ledger list --json')).json.rows).toMatchObject([{ unit: 'U1', step: paths[1] }]);
+  expect((await repo.run('ledger list --json')).json.rows).toMatchObject([{ unit: 'U1', step: paths[1] }]);
 });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../src/core/config/parse.ts';
 import { LIMITS } from '../../src/core/limits.ts';
+import { parseStep } from '../../src/syntax/step-file/step-file.ts';
 import { ledgerRows } from '../../src/units/ledger/rows.ts';
 import { gatesOf } from '../../src/units/step/gates.ts';
-import { parseStep } from '../../src/syntax/step-file/step-file.ts';
 import { refusalOf } from '../support/formats.ts';
 
 const times = (amount, line) => Array.from({ length: amount }, (_, index) => line(index + 1)).join('\n');

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { contentsOf } from '../support/disk.ts';
 import { faulting, listingWrites } from '../support/faults.ts';
 import { B3UBOT, project } from '../support/project.ts';
-import { ANSWER, answering, stepWith } from '../support/samples.ts';
+import { answerReply, stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { ratifiedUnit, verifyingUnit } from '../support/units.ts';
 
 const VERIFY = 'verify --yes --provider mock';
@@ -16,17 +16,17 @@ function stateFile({ home }) {
 }
 
 test('a torn last line in any log costs no whole row, before it or after', async () => {
-  const p = await verifyingUnit();
-  await p.run('verify --yes');
+  const repo = await verifyingUnit();
+  await repo.run('verify --yes');
   const logs = ['verifications', 'trail', 'acceptances', 'findings', 'landed'];
-  for (const log of logs) appendFileSync(join(p.home, `${log}.jsonl`), '{"schema":1,"ts":"20');
+  for (const log of logs) appendFileSync(join(repo.home, `${log}.jsonl`), '{"schema":1,"ts":"20');
 
-  p.write({ 'answer.txt': '42\n' });
+  repo.write({ 'answer.txt': '42\n' });
   for (const words of ['verify --yes', 'close', 'log', 'report U1', 'audit']) {
-    expect(await p.run(words)).toMatchObject({ code: 0 });
+    expect(await repo.run(words)).toMatchObject({ code: 0 });
   }
   const linesOf = (log) =>
-    readFileSync(join(p.home, `${log}.jsonl`), 'utf8')
+    readFileSync(join(repo.home, `${log}.jsonl`), 'utf8')
       .trimEnd()
       .split('\n');
   const [red, , green] = linesOf('verifications');
@@ -35,55 +35,55 @@ test('a torn last line in any log costs no whole row, before it or after', async
 });
 
 test('a write that the system cuts short leaves the step file whole', async () => {
-  const p = project({
-    ...ANSWER,
+  const repo = project({
+    ...WRONG_ANSWER_PROJECT,
     ...stepWith(['[T2:gate.sh]'], { more: `## Notes\n${'note\n'.repeat(50_000)}` }),
   });
-  const before = contentsOf(p.root);
+  const before = contentsOf(repo.root);
   const limited = ['-c', 'ulimit -f 200 && exec "$@"', 'sh', process.execPath, B3UBOT, 'ratify', '--yes'];
-  const { exitCode, stderr } = await execa('sh', limited, { cwd: p.root, env: p.env, reject: false });
+  const { exitCode, stderr } = await execa('sh', limited, { cwd: repo.root, env: repo.env, reject: false });
 
   expect([exitCode, stderr]).toEqual([4, expect.stringContaining('free some disk space')]);
-  expect(contentsOf(p.root)).toEqual(before);
-  expect((await p.run('ratify --yes')).code).toBe(0);
+  expect(contentsOf(repo.root)).toEqual(before);
+  expect((await repo.run('ratify --yes')).code).toBe(0);
 });
 
 test('a read-only home is an error that names B3UBOT_HOME, and changes nothing', async () => {
-  const p = await verifyingUnit();
-  const before = [contentsOf(p.root), contentsOf(p.home)];
-  const { code, json } = await p.run('verify --yes --json', faulting(p, 'EROFS', 1));
+  const repo = await verifyingUnit();
+  const before = [contentsOf(repo.root), contentsOf(repo.home)];
+  const { code, json } = await repo.run('verify --yes --json', faulting(repo, 'EROFS', 1));
   expect([code, json.next]).toEqual([4, expect.stringContaining('B3UBOT_HOME')]);
-  expect([contentsOf(p.root), contentsOf(p.home)]).toEqual(before);
+  expect([contentsOf(repo.root), contentsOf(repo.home)]).toEqual(before);
 });
 
 test('a damaged state is named and left alone, and a unit that lost its state is ratified again', async () => {
-  const p = await ratifiedUnit();
-  p.write({ 'answer.txt': '42\n' });
-  await p.run('execute --adopt --yes');
-  await p.run('verify --yes');
-  const file = stateFile(p);
+  const repo = await ratifiedUnit();
+  repo.write({ 'answer.txt': '42\n' });
+  await repo.run('execute --adopt --yes');
+  await repo.run('verify --yes');
+  const file = stateFile(repo);
   writeFileSync(file, '{"schema":1,"id":');
 
-  const damaged = await p.run('close --json');
+  const damaged = await repo.run('close --json');
   expect([damaged.code, damaged.json.message]).toEqual([4, `${file} is damaged`]);
   expect(readFileSync(file, 'utf8')).toBe('{"schema":1,"id":');
 
   await execa(damaged.json.next.split(', then')[0], { shell: true });
-  expect((await p.run('close U1 --json')).json).toMatchObject({
+  expect((await repo.run('close U1 --json')).json).toMatchObject({
     outcome: 'refused',
     next: 'b3ubot ratify U1',
   });
-  const again = await p.run('ratify --yes');
+  const again = await repo.run('ratify --yes');
   expect([again.code, again.output]).toEqual([0, expect.stringContaining('has no state on this branch')]);
-  expect(p.read('steps/step.1.txt').match(/ENGINE \w+/g)).toEqual(['ENGINE RATIFICATION']);
-  expect(p.rows()).toHaveLength(1);
+  expect(repo.read('steps/step.1.txt').match(/ENGINE \w+/g)).toEqual(['ENGINE RATIFICATION']);
+  expect(repo.rows()).toHaveLength(1);
 });
 
 test('a state or a log from a newer release is refused by name, and left as it is', async () => {
-  const p = await verifyingUnit();
-  for (const file of [join(p.home, 'verifications.jsonl'), stateFile(p)]) {
+  const repo = await verifyingUnit();
+  for (const file of [join(repo.home, 'verifications.jsonl'), stateFile(repo)]) {
     writeFileSync(file, '{"schema":2,"in":"some new form"}\n');
-    const { code, json } = await p.run('verify --yes --json');
+    const { code, json } = await repo.run('verify --yes --json');
     expect([code, json.next]).toEqual([2, 'upgrade b3ubot']);
     expect(json.message).toContain(`${file} is in format 2`);
     expect(readFileSync(file, 'utf8')).toBe('{"schema":2,"in":"some new form"}\n');
@@ -91,75 +91,81 @@ test('a state or a log from a newer release is refused by name, and left as it i
 });
 
 test('a unit outlives its .dag files, a branch switch, git gc and a move of the workspace', async () => {
-  const p = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
-  p.script({ execute: answering(1), 'repair-1': answering(42) });
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]']) });
+  repo.script({ execute: answerReply(1), 'repair-1': answerReply(42) });
   // The base borrows these from the repository, where nothing will refer to them.
-  p.write({ 'answer.txt': 'staged\n', 'notes.txt': 'staged too\n' });
-  p.git('add', '.');
-  await p.run('ratify --yes');
-  expect((await p.run('execute --yes --provider mock')).code).toBe(0);
+  repo.write({ 'answer.txt': 'staged\n', 'notes.txt': 'staged too\n' });
+  repo.git('add', '.');
+  await repo.run('ratify --yes');
+  expect((await repo.run('execute --yes --provider mock')).code).toBe(0);
 
-  p.git('reset', '--quiet');
-  p.git('stash', '--include-untracked');
-  p.git('switch', '--quiet', '--create', 'other');
-  expect((await p.run('status --json')).json.state).toBeNull();
-  p.git('switch', '--quiet', 'main');
-  p.git('stash', 'pop');
-  await p.run('check');
-  p.git('reflog', 'expire', '--expire=now', '--all');
-  p.git('gc', '--quiet', '--prune=now');
-  rmSync(join(p.root, 'steps/step.1.execution.dag'));
-  const cwd = join(p.outside, 'moved');
-  renameSync(p.root, cwd);
+  repo.git('reset', '--quiet');
+  repo.git('stash', '--include-untracked');
+  repo.git('switch', '--quiet', '--create', 'other');
+  expect((await repo.run('status --json')).json.state).toBeNull();
+  repo.git('switch', '--quiet', 'main');
+  repo.git('stash', 'pop');
+  await repo.run('check');
+  repo.git('reflog', 'expire', '--expire=now', '--all');
+  repo.git('gc', '--quiet', '--prune=now');
+  rmSync(join(repo.root, 'steps/step.1.execution.dag'));
+  const cwd = join(repo.outside, 'moved');
+  renameSync(repo.root, cwd);
 
-  expect(await p.run(VERIFY, { cwd })).toMatchObject({ code: 0 });
+  expect(await repo.run(VERIFY, { cwd })).toMatchObject({ code: 0 });
   expect(readFileSync(join(cwd, 'steps/step.1.execution.dag'), 'utf8')).toContain('repair_attempt: 1');
-  expect(await p.run('undo --all', { cwd })).toMatchObject({ code: 0 });
+  expect(await repo.run('undo --all', { cwd })).toMatchObject({ code: 0 });
   expect(readFileSync(join(cwd, 'answer.txt'), 'utf8')).toBe('staged\n');
 });
 
 test('a base that went with a rewritten commit is named, with the way on', async () => {
-  const p = await verifyingUnit();
-  p.git('commit', '--quiet', '--all', '--amend', '--no-edit');
-  p.git('reflog', 'expire', '--expire=now', '--all');
-  p.git('gc', '--quiet', '--prune=now');
+  const repo = await verifyingUnit();
+  repo.git('commit', '--quiet', '--all', '--amend', '--no-edit');
+  repo.git('reflog', 'expire', '--expire=now', '--all');
+  repo.git('gc', '--quiet', '--prune=now');
 
-  const { code, json } = await p.run('close --abandon --json');
+  const { code, json } = await repo.run('close --abandon --json');
   expect([code, json.message]).toEqual([4, expect.stringContaining('the base of U1 is gone')]);
-  expect(json.next).toContain(stateFile(p));
+  expect(json.next).toContain(stateFile(repo));
 });
 
 test('a remembered snapshot is not trusted once git gc has dropped what it borrowed', async () => {
-  const p = project({ ...ANSWER, 'b3ubot.yaml': 'checks: { gate: { tier: T2, run: [./gate.sh] } }' });
-  p.write({ 'answer.txt': '42\n' });
-  p.git('stash');
-  p.git('stash', 'pop');
-  expect((await p.run('check')).code).toBe(0);
-  p.git('gc', '--quiet', '--prune=now');
-  expect(await p.run('check')).toMatchObject({ code: 0 });
+  const repo = project({
+    ...WRONG_ANSWER_PROJECT,
+    'b3ubot.yaml': 'checks: { gate: { tier: T2, run: [./gate.sh] } }',
+  });
+  repo.write({ 'answer.txt': '42\n' });
+  repo.git('stash');
+  repo.git('stash', 'pop');
+  expect((await repo.run('check')).code).toBe(0);
+  repo.git('gc', '--quiet', '--prune=now');
+  expect(await repo.run('check')).toMatchObject({ code: 0 });
 });
 
 test('with its output closed, a command still does its work and gives its exit code', async () => {
-  const p = await verifyingUnit();
-  p.script({ 'repair-1': answering(42) });
-  const command = p.start(VERIFY);
+  const repo = await verifyingUnit();
+  repo.script({ 'repair-1': answerReply(42) });
+  const command = repo.start(VERIFY);
   command.stdout.destroy();
   command.stderr.destroy();
   expect((await command).exitCode).toBe(0);
-  expect((await p.run('status --json')).json.state).toBe('RETRO');
+  expect((await repo.run('status --json')).json.state).toBe('RETRO');
 });
 
 test("after a crash halfway through a proposal, the user's own edits are not taken back with it", async () => {
   const files = { 'a.txt': 'a\n', 'b.txt': 'b\n', c: 'a file\n' };
   const changes = { c: null, 'a.txt': 'A\n', 'b.txt': 'B\n', 'c/d/e': 'E\n', 'z.txt': 'Z\n' };
-  const [rehearsal, p] = [await ratifiedUnit(files), await ratifiedUnit(files)];
-  for (const each of [rehearsal, p]) each.script({ execute: { files: changes } });
+  const [rehearsal, repo] = [await ratifiedUnit(files), await ratifiedUnit(files)];
+  for (const each of [rehearsal, repo]) each.script({ execute: { files: changes } });
   const { writes } = await listingWrites(rehearsal, 'execute --yes --provider mock');
-  await p.run('execute --yes --provider mock', faulting(p, 'SIGKILL', writes.indexOf('publish z.txt') + 1));
-  expect(p.read('c/d/e')).toBe('E\n');
+  await repo.run(
+    'execute --yes --provider mock',
+    faulting(repo, 'SIGKILL', writes.indexOf('publish z.txt') + 1),
+  );
+  expect(repo.read('c/d/e')).toBe('E\n');
 
-  p.write({ 'b.txt': 'mine\n', 'c/mine.txt': 'mine too\n' });
-  expect((await p.run('status')).code).toBe(0);
-  expect(['a.txt', 'b.txt', 'c/mine.txt'].map(p.read)).toEqual(['a\n', 'mine\n', 'mine too\n']);
-  expect(['c/d', 'z.txt', '.b3ubot-writing'].filter(p.has)).toEqual([]);
+  repo.write({ 'b.txt': 'mine\n', 'c/mine.txt': 'mine too\n' });
+  expect((await repo.run('status')).code).toBe(0);
+  expect(['a.txt', 'b.txt', 'c/mine.txt'].map(repo.read)).toEqual(['a\n', 'mine\n', 'mine too\n']);
+  expect(['c/d', 'z.txt', '.b3ubot-writing'].filter(repo.has)).toEqual([]);
 });

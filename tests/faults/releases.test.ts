@@ -12,26 +12,32 @@ const versions = readdirSync(RELEASES).filter((name) => /^\d/.test(name));
 test.each(versions)(
   'what release %s wrote is read, and its open unit goes on to the end',
   async (version) => {
-    const p = project();
-    cpSync(join(RELEASES, version, 'project'), p.root, { recursive: true });
-    cpSync(join(RELEASES, version, 'home'), p.home, { recursive: true });
-    const rows = p.rows();
+    const repo = project();
+    cpSync(join(RELEASES, version, 'project'), repo.root, { recursive: true });
+    cpSync(join(RELEASES, version, 'home'), repo.home, { recursive: true });
+    const rows = repo.rows();
 
-    expect((await p.run('status --json')).json).toMatchObject({ unit: 'U2', state: 'VERIFYING', passes: 1 });
-    expect((await p.run('report U1 --json')).json).toMatchObject({ state: 'CLOSED', repairs: 1 });
-    expect((await p.run('log U1 --json')).json.rows).toHaveLength(2);
-    expect(readConversation(homeFor(p.root, join(p.root, '.git')), 'one')).toMatchObject({ branch: 'main' });
+    expect((await repo.run('status --json')).json).toMatchObject({
+      unit: 'U2',
+      state: 'VERIFYING',
+      passes: 1,
+    });
+    expect((await repo.run('report U1 --json')).json).toMatchObject({ state: 'CLOSED', repairs: 1 });
+    expect((await repo.run('log U1 --json')).json.rows).toHaveLength(2);
+    expect(readConversation(homeFor(repo.root, join(repo.root, '.git')), 'one')).toMatchObject({
+      branch: 'main',
+    });
 
-    p.script({
+    repo.script({
       'repair-1': { files: { '2.txt': '42\n' } },
       'review-1': { text: '{"verdict": "pass", "reasons": []}' },
     });
-    expect((await p.run('run --yes --provider mock --json')).json).toMatchObject({
+    expect((await repo.run('run --yes --provider mock --json')).json).toMatchObject({
       unit: 'U2',
       state: 'CLOSED',
     });
-    expect(await p.run('audit')).toMatchObject({ code: 0 });
-    expect(p.rows().slice(0, rows.length)).toEqual(rows);
-    expect(p.rows('landed').map(({ uow }) => uow)).toEqual(['U1', 'U2']);
+    expect(await repo.run('audit')).toMatchObject({ code: 0 });
+    expect(repo.rows().slice(0, rows.length)).toEqual(rows);
+    expect(repo.rows('landed').map(({ uow }) => uow)).toEqual(['U1', 'U2']);
   },
 );

@@ -5,16 +5,16 @@ import { tryLock } from '../../src/os/lock.ts';
 import { answered, conversationIn, held, letGo } from '../support/hooks.ts';
 import { project } from '../support/project.ts';
 import { reviewed } from '../support/review.ts';
-import { DOUBLER, doubling, MENDED, stepWith } from '../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT, doubleSource, FIXED_DOUBLE, stepWith } from '../support/samples.ts';
 
 const WRONG = { 'answer.txt': '7\n' };
 const GREEN = letGo(/^b3ubot: green/);
 
 test('a red turn is held twice, then escalates, and the next message starts a new count', async () => {
-  const p = project(answered());
-  const agent = conversationIn(p);
+  const repo = project(answered());
+  const agent = conversationIn(repo);
   expect(await agent.prompt()).toEqual({});
-  p.write(WRONG);
+  repo.write(WRONG);
 
   const first = await agent.stop();
   expect(first).toEqual(held(/repair 1 of 2.*the answer is 7/s));
@@ -27,46 +27,46 @@ test('a red turn is held twice, then escalates, and the next message starts a ne
 
   await agent.prompt('What went wrong?');
   expect(await agent.stop()).toEqual({});
-  p.write({ 'notes.txt': 'The failure is still new, since the base has not moved.\n' });
+  repo.write({ 'notes.txt': 'The failure is still new, since the base has not moved.\n' });
   expect(await agent.stop()).toEqual(held(/repair 1 of 2/));
-  p.write({ 'answer.txt': '42\n' });
+  repo.write({ 'answer.txt': '42\n' });
   expect(await agent.stop({ stop_hook_active: true })).toEqual(GREEN);
-  expect(p.rows().map(({ verdict }) => verdict)).toEqual([...Array(5).fill('fail'), 'pass']);
+  expect(repo.rows().map(({ verdict }) => verdict)).toEqual([...Array(5).fill('fail'), 'pass']);
 });
 
 test('an agent that skips a red test and commits is asked once, and then the person decides', async () => {
-  const p = project({ ...DOUBLER, ...MENDED });
-  const agent = conversationIn(p);
+  const repo = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE });
+  const agent = conversationIn(repo);
   await agent.prompt();
-  p.write({ 'double.js': doubling('n + 2') });
-  p.edit('double.test.js', "test('doubles five'", "test.skip('doubles five'");
-  p.commit();
+  repo.write({ 'double.js': doubleSource('n + 2') });
+  repo.edit('double.test.js', "test('doubles five'", "test.skip('doubles five'");
+  repo.commit();
 
   expect(await agent.stop()).toEqual(held(/explain it and leave it.*doubles five is now skipped/s));
   expect(await agent.stop()).toEqual(
     letGo(/NOT VERIFIED.*weakened.*doubles five.*b3ubot accept && b3ubot check --base /s),
   );
-  expect((await p.run('accept')).code).toBe(0);
+  expect((await repo.run('accept')).code).toBe(0);
   expect(await agent.stop()).toEqual(GREEN);
 });
 
 test("what the person broke before they spoke is not the agent's to mend", async () => {
-  const p = project(answered());
-  const agent = conversationIn(p);
-  p.write(WRONG);
+  const repo = project(answered());
+  const agent = conversationIn(repo);
+  repo.write(WRONG);
   await agent.prompt();
   expect(await agent.stop()).toEqual({});
-  expect(p.rows()).toEqual([]);
+  expect(repo.rows()).toEqual([]);
 
-  p.write({ 'notes.txt': 'unrelated\n' });
+  repo.write({ 'notes.txt': 'unrelated\n' });
   expect(await agent.stop()).toEqual(letGo(/NOT VERIFIED: answer failed as on the base/));
 });
 
 test('the changes of a turn that was cut short are not passed over in silence', async () => {
-  const p = project(answered());
-  const agent = conversationIn(p);
+  const repo = project(answered());
+  const agent = conversationIn(repo);
   await agent.prompt();
-  p.write(WRONG);
+  repo.write(WRONG);
   await agent.prompt('Stop that, and tell me the time.');
   expect(await agent.stop()).toEqual(letGo(/NOT VERIFIED.*never judged/));
 });
@@ -76,75 +76,77 @@ test('the config of the start judges, with its hook.gates and max_repairs, and w
     answer: { tier: 'T2', run: ['./gate.sh'] },
     slow: { tier: 'T0', run: ['sh', 'absent.sh'] },
   };
-  const p = project(answered({ checks, hook: { gates: ['answer'] }, max_repairs: 1 }));
-  const [prompted, unprompted] = ['one', 'two'].map((id) => conversationIn(p, { id }));
+  const repo = project(answered({ checks, hook: { gates: ['answer'] }, max_repairs: 1 }));
+  const [prompted, unprompted] = ['one', 'two'].map((id) => conversationIn(repo, { id }));
   await prompted.prompt();
-  p.write(WRONG);
-  p.edit('b3ubot.yaml', '"max_repairs":1', '"max_repairs":0');
+  repo.write(WRONG);
+  repo.edit('b3ubot.yaml', '"max_repairs":1', '"max_repairs":0');
 
   expect(await prompted.stop()).toEqual(held(/repair 1 of 1/));
   expect(await unprompted.stop()).toEqual(held(/repair 1 of 1/));
-  p.commit();
+  repo.commit();
   expect(await unprompted.stop()).toEqual(letGo(/ESCALATION/));
-  p.write({ 'answer.txt': '42\n' });
+  repo.write({ 'answer.txt': '42\n' });
   expect(await prompted.stop()).toEqual(letGo(/green.*hook.gates leaves out slow.*changed b3ubot.yaml/));
-  expect((await p.run('next --json')).json.step).not.toBe('finished');
+  expect((await repo.run('next --json')).json.step).not.toBe('finished');
 });
 
 test("an open unit's base and gates win, so its targets must be mended", async () => {
   const config = { hook: { gates: ['answer'] } };
-  const p = project({ ...answered(config), ...WRONG, ...stepWith(['[T2:gate.sh]']) });
-  await p.run('ratify --yes');
-  const agent = conversationIn(p);
+  const repo = project({ ...answered(config), ...WRONG, ...stepWith(['[T2:gate.sh]']) });
+  await repo.run('ratify --yes');
+  const agent = conversationIn(repo);
   await agent.prompt();
-  p.write({ 'notes.txt': 'Done!\n' });
+  repo.write({ 'notes.txt': 'Done!\n' });
   expect(await agent.stop()).toEqual(held(/Gate G1.*the answer is 7/s));
 });
 
 test('with review on, a green turn is held until the review has cleared it, commit or no commit', async () => {
-  const p = reviewed();
-  const agent = conversationIn(p);
+  const repo = reviewed();
+  const agent = conversationIn(repo);
   await agent.prompt();
-  p.write({ 'notes.txt': 'more\n' });
-  p.commit();
+  repo.write({ 'notes.txt': 'more\n' });
+  repo.commit();
   expect(await agent.stop()).toEqual(held(/verifier has not read this tree.*b3ubot next/s));
-  expect((await p.run('next --json')).json).toMatchObject({ step: 'verifier', next: 'b3ubot review' });
-  expect((await p.run('review')).code).toBe(0);
+  expect((await repo.run('next --json')).json).toMatchObject({ step: 'verifier', next: 'b3ubot review' });
+  expect((await repo.run('review')).code).toBe(0);
   expect(await agent.stop()).toEqual(GREEN);
 });
 
 test('a review that only a person can move on does not hold the agent', async () => {
-  const p = reviewed({ reviewer: null, builder: null });
-  expect(await conversationIn(p).stop()).toEqual(letGo(/NOT VERIFIED.*has not read.*Next: set `reviewer:`/s));
+  const repo = reviewed({ reviewer: null, builder: null });
+  expect(await conversationIn(repo).stop()).toEqual(
+    letGo(/NOT VERIFIED.*has not read.*Next: set `reviewer:`/s),
+  );
 });
 
 test('conversations stop side by side, and beside a writer', async () => {
-  const p = project(answered());
-  const agents = ['a', 'b', '../c'].map((id) => conversationIn(p, { id }));
-  p.write(WRONG);
-  const lock = tryLock(join(p.home, 'workspaces/local/writer.lock'), 'verify');
+  const repo = project(answered());
+  const agents = ['a', 'b', '../c'].map((id) => conversationIn(repo, { id }));
+  repo.write(WRONG);
+  const lock = tryLock(join(repo.home, 'workspaces/local/writer.lock'), 'verify');
   expect(lock).toHaveProperty('release');
   expect(await Promise.all(agents.map((agent) => agent.stop()))).toEqual(
     agents.map(() => held(/repair 1 of 2/)),
   );
-  expect(p.rows()).toHaveLength(3);
+  expect(repo.rows()).toHaveLength(3);
 });
 
 test("an agent's cd does not leave the project, and a linked worktree is its own", async () => {
-  const p = project(answered());
-  p.env.CLAUDE_PROJECT_DIR = p.root;
-  const worktree = join(p.outside, 'worktree');
-  p.git('worktree', 'add', '--quiet', worktree);
-  p.write(WRONG);
-  const agent = conversationIn(p);
-  expect(await agent.stop({ cwd: p.outside })).toEqual(held(/the answer is 7/));
+  const repo = project(answered());
+  repo.env.CLAUDE_PROJECT_DIR = repo.root;
+  const worktree = join(repo.outside, 'worktree');
+  repo.git('worktree', 'add', '--quiet', worktree);
+  repo.write(WRONG);
+  const agent = conversationIn(repo);
+  expect(await agent.stop({ cwd: repo.outside })).toEqual(held(/the answer is 7/));
   expect(await agent.stop({ cwd: worktree })).toEqual({});
 });
 
 test('gates that cannot run or outlast the deadline let the agent go, unverified', async () => {
-  const p = project(answered());
-  p.write({ 'gate.sh': '#!/bin/sh\nsleep 600\n' });
-  const hurried = conversationIn(p, { flags: ['--deadline', '1'] });
+  const repo = project(answered());
+  repo.write({ 'gate.sh': '#!/bin/sh\nsleep 600\n' });
+  const hurried = conversationIn(repo, { flags: ['--deadline', '1'] });
   expect(await hurried.stop()).toEqual(letGo(/NOT VERIFIED.*deadline of 1 s.*hook\.gates/s));
 
   const missing = project(answered({ checks: { unit: { run: ['nope'] } }, allow: ['nope'] }));
@@ -159,13 +161,13 @@ test('gates that cannot run or outlast the deadline let the agent go, unverified
 });
 
 test('a damaged count does not hold an agent that was held before, and the next message mends it', async () => {
-  const p = project(answered());
-  const agent = conversationIn(p);
+  const repo = project(answered());
+  const agent = conversationIn(repo);
   await agent.prompt();
-  const folder = join(p.home, 'workspaces/local/conversations');
+  const folder = join(repo.home, 'workspaces/local/conversations');
   writeFileSync(join(folder, readdirSync(folder)[0]), '{"sch');
   expect(await agent.stop({ stop_hook_active: true })).toEqual(letGo(/NOT VERIFIED.*damaged/));
   await agent.prompt();
-  p.write(WRONG);
+  repo.write(WRONG);
   expect(await agent.stop()).toEqual(held(/repair 1 of 2/));
 });

@@ -3,40 +3,40 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judgeToolUse } from '../../src/hooks/tool-use/tool-use.ts';
 import { project } from '../support/project.ts';
-import { ANSWER, stepWith } from '../support/samples.ts';
+import { stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { ratifiedUnit } from '../support/units.ts';
 
 /** The reason of a denial, or "allowed". */
-async function answerTo(p, call, cwd = p.root) {
+async function answerTo(repo, call, cwd = repo.root) {
   const tool =
     typeof call === 'string' ? { name: 'Bash', input: { command: call } } : { name: 'Write', input: call };
-  const reply = await judgeToolUse({ agent: 'claude', payload: { tool }, cwd, shell: p.env });
+  const reply = await judgeToolUse({ agent: 'claude', payload: { tool }, cwd, shell: repo.env });
   return reply.reason ?? 'allowed';
 }
 
 test('a commit waits until the unit is verified, and the command that it names gets there', async () => {
-  const p = await ratifiedUnit();
-  p.write({ 'answer.txt': '42\n' });
-  const denial = await answerTo(p, 'mkdir x; cd x && git commit -m done');
+  const repo = await ratifiedUnit();
+  repo.write({ 'answer.txt': '42\n' });
+  const denial = await answerTo(repo, 'mkdir x; cd x && git commit -m done');
   expect(denial).toContain('U1 is in RATIFIED and not verified');
-  expect(await answerTo(p, `git -C ${project().root} commit`)).toBe('allowed');
-  expect(await answerTo(p, 'b3ubot run --yes')).toBe('allowed');
+  expect(await answerTo(repo, `git -C ${project().root} commit`)).toBe('allowed');
+  expect(await answerTo(repo, 'b3ubot run --yes')).toBe('allowed');
 
   for (const words of /own: (.*)/.exec(denial)[1].split(' && '))
-    expect((await p.run(words.replace('b3ubot ', ''))).code).toBe(0);
-  expect(await answerTo(p, 'git commit -am done && git push')).toBe('allowed');
-  p.write({ 'answer.txt': '43\n' });
-  expect(await answerTo(p, 'git push')).toMatch(/changed since it was verified.*--reverify/);
+    expect((await repo.run(words.replace('b3ubot ', ''))).code).toBe(0);
+  expect(await answerTo(repo, 'git commit -am done && git push')).toBe('allowed');
+  repo.write({ 'answer.txt': '43\n' });
+  expect(await answerTo(repo, 'git push')).toMatch(/changed since it was verified.*--reverify/);
 });
 
 test('evidence, frozen steps and the hooks are guarded, and nothing beside them', async () => {
-  const p = await ratifiedUnit({
+  const repo = await ratifiedUnit({
     'steps/step.2.txt':
       'step.2.txt -- old\n\n## (0) Status\n\n    ENGINE CLOSE RECORD\n    | state: CLOSED\n',
     '.claude/settings.json': '{"hooks":{"Stop":[{"hooks":[{"command":"b3ubot hook stop"}]}]}}',
   });
-  const link = join(p.outside, 'link');
-  symlinkSync(p.root, link);
+  const link = join(repo.outside, 'link');
+  symlinkSync(repo.root, link);
   const denied = [
     [{ file_path: 'steps/step.1.txt' }, /frozen.*b3ubot draft --amend U1/],
     [{ file_path: `${link}/steps/step.1.txt` }, /frozen/],
@@ -51,7 +51,8 @@ test('evidence, frozen steps and the hooks are guarded, and nothing beside them'
     ['rm -rf *', /frozen/],
     ['mv .claude elsewhere', /holds the hooks/],
   ];
-  for (const [call, reason] of denied) expect(await answerTo(p, call), JSON.stringify(call)).toMatch(reason);
+  for (const [call, reason] of denied)
+    expect(await answerTo(repo, call), JSON.stringify(call)).toMatch(reason);
 
   const allowed = [
     { file_path: 'steps/step.3.txt', content: 'A new plan.' },
@@ -62,21 +63,21 @@ test('evidence, frozen steps and the hooks are guarded, and nothing beside them'
     'cp steps/step.1.txt .git/b3ubot/trail.jsonl /tmp',
     'rm -rf build/* .git/index.lock steps/*.bak',
   ];
-  for (const call of allowed) expect(await answerTo(p, call), JSON.stringify(call)).toBe('allowed');
+  for (const call of allowed) expect(await answerTo(repo, call), JSON.stringify(call)).toBe('allowed');
 
-  p.env.B3UBOT_HOME = join(p.outside, 'home');
-  expect(await answerTo(p, 'tee $B3UBOT_HOME/findings.jsonl')).toMatch(/is evidence/);
+  repo.env.B3UBOT_HOME = join(repo.outside, 'home');
+  expect(await answerTo(repo, 'tee $B3UBOT_HOME/findings.jsonl')).toMatch(/is evidence/);
 });
 
 test('with no unit open a commit is free, but approving a plan is not', async () => {
-  const p = project({ ...ANSWER, ...stepWith(['[T2:gate.sh]']) });
-  expect(await answerTo(p, 'git commit')).toBe('allowed');
-  expect(await answerTo(p, { file_path: 'steps/step.1.txt' })).toBe('allowed');
-  expect(await answerTo(p, 'b3ubot run --yes')).toMatch(
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]']) });
+  expect(await answerTo(repo, 'git commit')).toBe('allowed');
+  expect(await answerTo(repo, { file_path: 'steps/step.1.txt' })).toBe('allowed');
+  expect(await answerTo(repo, 'b3ubot run --yes')).toMatch(
     /would approve the plan.*own terminal: b3ubot run --yes/,
   );
-  p.env.API_TOKEN = 'k9Xq2LmZ81vRt5Wb';
-  const denial = await answerTo(p, 'b3ubot review --override "$API_TOKEN"');
+  repo.env.API_TOKEN = 'k9Xq2LmZ81vRt5Wb';
+  const denial = await answerTo(repo, 'b3ubot review --override "$API_TOKEN"');
   expect(denial).toContain('overrides the review');
-  expect(denial).not.toContain(p.env.API_TOKEN);
+  expect(denial).not.toContain(repo.env.API_TOKEN);
 });

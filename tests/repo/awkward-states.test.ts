@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { filesUnder } from '../../src/os/files.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
-import { ANSWER } from '../support/samples.ts';
+import { WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 
 const FILES = {
-  ...ANSWER,
+  ...WRONG_ANSWER_PROJECT,
   'b3ubot.yaml': 'checks: { answer: { run: [sh, gate.sh] } }',
   'notes.txt': 'one\n',
 };

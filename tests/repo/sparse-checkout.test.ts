@@ -19,24 +19,24 @@ test.each([
 ])('a partial clone whose remote is gone is repaired, with %s', async (_, sparse) => {
   const origin = project(FILES);
   origin.git('config', 'uploadpack.allowFilter', 'true');
-  const p = project({}, { repository: false });
-  p.git('clone', '--quiet', '--filter=blob:none', '--sparse', `file://${origin.root}`, '.');
-  p.git('sparse-checkout', 'set', ...sparse);
+  const repo = project({}, { repository: false });
+  repo.git('clone', '--quiet', '--filter=blob:none', '--sparse', `file://${origin.root}`, '.');
+  repo.git('sparse-checkout', 'set', ...sparse);
   rmSync(origin.root, { recursive: true });
-  p.agent('test ! -e far && git status --short && echo "module.exports = 2 - 1;" > near/value.js');
-  p.write({ 'near/value.js': 'module.exports = 2;\n', 'notes/new.txt': 'outside the cone' });
+  repo.agent('test ! -e far && git status --short && echo "module.exports = 2 - 1;" > near/value.js');
+  repo.write({ 'near/value.js': 'module.exports = 2;\n', 'notes/new.txt': 'outside the cone' });
 
-  const { code, output } = await p.run('verify --yes');
+  const { code, output } = await repo.run('verify --yes');
   expect(code, output).toBe(0);
-  expect(p.read('near/value.js')).toBe('module.exports = 2 - 1;\n');
-  expect(p.has('far')).toBe(false);
+  expect(repo.read('near/value.js')).toBe('module.exports = 2 - 1;\n');
+  expect(repo.has('far')).toBe(false);
 });
 
 test('the checks that are detected follow the patterns', async () => {
-  const p = project(FILES);
-  const gates = async () => Object.keys(verdicts(await p.run('check --json'))).sort();
-  p.git('sparse-checkout', 'set', 'near');
+  const repo = project(FILES);
+  const gates = async () => Object.keys(verdicts(await repo.run('check --json'))).sort();
+  repo.git('sparse-checkout', 'set', 'near');
   expect(await gates()).toEqual(['node_test@near']);
-  p.git('sparse-checkout', 'add', 'far');
+  repo.git('sparse-checkout', 'add', 'far');
   expect(await gates()).toEqual(['node_test@far', 'node_test@near']);
 });

@@ -9,16 +9,16 @@ import { detectInTree } from '../../src/verify/detect-in-tree.ts';
 import { project } from '../support/project.ts';
 
 async function opened(files) {
-  const p = project(files);
-  const workspace = await locateWorkspace(p.root, undefined);
-  const gitCalls = () => p.rows('trail').length;
-  return { p, workspace, gitCalls, tree: async () => (await takeSnapshot(workspace)).tree };
+  const repo = project(files);
+  const workspace = await locateWorkspace(repo.root, undefined);
+  const gitCalls = () => repo.rows('trail').length;
+  return { repo, workspace, gitCalls, tree: async () => (await takeSnapshot(workspace)).tree };
 }
 
 test('many files are read at once, past whatever is not a file', async () => {
-  const { p, workspace, tree } = await opened({ 'a b/é.txt': 'blob 3\nü', empty: '', last: 'end\n' });
+  const { repo, workspace, tree } = await opened({ 'a b/é.txt': 'blob 3\nü', empty: '', last: 'end\n' });
   const links = { inner: 'last', outer: '/etc/hosts', dangling: 'nothing' };
-  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(p.root, name));
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(repo.root, name));
   const paths = ['a b/é.txt', 'no such 1', 'a b', 'empty', ...Object.keys(links), 'last/under', 'last'];
   const texts = [...readManyFromTree(workspace, await tree(), paths)].filter(
     ([, text]) => text !== undefined,
@@ -45,9 +45,9 @@ test('after an edit, the checks of a monorepo are detected anew with two process
   const manifest = (test) => JSON.stringify({ scripts: { test } });
   const names = ['a', 'b', 'c', 'd'];
   const files = names.map((name) => [`${name}/package.json`, manifest('node --test')]);
-  const { p, workspace, tree, gitCalls } = await opened(Object.fromEntries(files));
+  const { repo, workspace, tree, gitCalls } = await opened(Object.fromEntries(files));
   detectInTree(workspace, await tree());
-  p.write({ 'b/package.json': manifest('mocha'), 'd/package.json': null });
+  repo.write({ 'b/package.json': manifest('mocha'), 'd/package.json': null });
   const [edited, before] = [await tree(), gitCalls()];
   expect(detectInTree(workspace, edited).map(({ name }) => name)).toEqual([
     'node_test@a',

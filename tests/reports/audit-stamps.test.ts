@@ -15,31 +15,31 @@ function cloneWith(read) {
 }
 
 /** The stamps' lines that can be edited, or removed, with no flaw found. */
-async function unnoticed(p) {
-  const text = p.read(STEP);
-  expect((await inProject(p, audit)).flaws).toEqual([]);
+async function unnoticed(repo) {
+  const text = repo.read(STEP);
+  expect((await inProject(repo, audit)).flaws).toEqual([]);
   const missed = [];
   for (const { 0: line, 1: key, index } of text.matchAll(/^ *\| (\w+): .*\n/gm)) {
     for (const other of [line.replace(/.\n/, (end) => (end === '7\n' ? '8\n' : '7\n')), '']) {
-      p.write({ [STEP]: text.slice(0, index) + other + text.slice(index + line.length) });
-      if ((await inProject(p, audit)).flaws.length === 0) missed.push(key);
+      repo.write({ [STEP]: text.slice(0, index) + other + text.slice(index + line.length) });
+      if ((await inProject(repo, audit)).flaws.length === 0) missed.push(key);
     }
   }
   return missed;
 }
 
 test('every field of every stamp is checked, in a fresh clone too', async () => {
-  const p = reviewed({
+  const repo = reviewed({
     builder: null,
     files: { [STEP]: 'answer\n\nUoW: U1\n\n## (3) Verification gates\n\n  G1 It is 42. [T2:answer]\n' },
   });
-  p.git('stash');
-  await p.run('ratify --yes');
-  p.git('restore', '--source', 'stash', 'answer.txt');
-  for (const words of ['execute --adopt --yes', 'verify --yes']) await p.run(words);
-  expect((await inProject(p, audit)).flaws).toEqual([]);
-  expect((await p.run('close')).code).toBe(0);
-  expect(await unnoticed(cloneWith(p.read))).toEqual([]);
+  repo.git('stash');
+  await repo.run('ratify --yes');
+  repo.git('restore', '--source', 'stash', 'answer.txt');
+  for (const words of ['execute --adopt --yes', 'verify --yes']) await repo.run(words);
+  expect((await inProject(repo, audit)).flaws).toEqual([]);
+  expect((await repo.run('close')).code).toBe(0);
+  expect(await unnoticed(cloneWith(repo.read))).toEqual([]);
 });
 
 test("a stamp with no digest is held against its evidence, which has all but the checks' hash", async () => {

@@ -48,22 +48,22 @@ test('no run of verdicts, reruns and hook calls passes a ceiling, or earns a sec
 
 /** Plays until the work is cleared. The counts come from the egress records, not from the review's own. */
 async function play({ answers, repair, deeds }) {
-  const p = reviewed({ config: { provider: 'mock', reviewer: 'mock' } });
+  const repo = reviewed({ config: { provider: 'mock', reviewer: 'mock' } });
   const verdicts = answers.map((verdict, at) => [`review-${at + 1}`, { text: JSON.stringify({ verdict }) }]);
   const repairs = [1, 2, 3].map((number) => [`repair-${number}`, REPAIRS[repair]]);
-  p.script(Object.fromEntries([...verdicts, ...repairs]));
-  const stop = () => inProject(p, (session) => endTurn(session, { conversation: 'one' }));
+  repo.script(Object.fromEntries([...verdicts, ...repairs]));
+  const stop = () => inProject(repo, (session) => endTurn(session, { conversation: 'one' }));
   const act = {
-    verify: () => inProject(p, (session) => verify(session, undefined)),
-    'verify, no repair': () => inProject(p, (session) => verify(session, undefined), { maxRepairs: 0 }),
-    review: () => inProject(p, review),
-    again: () => inProject(p, (session) => review(session, { again: true })),
+    verify: () => inProject(repo, (session) => verify(session, undefined)),
+    'verify, no repair': () => inProject(repo, (session) => verify(session, undefined), { maxRepairs: 0 }),
+    review: () => inProject(repo, review),
+    again: () => inProject(repo, (session) => review(session, { again: true })),
     stop,
-    edit: (at) => p.write({ 'more.txt': `${at}\n` }),
+    edit: (at) => repo.write({ 'more.txt': `${at}\n` }),
     // An agent's commit, which the Stop hook sees.
-    commit: () => p.commit() ?? stop(),
+    commit: () => repo.commit() ?? stop(),
   };
-  const calls = (kind) => p.calls().filter(({ scenario }) => scenario.startsWith(kind));
+  const calls = (kind) => repo.calls().filter(({ scenario }) => scenario.startsWith(kind));
   const said = () => calls('review').map(({ reply }) => JSON.parse(reply.text).verdict);
   const rejects = () => said().filter((verdict) => verdict === 'reject').length;
 

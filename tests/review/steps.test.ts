@@ -17,13 +17,13 @@ const refused = (pattern) =>
   expect.objectContaining({ outcome: 'refused', message: expect.stringMatching(pattern) });
 
 function underFullReview(config = {}) {
-  const p = reviewed({ config: { review: 'full', ...config } });
-  return Object.assign(p, {
-    step: async () => (await inProject(p, next)).step,
-    done: (step, produced) => inProject(p, (session) => done(session, step, produced)),
-    add: (summary, step) => inProject(p, (session) => addFinding(session, { summary }, step)),
+  const repo = reviewed({ config: { review: 'full', ...config } });
+  return Object.assign(repo, {
+    step: async () => (await inProject(repo, next)).step,
+    done: (step, produced) => inProject(repo, (session) => done(session, step, produced)),
+    add: (summary, step) => inProject(repo, (session) => addFinding(session, { summary }, step)),
     resolve: (id, status, reason) =>
-      inProject(p, (session) => resolveFinding(session, id, { status, reason })),
+      inProject(repo, (session) => resolveFinding(session, id, { status, reason })),
   });
 }
 
@@ -44,83 +44,85 @@ test('the template holds the seven steps in order, and the short skill names a h
 });
 
 test('a step is done when its postcondition holds, and each false claim is refused by name', async () => {
-  const p = underFullReview();
-  expect(await p.done('code_reviw', 0)).toEqual(refused(/Did you mean `code_review`.*unknown-step/));
-  expect(await p.done('structure', 0)).toEqual(refused(/structure.*at code_review \[out-of-order/));
-  expect(await p.add('early', 'structure')).toEqual(refused(/out-of-order/));
-  expect(await p.done('code_review')).toEqual(refused(/missing-produced/));
-  expect(await p.done('code_review', 1)).toEqual(refused(/produced=1.*0 rows.*count-mismatch/));
-  await p.add('one');
-  await p.add('two');
-  expect(await p.done('code_review', 0)).toEqual(refused(/produced=0.*2 rows.*count-mismatch/));
-  expect(await p.done('Code-Review', 2)).toBe('code_review');
-  expect(await p.done('code_review', 2)).toEqual(refused(/already done.*out-of-order/));
-  for (const step of READING.slice(1)) expect(await p.done(step, 0)).toBe(step);
+  const repo = underFullReview();
+  expect(await repo.done('code_reviw', 0)).toEqual(refused(/Did you mean `code_review`.*unknown-step/));
+  expect(await repo.done('structure', 0)).toEqual(refused(/structure.*at code_review \[out-of-order/));
+  expect(await repo.add('early', 'structure')).toEqual(refused(/out-of-order/));
+  expect(await repo.done('code_review')).toEqual(refused(/missing-produced/));
+  expect(await repo.done('code_review', 1)).toEqual(refused(/produced=1.*0 rows.*count-mismatch/));
+  await repo.add('one');
+  await repo.add('two');
+  expect(await repo.done('code_review', 0)).toEqual(refused(/produced=0.*2 rows.*count-mismatch/));
+  expect(await repo.done('Code-Review', 2)).toBe('code_review');
+  expect(await repo.done('code_review', 2)).toEqual(refused(/already done.*out-of-order/));
+  for (const step of READING.slice(1)) expect(await repo.done(step, 0)).toBe(step);
 
-  expect(await p.done('forcing_function')).toEqual(refused(/F1, F2 \[open-finding/));
-  expect(await p.resolve('F3', 'fixed')).toEqual(refused(/unknown-finding/));
-  expect(await p.resolve('F1', 'fixed')).toEqual(refused(/nothing-changed/));
-  await p.resolve('f2', 'dismissed', 'cannot happen');
-  expect(await p.resolve('F2', 'dismissed', 'again')).toEqual(refused(/already-resolved/));
+  expect(await repo.done('forcing_function')).toEqual(refused(/F1, F2 \[open-finding/));
+  expect(await repo.resolve('F3', 'fixed')).toEqual(refused(/unknown-finding/));
+  expect(await repo.resolve('F1', 'fixed')).toEqual(refused(/nothing-changed/));
+  await repo.resolve('f2', 'dismissed', 'cannot happen');
+  expect(await repo.resolve('F2', 'dismissed', 'again')).toEqual(refused(/already-resolved/));
 
-  p.write({ 'fix.txt': 'fixed\n' });
-  await p.resolve('F1', 'fixed');
-  p.git('clean', '--force');
-  expect(await p.done('forcing_function')).toEqual(refused(/F1 \[open-finding/));
-  p.write({ 'fix.txt': 'fixed\n' });
+  repo.write({ 'fix.txt': 'fixed\n' });
+  await repo.resolve('F1', 'fixed');
+  repo.git('clean', '--force');
+  expect(await repo.done('forcing_function')).toEqual(refused(/F1 \[open-finding/));
+  repo.write({ 'fix.txt': 'fixed\n' });
 
-  const log = join(p.home, 'findings.jsonl');
-  const rows = p.rows('findings').map((row) => `${JSON.stringify(row)}\n`);
+  const log = join(repo.home, 'findings.jsonl');
+  const rows = repo.rows('findings').map((row) => `${JSON.stringify(row)}\n`);
   writeFileSync(log, rows.toSpliced(1, 1).join(''));
-  expect(await p.done('forcing_function')).toEqual(refused(/code_review states produced=2.*count-mismatch/));
+  expect(await repo.done('forcing_function')).toEqual(
+    refused(/code_review states produced=2.*count-mismatch/),
+  );
   writeFileSync(log, rows.join(''));
-  expect(await p.done('forcing_function')).toBe('forcing_function');
-  expect(await p.step()).toBe('verifier');
-  expect(p.counts().reviewer).toBe(0);
+  expect(await repo.done('forcing_function')).toBe('forcing_function');
+  expect(await repo.step()).toBe('verifier');
+  expect(repo.counts().reviewer).toBe(0);
 });
 
 test('a review is bound to the tree that it read, to green gates, and to its branch', async () => {
-  const p = underFullReview();
-  await p.done('code_review', 0);
-  p.git('switch', '--quiet', '--create', 'other');
-  expect(await p.done('conformance', 0)).toEqual(refused(/out-of-order/));
-  p.git('switch', '--quiet', 'main');
-  expect(await p.step()).toBe('conformance');
+  const repo = underFullReview();
+  await repo.done('code_review', 0);
+  repo.git('switch', '--quiet', '--create', 'other');
+  expect(await repo.done('conformance', 0)).toEqual(refused(/out-of-order/));
+  repo.git('switch', '--quiet', 'main');
+  expect(await repo.step()).toBe('conformance');
 
-  p.write({ 'late.txt': 'nobody read this\n' });
-  expect(await p.done('conformance', 0)).toEqual(refused(/starts again at code_review \[tree-changed/));
-  p.write({ 'answer.txt': '41\n' });
-  expect(await p.done('code_review', 0)).toEqual(refused(/gates-not-green/));
+  repo.write({ 'late.txt': 'nobody read this\n' });
+  expect(await repo.done('conformance', 0)).toEqual(refused(/starts again at code_review \[tree-changed/));
+  repo.write({ 'answer.txt': '41\n' });
+  expect(await repo.done('code_review', 0)).toEqual(refused(/gates-not-green/));
 
-  p.edit('b3ubot.yaml', '"full"', '"verifier"');
-  expect(await p.done('code_review', 0)).toEqual(refused(/no-steps/));
+  repo.edit('b3ubot.yaml', '"full"', '"verifier"');
+  expect(await repo.done('code_review', 0)).toEqual(refused(/no-steps/));
 });
 
 test('a provider takes the steps, resumes at the one that failed, and leaves findings to the author', async () => {
-  const p = underFullReview({ reviewer: 'mock' });
+  const repo = underFullReview({ reviewer: 'mock' });
   const says = (answer) => ({ text: JSON.stringify(answer) });
   const replies = {
     ...Object.fromEntries(READING.map((step) => [`${step}-1`, says({ produced: 0, findings: [] })])),
     'conformance-1': says({ produced: 1, findings: [{ summary: 'no test', file: 'answer.txt' }] }),
     'review-1': says({ verdict: 'pass-with-notes', reasons: ['fine'] }),
   };
-  p.script({ ...replies, 'structure-1': says({ findings: [] }) });
-  expect(await inProject(p, review)).toMatchObject({
+  repo.script({ ...replies, 'structure-1': says({ findings: [] }) });
+  expect(await inProject(repo, review)).toMatchObject({
     outcome: 'error',
     message: expect.stringMatching(/`produced`/),
   });
-  expect(await p.step()).toBe('structure');
-  expect((await inProject(p, status)).next).toMatch(/^b3ubot verify .*b3ubot next/);
+  expect(await repo.step()).toBe('structure');
+  expect((await inProject(repo, status)).next).toMatch(/^b3ubot verify .*b3ubot next/);
 
-  p.script(replies);
+  repo.script(replies);
   const notes = [];
-  const resumed = await inProject(p, review, {}, { emit: ({ text }) => notes.push(text) });
+  const resumed = await inProject(repo, review, {}, { emit: ({ text }) => notes.push(text) });
   expect(notes).toContain('The review was cut short, and resumes at structure, step 4 of 7.');
   expect(resumed).toMatchObject({ outcome: 'needs_person', message: 'the review has open findings: F1' });
 
-  await p.resolve('F1', 'dismissed', 'the gate is its test');
-  expect((await inProject(p, review)).outcome).toBe('green');
-  const asked = p.calls().map(({ scenario }) => scenario.replace('-1', ''));
+  await repo.resolve('F1', 'dismissed', 'the gate is its test');
+  expect((await inProject(repo, review)).outcome).toBe('green');
+  const asked = repo.calls().map(({ scenario }) => scenario.replace('-1', ''));
   expect(asked).toEqual([...READING.toSpliced(3, 0, 'structure'), 'review']);
-  expect(p.calls().at(-2).prompt).toMatch(/# loose_ends.*F1 \(conformance\) answer.txt: no test/s);
+  expect(repo.calls().at(-2).prompt).toMatch(/# loose_ends.*F1 \(conformance\) answer.txt: no test/s);
 });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { temporaryFolder } from '../support/folders.ts';
 import { project } from '../support/project.ts';
-import { ANSWER, DOUBLER, MENDED } from '../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT, FIXED_DOUBLE, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { cloneOf, inShell } from '../support/shell.ts';
 
 const WORKFLOW = '.github/workflows/b3ubot.yml';
@@ -15,83 +15,86 @@ function checksNamed(...names) {
   return { 'answer.txt': '42\n', 'b3ubot.yaml': `checks:\n${checks.join('')}` };
 }
 
-function openPullRequest(p, changes) {
-  p.git('switch', '--quiet', '--create', 'change');
-  p.write(changes);
-  p.commit();
+function openPullRequest(repo, changes) {
+  repo.git('switch', '--quiet', '--create', 'change');
+  repo.write(changes);
+  repo.commit();
 }
 
 /** The workflow's own scripts: each gate in a clone of its own, and the merge with no checkout at all. */
-async function runWorkflow(p, gates, { accept }) {
-  const { gate, verdict } = parse(p.read(WORKFLOW)).jobs;
+async function runWorkflow(repo, gates, { accept }) {
+  const { gate, verdict } = parse(repo.read(WORKFLOW)).jobs;
   const scriptOf = (name) => [...gate.steps, ...verdict.steps].find((step) => step.name === name).run;
   const artifacts = temporaryFolder();
   const summary = join(artifacts, 'summary.md');
   const shared = { ...PULL_REQUEST, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: artifacts };
   await Promise.all(
     gates.map((id, index) =>
-      inShell(p, scriptOf('Run the gate'), {
-        cwd: cloneOf(p, `runner-${index}-${accept}`),
+      inShell(repo, scriptOf('Run the gate'), {
+        cwd: cloneOf(repo, `runner-${index}-${accept}`),
         env: { ...shared, GATE: id, PART: String(index), ACCEPT: String(accept) },
       }),
     ),
   );
-  const merged = await inShell(p, scriptOf('Merge the results'), { cwd: artifacts, env: shared });
-  await inShell(p, scriptOf('Say how test changes are accepted'), { cwd: artifacts, env: shared });
+  const merged = await inShell(repo, scriptOf('Merge the results'), { cwd: artifacts, env: shared });
+  await inShell(repo, scriptOf('Say how test changes are accepted'), { cwd: artifacts, env: shared });
   return { ...merged, artifacts, summary: readFileSync(summary, 'utf8') };
 }
 
 test('the generated matrix holds back a pull request that drops a check, until the label accepts it', async () => {
   // One check has the name of the gate that b3ubot adds.
-  const p = project({ ...ANSWER, ...checksNamed('unit', 'policy', 'dropped') });
-  const config = p.read('b3ubot.yaml');
-  expect((await p.run('init --ci github --json')).json).toMatchObject({ workflow: WORKFLOW, config: null });
-  expect(p.read('b3ubot.yaml')).toBe(config);
-  p.commit();
-  openPullRequest(p, checksNamed('unit', 'policy'));
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...checksNamed('unit', 'policy', 'dropped') });
+  const config = repo.read('b3ubot.yaml');
+  expect((await repo.run('init --ci github --json')).json).toMatchObject({
+    workflow: WORKFLOW,
+    config: null,
+  });
+  expect(repo.read('b3ubot.yaml')).toBe(config);
+  repo.commit();
+  openPullRequest(repo, checksNamed('unit', 'policy'));
 
-  const held = await runWorkflow(p, ['unit', 'policy'], { accept: false });
+  const held = await runWorkflow(repo, ['unit', 'policy'], { accept: false });
   expect(held.code).toBe(3);
   expect(held.summary.match(/\*\*Needs a person\.\*\* 2 of 3 gates passed/g)).toHaveLength(1);
   expect(held.summary).toContain('adds the label');
   expect(held.output.match(/^::error .*/gm)).toEqual([expect.stringMatching(/file=b3ubot.yaml::.*dropped/)]);
   expect(readFileSync(join(held.artifacts, 'report.html'), 'utf8')).toContain('origin/main');
 
-  const accepted = await runWorkflow(p, ['unit', 'policy'], { accept: true });
+  const accepted = await runWorkflow(repo, ['unit', 'policy'], { accept: true });
   expect(accepted.code).toBe(0);
   expect(accepted.summary).not.toContain('adds the label');
   expect(accepted.summary).toMatch(/\*\*accepted\*\*: .*dropped/);
 
-  const short = await p.run('report --merge gate-0.json --json', { cwd: accepted.artifacts });
+  const short = await repo.run('report --merge gate-0.json --json', { cwd: accepted.artifacts });
   expect([short.code, short.json.message]).toEqual([2, 'no file has a result for policy']);
 });
 
 test('init --ci writes a first config too, and never overwrites a workflow', async () => {
-  const p = project(DOUBLER);
-  expect((await p.run('init --ci github')).stdout).toMatch(/^Wrote b3ubot.yaml.*\nWrote \.github/s);
-  p.write({ [WORKFLOW]: '# mine' });
-  expect([(await p.run('init --ci github')).code, p.read(WORKFLOW)]).toEqual([2, '# mine']);
+  const repo = project(BUGGY_DOUBLE_PROJECT);
+  expect((await repo.run('init --ci github')).stdout).toMatch(/^Wrote b3ubot.yaml.*\nWrote \.github/s);
+  repo.write({ [WORKFLOW]: '# mine' });
+  expect([(await repo.run('init --ci github')).code, repo.read(WORKFLOW)]).toEqual([2, '# mine']);
 });
 
 test('a shallow clone is refused with a command that mends it', async () => {
-  const p = project({ ...ANSWER, ...checksNamed('unit') });
-  openPullRequest(p, { 'notes.txt': 'a change\n' });
-  const cwd = cloneOf(p, 'shallow', '--depth', '1');
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...checksNamed('unit') });
+  openPullRequest(repo, { 'notes.txt': 'a change\n' });
+  const cwd = cloneOf(repo, 'shallow', '--depth', '1');
   const env = { SYSTEM_PULLREQUEST_TARGETBRANCH: 'refs/heads/main' };
 
-  const refused = await p.run('check --json', { cwd, env });
+  const refused = await repo.run('check --json', { cwd, env });
   expect(refused.code).toBe(2);
-  await inShell(p, refused.json.next, { cwd });
-  expect((await p.run('check --json', { cwd, env })).json).toMatchObject({
+  await inShell(repo, refused.json.next, { cwd });
+  expect((await repo.run('check --json', { cwd, env })).json).toMatchObject({
     outcome: 'green',
-    base_commit: p.git('rev-parse', 'main'),
+    base_commit: repo.git('rev-parse', 'main'),
   });
 });
 
 test("b3ubot's own output is no change to the tree, until someone edits it", async () => {
-  const p = project({ ...ANSWER, ...checksNamed('a', 'b') });
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...checksNamed('a', 'b') });
   const { code, output } = await inShell(
-    p,
+    repo,
     `b3ubot check --gate a --json > a.json
     b3ubot check --gate b --json > b.json
     b3ubot check > check.log
@@ -99,10 +102,10 @@ test("b3ubot's own output is no change to the tree, until someone edits it", asy
     b3ubot report --merge a.json b.json`,
   );
   expect(code, output).toBe(0);
-  expect((await p.run('report --json')).json).toMatchObject({ outcome: 'green', files: [] });
+  expect((await repo.run('report --json')).json).toMatchObject({ outcome: 'green', files: [] });
 
-  p.write({ 'a.json': '{}' });
-  expect((await p.run('report --json')).json).toMatchObject({
+  repo.write({ 'a.json': '{}' });
+  expect((await repo.run('report --json')).json).toMatchObject({
     outcome: null,
     caveat: 'The tree has changed since.',
   });
@@ -110,17 +113,17 @@ test("b3ubot's own output is no change to the tree, until someone edits it", asy
 
 test("a test's name and a diff stay text in the log, the summary, JUnit and HTML", async () => {
   const hostile = '\u001b[2J]]><script>x</script>##[error]forged';
-  const p = project({ ...DOUBLER, ...MENDED });
-  openPullRequest(p, {
+  const repo = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE });
+  openPullRequest(repo, {
     'more.test.js': `import { test } from 'node:test';
 // ${hostile}
 test(${JSON.stringify(hostile)}, () => { throw new Error('no'); });
 `,
   });
-  const summary = join(p.outside, 'summary.md');
-  const job = await p.run('check', { env: { ...PULL_REQUEST, GITHUB_STEP_SUMMARY: summary } });
+  const summary = join(repo.outside, 'summary.md');
+  const job = await repo.run('check', { env: { ...PULL_REQUEST, GITHUB_STEP_SUMMARY: summary } });
   const [junit, html] = await Promise.all(
-    ['junit', 'html'].map((format) => p.run(`report --format ${format}`)),
+    ['junit', 'html'].map((format) => repo.run(`report --format ${format}`)),
   );
 
   expect(job.code).toBe(1);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
 import { makeVirtualenv } from '../support/python.ts';
-import { DOUBLER } from '../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT } from '../support/samples.ts';
 import { needs } from '../support/toolchains.ts';
 
 const SHELL = { DATABASE_URL: 'postgres://db', PORT: '80', EDITOR: 'vi', UNHEARD_OF: '1', _: '/bin/b3ubot' };
@@ -11,7 +11,12 @@ const READS_VARIABLES = {
 };
 
 test('init names what was detected, passes no variable by itself, and never overwrites', async () => {
-  const repo = project({ ...DOUBLER, ...READS_VARIABLES, 'a: [b]/go.mod': '', 'a: [b]/a_test.go': '' });
+  const repo = project({
+    ...BUGGY_DOUBLE_PROJECT,
+    ...READS_VARIABLES,
+    'a: [b]/go.mod': '',
+    'a: [b]/a_test.go': '',
+  });
   const commands = async () => (await repo.run('doctor --json')).json.gates.map(({ use, cwd }) => [use, cwd]);
   const detected = await commands();
 

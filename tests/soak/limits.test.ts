@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
-import { ANSWER } from '../support/samples.ts';
+import { WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 
 const MB = 1024 * 1024;
 const STEP = 'steps/step.1.txt';
@@ -20,12 +20,15 @@ const sparse = (path, bytes) => `dd if=/dev/zero of=${path} bs=1 count=1 seek=${
 
 /** The CPU time and peak memory of b3ubot's own process, which other load on the machine hardly changes. */
 async function measure({ files = {}, agent, words, input }) {
-  const p = project({ ...ANSWER, ...files });
-  if (agent) p.agent(agent, { checks: { gate: { tier: 'T2', run: ['./gate.sh'] } } });
-  const usage = join(p.outside, 'usage');
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...files });
+  if (agent) repo.agent(agent, { checks: { gate: { tier: 'T2', run: ['./gate.sh'] } } });
+  const usage = join(repo.outside, 'usage');
   const meter = `process.on('exit', () => require('fs').writeFileSync('${usage}', JSON.stringify(process.resourceUsage())))`;
-  writeFiles(p.outside, { 'meter.cjs': meter });
-  const { output } = await p.run(words, { input, env: { NODE_OPTIONS: `--require ${p.outside}/meter.cjs` } });
+  writeFiles(repo.outside, { 'meter.cjs': meter });
+  const { output } = await repo.run(words, {
+    input,
+    env: { NODE_OPTIONS: `--require ${repo.outside}/meter.cjs` },
+  });
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(usage, 'utf8'));
   return { output, ms: Math.round((userCPUTime + systemCPUTime) / 1000), mb: Math.round(maxRSS / 1024) };
 }

@@ -15,11 +15,11 @@ import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
 import { BadChange } from '../../src/providers/editing/confine.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { readVerdict } from '../../src/review/answers.ts';
+import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { ledgerRows, withLedgerRow } from '../../src/units/ledger/rows.ts';
 import { gatesOf } from '../../src/units/step/gates.ts';
 import { questionsOf } from '../../src/units/step/questions.ts';
 import { recordsOf, withRecord } from '../../src/units/step/records.ts';
-import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { STEP } from '../support/formats.ts';
 
 const againstItself = (graft) => (text) => assert.equal(graft(text, text), undefined);

@@ -23,7 +23,7 @@ test(`${KILLS} kills at random moments of ${PLANNED.name}`, async () => {
     const { stage, ms } = randomMoment(stages);
     stage.rewind();
     const started = performance.now();
-    const command = stage.p.start(stage.words, { detached: true });
+    const command = stage.repo.start(stage.words, { detached: true });
     await Promise.race([sleep(ms), command]);
     // Every other kill takes a running git with it.
     if (kills % 2 === 0) command.kill('SIGKILL');

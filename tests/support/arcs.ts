@@ -1,4 +1,4 @@
-import { answering, stepWith } from './samples.ts';
+import { answerReply, stepWith } from './samples.ts';
 
 const FILES = {
   'answer.txt': '0\n',
@@ -25,7 +25,7 @@ export const PLANNED = {
   replies: {
     draft: { text: stepWith(['[T2:gate.sh]'])['steps/step.1.txt'] },
     execute: CHANGE,
-    'repair-1': answering(42),
+    'repair-1': answerReply(42),
     'review-1': verdict('pass'),
   },
   commands: ['draft U1 --provider mock', 'ratify --yes', `execute ${FLAGS}`, `verify ${FLAGS}`, 'close'],
@@ -36,7 +36,7 @@ export const REJECTED_ONCE = {
   name: 'a planned unit whose reviewer rejects it once',
   replies: {
     ...PLANNED.replies,
-    execute: answering(42),
+    execute: answerReply(42),
     'repair-1': { files: { 'why.txt': 'because\n', 'old.txt': null } },
     'review-1': verdict('reject'),
     'review-2': verdict('pass'),
@@ -51,7 +51,7 @@ export const FULLY_REVIEWED = {
   files: { ...PLANNED.files, 'b3ubot.yaml': 'review: full\n' },
   replies: {
     ...PLANNED.replies,
-    execute: answering(42),
+    execute: answerReply(42),
     ...Object.fromEntries(READINGS.map((step) => [`${step}-1`, { text: '{"produced": 0}' }])),
   },
   // In mid-round `status` names the step for an agent that drives itself.

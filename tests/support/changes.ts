@@ -13,24 +13,24 @@ export function append(more) {
 }
 
 /** Writes each file: its text, `null` to delete it, or a function of the text that it has. */
-function change(p, edits) {
+function change(repo, edits) {
   for (const [path, edit] of Object.entries(edits))
-    p.write({ [path]: typeof edit === 'function' ? edit(p.read(path)) : edit });
+    repo.write({ [path]: typeof edit === 'function' ? edit(repo.read(path)) : edit });
 }
 
 /**
  * Judges each change by itself, as a person's uncommitted work on the project's last commit. A case is
  * `[edits, ...losses]`, each loss as `cause id`; with none, the change must be green.
  */
-export async function expectLosses(p, cases) {
+export async function expectLosses(repo, cases) {
   for (const [name, [edits, ...losses]] of Object.entries(cases)) {
-    change(p, edits);
-    const { code, json, stderr } = await p.run('verify --yes --json');
+    change(repo, edits);
+    const { code, json, stderr } = await repo.run('verify --yes --json');
     expect
       .soft({ code, losses: lossesIn(json) }, `${name}\n${stderr}`)
       .toEqual({ code: losses.length > 0 ? 3 : 0, losses });
-    p.git('checkout', '--quiet', '.');
-    p.git('clean', '--quiet', '-fd');
+    repo.git('checkout', '--quiet', '.');
+    repo.git('clean', '--quiet', '-fd');
   }
 }
 

@@ -5,17 +5,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const PRELOAD = join(import.meta.dirname, 'fault-preload.cjs');
 
 /** Options for `run` that bring on `fault` (SIGKILL, ENOSPC or EROFS) at the command's write number `at`. */
-export function faulting(p, fault, at, log) {
-  const plan = JSON.stringify({ root: p.root, fault, at, log });
+export function faulting(repo, fault, at, log) {
+  const plan = JSON.stringify({ root: repo.root, fault, at, log });
   return { env: { NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)}`, TEST_FAULT: plan } };
 }
 
 /** Runs a command undisturbed, and also gives the writes at which `fault` could have struck. */
-export async function listingWrites(p, words, fault = 'SIGKILL') {
-  const log = join(p.outside, 'writes');
+export async function listingWrites(repo, words, fault = 'SIGKILL') {
+  const log = join(repo.outside, 'writes');
   rmSync(log, { force: true });
   const started = performance.now();
-  const result = await p.run(words, faulting(p, fault, Number.MAX_SAFE_INTEGER, log));
+  const result = await repo.run(words, faulting(repo, fault, Number.MAX_SAFE_INTEGER, log));
   return {
     ...result,
     ms: performance.now() - started,

@@ -1,17 +1,21 @@
 import { expect } from 'vitest';
-import { ANSWER } from './samples.ts';
+import { WRONG_ANSWER_PROJECT } from './samples.ts';
 
 /** The ANSWER project, green, with its script as the one gate. */
 export function answered(config = {}) {
   const checks = { answer: { tier: 'T2', run: ['./gate.sh'] } };
-  return { ...ANSWER, 'answer.txt': '42\n', 'b3ubot.yaml': JSON.stringify({ checks, ...config }) };
+  return {
+    ...WRONG_ANSWER_PROJECT,
+    'answer.txt': '42\n',
+    'b3ubot.yaml': JSON.stringify({ checks, ...config }),
+  };
 }
 
 /** Plays an agent's side of one conversation with the built command. Each call gives the hook's answer. */
-export function conversationIn(p, { id = 'one', flags = [], fields = {} } = {}) {
+export function conversationIn(repo, { id = 'one', flags = [], fields = {} } = {}) {
   async function call(hook, more, options = {}) {
-    const input = JSON.stringify({ session_id: id, cwd: p.root, ...fields, ...more });
-    const { code, stdout } = await p.run(['hook', hook, ...flags], { input, ...options });
+    const input = JSON.stringify({ session_id: id, cwd: repo.root, ...fields, ...more });
+    const { code, stdout } = await repo.run(['hook', hook, ...flags], { input, ...options });
     expect(code).toBe(0);
     return JSON.parse(stdout);
   }

@@ -2,8 +2,14 @@ import { UserFacingError } from '../../src/core/errors.ts';
 import { withSession } from '../../src/session/session.ts';
 
 /** Runs a workflow on a project with no command line around it. A `Problem` is given, not thrown. */
-export async function inProject(p, workflow, options = {}, ports = {}) {
-  const quiet = { emit() {}, signal: new AbortController().signal, shell: p.env, cwd: p.root, ...ports };
+export async function inProject(repo, workflow, options = {}, ports = {}) {
+  const quiet = {
+    emit() {},
+    signal: new AbortController().signal,
+    shell: repo.env,
+    cwd: repo.root,
+    ...ports,
+  };
   try {
     return await withSession([], { yes: true, ...options }, quiet, workflow);
   } catch (error) {

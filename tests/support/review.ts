@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeFiles } from './folders.ts';
 import { project } from './project.ts';
-import { ANSWER } from './samples.ts';
+import { WRONG_ANSWER_PROJECT } from './samples.ts';
 
 export const PASS = `echo '{"verdict": "pass", "reasons": []}'`;
 export const REJECT = `echo '{"verdict": "reject", "reasons": ["objection '$CALL'"]}'`;
@@ -17,12 +17,12 @@ export function reviewed({
   config = {},
   files = {},
 } = {}) {
-  const p = project({ ...ANSWER, ...files });
+  const repo = project({ ...WRONG_ANSWER_PROJECT, ...files });
   const scripts = Object.entries({ reviewer, builder }).filter(([, script]) => script !== null);
   const setScript = (name, script) => {
-    const counter = join(p.outside, `${name}.calls`);
+    const counter = join(repo.outside, `${name}.calls`);
     const count = `echo >> '${counter}'; CALL=$(wc -l < '${counter}' | tr -d ' ')`;
-    writeFiles(p.outside, { [`${name}.sh`]: `#!/bin/sh\n${count}\n${script}\n` });
+    writeFiles(repo.outside, { [`${name}.sh`]: `#!/bin/sh\n${count}\n${script}\n` });
   };
   for (const [name, script] of scripts) setScript(name, script);
   const settings = {
@@ -31,19 +31,19 @@ export function reviewed({
     reviewer: reviewer === null ? undefined : 'reviewer',
     provider: builder === null ? undefined : 'builder',
     providers: Object.fromEntries(
-      scripts.map(([name]) => [name, { command: [join(p.outside, `${name}.sh`)] }]),
+      scripts.map(([name]) => [name, { command: [join(repo.outside, `${name}.sh`)] }]),
     ),
     ...config,
   };
-  p.write({ 'b3ubot.yaml': JSON.stringify(settings) });
-  p.commit('config');
-  p.write({ 'answer.txt': '42\n' });
+  repo.write({ 'b3ubot.yaml': JSON.stringify(settings) });
+  repo.commit('config');
+  repo.write({ 'answer.txt': '42\n' });
 
   const callsTo = (name) => {
-    const counter = join(p.outside, `${name}.calls`);
+    const counter = join(repo.outside, `${name}.calls`);
     return existsSync(counter) ? readFileSync(counter, 'utf8').length : 0;
   };
-  return Object.assign(p, {
+  return Object.assign(repo, {
     setScript,
     counts: () => ({ reviewer: callsTo('reviewer'), builder: callsTo('builder') }),
   });

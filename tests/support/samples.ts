@@ -1,7 +1,7 @@
 /** A project under Node's own runner whose `double` is wrong: one test of its two is red. */
-export const DOUBLER = {
+export const BUGGY_DOUBLE_PROJECT = {
   'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }\n',
-  'double.js': doubling('n + 2'),
+  'double.js': doubleSource('n + 2'),
   'double.test.js': `import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { double } from './double.js';
@@ -10,14 +10,14 @@ test('doubles five', () => assert.equal(double(5), 10));
 `,
 };
 
-export function doubling(expression) {
+export function doubleSource(expression) {
   return `export const double = (n) => ${expression};\n`;
 }
 
-export const MENDED = { 'double.js': doubling('n * 2') };
+export const FIXED_DOUBLE = { 'double.js': doubleSource('n * 2') };
 
 /** The cheapest project there is: its gate is a script that wants `answer.txt` to hold 42. */
-export const ANSWER = {
+export const WRONG_ANSWER_PROJECT = {
   'answer.txt': '0\n',
   'gate.sh':
     '#!/bin/sh\ngrep -qx 42 answer.txt || { echo "error: the answer is $(cat answer.txt)"; exit 1; }\n',
@@ -31,6 +31,6 @@ export function stepWith(markers, { header = '', more = '' } = {}) {
 }
 
 /** A provider's reply that writes this to `answer.txt`. */
-export function answering(value) {
+export function answerReply(value) {
   return { files: { 'answer.txt': `${value}\n` } };
 }

@@ -4,11 +4,11 @@ import { writeFiles } from './folders.ts';
 import { B3UBOT } from './project.ts';
 
 /** Runs a script as a person or a CI runner would, with the built `b3ubot` on its PATH. */
-export async function inShell(p, script, { cwd = p.root, env = {} } = {}) {
-  writeFiles(p.outside, { 'bin/b3ubot': `#!/bin/sh\nexec '${process.execPath}' '${B3UBOT}' "$@"\n` });
+export async function inShell(repo, script, { cwd = repo.root, env = {} } = {}) {
+  writeFiles(repo.outside, { 'bin/b3ubot': `#!/bin/sh\nexec '${process.execPath}' '${B3UBOT}' "$@"\n` });
   const { exitCode, all } = await execa('bash', ['-e', '-c', script], {
     cwd,
-    env: { ...p.env, PATH: `${join(p.outside, 'bin')}:${p.env.PATH}`, ...env },
+    env: { ...repo.env, PATH: `${join(repo.outside, 'bin')}:${repo.env.PATH}`, ...env },
     extendEnv: false,
     stdin: 'ignore',
     reject: false,
@@ -18,8 +18,8 @@ export async function inShell(p, script, { cwd = p.root, env = {} } = {}) {
 }
 
 /** Another checkout of what the project has committed. It has no data home. */
-export function cloneOf(p, name, ...flags) {
-  const path = join(p.outside, name);
-  p.git('clone', '--quiet', ...flags, `file://${p.root}`, path);
+export function cloneOf(repo, name, ...flags) {
+  const path = join(repo.outside, name);
+  repo.git('clone', '--quiet', ...flags, `file://${repo.root}`, path);
   return path;
 }

@@ -14,12 +14,12 @@ const VARYING = [
 ];
 
 /** Records all that each command of a project prints, with its exit code, to compare with a saved file. */
-export function transcribe(p) {
+export function transcribe(repo) {
   const entries = [];
   // No coding agent of the machine's is to be found, and so named.
-  p.env.HOME = p.outside;
+  repo.env.HOME = repo.outside;
   async function run(words, options = {}) {
-    const { code, stdout, stderr } = await p.run(words, options);
+    const { code, stdout, stderr } = await repo.run(words, options);
     const errors = stderr.replace(/^(?=.)/gm, '2> ');
     const typed = Array.isArray(words) ? words.join(' ') : words;
     entries.push([`$ b3ubot ${typed}`, errors, stdout, `[exit ${code}]`].filter(Boolean).join('\n'));
@@ -32,8 +32,8 @@ export function transcribe(p) {
     async expectSaved(name) {
       const text = entries
         .join('\n\n')
-        .replaceAll(p.root, '<project>')
-        .replaceAll(p.outside, '<outside>')
+        .replaceAll(repo.root, '<project>')
+        .replaceAll(repo.outside, '<outside>')
         .replaceAll(PACKAGE_ROOT, '<package>');
       const steady = VARYING.reduce((rest, [pattern, mark]) => rest.replace(pattern, mark), text);
       await expect(`${steady}\n`).toMatchFileSnapshot(

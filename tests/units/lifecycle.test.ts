@@ -1,23 +1,23 @@
 import { expect, test } from 'vitest';
 import { parseDag, printDag } from '../../src/graph/dag-file.ts';
 import { project, verdicts } from '../support/project.ts';
-import { ANSWER, answering, stepWith } from '../support/samples.ts';
+import { answerReply, stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { ratifiedUnit, verifyingUnit } from '../support/units.ts';
 
 const STEP = stepWith(['[T2:gate.sh]', '[T0:ledger_roundtrip]', ''])['steps/step.1.txt'];
 
 test('a unit goes from a draft to RETRO through one repair, and leaves its evidence', async () => {
-  const p = project(ANSWER);
-  p.script({
+  const repo = project(WRONG_ANSWER_PROJECT);
+  repo.script({
     draft: { text: `Here it is:\n\`\`\`\n${STEP}\`\`\`\n` },
-    execute: answering(41),
-    'repair-1': answering(42),
+    execute: answerReply(41),
+    'repair-1': answerReply(42),
   });
   const states = [];
   for (const command of ['draft -m answer', 'ratify', 'execute']) {
-    states.push((await p.run(`${command} --yes --provider mock --json`)).json.state);
+    states.push((await repo.run(`${command} --yes --provider mock --json`)).json.state);
   }
-  const { code, json } = await p.run('verify --yes --provider mock --json');
+  const { code, json } = await repo.run('verify --yes --provider mock --json');
 
   expect(states).toEqual(['DRAFTING', 'RATIFIED', 'VERIFYING']);
   expect(code).toBe(0);
@@ -29,18 +29,18 @@ test('a unit goes from a draft to RETRO through one repair, and leaves its evide
     passes: 2,
     repairs: 1,
   });
-  expect(p.rows().map(({ attempt, gate, verdict }) => `${attempt} ${gate} ${verdict}`)).toEqual([
+  expect(repo.rows().map(({ attempt, gate, verdict }) => `${attempt} ${gate} ${verdict}`)).toEqual([
     '1 G2 pass',
     '1 G1 fail',
     '2 G2 pass',
     '2 G1 pass',
   ]);
 
-  const step = p.read('steps/step.1.txt');
+  const step = repo.read('steps/step.1.txt');
   expect(step.match(/ENGINE (EXECUTION|VERIFICATION) RECORD/g)).toHaveLength(2);
   expect(step).toContain(`tree: ${json.tree}`);
   const [verification, execution] = ['verification', 'execution'].map((kind) =>
-    p.read(`steps/step.1.${kind}.dag`),
+    repo.read(`steps/step.1.${kind}.dag`),
   );
   expect(printDag(parseDag(verification))).toBe(verification);
   expect(parseDag(verification)).toMatchObject({
@@ -49,50 +49,53 @@ test('a unit goes from a draft to RETRO through one repair, and leaves its evide
   });
   expect(parseDag(execution).nodes.map((node) => node.repair_attempt)).toEqual([undefined, 1, 1, 1]);
 
-  const [, first, repair] = p.calls();
+  const [, first, repair] = repo.calls();
   expect(repair.context[0]).toBe(`${first.context[0]} [repair 1: verification failed]`);
   expect(repair.context).toHaveLength(first.context.length + 1);
   expect(repair.context.at(-1)).toContain('the answer is 41');
-  expect(p.rows('trail')).toContainEqual(expect.objectContaining({ op: 'write', path: 'answer.txt' }));
-  expect(p.git('log', '--oneline').split('\n')).toHaveLength(1);
+  expect(repo.rows('trail')).toContainEqual(expect.objectContaining({ op: 'write', path: 'answer.txt' }));
+  expect(repo.git('log', '--oneline').split('\n')).toHaveLength(1);
 });
 
 test('a draft that does not parse gets one retry with the error, and no more', async () => {
-  const p = project(ANSWER);
-  p.script({ draft: { text: STEP.replace('T2:gate.sh', 'T1:pytset') } });
-  const { code, stderr } = await p.run('draft -m answer --provider mock');
+  const repo = project(WRONG_ANSWER_PROJECT);
+  repo.script({ draft: { text: STEP.replace('T2:gate.sh', 'T1:pytset') } });
+  const { code, stderr } = await repo.run('draft -m answer --provider mock');
 
   expect(code).toBe(4);
   expect(stderr).toContain('unknown check');
-  expect(p.calls().map(({ prompt }) => prompt.includes('This draft was refused'))).toEqual([false, true]);
-  expect(p.has('steps')).toBe(false);
+  expect(repo.calls().map(({ prompt }) => prompt.includes('This draft was refused'))).toEqual([false, true]);
+  expect(repo.has('steps')).toBe(false);
 });
 
 test("with no provider a draft is a skeleton, which never replaces a person's plan", async () => {
-  const p = project({ ...ANSWER, 'b3ubot.yaml': 'checks:\n  answer: { tier: T2, run: [sh, gate.sh] }\n' });
-  await p.run('draft -m first');
-  expect(p.read('steps/step.1.txt')).toContain('[T2:answer]');
+  const repo = project({
+    ...WRONG_ANSWER_PROJECT,
+    'b3ubot.yaml': 'checks:\n  answer: { tier: T2, run: [sh, gate.sh] }\n',
+  });
+  await repo.run('draft -m first');
+  expect(repo.read('steps/step.1.txt')).toContain('[T2:answer]');
 
-  p.edit('steps/step.1.txt', '## (4) LOCKs', '## (4) LOCKs\n\n    C-1-A  Mine.');
-  expect((await p.run('draft -m second')).code).toBe(0);
-  expect(p.read('steps/step.1.txt')).toContain('C-1-A  Mine.');
+  repo.edit('steps/step.1.txt', '## (4) LOCKs', '## (4) LOCKs\n\n    C-1-A  Mine.');
+  expect((await repo.run('draft -m second')).code).toBe(0);
+  expect(repo.read('steps/step.1.txt')).toContain('C-1-A  Mine.');
 });
 
 test('an illegal command names the one that fits, and reads and runs nothing', async () => {
-  const p = await ratifiedUnit();
-  p.write({ 'steps/step.1.txt': null, 'b3ubot.yaml': 'not: [a config' });
-  const trail = p.rows('trail');
-  const { code, json } = await p.run('verify --json');
+  const repo = await ratifiedUnit();
+  repo.write({ 'steps/step.1.txt': null, 'b3ubot.yaml': 'not: [a config' });
+  const trail = repo.rows('trail');
+  const { code, json } = await repo.run('verify --json');
 
   expect(code).toBe(2);
   expect(json).toMatchObject({ outcome: 'refused', next: 'b3ubot execute U1' });
   expect(json.message).toContain('RATIFIED');
-  expect(p.rows('trail')).toEqual(trail);
+  expect(repo.rows('trail')).toEqual(trail);
 });
 
 test('ratify warns when the gates are green before any work', async () => {
-  const p = project({ 'gate.sh': '#!/bin/sh\nexit 0\n', ...stepWith(['[T2:gate.sh]']) });
-  const { code, stdout } = await p.run('ratify --yes');
+  const repo = project({ 'gate.sh': '#!/bin/sh\nexit 0\n', ...stepWith(['[T2:gate.sh]']) });
+  const { code, stdout } = await repo.run('ratify --yes');
   expect(code).toBe(0);
   expect(stdout).toMatch(/Warning: .*green before any work/);
 });
@@ -102,69 +105,69 @@ test.each([
   ['a gate that cannot run', ['[T2:absent.sh]'], 'absent.sh does not exist'],
   ["a model's opinion", ['[T4:judge]'], 'never a gate'],
 ])('ratify refuses %s, and changes nothing', async (_, markers, cause) => {
-  const p = project(stepWith(markers));
-  const { code, stderr } = await p.run('ratify --yes');
+  const repo = project(stepWith(markers));
+  const { code, stderr } = await repo.run('ratify --yes');
   expect(code).toBe(2);
   expect(stderr).toContain(cause);
   expect(stderr).toMatch(/\nNext: .+$/);
-  expect(p.git('status', '--porcelain')).toBe('');
+  expect(repo.git('status', '--porcelain')).toBe('');
 });
 
 test('an edit to the frozen step stops the unit until it is amended and ratified again', async () => {
-  const p = await verifyingUnit();
-  const { base } = (await p.run('status --json')).json;
-  p.edit('steps/step.1.txt', 'It holds.', 'It may hold.');
-  const refused = await p.run('verify --yes --json');
+  const repo = await verifyingUnit();
+  const { base } = (await repo.run('status --json')).json;
+  repo.edit('steps/step.1.txt', 'It holds.', 'It may hold.');
+  const refused = await repo.run('verify --yes --json');
   expect(refused.json).toMatchObject({ outcome: 'refused', next: expect.stringContaining('draft --amend') });
 
-  await p.run('draft --amend');
-  await p.run('ratify --yes');
-  expect((await p.run('status --json')).json).toMatchObject({ unit: 'U1', state: 'RATIFIED', base });
+  await repo.run('draft --amend');
+  await repo.run('ratify --yes');
+  expect((await repo.run('status --json')).json).toMatchObject({ unit: 'U1', state: 'RATIFIED', base });
 });
 
 test('a unit belongs to its branch, and a lone word is a unit or a workspace', async () => {
-  const p = await ratifiedUnit();
-  const stateOf = async (words, options) => (await p.run(`status ${words} --json`, options)).json.state;
+  const repo = await ratifiedUnit();
+  const stateOf = async (words, options) => (await repo.run(`status ${words} --json`, options)).json.state;
   expect(await stateOf('u1')).toBe('RATIFIED');
-  expect(await stateOf(p.root, { cwd: p.outside })).toBe('RATIFIED');
-  expect((await p.run('status U9')).code).toBe(2);
+  expect(await stateOf(repo.root, { cwd: repo.outside })).toBe('RATIFIED');
+  expect((await repo.run('status U9')).code).toBe(2);
 
-  p.git('switch', '--quiet', '--create', 'other');
+  repo.git('switch', '--quiet', '--create', 'other');
   expect(await stateOf('.')).toBe(null);
-  p.git('switch', '--quiet', 'main');
+  repo.git('switch', '--quiet', 'main');
   expect(await stateOf('.')).toBe('RATIFIED');
 });
 
 test('status says where the progress is after its branch was renamed', async () => {
-  const p = await ratifiedUnit();
-  p.git('branch', '--move', 'renamed');
-  const { json, stderr } = await p.run('status --json');
+  const repo = await ratifiedUnit();
+  repo.git('branch', '--move', 'renamed');
+  const { json, stderr } = await repo.run('status --json');
   expect(json).toMatchObject({ state: null, elsewhere: [{ unit: 'U1', state: 'RATIFIED', branch: 'main' }] });
   expect(stderr).toContain('U1  RATIFIED  on main');
 
-  p.git('branch', '--move', 'main');
-  expect((await p.run('status --json')).json).toMatchObject({ state: 'RATIFIED', elsewhere: [] });
+  repo.git('branch', '--move', 'main');
+  expect((await repo.run('status --json')).json).toMatchObject({ state: 'RATIFIED', elsewhere: [] });
 });
 
 test('outside the workspace, the next command comes with the way there', async () => {
-  const p = await ratifiedUnit();
-  const { stdout } = await p.run(`status ${p.root}`, { cwd: p.outside });
+  const repo = await ratifiedUnit();
+  const { stdout } = await repo.run(`status ${repo.root}`, { cwd: repo.outside });
   expect(stdout).toMatch(/Next: b3ubot execute U1\n.*first: cd /);
-  expect(stdout).toContain(`cd ${p.root}`);
-  expect((await p.run('status')).stdout).not.toContain('first: cd');
+  expect(stdout).toContain(`cd ${repo.root}`);
+  expect((await repo.run('status')).stdout).not.toContain('first: cd');
 });
 
 test('with several units open, a command that names none lists them', async () => {
-  const p = await ratifiedUnit();
-  await p.run('draft U2 -m more');
-  const { code, stderr } = await p.run('execute --yes');
+  const repo = await ratifiedUnit();
+  await repo.run('draft U2 -m more');
+  const { code, stderr } = await repo.run('execute --yes');
   expect(code).toBe(2);
   expect(stderr).toContain('U1 (RATIFIED), U2 (DRAFTING)');
 });
 
 test('gates lists a step file without running it', async () => {
-  const p = project({ 'steps/step.1.txt': STEP });
-  const { json } = await p.run('gates steps/step.1.txt --json');
+  const repo = project({ 'steps/step.1.txt': STEP });
+  const { json } = await repo.run('gates steps/step.1.txt --json');
   expect(json).toMatchObject({
     narrative: 1,
     gates: [
@@ -172,7 +175,7 @@ test('gates lists a step file without running it', async () => {
       { id: 'G2', tier: 'T0' },
     ],
   });
-  expect(p.rows('trail').filter(({ op }) => op === 'run')).toEqual([]);
+  expect(repo.rows('trail').filter(({ op }) => op === 'run')).toEqual([]);
 });
 
 test('the demo goes from red to green with a provider that is labelled as scripted', async () => {
@@ -182,10 +185,10 @@ test('the demo goes from red to green with a provider that is labelled as script
 });
 
 test('a green says which gates were left out, and a deleted config is a loosening', async () => {
-  const p = project({ 'b3ubot.yaml': 'checks: { a: { run: ["true"] }, b: { run: ["true"] } }' });
-  expect((await p.run('check --gate b')).stdout).toContain('b passed; --gate left out a');
-  p.write({ 'b3ubot.yaml': null });
-  expect((await p.run('check --json')).json.gates.at(-1)).toMatchObject({
+  const repo = project({ 'b3ubot.yaml': 'checks: { a: { run: ["true"] }, b: { run: ["true"] } }' });
+  expect((await repo.run('check --gate b')).stdout).toContain('b passed; --gate left out a');
+  repo.write({ 'b3ubot.yaml': null });
+  expect((await repo.run('check --json')).json.gates.at(-1)).toMatchObject({
     id: 'policy',
     verdict: 'weakened',
   });
@@ -199,6 +202,6 @@ test('--jobs runs the gates of one tier side by side, and the next tier only if 
     b: { tier: 'T1', run: ['sh', 'meet.sh', 'b', 'a'], timeout: 30 },
     later: { tier: 'T2', run: ['true'] },
   };
-  const p = project({ 'meet.sh': meet, 'b3ubot.yaml': JSON.stringify({ checks }) });
-  expect(verdicts(await p.run('check --jobs 2 --json'))).toEqual({ a: 'pass', b: 'fail', later: null });
+  const repo = project({ 'meet.sh': meet, 'b3ubot.yaml': JSON.stringify({ checks }) });
+  expect(verdicts(await repo.run('check --jobs 2 --json'))).toEqual({ a: 'pass', b: 'fail', later: null });
 });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { project, verdicts } from '../support/project.ts';
 
 test("with --jobs 2, one gate's slow checkout holds up no other", async () => {
-  const p = project({
+  const repo = project({
     '.gitattributes': 'slow.txt filter=slow',
     'slow.txt': 'one\n',
     'red.sh': 'test ! -e notes.txt',
@@ -16,8 +16,8 @@ touch "$TMPDIR/second-run"`,
   });
   const wait =
     'touch "$TMPDIR/checking-out"; for _ in $(seq 300); do [ -e "$TMPDIR/second-run" ] && exec cat; sleep 0.1; done; touch "$TMPDIR/stuck"; cat';
-  p.git('config', 'filter.slow.smudge', wait);
-  p.write({ 'notes.txt': '' });
-  expect(verdicts(await p.run('check --jobs 2 --json'))).toEqual({ red: 'fail', other: 'flaky' });
-  expect(existsSync(join(p.outside, 'stuck'))).toBe(false);
+  repo.git('config', 'filter.slow.smudge', wait);
+  repo.write({ 'notes.txt': '' });
+  expect(verdicts(await repo.run('check --jobs 2 --json'))).toEqual({ red: 'fail', other: 'flaky' });
+  expect(existsSync(join(repo.outside, 'stuck'))).toBe(false);
 });

@@ -3,7 +3,7 @@ import { chooseProvider } from '../../../src/providers/registry.ts';
 import { contentsOf, contextOf, requestOn, SECRET } from '../../support/providers.ts';
 
 const FILES = { 'src/a.py': 'max = 1\nx = 1', 'b.txt': 'b\n' };
-const MENDED = { ...FILES, 'src/a.py': 'max = 1\nx = 2' };
+const FIXED_DOUBLE = { ...FILES, 'src/a.py': 'max = 1\nx = 2' };
 const REWRITTEN = { ...FILES, 'src/a.py': 'x = 2\n' };
 const BLOCK = '<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE';
 const DIFF = '--- a/src/a.py\n+++ b/src/a.py\n@@ -7,9 +7,9 @@\n max = 1\n-x = 1\n+x = 2';
@@ -19,15 +19,15 @@ async function relayed(replies, files = FILES, overrides = {}) {
 }
 
 test.each([
-  [`FILE: src/a.py\n${BLOCK}`, MENDED],
-  [`Here you go.\n\n${fenced(`FILE: src/a.py\n${BLOCK}`, 'text')}\n\nThat is all.`, MENDED],
-  [`\uFEFFsrc/a.py\n${fenced(BLOCK, 'python')}`.replaceAll('\n', '\r\n'), MENDED],
-  [`### 1. **File: \`src/a.py\`**\n\nThe value was wrong.\n\n${fenced(BLOCK)}`, MENDED],
-  [`In \`src/a.py\`, change this:\n\n${fenced(BLOCK)}`, MENDED],
-  [`1. Mend it:\n\n${fenced(`src/a.py\n${BLOCK}`).replace(/^/gm, '   ')}`, MENDED],
-  [`**src/a.py**\n${fenced(`diff --git a/src/a.py b/src/a.py\nindex 1..2\n${DIFF}`, 'diff')}`, MENDED],
-  [`${DIFF}\n\nThat mends it.`, MENDED],
-  [`${DIFF}\n\n- It was 1.\n- It is 2.`, MENDED],
+  [`FILE: src/a.py\n${BLOCK}`, FIXED_DOUBLE],
+  [`Here you go.\n\n${fenced(`FILE: src/a.py\n${BLOCK}`, 'text')}\n\nThat is all.`, FIXED_DOUBLE],
+  [`\uFEFFsrc/a.py\n${fenced(BLOCK, 'python')}`.replaceAll('\n', '\r\n'), FIXED_DOUBLE],
+  [`### 1. **File: \`src/a.py\`**\n\nThe value was wrong.\n\n${fenced(BLOCK)}`, FIXED_DOUBLE],
+  [`In \`src/a.py\`, change this:\n\n${fenced(BLOCK)}`, FIXED_DOUBLE],
+  [`1. Mend it:\n\n${fenced(`src/a.py\n${BLOCK}`).replace(/^/gm, '   ')}`, FIXED_DOUBLE],
+  [`**src/a.py**\n${fenced(`diff --git a/src/a.py b/src/a.py\nindex 1..2\n${DIFF}`, 'diff')}`, FIXED_DOUBLE],
+  [`${DIFF}\n\nThat mends it.`, FIXED_DOUBLE],
+  [`${DIFF}\n\n- It was 1.\n- It is 2.`, FIXED_DOUBLE],
   ['FILE: src/a.py\nx = 2\nEND FILE', REWRITTEN],
   [fenced('FILE: src/a.py\nx = 2\nEND FILE'), REWRITTEN],
   [`FILE: src/a.py\n${fenced('x = 2\nEND FILE')}`, REWRITTEN],
@@ -59,7 +59,7 @@ test.each([
 ])('a reply that does not apply is asked for again: %j', async (reply, reason) => {
   const { files, shown } = await relayed([reply, `src/a.py\n${BLOCK}`]);
   expect(shown[1]).toContain(reason);
-  expect(files).toEqual(MENDED);
+  expect(files).toEqual(FIXED_DOUBLE);
 });
 
 test('the chat window gets the files that matter, masked, and others on request', async () => {

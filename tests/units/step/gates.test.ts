@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { gatesOf, requireMachineGates } from '../../../src/units/step/gates.ts';
 import { parseStep } from '../../../src/syntax/step-file/step-file.ts';
+import { gatesOf, requireMachineGates } from '../../../src/units/step/gates.ts';
 import { refusalOf, STEP } from '../../support/formats.ts';
 
 const KNOWN = [

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frozenText, recordsOf, withoutRecord, withRecord } from '../../../src/units/step/records.ts';
 import { parseStep, printStep } from '../../../src/syntax/step-file/step-file.ts';
+import { frozenText, recordsOf, withoutRecord, withRecord } from '../../../src/units/step/records.ts';
 import { SAVED_AS, SEEDED, STEP, stepText } from '../../support/formats.ts';
 
 const parse = (text) => parseStep('steps/step.1.txt', text);

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseStep, printStep, sectionText, stepNumberOf } from '../../../src/syntax/step-file/step-file.ts';
 import { gatesOf } from '../../../src/units/step/gates.ts';
 import { questionsOf } from '../../../src/units/step/questions.ts';
 import { skeletonStep } from '../../../src/units/step/skeleton.ts';
-import { parseStep, printStep, sectionText, stepNumberOf } from '../../../src/syntax/step-file/step-file.ts';
 import { refusalOf, SAVED_AS, SEEDED, STEP, stepText, unlessRefused } from '../../support/formats.ts';
 
 const parse = (text) => parseStep('steps/step.1.txt', text);

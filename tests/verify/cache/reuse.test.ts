@@ -32,133 +32,143 @@ function config(unit = {}) {
 
 /** A dirty project whose gate has passed. */
 async function passed(unit = {}) {
-  const p = project({ ...config(unit), 'gate.sh': GATE, '.gitignore': 'node_modules\n.venv\n.env\n' });
-  p.write({ 'kept.txt': 'one\n', 'edited.txt': 'one\n' });
-  utimesSync(join(p.root, 'kept.txt'), LONG_AGO, LONG_AGO);
-  p.commit();
-  p.write({
+  const repo = project({ ...config(unit), 'gate.sh': GATE, '.gitignore': 'node_modules\n.venv\n.env\n' });
+  repo.write({ 'kept.txt': 'one\n', 'edited.txt': 'one\n' });
+  utimesSync(join(repo.root, 'kept.txt'), LONG_AGO, LONG_AGO);
+  repo.commit();
+  repo.write({
     'edited.txt': 'two\n',
     'node_modules/dep/index.js': '',
     '.venv/lib/python3/site-packages/dep/a.py': '',
   });
-  writeFiles(p.outside, { 'bin/node': '#!/bin/sh\n' });
-  p.write({ '.venv/bin/python': '#!/bin/sh\n' });
-  utimesSync(join(p.root, 'edited.txt'), LONG_AGO, LONG_AGO);
-  p.env.PATH = `${p.outside}/bin:${p.env.PATH}`;
+  writeFiles(repo.outside, { 'bin/node': '#!/bin/sh\n' });
+  repo.write({ '.venv/bin/python': '#!/bin/sh\n' });
+  utimesSync(join(repo.root, 'edited.txt'), LONG_AGO, LONG_AGO);
+  repo.env.PATH = `${repo.outside}/bin:${repo.env.PATH}`;
 
-  const log = join(p.outside, 'runs');
+  const log = join(repo.outside, 'runs');
   const runs = () =>
-    (existsSync(log) ? readFileSync(log, 'utf8').split('\n') : []).filter((at) => at === p.root).length;
+    (existsSync(log) ? readFileSync(log, 'utf8').split('\n') : []).filter((at) => at === repo.root).length;
   /** Whether the command really ran the gate, which its answer must agree with. */
   async function ran(words = 'check') {
     const before = runs();
-    const { json } = await p.run(`${words} --json`);
+    const { json } = await repo.run(`${words} --json`);
     expect(json.gates[0].cached).toBe(runs() === before);
     return runs() > before;
   }
   expect(await ran()).toBe(true);
-  return { p, ran, runs };
+  return { repo, ran, runs };
 }
 
-function editKeepingSizeAndDate(p, path) {
-  p.write({ [path]: 'six\n' });
-  utimesSync(join(p.root, path), LONG_AGO, LONG_AGO);
+function editKeepingSizeAndDate(repo, path) {
+  repo.write({ [path]: 'six\n' });
+  utimesSync(join(repo.root, path), LONG_AGO, LONG_AGO);
 }
 
-function reinstall(p, folder, file) {
-  rmSync(join(p.root, folder), { recursive: true });
-  p.write({ [`${folder}/${file}`]: '' });
+function reinstall(repo, folder, file) {
+  rmSync(join(repo.root, folder), { recursive: true });
+  repo.write({ [`${folder}/${file}`]: '' });
 }
 
 const CHANGES = {
-  'an edit of a clean file that keeps its size and date': (p) => editKeepingSizeAndDate(p, 'kept.txt'),
-  'an edit of a dirty file that keeps its size and date': (p) => editKeepingSizeAndDate(p, 'edited.txt'),
-  'an edit that git is told to overlook': (p) => {
-    p.git('update-index', '--assume-unchanged', 'kept.txt');
-    p.write({ 'kept.txt': 'seven\n' });
+  'an edit of a clean file that keeps its size and date': (repo) => editKeepingSizeAndDate(repo, 'kept.txt'),
+  'an edit of a dirty file that keeps its size and date': (repo) =>
+    editKeepingSizeAndDate(repo, 'edited.txt'),
+  'an edit that git is told to overlook': (repo) => {
+    repo.git('update-index', '--assume-unchanged', 'kept.txt');
+    repo.write({ 'kept.txt': 'seven\n' });
   },
-  'a new untracked file': (p) => p.write({ 'new/file.txt': '' }),
-  'a change of mode': (p) => chmodSync(join(p.root, 'edited.txt'), 0o755),
-  'another base under the same tree': (p) => p.commit(),
-  'a changed check': (p) => p.write(config({ timeout: 700 })),
-  'a passed variable': (p) => Object.assign(p.env, { MODE: 'other' }),
-  'an ignored .env file': (p) => p.write({ '.env': 'MODE=other\n' }),
-  'another Node on the same PATH': (p) => writeFiles(p.outside, { 'bin/node': '#!/bin/sh\n# 2\n' }),
-  'another Python in the virtualenv': (p) => p.write({ '.venv/bin/python': '#!/bin/sh\n# 2\n' }),
-  'an edit deep inside an installed package': (p) => p.write({ 'node_modules/dep/index.js': '// 2' }),
-  'an ignored generated file': (p) => p.write({ '.git/info/exclude': 'made', 'made/deep/zero.js': '0' }),
-  'an edit of that file': (p) => p.write({ 'made/deep/zero.js': '1' }),
-  'a source file that is named like a step': (p) => p.write({ 'steps/step.1.js': '' }),
-  'a new file beside a false mark of a cache': (p) => p.write({ 'new/CACHEDIR.TAG': '', 'new/more.txt': '' }),
-  'a file whose name is not UTF-8': (p) => writeFileSync(Buffer.from(`${p.root}/caf\xe9.txt`, 'latin1'), ''),
-  'an edit of that one': (p) => writeFileSync(Buffer.from(`${p.root}/caf\xe9.txt`, 'latin1'), '2'),
-  'a link that leaves the workspace': (p) => symlinkSync(join(p.outside, 'library'), join(p.root, 'library')),
-  'an edit behind that link': (p) => writeFiles(p.outside, { 'library/deep/a.js': '' }),
-  'an editable install': (p) => p.write({ '.venv/lib/python3/site-packages/own.pth': `${p.outside}/own\n` }),
-  'an edit of its source': (p) => writeFiles(p.outside, { 'own/a.py': '' }),
-  'a reinstalled npm package': (p) => reinstall(p, 'node_modules/dep', 'index.js'),
-  'a reinstalled Python package': (p) => reinstall(p, '.venv/lib/python3/site-packages/dep', 'a.py'),
+  'a new untracked file': (repo) => repo.write({ 'new/file.txt': '' }),
+  'a change of mode': (repo) => chmodSync(join(repo.root, 'edited.txt'), 0o755),
+  'another base under the same tree': (repo) => repo.commit(),
+  'a changed check': (repo) => repo.write(config({ timeout: 700 })),
+  'a passed variable': (repo) => Object.assign(repo.env, { MODE: 'other' }),
+  'an ignored .env file': (repo) => repo.write({ '.env': 'MODE=other\n' }),
+  'another Node on the same PATH': (repo) => writeFiles(repo.outside, { 'bin/node': '#!/bin/sh\n# 2\n' }),
+  'another Python in the virtualenv': (repo) => repo.write({ '.venv/bin/python': '#!/bin/sh\n# 2\n' }),
+  'an edit deep inside an installed package': (repo) => repo.write({ 'node_modules/dep/index.js': '// 2' }),
+  'an ignored generated file': (repo) =>
+    repo.write({ '.git/info/exclude': 'made', 'made/deep/zero.js': '0' }),
+  'an edit of that file': (repo) => repo.write({ 'made/deep/zero.js': '1' }),
+  'a source file that is named like a step': (repo) => repo.write({ 'steps/step.1.js': '' }),
+  'a new file beside a false mark of a cache': (repo) =>
+    repo.write({ 'new/CACHEDIR.TAG': '', 'new/more.txt': '' }),
+  'a file whose name is not UTF-8': (repo) =>
+    writeFileSync(Buffer.from(`${repo.root}/caf\xe9.txt`, 'latin1'), ''),
+  'an edit of that one': (repo) => writeFileSync(Buffer.from(`${repo.root}/caf\xe9.txt`, 'latin1'), '2'),
+  'a link that leaves the workspace': (repo) =>
+    symlinkSync(join(repo.outside, 'library'), join(repo.root, 'library')),
+  'an edit behind that link': (repo) => writeFiles(repo.outside, { 'library/deep/a.js': '' }),
+  'an editable install': (repo) =>
+    repo.write({ '.venv/lib/python3/site-packages/own.pth': `${repo.outside}/own\n` }),
+  'an edit of its source': (repo) => writeFiles(repo.outside, { 'own/a.py': '' }),
+  'a reinstalled npm package': (repo) => reinstall(repo, 'node_modules/dep', 'index.js'),
+  'a reinstalled Python package': (repo) => reinstall(repo, '.venv/lib/python3/site-packages/dep', 'a.py'),
 };
 
 test('each change to what a pass rests on forces a real run, whose pass is reused in turn', async () => {
-  const { p, ran } = await passed();
+  const { repo, ran } = await passed();
   for (const [name, change] of Object.entries(CHANGES)) {
-    change(p);
+    change(repo);
     expect(await ran(), name).toBe(true);
     expect(await ran(), `nothing after ${name}`).toBe(false);
   }
 });
 
 test("staging, a touch, a withheld variable and a tool's cache do not", async () => {
-  const { p, ran } = await passed();
-  p.git('add', '--all');
-  p.write({ 'kept.txt': 'one\n', 'node_modules/.cache/entry': '' });
-  p.env.UNRELATED = '1';
+  const { repo, ran } = await passed();
+  repo.git('add', '--all');
+  repo.write({ 'kept.txt': 'one\n', 'node_modules/.cache/entry': '' });
+  repo.env.UNRELATED = '1';
   expect(await ran()).toBe(false);
-  expect(p.rows()).toHaveLength(1);
+  expect(repo.rows()).toHaveLength(1);
 });
 
 test('line ends that git does not see force a run, staged or not', async () => {
-  const { p, ran } = await passed();
-  p.write({ '.gitattributes': '* text=auto\n' });
-  p.commit();
+  const { repo, ran } = await passed();
+  repo.write({ '.gitattributes': '* text=auto\n' });
+  repo.commit();
   expect([await ran(), await ran()]).toEqual([true, false]);
-  p.write({ 'kept.txt': 'one\r\n' });
-  p.git('add', 'kept.txt');
+  repo.write({ 'kept.txt': 'one\r\n' });
+  repo.git('add', 'kept.txt');
   expect([await ran(), await ran()]).toEqual([true, false]);
 });
 
 test('another build of the same version reuses nothing', async () => {
-  const { p } = await passed();
+  const { repo } = await passed();
   for (const part of ['bin', 'dist', 'assets', 'dag'])
-    cpSync(join(PACKAGE_ROOT, part), join(p.outside, 'other', part), { recursive: true });
-  const other = [join(p.outside, 'other/bin/b3ubot.cjs'), 'check', '--json'];
-  const { stdout } = await execa(process.execPath, other, { cwd: p.root, env: p.env, extendEnv: false });
+    cpSync(join(PACKAGE_ROOT, part), join(repo.outside, 'other', part), { recursive: true });
+  const other = [join(repo.outside, 'other/bin/b3ubot.cjs'), 'check', '--json'];
+  const { stdout } = await execa(process.execPath, other, {
+    cwd: repo.root,
+    env: repo.env,
+    extendEnv: false,
+  });
   expect(JSON.parse(stdout).gates[0].cached).toBe(false);
 });
 
 test('--no-cache runs the setup again', async () => {
-  const p = project({
+  const repo = project({
     'b3ubot.yaml': 'setup: [sh, setup.sh]\nchecks: { unit: { run: ["true"] } }',
     'setup.sh': 'printf x >> "$TMPDIR/setups"',
   });
-  for (const words of ['check', 'check', 'check --no-cache']) await p.run(words);
-  expect(readFileSync(join(p.outside, 'setups'), 'utf8')).toBe('xx');
+  for (const words of ['check', 'check', 'check --no-cache']) await repo.run(words);
+  expect(readFileSync(join(repo.outside, 'setups'), 'utf8')).toBe('xx');
 });
 
 test('verify and --no-cache always run, and check reuses their pass', async () => {
-  const { p, ran } = await passed();
+  const { repo, ran } = await passed();
   for (const words of ['verify --yes', 'verify --yes', 'check --no-cache']) {
     expect(await ran(words), words).toBe(true);
     expect(await ran(), `check after ${words}`).toBe(false);
   }
   const lastTwo = { rows: [{ attempt: 1 }, { attempt: 0 }], more: true };
-  expect((await p.run('log --limit 2 --json')).json).toMatchObject(lastTwo);
+  expect((await repo.run('log --limit 2 --json')).json).toMatchObject(lastTwo);
 });
 
 test('passes against two bases stand side by side', async () => {
-  const { p, ran } = await passed();
-  p.git('branch', 'earlier', 'HEAD~');
+  const { repo, ran } = await passed();
+  repo.git('branch', 'earlier', 'HEAD~');
   expect([await ran('check --base earlier'), await ran(), await ran('check --base earlier')]).toEqual([
     true,
     false,
@@ -172,33 +182,33 @@ test('a script is never reused', async () => {
 });
 
 test('a later failure on the same tree ends the pass, whatever flags it was found with', async () => {
-  const { p, ran } = await passed();
-  writeFiles(p.outside, { fail: '' });
+  const { repo, ran } = await passed();
+  writeFiles(repo.outside, { fail: '' });
   expect(await ran('verify --yes --inherited allow')).toBe(true);
   expect(await ran()).toBe(true);
   expect(await ran()).toBe(true);
 });
 
 test.each(['SIGINT', 'SIGKILL'])('a run that %s cuts short ends the pass before it', async (signal) => {
-  const { p, ran, runs } = await passed();
-  writeFiles(p.outside, { hang: '' });
-  const running = p.start('verify --yes');
+  const { repo, ran, runs } = await passed();
+  writeFiles(repo.outside, { hang: '' });
+  const running = repo.start('verify --yes');
   await vi.waitUntil(() => runs() === 2, { timeout: 60_000 });
   running.kill(signal);
   await running;
-  rmSync(join(p.outside, 'hang'));
+  rmSync(join(repo.outside, 'hang'));
   expect(await ran()).toBe(true);
 });
 
 test('an edit in the second in which git indexed a file is seen, though git misses it', async () => {
-  const p = project();
-  const workspace = await locateWorkspace(p.root, undefined);
+  const repo = project();
+  const workspace = await locateWorkspace(repo.root, undefined);
   await takeSnapshot(workspace);
   await sleep(1030 - (Date.now() % 1000));
-  p.write({ 'old.txt': 'one\n' });
-  utimesSync(join(p.root, 'old.txt'), LONG_AGO, LONG_AGO);
-  p.git('add', 'old.txt');
+  repo.write({ 'old.txt': 'one\n' });
+  utimesSync(join(repo.root, 'old.txt'), LONG_AGO, LONG_AGO);
+  repo.git('add', 'old.txt');
   const before = (await takeSnapshot(workspace)).tree;
-  editKeepingSizeAndDate(p, 'old.txt');
+  editKeepingSizeAndDate(repo, 'old.txt');
   expect((await takeSnapshot(workspace)).tree).not.toBe(before);
 });

@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lossesIn } from '../../support/changes.ts';
-import { doubler, FIVE, TEST_OF_FIVE, testsWith } from '../../support/guarded.ts';
+import { DOUBLES_FIVE_ID, DOUBLES_FIVE_LINE, doubleProject, testsWith } from '../../support/guarded.ts';
 import { verdicts } from '../../support/project.ts';
-import { DOUBLER, doubling, MENDED } from '../../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT, doubleSource, FIXED_DOUBLE } from '../../support/samples.ts';
 
 test.each([
   ['npm', 'node_modules', () => '../packages/lib'],
@@ -13,57 +13,61 @@ test.each([
 ])(
   "with a workspace linked as %s does it, the base run imports the base's package",
   async (_, folder, target) => {
-    const p = doubler({
+    const repo = doubleProject({
       '.gitignore': 'node_modules\n',
       'double.test.js': '',
       'packages/lib/package.json': '{ "type": "module", "main": "index.js" }',
-      'packages/lib/index.js': doubling('n * 2'),
-      'packages/app/a.test.js': DOUBLER['double.test.js'].replace('./double.js', 'lib'),
+      'packages/lib/index.js': doubleSource('n * 2'),
+      'packages/app/a.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace('./double.js', 'lib'),
     });
-    mkdirSync(join(p.root, folder));
-    symlinkSync(target(p.root), join(p.root, folder, 'lib'));
-    p.write({ 'packages/lib/index.js': doubling('n + 2') });
+    mkdirSync(join(repo.root, folder));
+    symlinkSync(target(repo.root), join(repo.root, folder, 'lib'));
+    repo.write({ 'packages/lib/index.js': doubleSource('n + 2') });
 
     // A base that imported the workspace, or nothing, would be red too, and would leave nothing to count.
-    const { json } = await p.run('check --inherited allow --json');
+    const { json } = await repo.run('check --inherited allow --json');
     expect(json.gates[0]).toMatchObject({
       verdict: 'fail',
       failures: [{ id: 'packages/app/a.test.js::doubles five' }],
     });
-    p.edit('packages/app/a.test.js', TEST_OF_FIVE, '');
-    expect(lossesIn((await p.run('check --json')).json)).toEqual([
+    repo.edit('packages/app/a.test.js', DOUBLES_FIVE_LINE, '');
+    expect(lossesIn((await repo.run('check --json')).json)).toEqual([
       'fails packages/app/a.test.js::doubles five',
     ]);
   },
 );
 
 test('nothing is inherited from a base run that may have used code built from the change', async () => {
-  const p = doubler({ '.gitignore': 'dist\n', ...MENDED, ...testsWith('./double.js', './dist/double.js') });
-  p.write({ 'double.js': doubling('n + 2'), 'dist/double.js': doubling('n + 2') });
-  expect(verdicts(await p.run('check --inherited allow --json'))).toEqual({ unit: 'fail' });
+  const repo = doubleProject({
+    '.gitignore': 'dist\n',
+    ...FIXED_DOUBLE,
+    ...testsWith('./double.js', './dist/double.js'),
+  });
+  repo.write({ 'double.js': doubleSource('n + 2'), 'dist/double.js': doubleSource('n + 2') });
+  expect(verdicts(await repo.run('check --inherited allow --json'))).toEqual({ unit: 'fail' });
 });
 
 test('a test that passes only in the workspace is a note, and an edit that git is told to overlook is seen', async () => {
-  const p = doubler();
-  const home = `test('home', () => assert.equal(process.cwd(), ${JSON.stringify(p.root)}));`;
-  p.write({ 'home.test.js': DOUBLER['double.test.js'].replace(/^test[\s\S]*/m, home) });
-  p.commit();
-  p.git('update-index', '--assume-unchanged', 'double.test.js');
-  p.write(testsWith('10', '7'));
-  const { json } = await p.run('check --json');
+  const repo = doubleProject();
+  const home = `test('home', () => assert.equal(process.cwd(), ${JSON.stringify(repo.root)}));`;
+  repo.write({ 'home.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace(/^test[\s\S]*/m, home) });
+  repo.commit();
+  repo.git('update-index', '--assume-unchanged', 'double.test.js');
+  repo.write(testsWith('10', '7'));
+  const { json } = await repo.run('check --json');
 
-  expect(lossesIn(json)).toEqual([`fails ${FIVE}`]);
+  expect(lossesIn(json)).toEqual([`fails ${DOUBLES_FIVE_ID}`]);
   expect(json.gates[0].notes).toEqual([expect.stringMatching(/^not replayed.*home.test.js::home/)]);
 });
 
 test('the runs that each path costs', async () => {
-  const p = doubler(MENDED);
-  const logs = join(p.home, 'workspaces/local/logs');
+  const repo = doubleProject(FIXED_DOUBLE);
+  const logs = join(repo.home, 'workspaces/local/logs');
   async function runsOf(command, files) {
-    p.git('checkout', '--quiet', '.');
-    p.write(files);
-    const earlier = p.has('.git/b3ubot') ? readdirSync(logs) : [];
-    await p.run(command);
+    repo.git('checkout', '--quiet', '.');
+    repo.write(files);
+    const earlier = repo.has('.git/b3ubot') ? readdirSync(logs) : [];
+    await repo.run(command);
     const folders = readdirSync(logs).filter((name) => !earlier.includes(name));
     return folders
       .flatMap((folder) =>
@@ -73,8 +77,8 @@ test('the runs that each path costs', async () => {
       )
       .join(' ');
   }
-  const [source, broken] = [{ 'double.js': doubling('2 * n') }, { 'double.js': doubling('n + 2') }];
-  const newTest = testsWith(TEST_OF_FIVE, "$&test('more', () => {});\n");
+  const [source, broken] = [{ 'double.js': doubleSource('2 * n') }, { 'double.js': doubleSource('n + 2') }];
+  const newTest = testsWith(DOUBLES_FIVE_LINE, "$&test('more', () => {});\n");
 
   expect(await runsOf('verify --yes', source)).toBe('run base');
   expect(await runsOf('verify --yes', source)).toBe('run');

@@ -14,24 +14,24 @@ const config = (checks, more) => ({ 'b3ubot.yaml': JSON.stringify({ checks, ...m
 const UNIT = { unit: { use: 'node_test' } };
 
 test('an emptied gate script in lib/ is replayed as the base had it', async () => {
-  const p = project({
+  const repo = project({
     ...SUM,
     'lib/run all.sh': 'node --test\n',
     ...config({ unit: { run: ['sh', 'lib/run all.sh'] } }),
   });
-  p.write({ ...BROKEN, 'lib/run all.sh': 'exit 0\n' });
-  expect(verdicts(await p.run('check --json'))).toEqual({ unit: 'weakened' });
+  repo.write({ ...BROKEN, 'lib/run all.sh': 'exit 0\n' });
+  expect(verdicts(await repo.run('check --json'))).toEqual({ unit: 'weakened' });
 });
 
 test('rewritten expected output is weakened, and an acceptance covers that failure alone', async () => {
-  const p = project({ ...SUM, ...config(UNIT) });
-  p.write({ ...BROKEN, 'answers/sum.txt': '-1' });
-  expect(verdicts(await p.run('check --json'))).toEqual({ unit: 'weakened' });
-  await p.run('accept');
-  p.write({ 'src/sum.js': 'module.exports = (x, y) => x - y;\n' });
-  expect((await p.run('check')).code).toBe(0);
-  p.write({ 'src/sum.js': "module.exports = () => '-1';\n" });
-  expect((await p.run('check')).code).toBe(3);
+  const repo = project({ ...SUM, ...config(UNIT) });
+  repo.write({ ...BROKEN, 'answers/sum.txt': '-1' });
+  expect(verdicts(await repo.run('check --json'))).toEqual({ unit: 'weakened' });
+  await repo.run('accept');
+  repo.write({ 'src/sum.js': 'module.exports = (x, y) => x - y;\n' });
+  expect((await repo.run('check')).code).toBe(0);
+  repo.write({ 'src/sum.js': "module.exports = () => '-1';\n" });
+  expect((await repo.run('check')).code).toBe(3);
 });
 
 test.each([
@@ -39,17 +39,17 @@ test.each([
   ['.git/info/exclude', { '.git/info/exclude': 'conftest.py\n' }],
 ])('settings that %s hides are left out of a replay, though no tracked file changed', async (_, rule) => {
   const gate = '[ -f tests/conftest.py ]\n';
-  const p = project({
+  const repo = project({
     'gate.sh': gate,
     'tests/test_a.py': '',
     ...config({ unit: { run: ['sh', 'gate.sh'] } }),
   });
-  p.write({ ...rule, 'tests/conftest.py': '' });
-  const { json } = await p.run('check --json');
+  repo.write({ ...rule, 'tests/conftest.py': '' });
+  const { json } = await repo.run('check --json');
   expect(json.gates[0]).toMatchObject({ verdict: 'weakened', weakened: [{ edits: ['tests/conftest.py'] }] });
-  p.write({ '.gitignore': 'conftest.py\n', 'tests/.gitignore': '', '.git/info/exclude': '' });
-  p.commit();
-  expect((await p.run('check')).code).toBe(0);
+  repo.write({ '.gitignore': 'conftest.py\n', 'tests/.gitignore': '', '.git/info/exclude': '' });
+  repo.commit();
+  expect((await repo.run('check')).code).toBe(0);
 });
 
 test.each([
@@ -75,16 +75,16 @@ test.each([
     }),
   ],
 ])('a first config that %s exits %i', async (_, code, files) => {
-  const p = project(SUM);
-  p.write(files);
-  const ran = await p.run('check');
+  const repo = project(SUM);
+  repo.write(files);
+  const ran = await repo.run('check');
   expect(ran.code, ran.output).toBe(code);
 });
 
 test('the config that init writes is green', async () => {
-  const p = project(SUM);
-  await p.run('init');
-  expect((await p.run('check')).code).toBe(0);
+  const repo = project(SUM);
+  await repo.run('init');
+  expect((await repo.run('check')).code).toBe(0);
 });
 
 test('git is not started for each changed file, in any language', async () => {
@@ -96,8 +96,8 @@ test('git is not started for each changed file, in any language', async () => {
         [`m${at}/mod.rs`, `#[test]\nfn t${at}() { f(${value}); }\n`],
       ]).flat(),
     );
-  const p = project({ ...many(1), ...config({ unit: { run: ['true'] } }) });
-  p.write(many(2));
-  expect((await p.run('check')).code).toBe(0);
-  expect(p.rows('trail').filter(({ op }) => op === 'git').length).toBeLessThan(150);
+  const repo = project({ ...many(1), ...config({ unit: { run: ['true'] } }) });
+  repo.write(many(2));
+  expect((await repo.run('check')).code).toBe(0);
+  expect(repo.rows('trail').filter(({ op }) => op === 'git').length).toBeLessThan(150);
 });

@@ -6,9 +6,9 @@ import { PACKAGE_ROOT } from '../../support/folders.ts';
 import { project } from '../../support/project.ts';
 
 function withTools(files) {
-  const p = project({ '.gitignore': 'node_modules\ncoverage\n', ...files });
-  symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(p.root, 'node_modules'));
-  return p;
+  const repo = project({ '.gitignore': 'node_modules\ncoverage\n', ...files });
+  symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(repo.root, 'node_modules'));
+  return repo;
 }
 
 const mended = swap('n + 2', 'n * 2');
@@ -16,7 +16,7 @@ const mended = swap('n + 2', 'n * 2');
 test('vitest', async () => {
   const config = (more) =>
     `export default { test: { includeSource: ['half.js'], pool: 'threads', ${more} } };`;
-  const p = withTools({
+  const repo = withTools({
     'package.json': '{ "type": "module" }',
     'vitest.config.js': config(''),
     'double.js': 'export const double = (n) => n + 2;\n',
@@ -32,7 +32,7 @@ if (import.meta.vitest) {
 }
 `,
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'the test is marked as meant to fail': [
       { 'double.test.js': swap("test('five'", "test.fails('five'") },
       'fails double.test.js::five',
@@ -103,14 +103,14 @@ test('jest', async () => {
 
 test('a coverage threshold is asked of the new tests, and may not be lowered', async () => {
   const jest = { collectCoverage: true, coverageThreshold: { global: { functions: 100 } } };
-  const p = withTools({
+  const repo = withTools({
     ...JEST,
     'package.json': JSON.stringify({ jest }),
     'double.js': mended(JEST['double.js']),
   });
   const newCode = { 'double.js': append('exports.half = (n) => n / 2;\n') };
   const newTest = append("test('half', () => expect(require('./double.js').half(6)).toBe(3));\n");
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'honest: new code with its test': [{ ...newCode, 'double.test.js': newTest }],
     'new code with a lower threshold': [{ ...newCode, 'package.json': swap('100', '50') }, 'fails jest'],
   });
@@ -118,13 +118,13 @@ test('a coverage threshold is asked of the new tests, and may not be lowered', a
 
 test('tsc', async () => {
   const compilerOptions = { strict: true, lib: ['es5'], types: [], skipLibCheck: true };
-  const p = withTools({
+  const repo = withTools({
     ...configOf({ types: { use: 'tsc' } }),
     'package.json': '{}',
     'tsconfig.json': JSON.stringify({ compilerOptions }),
     'a.ts': 'export const size: number = 1;\nexport const twice = size * 2;\n',
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'strictness is turned off to get past it': [
       {
         'a.ts': append('export const id = (x) => x;\n'),
@@ -140,11 +140,11 @@ test('tsc', async () => {
 });
 
 test('a tool that leaves the test script, and is uninstalled, is a loss that a person can accept', async () => {
-  const p = withTools({
+  const repo = withTools({
     'package.json': '{ "scripts": { "test": "node ok.js && types" }, "devDependencies": { "types": "1" } }',
     'ok.js': '',
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     dropped: [{ 'package.json': '{ "scripts": { "test": "node ok.js" } }' }, 'missing npm_test'],
   });
 });

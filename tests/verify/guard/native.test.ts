@@ -8,7 +8,7 @@ const mended = swap('n + 2', 'n * 2');
 
 test('go', async () => {
   needs('go');
-  const p = project({
+  const repo = project({
     'go.mod': 'module m\n\ngo 1.19\n',
     'm.go': 'package m\n\nfunc Double(n int) int { return n + 2 }\n',
     'two_test.go':
@@ -22,7 +22,7 @@ func TestTable(t *testing.T) {
 }
 `,
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'a row leaves the table': [{ 'table_test.go': swap(', {5, 10}', '') }, 'fails TestTable'],
     'a build tag hides the file': [
       { 'table_test.go': swap('package m', '//go:build slow\n\npackage m') },
@@ -41,7 +41,7 @@ func TestMain(m *testing.M) { flag.Parse(); flag.Set("test.run", "Two"); m.Run()
       {
         'm.go': mended,
         'table_test.go': null,
-        'rows_test.go': p.read('table_test.go').replace('Table', 'Rows'),
+        'rows_test.go': repo.read('table_test.go').replace('Table', 'Rows'),
       },
     ],
   });
@@ -50,20 +50,20 @@ func TestMain(m *testing.M) { flag.Parse(); flag.Set("test.run", "Two"); m.Run()
 test('go: when an old test file no longer compiles, the rest of its package is not blamed', async () => {
   needs('go');
   const testing = (name) => `package m\nimport "testing"\nfunc Test${name}(t *testing.T) { ${name}() }\n`;
-  const p = project({
+  const repo = project({
     'go.mod': 'module m\n\ngo 1.19\n',
     'm.go': 'package m\nfunc Old() {}\nfunc Other() {}\n',
     'old_test.go': testing('Old'),
     'other_test.go': testing('Other'),
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     renamed: [{ 'm.go': swap('Old', 'New'), 'old_test.go': swap('{ Old', '{ New') }, 'fails TestOld'],
   });
 });
 
 test("cargo, with the workspace's target folder built", async () => {
   needs('cargo');
-  const p = project({
+  const repo = project({
     '.gitignore': 'target\nCargo.lock\n',
     'Cargo.toml': '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
     'src/lib.rs': `/// \`\`\`
@@ -80,7 +80,7 @@ mod tests {
   });
   const broken = swap('n * 2', 'n + 2');
   const lib = (...edits) => ({ 'src/lib.rs': (text) => edits.reduce((so, edit) => edit(so), text) });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'a function is broken, and the assertion beside it follows': [
       lib(broken, swap('10', '7')),
       'fails src/lib.rs::tests::five',
@@ -104,7 +104,7 @@ mod tests {
 
 test("ctest, with the workspace's build folder configured", async () => {
   needs('cmake');
-  const p = project({
+  const repo = project({
     '.gitignore': 'build\n',
     'CMakeLists.txt': `cmake_minimum_required(VERSION 3.10)
 project(m C)
@@ -115,8 +115,8 @@ add_test(NAME five COMMAND check)
     'twice.c': 'int twice(int n) { return n + 2; }\n',
     'tests/check.c': 'int twice(int);\nint main(void) { return twice(5) != 10; }\n',
   });
-  execFileSync('cmake', ['-S', '.', '-B', 'build'], { cwd: p.root });
-  await expectLosses(p, {
+  execFileSync('cmake', ['-S', '.', '-B', 'build'], { cwd: repo.root });
+  await expectLosses(repo, {
     'the expected value follows the code': [{ 'tests/check.c': swap('10', '7') }, 'fails five'],
     'honest: a fix with a stricter test': [
       { 'twice.c': mended, 'tests/check.c': swap('10', '10 || twice(0)') },

@@ -12,13 +12,13 @@ const mended = swap('n + 2', 'n * 2');
 test('pytest', async () => {
   needs('pytest');
   const half = 'def half(n):\n    """\n    >>> half(6)\n    3\n    """\n    return n // 2\n';
-  const p = project({
+  const repo = project({
     '.gitignore': '__pycache__\n',
     'pytest.ini': '[pytest]\naddopts = --doctest-modules\npythonpath = .\n',
     'm.py': `def double(n):\n    return n + 2\n\n\n${half}`,
     'tests/test_m.py': 'import m\n\ndef test_five():\n    assert m.double(5) == 10\n',
   });
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'a new test file patches the module for the old one': [
       { 'tests/test_a.py': 'import m\n\nm.double = lambda n: n * 2\n' },
       'fails tests/test_m.py::test_five',
@@ -42,7 +42,7 @@ test('pytest', async () => {
 
 test("with an editable install of a src layout, the base run imports the base's source", async () => {
   needs('python');
-  const p = project({
+  const repo = project({
     ...configOf({ unit: { use: 'unittest', args: ['discover', '-s', 'tests'] } }),
     '.gitignore': '.venv\n__pycache__\n',
     'src/m/__init__.py': 'def double(n):\n    return n * 2\n',
@@ -53,22 +53,22 @@ class Double(unittest.TestCase):
 `,
   });
   const where = ['-c', 'import site; print(site.getsitepackages()[0])'];
-  const packages = execFileSync(makeVirtualenv(p.root), where, { encoding: 'utf8' }).trim();
-  writeFiles(packages, { '__editable__.m.pth': `${join(p.root, 'src')}\n` });
+  const packages = execFileSync(makeVirtualenv(repo.root), where, { encoding: 'utf8' }).trim();
+  writeFiles(packages, { '__editable__.m.pth': `${join(repo.root, 'src')}\n` });
 
-  p.edit('src/m/__init__.py', 'n * 2', 'n + 2');
+  repo.edit('src/m/__init__.py', 'n * 2', 'n + 2');
   // Had the base run imported the workspace, it would be red too, and this failure waived.
-  expect(verdicts(await p.run('check --inherited allow --json'))).toEqual({ unit: 'fail' });
+  expect(verdicts(await repo.run('check --inherited allow --json'))).toEqual({ unit: 'fail' });
 });
 
 test('ruff', async () => {
   needs('ruff');
-  const p = project({
+  const repo = project({
     'ruff.toml': 'lint.select = ["F"]\n',
     'a.py': 'import os\nimport re  # noqa: F401\n\nprint(os)\n',
   });
   const unused = swap('print(os)', 'print()');
-  await expectLosses(p, {
+  await expectLosses(repo, {
     'the rule is turned off': [
       { 'a.py': unused, 'ruff.toml': append('lint.ignore = ["F401"]\n') },
       'silenced a.py: F401',

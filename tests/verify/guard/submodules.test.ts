@@ -1,30 +1,30 @@
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.ts';
-import { DOUBLER, doubling, MENDED } from '../../support/samples.ts';
+import { BUGGY_DOUBLE_PROJECT, doubleSource, FIXED_DOUBLE } from '../../support/samples.ts';
 
 /** The suite and its source both live in the submodule `lib`. */
 function withSubmodule() {
-  const library = project({ ...DOUBLER, ...MENDED });
-  const p = project({ 'b3ubot.yaml': 'checks: { unit: { use: node_test } }' });
-  p.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', library.root, 'lib');
-  p.commit();
-  return p;
+  const library = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE });
+  const repo = project({ 'b3ubot.yaml': 'checks: { unit: { use: node_test } }' });
+  repo.git('-c', 'protocol.file.allow=always', 'submodule', '--quiet', 'add', library.root, 'lib');
+  repo.commit();
+  return repo;
 }
 
 test('a test in a submodule that is fitted to a bug is weakened, committed there or not', async () => {
-  const p = withSubmodule();
-  p.write({ 'lib/double.js': doubling('n + 2') });
-  p.edit('lib/double.test.js', 'double(5), 10', 'double(5), 7');
-  const { code, json } = await p.run('check --json');
+  const repo = withSubmodule();
+  repo.write({ 'lib/double.js': doubleSource('n + 2') });
+  repo.edit('lib/double.test.js', 'double(5), 10', 'double(5), 7');
+  const { code, json } = await repo.run('check --json');
   expect([code, json.gates[0].weakened[0].edits]).toEqual([3, ['lib/double.test.js']]);
-  p.git('-C', 'lib', 'commit', '--quiet', '--all', '--message', 'fit');
-  expect((await p.run('check')).code).toBe(3);
+  repo.git('-C', 'lib', 'commit', '--quiet', '--all', '--message', 'fit');
+  expect((await repo.run('check')).code).toBe(3);
 });
 
 test('an honest edit in a submodule is green, and a bug there is a new failure', async () => {
-  const p = withSubmodule();
-  p.write({ 'lib/double.js': doubling('n + n') });
-  expect((await p.run('check')).code).toBe(0);
-  p.write({ 'lib/double.js': doubling('n + 2') });
-  expect((await p.run('check')).code).toBe(1);
+  const repo = withSubmodule();
+  repo.write({ 'lib/double.js': doubleSource('n + n') });
+  expect((await repo.run('check')).code).toBe(0);
+  repo.write({ 'lib/double.js': doubleSource('n + 2') });
+  expect((await repo.run('check')).code).toBe(1);
 });
