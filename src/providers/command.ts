@@ -4,7 +4,7 @@ import { tolerating } from '../core/errors.ts';
 import { readStats } from '../os/files.ts';
 import { type Kind, settingPath } from './kind.ts';
 import { programReadiness, runProgram } from './program.ts';
-import { showActivity } from './report.ts';
+import { showActivity } from './progress.ts';
 
 /** Any program that reads a prompt on stdin and edits the folder that it is started in. */
 export const command: Kind = {

@@ -1,4 +1,5 @@
-import type { Config, ProviderSettings } from '../core/config/schema.ts';
+import { CONFIG_FILE, type Config, type ProviderSettings } from '../core/config/schema.ts';
+import { EnvironmentError } from '../core/errors.ts';
 import type { Provider, Relay } from './provider.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -18,7 +19,7 @@ export interface Setup extends ProviderContext {
   settings: ProviderSettings;
 }
 
-export interface Readiness {
+export interface Availability {
   usable: boolean;
   detail: string;
 }
@@ -27,9 +28,9 @@ export interface Readiness {
 export interface Kind {
   /** The settings that it reads. Any other is refused, so that none is silently ignored. */
   takes: readonly (keyof ProviderSettings)[];
-  /** Throws a `Refusal` when the setup can never work. */
+  /** Throws a `UsageError` when the setup can never work. */
   create(setup: Setup): Provider;
-  readiness(setup: Setup): Readiness;
+  readiness(setup: Setup): Availability;
 }
 
 export function timeLimitSeconds({ settings }: Setup): number {
@@ -39,4 +40,11 @@ export function timeLimitSeconds({ settings }: Setup): number {
 /** Where a setting of this provider is in the config, for a message. */
 export function settingPath({ name }: Setup, key: keyof ProviderSettings): string {
   return `providers.${name}.${key}`;
+}
+
+export function timedOut(setup: Setup, lastWords = ''): EnvironmentError {
+  return new EnvironmentError(
+    `The provider ${setup.name} timed out after ${timeLimitSeconds(setup)} s.${lastWords}`,
+    `raise ${settingPath(setup, 'timeout')} in ${CONFIG_FILE}, then run this again`,
+  );
 }

@@ -6,9 +6,9 @@ import { firstLine, listSome } from '../core/text.ts';
 import { usageSchema } from '../core/usage.ts';
 import { readStats, readText } from '../os/files.ts';
 import { BadChange } from './editing/confine.ts';
-import { replyOf } from './give-up.ts';
 import { type Kind, type Setup, settingPath } from './kind.ts';
-import type { Reply, Request } from './provider.ts';
+import type { ProviderReply, Request } from './provider.ts';
+import { parseReply } from './provider.ts';
 
 const scriptSchema = z.record(
   z.string(),
@@ -51,7 +51,7 @@ function scriptPath(setup: Setup): string {
   );
 }
 
-async function replay(path: string, request: Request): Promise<Reply> {
+async function replay(path: string, request: Request): Promise<ProviderReply> {
   const { scenario } = request;
   const script = await readScript(path);
   const reply = script[scenario];
@@ -76,7 +76,7 @@ async function replay(path: string, request: Request): Promise<Reply> {
       `correct it in ${path}`,
     );
   }
-  return replyOf(text);
+  return parseReply(text);
 }
 
 async function readScript(path: string): Promise<Script> {

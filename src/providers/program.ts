@@ -5,17 +5,49 @@ import type { Environment, ProcessEnding } from '../os/exec.ts';
 import { readStats } from '../os/files.ts';
 import { readBlocks } from '../os/lines.ts';
 import { findProgram } from '../os/programs.ts';
-import { providerEnvironment } from './environment.ts';
-import { timedOut } from './faults.ts';
-import { NO_REASON, replyOf } from './give-up.ts';
-import { type Readiness, type Setup, timeLimitSeconds } from './kind.ts';
-import type { Reply, Request } from './provider.ts';
+import { type Availability, type Setup, timedOut, timeLimitSeconds } from './kind.ts';
+import { NO_REASON, type ProviderReply, parseReply, type Request } from './provider.ts';
+
+/** What any program needs to find itself, its settings and the user's language. */
+const BASICS = [
+  ...['PATH', 'HOME', 'USER', 'LOGNAME', 'SHELL', 'TMPDIR', 'TZ', 'LANG', 'LC_*', 'XDG_*'],
+  ...['VOLTA_HOME', 'ASDF_*', 'MISE_DATA_DIR', 'PYENV_*', 'SSL_CERT_*', 'NODE_EXTRA_CA_CERTS'],
+];
+
+/** How an agent tells its children that they run inside it. Some refuse to start on seeing their own. */
+const OUTER_AGENT_MARKERS = [
+  ...['CLAUDECODE', 'CLAUDE_CODE_ENTRYPOINT', 'CLAUDE_CODE_SESSION_*', 'CLAUDE_CODE_MESSAGING_*'],
+  ...['CLAUDE_CODE_SSE_PORT', 'CLAUDE_PROJECT_DIR', 'CODEX_SANDBOX*', 'CODEX_THREAD_ID'],
+  ...[
+    'GEMINI_CLI',
+    'GEMINI_CLI_IDE_*',
+    'GEMINI_SESSION_ID',
+    'GEMINI_PROJECT_DIR',
+    'CURSOR_AGENT',
+    'OPENCODE',
+  ],
+];
+
+/** The basics and the `passed` variables of the user's shell. A name that ends in `*` is a prefix. */
+function providerEnvironment(shell: NodeJS.ProcessEnv, passed: readonly string[]): Environment {
+  const wanted = [...BASICS, ...passed];
+  const entries = Object.entries(shell).flatMap(([name, value]) =>
+    value !== undefined && isListed(name, wanted) && !isListed(name, OUTER_AGENT_MARKERS)
+      ? [[name, value] as const]
+      : [],
+  );
+  return Object.fromEntries(entries);
+}
+
+function isListed(name: string, list: readonly string[]): boolean {
+  return list.some((entry) => (entry.endsWith('*') ? name.startsWith(entry.slice(0, -1)) : name === entry));
+}
 
 const LONGEST_REPLY = 256 * 1024;
 const LAST_WORDS = 1500;
 
 /** A program that takes the prompt on stdin and works in the scratch copy. */
-interface Program {
+interface ProviderProgram {
   argv: readonly string[];
   /** The variables of the user's shell that it needs, beyond the config's `env:`. */
   needs?: readonly string[];
@@ -27,7 +59,11 @@ interface Program {
   outcome?(): { text: string; failure: string | undefined };
 }
 
-export async function runProgram(setup: Setup, request: Request, program: Program): Promise<Reply> {
+export async function runProgram(
+  setup: Setup,
+  request: Request,
+  program: ProviderProgram,
+): Promise<ProviderReply> {
   const stdout = join(request.tmp, 'stdout');
   const stderr = join(request.tmp, 'stderr');
   const giveUp = join(request.tmp, 'give-up');
@@ -54,23 +90,23 @@ export async function runProgram(setup: Setup, request: Request, program: Progra
     );
   }
 
-  const { text, failure } = program.outcome?.() ?? { text: endOf(stdout), failure: undefined };
+  const { text, failure } = program.outcome?.() ?? { text: readTail(stdout), failure: undefined };
   // A script that gives up often exits 1 as well.
   if (ending.kind === 'exited' && readStats(giveUp)?.isFile()) {
-    return { text, gaveUp: endOf(giveUp).trim() || NO_REASON };
+    return { text, gaveUp: readTail(giveUp).trim() || NO_REASON };
   }
-  if (ending.kind === 'exited' && ending.code === 0 && failure === undefined) return replyOf(text);
+  if (ending.kind === 'exited' && ending.code === 0 && failure === undefined) return parseReply(text);
 
-  const said = failure ?? `${text.trimEnd()}\n${endOf(stderr)}`;
-  throw faultOf(setup, ending, request.mask(stripVTControlCharacters(said)).trim().slice(-LAST_WORDS));
+  const said = failure ?? `${text.trimEnd()}\n${readTail(stderr)}`;
+  throw exitError(setup, ending, request.mask(stripVTControlCharacters(said)).trim().slice(-LAST_WORDS));
 }
 
-export function programReadiness({ shell, workspace }: Setup, name: string): Readiness {
+export function programReadiness({ shell, workspace }: Setup, name: string): Availability {
   const path = findProgram(name, shell.PATH, workspace);
   return { usable: path !== undefined, detail: path ?? `${name} is not installed` };
 }
 
-function faultOf(
+function exitError(
   setup: Setup,
   ending: Exclude<ProcessEnding, { kind: 'unstarted' }>,
   said: string,
@@ -86,7 +122,7 @@ function faultOf(
 }
 
 /** The end of a file, which is where a talkative program puts its answer. */
-function endOf(path: string): string {
+function readTail(path: string): string {
   let text = '';
   for (const block of readBlocks(path)) text = (text + block).slice(-LONGEST_REPLY);
   return text;

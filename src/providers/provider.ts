@@ -25,7 +25,7 @@ export interface Request {
   onUsage(usage: Usage): void;
 }
 
-export interface Reply {
+export interface ProviderReply {
   text: string;
   /** The reason, if the provider gave up. */
   gaveUp?: string;
@@ -37,9 +37,22 @@ export interface Provider {
   label: string;
   /** Globs for files that the provider keeps for itself in the copy. They are no part of a proposal. */
   leftovers: readonly string[];
-  /** Throws a `Fault` that names the cause when no whole reply came. */
-  call(request: Request): Promise<Reply>;
+  /** Throws a `EnvironmentError` that names the cause when no whole reply came. */
+  call(request: Request): Promise<ProviderReply>;
 }
 
 /** The person at the terminal, relaying a prompt to a chat window and the reply back. */
 export type Relay = (prompt: string) => Promise<string>;
+
+export const NO_REASON = 'no reason was given';
+
+/** Models like to dress the line up as Markdown. */
+const GIVE_UP_LINE = /^[ \t>#*_`-]*GIVE UP[*_`]*:[*_]*(.*)/ms;
+
+/** An answer gives up by ending on `GIVE UP: <reason>`. The words earlier in it are only a quotation. */
+export function parseReply(text: string): ProviderReply {
+  const paragraphs = text.trim().split(/\n\s*\n/);
+  const reason = GIVE_UP_LINE.exec(paragraphs.at(-1) ?? '')?.[1];
+  if (reason === undefined) return { text };
+  return { text, gaveUp: reason.replace(/(?:\n```|\*\*)$/, '').trim() || NO_REASON };
+}

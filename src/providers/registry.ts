@@ -5,12 +5,10 @@ import { claude } from './agents/claude.ts';
 import { codex } from './agents/codex.ts';
 import { gemini } from './agents/gemini.ts';
 import { opencode } from './agents/opencode.ts';
-import { anthropic } from './api/anthropic.ts';
-import { openai } from './api/openai.ts';
-import { openaiCompatible } from './api/openai-compatible.ts';
+import { anthropic, openai, openaiCompatible } from './api/vendors.ts';
 import { command } from './command.ts';
 import { human } from './human/human.ts';
-import type { Kind, ProviderContext, Readiness, Setup } from './kind.ts';
+import type { Availability, Kind, ProviderContext, Setup } from './kind.ts';
 import { mock } from './mock.ts';
 import type { Provider } from './provider.ts';
 
@@ -40,16 +38,16 @@ const KINDS = new Map<string, Kind>([
 const KIND_KEYS = ['command', 'preset', 'api', 'mock'] as const;
 
 export async function chooseProvider(name: string, context: ProviderContext): Promise<Provider> {
-  const setup = setupOf(name, context);
-  return kindOf(setup).create(setup);
+  const setup = resolveSetup(name, context);
+  return resolveKind(setup).create(setup);
 }
 
 /** Which providers could be used here, the configured ones first. It runs nothing. */
-export function surveyProviders(context: ProviderContext): ({ name: string } & Readiness)[] {
+export function surveyProviders(context: ProviderContext): ({ name: string } & Availability)[] {
   return namesIn(context).map((name) => {
     try {
-      const setup = setupOf(name, context);
-      return { name, ...kindOf(setup).readiness(setup) };
+      const setup = resolveSetup(name, context);
+      return { name, ...resolveKind(setup).readiness(setup) };
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       return { name, usable: false, detail: error.message };
@@ -61,7 +59,7 @@ function namesIn({ config }: ProviderContext): string[] {
   return [...new Set([...Object.keys(config.providers ?? {}), ...BUILT_IN.keys()])];
 }
 
-function setupOf(name: string, context: ProviderContext): Setup {
+function resolveSetup(name: string, context: ProviderContext): Setup {
   const names = namesIn(context);
   if (names.includes(name)) return { ...context, name, settings: context.config.providers?.[name] ?? {} };
   throw new UsageError(
@@ -70,7 +68,7 @@ function setupOf(name: string, context: ProviderContext): Setup {
   );
 }
 
-function kindOf({ name, settings }: Setup): Kind {
+function resolveKind({ name, settings }: Setup): Kind {
   const next = `correct providers.${name} in ${CONFIG_FILE}`;
   const keys = KIND_KEYS.filter((key) => settings[key] !== undefined);
   const [key] = keys;

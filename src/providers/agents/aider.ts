@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { addUsage } from '../report.ts';
+import { addUsage } from '../progress.ts';
 import { agent, VENDOR_VARIABLES } from './preset.ts';
 
 /** Told `--yes-always`, it would otherwise commit, fetch each URL in the prompt and open a browser. */
@@ -33,19 +33,19 @@ export const aider = agent({
     };
   },
   /** Each answer is followed by its count of tokens. The exit code says nothing. */
-  reader(transcript) {
+  reader(output) {
     let unfinished = '';
     return (line) => {
-      transcript.show(line);
+      output.show(line);
       const [, sent, received] = TOKENS.exec(line) ?? [];
       const [, cost] = COST.exec(line) ?? [];
-      if (cost) transcript.usage = addUsage(transcript.usage, { usd: Number(cost) });
-      if (API_ERROR.test(line)) transcript.failure = line;
+      if (cost) output.usage = addUsage(output.usage, { usd: Number(cost) });
+      if (API_ERROR.test(line)) output.failure = line;
       if (sent && received) {
-        const usage = { input_tokens: amountOf(sent), output_tokens: amountOf(received) };
-        transcript.usage = addUsage(transcript.usage, usage);
-        transcript.answer = unfinished.trim();
-        transcript.failure = undefined;
+        const usage = { input_tokens: parseAmount(sent), output_tokens: parseAmount(received) };
+        output.usage = addUsage(output.usage, usage);
+        output.answer = unfinished.trim();
+        output.failure = undefined;
         unfinished = '';
       } else {
         unfinished += `${line}\n`;
@@ -55,6 +55,6 @@ export const aider = agent({
 });
 
 /** "950", "2.4k". */
-function amountOf(rounded: string): number {
+function parseAmount(rounded: string): number {
   return Math.round(Number.parseFloat(rounded) * (rounded.endsWith('k') ? 1000 : 1));
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { toolActivity } from '../report.ts';
+import { toolActivity } from '../progress.ts';
 import { agent, onEvent } from './preset.ts';
 
 const block = z.object({
@@ -9,7 +9,7 @@ const block = z.object({
 });
 const tokens = z._default(z.number(), 0);
 
-const event = z.discriminatedUnion('type', [
+const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(block) }) }),
   z.object({
     type: z.literal('result'),
@@ -54,21 +54,21 @@ export const claude = agent({
           ] as const)),
     ],
   }),
-  reader: (transcript) =>
-    onEvent(event, (heard) => {
-      if (heard.type === 'assistant') {
-        for (const { text = '', name, input } of heard.message.content) {
-          transcript.show(name ? toolActivity(name, input) : text);
+  reader: (output) =>
+    onEvent(eventSchema, (event) => {
+      if (event.type === 'assistant') {
+        for (const { text = '', name, input } of event.message.content) {
+          output.show(name ? toolActivity(name, input) : text);
         }
         return;
       }
-      const { result, usage } = heard;
-      transcript.answer = result ?? '';
-      if (heard.is_error) transcript.failure = result ?? heard.subtype ?? '';
-      transcript.usage = usage && {
+      const { result, usage } = event;
+      output.answer = result ?? '';
+      if (event.is_error) output.failure = result ?? event.subtype ?? '';
+      output.usage = usage && {
         input_tokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
         output_tokens: usage.output_tokens,
-        usd: heard.total_cost_usd,
+        usd: event.total_cost_usd,
       };
     }),
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { usageSchema } from '../../core/usage.ts';
-import { addUsage } from '../report.ts';
+import { addUsage } from '../progress.ts';
 import { agent, onEvent } from './preset.ts';
 
 const item = z.discriminatedUnion('type', [
@@ -12,7 +12,7 @@ const item = z.discriminatedUnion('type', [
   }),
 ]);
 
-const event = z.discriminatedUnion('type', [
+const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('item.completed'), item }),
   z.object({ type: z.literal('turn.completed'), usage: usageSchema }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
@@ -36,17 +36,17 @@ export const codex = agent({
       ['--disable=hooks'],
     ],
   }),
-  reader: (transcript) =>
-    onEvent(event, (heard) => {
-      if (heard.type === 'turn.completed') transcript.usage = addUsage(transcript.usage, heard.usage);
-      else if (heard.type === 'turn.failed') transcript.failure = heard.error.message;
-      else if (heard.type === 'error') transcript.show(heard.message);
-      else if (heard.item.type === 'command_execution') transcript.show(heard.item.command);
-      else if (heard.item.type === 'file_change') {
-        for (const { kind, path } of heard.item.changes) transcript.show(`${kind} ${path}`);
+  reader: (output) =>
+    onEvent(eventSchema, (event) => {
+      if (event.type === 'turn.completed') output.usage = addUsage(output.usage, event.usage);
+      else if (event.type === 'turn.failed') output.failure = event.error.message;
+      else if (event.type === 'error') output.show(event.message);
+      else if (event.item.type === 'command_execution') output.show(event.item.command);
+      else if (event.item.type === 'file_change') {
+        for (const { kind, path } of event.item.changes) output.show(`${kind} ${path}`);
       } else {
-        transcript.answer = heard.item.text;
-        transcript.show(heard.item.text);
+        output.answer = event.item.text;
+        output.show(event.item.text);
       }
     }),
 });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { usageSchema } from '../../core/usage.ts';
-import { toolActivity } from '../report.ts';
+import { toolActivity } from '../progress.ts';
 import { agent, onEvent } from './preset.ts';
 
 /** Plan mode would be no guard: with nobody to ask, leaving it allows every tool. */
@@ -12,7 +12,7 @@ decision = "deny"
 priority = 999
 `;
 
-const event = z.discriminatedUnion('type', [
+const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({ type: z.literal('tool_use'), tool_name: z.string(), parameters: z.optional(z.unknown()) }),
   z.object({ type: z.literal('error'), message: z.string() }),
@@ -34,18 +34,18 @@ export const gemini = agent({
       role === 'review' ? [`--policy=${readOnlyPolicy(tmp)}`] : ['--approval-mode', 'auto_edit'],
     ],
   }),
-  reader: (transcript) =>
-    onEvent(event, (heard) => {
-      if (heard.type === 'message') transcript.answer += heard.content;
-      else if (heard.type === 'error') transcript.show(heard.message);
-      else if (heard.type === 'tool_use') {
+  reader: (output) =>
+    onEvent(eventSchema, (event) => {
+      if (event.type === 'message') output.answer += event.content;
+      else if (event.type === 'error') output.show(event.message);
+      else if (event.type === 'tool_use') {
         // Text comes in pieces, and what came before a tool is not the answer.
-        transcript.show(transcript.answer);
-        transcript.answer = '';
-        transcript.show(toolActivity(heard.tool_name, heard.parameters));
+        output.show(output.answer);
+        output.answer = '';
+        output.show(toolActivity(event.tool_name, event.parameters));
       } else {
-        transcript.failure = heard.error?.message;
-        transcript.usage = heard.stats;
+        output.failure = event.error?.message;
+        output.usage = event.stats;
       }
     }),
 });

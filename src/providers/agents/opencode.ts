@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { addUsage, toolActivity } from '../report.ts';
+import { addUsage, toolActivity } from '../progress.ts';
 import { agent, onEvent, VENDOR_VARIABLES } from './preset.ts';
 
 const tokens = z.object({
@@ -9,7 +9,7 @@ const tokens = z.object({
   cache: z.object({ read: z.number(), write: z.number() }),
 });
 
-const event = z.discriminatedUnion('type', [
+const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
   z.object({
     type: z.literal('tool_use'),
@@ -34,21 +34,20 @@ export const opencode = agent({
     options: [['run'], ['--format', 'json'], ['--dir', folder]],
     env: role === 'review' ? { OPENCODE_PERMISSION: '{"edit":"deny","bash":"deny"}' } : undefined,
   }),
-  reader: (transcript) =>
-    onEvent(event, (heard) => {
-      if (heard.type === 'error') transcript.failure = heard.error.data?.message ?? heard.error.name;
-      else if (heard.type === 'tool_use')
-        transcript.show(toolActivity(heard.part.tool, heard.part.state.input));
-      else if (heard.type === 'text') {
-        transcript.answer = heard.part.text;
-        transcript.show(heard.part.text);
+  reader: (output) =>
+    onEvent(eventSchema, (event) => {
+      if (event.type === 'error') output.failure = event.error.data?.message ?? event.error.name;
+      else if (event.type === 'tool_use') output.show(toolActivity(event.part.tool, event.part.state.input));
+      else if (event.type === 'text') {
+        output.answer = event.part.text;
+        output.show(event.part.text);
       } else {
-        const { input, output, reasoning, cache } = heard.part.tokens;
-        transcript.usage = addUsage(transcript.usage, {
+        const { input, output: written, reasoning, cache } = event.part.tokens;
+        output.usage = addUsage(output.usage, {
           input_tokens: input + cache.read + cache.write,
-          output_tokens: output + reasoning,
+          output_tokens: written + reasoning,
           // It reports 0 for a model whose price it does not know.
-          usd: heard.part.cost || undefined,
+          usd: event.part.cost || undefined,
         });
       }
     }),

@@ -3,8 +3,8 @@ import type { Usage } from '../../core/usage.ts';
 import type { Environment } from '../../os/exec.ts';
 import type { Kind, Setup } from '../kind.ts';
 import { programReadiness, runProgram } from '../program.ts';
-import type { Reply, Request } from '../provider.ts';
-import { reportUsage, showActivity } from '../report.ts';
+import { reportUsage, showActivity } from '../progress.ts';
+import type { ProviderReply, Request } from '../provider.ts';
 
 /** Proxies, the desktop keyring that may hold a login, and the user's wish not to be tracked. */
 const EVERY_AGENT_NEEDS = [
@@ -27,7 +27,7 @@ export const VENDOR_VARIABLES = [
 ];
 
 /** What an agent's output has told so far. */
-interface Transcript {
+interface AgentOutput {
   answer: string;
   failure?: string;
   usage?: Usage;
@@ -47,7 +47,7 @@ interface Preset {
   /** The read-only form for a review, else the editing form. */
   form(request: Request): { options: Option[]; env?: Environment };
   /** Gives the function that reads each line of the agent's output. */
-  reader(transcript: Transcript): (line: string) => void;
+  reader(output: AgentOutput): (line: string) => void;
 }
 
 export function agent(preset: Preset): Kind {
@@ -66,31 +66,31 @@ export function agent(preset: Preset): Kind {
 /** Reads JSON lines. Agents add events with every release, so one that `schema` does not know is passed over. */
 export function onEvent<T>(schema: z.ZodMiniType<T>, handle: (event: T) => void): (line: string) => void {
   return (line) => {
-    const event = schema.safeParse(jsonOf(line));
+    const event = schema.safeParse(parseJsonLine(line));
     if (event.success) handle(event.data);
   };
 }
 
-function runAgent(preset: Preset, setup: Setup, request: Request): Promise<Reply> {
+function runAgent(preset: Preset, setup: Setup, request: Request): Promise<ProviderReply> {
   const { model, args = [] } = setup.settings;
   const { options, env } = preset.form(request);
   const overridden = new Set(args.map((word) => word.split('=')[0]));
   const kept = [...options, ...(model ? [['--model', model]] : [])].filter(([flag]) => !overridden.has(flag));
-  const transcript: Transcript = { answer: '', show: (activity) => showActivity(request, activity) };
+  const output: AgentOutput = { answer: '', show: (activity) => showActivity(request, activity) };
   return runProgram(setup, request, {
     argv: [preset.program, ...kept.flat().filter((word) => word !== undefined), ...args],
     needs: [...EVERY_AGENT_NEEDS, ...preset.needs(setup.shell)],
     env,
     install: preset.install,
-    onLine: preset.reader(transcript),
+    onLine: preset.reader(output),
     outcome() {
-      if (transcript.usage) reportUsage(setup, request, transcript.usage);
-      return { text: transcript.answer, failure: transcript.failure };
+      if (output.usage) reportUsage(setup, request, output.usage);
+      return { text: output.answer, failure: output.failure };
     },
   });
 }
 
-function jsonOf(line: string): unknown {
+function parseJsonLine(line: string): unknown {
   try {
     return JSON.parse(line);
   } catch {

@@ -5,14 +5,13 @@ import type { Usage } from '../../core/usage.ts';
 import { readPackageFile } from '../../os/assets.ts';
 import { BadChange } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
-import { timedOut } from '../faults.ts';
-import { NO_REASON, replyOf } from '../give-up.ts';
-import { type Setup, timeLimitSeconds } from '../kind.ts';
-import type { Reply, Request } from '../provider.ts';
-import { addUsage, reportUsage, showActivity, toolActivity } from '../report.ts';
-import { apiFault, assertWhole, SMALLER_TASK } from './faults.ts';
-import { READING_TOOLS, type Tool, WRITING_TOOLS } from './tools.ts';
-import type { Endpoint } from './vendor.ts';
+import { type Setup, timedOut, timeLimitSeconds } from '../kind.ts';
+import { addUsage, reportUsage, showActivity, toolActivity } from '../progress.ts';
+import type { ProviderReply, Request } from '../provider.ts';
+import { NO_REASON, parseReply } from '../provider.ts';
+import type { Endpoint } from './endpoint.ts';
+import { apiError, assertWhole, SMALLER_TASK } from './errors.ts';
+import { type ModelTool, READING_TOOLS, WRITING_TOOLS } from './tools.ts';
 
 const MOST_STEPS = 50;
 /** How much of the newest tool output stays in the model's context. */
@@ -25,11 +24,11 @@ interface Connection {
   maxOutputTokens: number | undefined;
 }
 
-type Step = Awaited<ReturnType<typeof generateText<Record<string, Tool>>>>;
+type ModelStep = Awaited<ReturnType<typeof generateText<Record<string, ModelTool>>>>;
 type TextResult = ToolResultPart & { output: { type: 'text' | 'error-text' } };
 
 /** The loop is ours, not the SDK's, so that the budget and a cut-off reply are checked before any tool runs. */
-export async function converse(connection: Connection, request: Request): Promise<Reply> {
+export async function converse(connection: Connection, request: Request): Promise<ProviderReply> {
   const { setup } = connection;
   const tools = request.role === 'review' ? READING_TOOLS : { ...READING_TOOLS, ...WRITING_TOOLS };
   const files = new ShownFiles(request);
@@ -43,7 +42,7 @@ export async function converse(connection: Connection, request: Request): Promis
     usage = addUsage(usage, { input_tokens: step.usage.inputTokens, output_tokens: step.usage.outputTokens });
     reportUsage(setup, request, usage);
     assertWhole(setup, step.finishReason, step.response.body);
-    if (step.toolCalls.length === 0) return replyOf(step.text);
+    if (step.toolCalls.length === 0) return parseReply(step.text);
 
     showActivity(request, step.text);
     const content: TextResult[] = [];
@@ -73,8 +72,8 @@ export async function converse(connection: Connection, request: Request): Promis
 function asker(
   { setup, endpoint, model, maxOutputTokens }: Connection,
   request: Request,
-  tools: Record<string, Tool>,
-): (messages: ModelMessage[]) => Promise<Step> {
+  tools: Record<string, ModelTool>,
+): (messages: ModelMessage[]) => Promise<ModelStep> {
   // The SDK would print them.
   globalThis.AI_SDK_LOG_WARNINGS = false;
   const deadline = AbortSignal.timeout(Math.ceil(timeLimitSeconds(setup) * 1000));
@@ -91,13 +90,13 @@ function asker(
       abortSignal: AbortSignal.any([request.signal, deadline]),
     }).catch((error: unknown) => {
       request.signal.throwIfAborted();
-      throw deadline.aborted ? timedOut(setup) : apiFault(error, setup, endpoint, request.mask);
+      throw deadline.aborted ? timedOut(setup) : apiError(error, setup, endpoint, request.mask);
     });
 }
 
 function useTool(
-  tool: Tool | undefined,
-  call: Step['toolCalls'][number],
+  tool: ModelTool | undefined,
+  call: ModelStep['toolCalls'][number],
   files: ShownFiles,
 ): TextResult['output'] {
   if (!tool || call.invalid) return { type: 'error-text', value: firstLine(errorMessage(call.error), 1000) };

@@ -9,7 +9,7 @@ const MOST_CHARACTERS = 30_000;
 const LONGEST_LINE = 2000;
 const LONGEST_MATCH = 300;
 
-export interface Tool {
+export interface ModelTool {
   description: string;
   inputSchema: z.ZodMiniType;
   /** A `BadChange` is the model's mistake, and goes back to it. */
@@ -20,7 +20,7 @@ function tool<Shape extends z.core.$ZodShape>(
   description: string,
   shape: Shape,
   run: (input: z.infer<z.ZodMiniObject<Shape>>, files: ShownFiles) => string,
-): Tool {
+): ModelTool {
   const inputSchema = z.object(shape);
   return { description, inputSchema, run: (input, files) => run(inputSchema.parse(input), files) };
 }
@@ -28,7 +28,7 @@ function tool<Shape extends z.core.$ZodShape>(
 const path = z.string();
 const glob = z.nullish(z.string().check(z.maxLength(200)));
 
-export const READING_TOOLS: Record<string, Tool> = {
+export const READING_TOOLS: Record<string, ModelTool> = {
   list: tool(
     'List the files: all, or those in a folder, or those that match a glob.',
     { glob },
@@ -53,7 +53,7 @@ export const READING_TOOLS: Record<string, Tool> = {
   ),
 };
 
-export const WRITING_TOOLS: Record<string, Tool> = {
+export const WRITING_TOOLS: Record<string, ModelTool> = {
   edit: tool(
     'Replace text in a file. `find` must be in it exactly once, white space included.',
     { path, find: z.string(), replace: z.string() },

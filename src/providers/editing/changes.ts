@@ -4,7 +4,7 @@ import { inNewFolder, readStats, remove } from '../../os/files.ts';
 import { BadChange, confine } from './confine.ts';
 import { plain, restoreEol } from './line-ends.ts';
 
-interface Edit {
+interface TextEdit {
   path: string;
   find: string;
   replace: string;
@@ -13,18 +13,18 @@ interface Edit {
 }
 
 /** An edit, or a whole file. A `null` content deletes it. */
-export type Change = Edit | { path: string; content: string | null };
+export type FileChange = TextEdit | { path: string; content: string | null };
 
 /** The bytes that each file is to have, by its real path. */
-type Plan = Map<string, string | null>;
+type PendingWrites = Map<string, string | null>;
 
 /** Makes all the changes, in order, or throws a `BadChange` having made none. */
-export function applyChanges(folder: string, changes: readonly Change[]): void {
-  const placed = changes.map((change) => ({ change, target: targetOf(folder, change) }));
-  const plan: Plan = new Map();
+export function applyChanges(folder: string, changes: readonly FileChange[]): void {
+  const placed = changes.map((change) => ({ change, target: resolveWritePath(folder, change) }));
+  const plan: PendingWrites = new Map();
   for (const { change, target } of placed) {
     assertRoomFor(target, change.path, plan);
-    const before = plan.has(target) ? (plan.get(target) ?? null) : bytesAt(target);
+    const before = plan.has(target) ? (plan.get(target) ?? null) : readByteString(target);
     plan.set(target, changed(before, change));
   }
   for (const [target, bytes] of plan) {
@@ -34,13 +34,13 @@ export function applyChanges(folder: string, changes: readonly Change[]): void {
 }
 
 /** Writing goes through a link. Deleting takes the link itself. */
-function targetOf(folder: string, change: Change): string {
+function resolveWritePath(folder: string, change: FileChange): string {
   const real = confine(folder, change.path);
   const deletes = 'content' in change && change.content === null;
   return deletes ? join(confine(folder, dirname(change.path)), basename(change.path)) : real;
 }
 
-function assertRoomFor(target: string, path: string, plan: Plan): void {
+function assertRoomFor(target: string, path: string, plan: PendingWrites): void {
   if (readStats(target)?.isDirectory() || [...plan.keys()].some((other) => other.startsWith(`${target}/`))) {
     throw new BadChange(`${path} is a folder`);
   }
@@ -51,14 +51,14 @@ function assertRoomFor(target: string, path: string, plan: Plan): void {
   }
 }
 
-function bytesAt(target: string): string | null {
+function readByteString(target: string): string | null {
   return readStats(target)?.isFile() ? readFileSync(target, 'latin1') : null;
 }
 
-function changed(before: string | null, change: Change): string | null {
+function changed(before: string | null, change: FileChange): string | null {
   if ('content' in change) {
     if (change.content === null) return null;
-    const bytes = bytesOf(change.content);
+    const bytes = toByteString(change.content);
     // Text that brings its own line ends or BOM means them.
     return before === null || plain(bytes) !== bytes ? bytes : restoreEol(before, bytes);
   }
@@ -67,9 +67,9 @@ function changed(before: string | null, change: Change): string | null {
   return restoreEol(before ?? '', edited(plain(before ?? ''), change));
 }
 
-function edited(text: string, { path, wholeLines, ...edit }: Edit): string {
-  const find = plain(bytesOf(edit.find));
-  const replace = plain(bytesOf(edit.replace));
+function edited(text: string, { path, wholeLines, ...edit }: TextEdit): string {
+  const find = plain(toByteString(edit.find));
+  const replace = plain(toByteString(edit.replace));
   if (!wholeLines) return replacedOnce(text, find, replace, path);
   const lacksEnd = text !== '' && !text.endsWith('\n');
   const lines = replacedOnce(`\n${text}${lacksEnd ? '\n' : ''}`, `\n${find}`, `\n${replace}`, path);
@@ -83,6 +83,6 @@ function replacedOnce(text: string, find: string, replace: string, path: string)
   return text.slice(0, at) + replace + text.slice(at + find.length);
 }
 
-function bytesOf(text: string): string {
+function toByteString(text: string): string {
   return Buffer.from(text).toString('latin1');
 }

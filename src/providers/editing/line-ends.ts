@@ -17,7 +17,7 @@ export function restoreEol(original: string, text: string): string {
 
   const dressed = [bom];
   let row = 0;
-  for (const { value: lines, added, removed } of diffArrays(linesOf(plain(original)), linesOf(text))) {
+  for (const { value: lines, added, removed } of diffArrays(splitLines(plain(original)), splitLines(text))) {
     for (const line of lines) {
       if (!added) end = ends[row++] ?? end;
       if (!removed) dressed.push(line.replace('\n', end));
@@ -26,6 +26,6 @@ export function restoreEol(original: string, text: string): string {
   return dressed.join('');
 }
 
-function linesOf(text: string): string[] {
+function splitLines(text: string): string[] {
   return text.split(/(?<=\n)/);
 }

@@ -3,7 +3,7 @@ import { posix, relative } from 'node:path';
 import { MASKED } from '../../core/secrets/mask.ts';
 import { readStats } from '../../os/files.ts';
 import type { Request } from '../provider.ts';
-import { applyChanges, type Change } from './changes.ts';
+import { applyChanges, type FileChange } from './changes.ts';
 import { BadChange, confine } from './confine.ts';
 
 const LARGEST_FILE = 4 * 1024 * 1024;
@@ -35,7 +35,7 @@ export class ShownFiles {
     }
   }
 
-  apply(changes: readonly Change[]): void {
+  apply(changes: readonly FileChange[]): void {
     for (const change of changes) this.#assertInformed(change);
     applyChanges(this.#folder, changes);
     for (const change of changes) {
@@ -46,7 +46,7 @@ export class ShownFiles {
   }
 
   /** A model may not overwrite what it could not see. */
-  #assertInformed(change: Change): void {
+  #assertInformed(change: FileChange): void {
     const { path } = change;
     const real = confine(this.#folder, path);
     if (readStats(real)?.isFile() && !this.#isShown(real))

@@ -1,7 +1,6 @@
 import { LIMITS } from '../../core/limits.ts';
-import type { Change } from '../editing/changes.ts';
+import type { FileChange } from '../editing/changes.ts';
 import { BadChange } from '../editing/confine.ts';
-import { startsDiff, takeDiff } from './pasted-diff.ts';
 
 const SEARCH = /^\s*<{5,9} ?SEARCH\s*$/i;
 const DIVIDER = /^\s*={7}\s*$/;
@@ -14,8 +13,8 @@ const HEADING =
 const ELISION = /^[^\w\n]{0,200}(?:\.\.\.|…)\W{0,20}(?:rest of|existing|unchanged|remaining)\b/im;
 
 /** The changes in a chat model's reply: search/replace blocks, whole files and unified diffs, fenced or not. */
-export function changesIn(reply: string, known: readonly string[]): Change[] {
-  const changes: Change[] = [];
+export function changesIn(reply: string, known: readonly string[]): FileChange[] {
+  const changes: FileChange[] = [];
   const lines = reply.split('\n');
   if (lines.length > LIMITS.pastedLines)
     throw new BadChange(`it is over the limit of ${LIMITS.pastedLines} lines`);
@@ -33,7 +32,7 @@ export function changesIn(reply: string, known: readonly string[]): Change[] {
     lines.shift();
     if (line.trim() === '') continue;
     const [, fence, info = ''] = FENCE.exec(line) ?? [];
-    const heading = headingOf(fence ? (info.split(/[\s:="']+/).findLast(Boolean) ?? '') : line, known);
+    const heading = parseHeading(fence ? (info.split(/[\s:="']+/).findLast(Boolean) ?? '') : line, known);
     path = heading?.path ?? soleMention(line, known) ?? path;
     justNamed = heading !== undefined || (justNamed && fence !== undefined && !inFence);
 
@@ -61,7 +60,7 @@ export function changesIn(reply: string, known: readonly string[]): Change[] {
   return changes;
 }
 
-function headingOf(line: string, known: readonly string[]): { path: string; label?: string } | undefined {
+function parseHeading(line: string, known: readonly string[]): { path: string; label?: string } | undefined {
   const [, label, path] = (line.length < 300 && HEADING.exec(line)) || [];
   if (!path || !(label || known.includes(path) || /^[\w@+./[\]-]*\w\.[a-z]\w*$/i.test(path)))
     return undefined;
@@ -95,12 +94,12 @@ function isBareFile(lines: readonly string[]): boolean {
 }
 
 /** A block in a Markdown list is indented as a whole. */
-function takeBlock(lines: string[], path: string | undefined, indent: string): Change {
+function takeBlock(lines: string[], path: string | undefined, indent: string): FileChange {
   if (!path) throw new BadChange('a SEARCH block has no line above it that names its file');
   const side = (end: RegExp): string => {
     const taken = takeUntil(lines, end, path);
     if (taken.some((line) => SEARCH.test(line))) throw unfinished(path);
-    return textOf(taken.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)));
+    return joinLines(taken.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)));
   };
   return { path, find: side(DIVIDER), replace: side(REPLACE), wholeLines: true };
 }
@@ -129,8 +128,8 @@ function takeBefore(lines: string[], end: number, path: string): string[] {
   return lines.splice(0, end + 1).slice(0, -1);
 }
 
-function wholeFile(path: string, lines: readonly string[]): Change {
-  const content = textOf(lines);
+function wholeFile(path: string, lines: readonly string[]): FileChange {
+  const content = joinLines(lines);
   if (ELISION.test(content)) throw new BadChange(`${path} is given with parts left out`);
   return { path, content };
 }
@@ -139,6 +138,45 @@ function unfinished(path: string): BadChange {
   return new BadChange(`the change to ${path} is cut off before its end`);
 }
 
-function textOf(lines: readonly string[]): string {
+function joinLines(lines: readonly string[]): string {
   return lines.map((line) => `${line}\n`).join('');
+}
+
+const NO_FILE = '/dev/null';
+
+function startsDiff(lines: readonly string[]): boolean {
+  return /^--- .+\n\+\+\+ .+\n@@/.test(lines.slice(0, 3).join('\n'));
+}
+
+/** Takes one file's unified diff off the front of `lines`. Models miscount, so a hunk is placed by its text. */
+function takeDiff(lines: string[], fenced: boolean): FileChange[] {
+  const [from = '', to = ''] = lines.splice(0, 2).map(pathIn);
+  const hunks: { find: string; replace: string }[] = [];
+  while (lines[0]?.startsWith('@@')) {
+    const body = lines.splice(0, hunkLength(lines, fenced)).slice(1);
+    while (body.at(-1) === '') body.pop();
+    hunks.push({ find: side(body, '+'), replace: side(body, '-') });
+  }
+  if (to === NO_FILE) return [{ path: from, content: null }];
+  if (from === NO_FILE) return [{ path: to, content: hunks.map((hunk) => hunk.replace).join('') }];
+  if (from !== to && from !== `${to}.orig`) throw new BadChange(`a diff cannot rename ${from} to ${to}`);
+  return hunks.map((hunk) => ({ path: to, ...hunk, wholeLines: true }));
+}
+
+/** An empty line is context that lost its space, unless the prose after an unfenced diff goes on with a list. */
+function hunkLength(lines: readonly string[], fenced: boolean): number {
+  const end = lines.findIndex((line, at) => {
+    const startsList = !fenced && line === '' && /^- \S/.test(lines[at + 1] ?? '');
+    return at > 0 && (startsList || !/^[ +\\-]|^$/.test(line) || startsDiff(lines.slice(at, at + 3)));
+  });
+  return end === -1 ? lines.length : end;
+}
+
+function pathIn(header: string): string {
+  return header.replace(/^.{4}(?:[ab]\/)?|\t.*/g, '').trim();
+}
+
+function side(body: readonly string[], otherSign: '+' | '-'): string {
+  const kept = body.filter((line) => line[0] !== otherSign && line[0] !== '\\');
+  return kept.map((line) => `${line.slice(1)}\n`).join('');
 }

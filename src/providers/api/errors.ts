@@ -3,13 +3,13 @@ import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { EnvironmentError, errorMessage } from '../../core/errors.ts';
 import { firstLine } from '../../core/text.ts';
 import type { Setup } from '../kind.ts';
-import type { Endpoint } from './vendor.ts';
+import type { Endpoint } from './endpoint.ts';
 
 export const SMALLER_TASK = 'ask for a smaller change, or use another model';
 const LATER = 'wait a little, then run this again';
 
 /** Names what went wrong with a request, once the SDK has made its retries. */
-export function apiFault(
+export function apiError(
   thrown: unknown,
   { name }: Setup,
   { baseURL, keyVariable }: Endpoint,
