@@ -1,5 +1,5 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
 // Two folders deep, like src/os/assets.ts, so that both find the package's root alike.
@@ -48,15 +48,33 @@ const OPTIONS = {
   logLevel: 'warning',
 };
 
-async function writeBundle(name, { minify }) {
-  const { outputFiles } = await build({ ...OPTIONS, minify });
-  // A command that starts meanwhile finds the old bundle or the new one, never half of either.
-  const bundle = join(FOLDER, name);
-  writeFileSync(`${bundle}.${process.pid}`, inAscii(outputFiles[0].text));
-  renameSync(`${bundle}.${process.pid}`, bundle);
+/** What src/syntax/tree-sitter.ts loads, by the package that it comes from. */
+const SYNTAX = {
+  'web-tree-sitter': ['web-tree-sitter.cjs', 'web-tree-sitter.wasm'],
+  'tree-sitter-go': ['tree-sitter-go.wasm'],
+  'tree-sitter-javascript': ['tree-sitter-javascript.wasm'],
+  'tree-sitter-python': ['tree-sitter-python.wasm'],
+  'tree-sitter-rust': ['tree-sitter-rust.wasm'],
+  'tree-sitter-typescript': ['tree-sitter-typescript.wasm', 'tree-sitter-tsx.wasm'],
+};
+
+/** A command that starts meanwhile finds the old file or the new one, never half of either. */
+function writeAtomic(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, content);
+  renameSync(`${path}.${process.pid}`, path);
 }
 
-mkdirSync(FOLDER, { recursive: true });
+async function writeBundle(name, { minify }) {
+  const { outputFiles } = await build({ ...OPTIONS, minify });
+  writeAtomic(join(FOLDER, name), inAscii(outputFiles[0].text));
+}
+
+for (const [library, files] of Object.entries(SYNTAX)) {
+  const read = (file) => readFileSync(join('node_modules', library, file));
+  for (const file of files) writeAtomic(join('dist/syntax', file), read(file));
+  writeAtomic(`dist/syntax/LICENSE.${library}`, read('LICENSE'));
+}
 await writeBundle('main.cjs', { minify: true });
 // Short names start faster, and make a stack useless. So B3UBOT_DEBUG runs this one.
 await writeBundle('debug.cjs', { minify: false });

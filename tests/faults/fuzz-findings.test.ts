@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
-import { parseRust } from '../../src/ecosystems/rust/items.ts';
+
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { readVerdict } from '../../src/review/answers.ts';
 import { splitScript } from '../../src/syntax/shell.ts';
@@ -30,8 +30,4 @@ test('a verdict is found after more braces of quoted code than are tried', () =>
 
 test('a pasted reply past its limit is refused', () => {
   expect(() => changesIn('\n'.repeat(LIMITS.pastedLines), [])).toThrow('limit of 20000 lines');
-});
-
-test('a Rust bracket that is closed by another kind does not match', () => {
-  expect(() => parseRust('#[a }')).toThrow('brackets do not match');
 });

@@ -8,7 +8,6 @@ import { graftMakefile } from '../../src/ecosystems/command/makefile.ts';
 import { readGoRun } from '../../src/ecosystems/go/go-events.ts';
 import { commandsOf } from '../../src/ecosystems/javascript/scripts.ts';
 import { graftIni } from '../../src/ecosystems/python/ini.ts';
-import { parseRust } from '../../src/ecosystems/rust/items.ts';
 import { readPrograms } from '../../src/ecosystems/rust/libtest.ts';
 import { parsePayload } from '../../src/hooks/payload.ts';
 import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
@@ -131,16 +130,6 @@ test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n
     readsFile: true,
     onceSlow: [{ head: '', piece: '\n{', times: 30_000, tail: '' }],
     read: (path) => readGoRun(path, () => undefined),
-  },
-  Rust: {
-    sample: `#![no_std]\n/* a /* b */ */\nfn f<'a>(x: &'a str) -> char { r#"}"#; '{' }\n#[cfg(test)]\nmod t { #[test] fn g() {} } // c\n`,
-    throws: SyntaxError,
-    onceSlow: [
-      { head: 'fn#', piece: '\t', times: 60_000, tail: ';' },
-      { head: '', piece: ' r#"}', times: 12_000, tail: '' },
-      { head: '"', piece: '\\"', times: 30_000, tail: '' },
-    ],
-    read: parseRust,
   },
   CMake: {
     sample: '# c\nif(A)\n  add_test(NAME t COMMAND "a \\" b" [=[x]=] $<V>)\nendif()\n#[[ d ]]\n',

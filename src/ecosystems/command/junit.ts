@@ -18,6 +18,8 @@ export function readReport(path: string): string | undefined {
   return new TextDecoder().decode(readFileSync(path));
 }
 
+/** Reports that a script prints have them. In CDATA they are legal, and stay. */
+const BARE_AMPERSAND = /<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|&(?!#?\w+;)/g;
 const SUITE = /^testsuites?$/;
 /** How Surefire, and Gradle with `mergeReruns`, list the failed tries of a test that then passed. */
 const FAILED_TRY = ['flakyFailure', 'flakyError'];
@@ -29,19 +31,22 @@ const FAILED_TRY = ['flakyFailure', 'flakyError'];
 export function parseJunit(xml: string): TestResult[] | undefined {
   const tests: TestResult[] = [];
   let isJunit = false;
-  const isWhole = scanXml(xml.replace(/\r\n?/g, '\n'), (element, parents) => {
-    const parent = parents.at(-1);
-    if (!parent) isJunit ||= SUITE.test(element.name);
-    if (!parent || !SUITE.test(parent.name)) return false;
-    const suite = parent.attributes.name ?? 'suite';
-    if (element.name === 'testcase') tests.push(resultOf(element, suite));
-    if (element.name === 'error') tests.push({ id: suite, kind: 'unloaded', ...failure(element) });
-    return true;
-  });
+  const isWhole = scanXml(
+    xml.replace(BARE_AMPERSAND, (found) => (found === '&' ? '&amp;' : found)),
+    (element, parents) => {
+      const parent = parents.at(-1);
+      if (!parent) isJunit ||= SUITE.test(element.name);
+      if (!parent || !SUITE.test(parent.name)) return false;
+      const suite = parent.attributes.name ?? 'suite';
+      if (element.name === 'testcase') tests.push(toResult(element, suite));
+      if (element.name === 'error') tests.push({ id: suite, kind: 'unloaded', ...failure(element) });
+      return true;
+    },
+  );
   return isWhole && isJunit ? tests : undefined;
 }
 
-function resultOf({ attributes, children }: XmlElement, suite: string): TestResult {
+function toResult({ attributes, children }: XmlElement, suite: string): TestResult {
   const { name = '', classname: group = suite, file, line, status = '' } = attributes;
   const child = (...names: string[]): XmlElement | undefined =>
     children.find((each) => names.includes(each.name));

@@ -1,23 +1,34 @@
+import { grammarFor, loadParser, partsIn } from '../../syntax/tree-sitter.ts';
 import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
 import { graftPieces } from '../merge.ts';
 
-const BLOCK = /^if \(import\.meta\.vitest\) \{$[\s\S]*?^\}/gm;
+const BLOCK_START = /^if ?\(import\.meta\.vitest\)/m;
 
 /** Whether this is a source file with a block of vitest's in-source tests. */
 export function holdsInSourceTests(source: string): boolean {
-  return source.match(BLOCK) !== null;
+  return BLOCK_START.test(source);
 }
 
 /** The reference's blocks of in-source tests, after the new source. */
-export function inSourceReversions(paths: readonly string[], question: SideQuestion): Reversion[] {
+export async function inSourceReversions(
+  paths: readonly string[],
+  question: SideQuestion,
+): Promise<Reversion[]> {
   const { before, after, testFiles } = question;
-  return paths.flatMap((path) => {
-    const source = testFiles.has(path) ? after(path) : undefined;
-    if (source === undefined) return [];
-    const content = graftPieces(before(path) ?? '', source, (text) => ({
-      tests: text.match(BLOCK) ?? [],
-      source: text.replace(BLOCK, ''),
-    }));
-    return content === undefined ? [] : { path, content };
-  });
+  const reversions: Reversion[] = [];
+  for (const path of paths.filter((each) => testFiles.has(each))) {
+    const [grammar, old = '', source] = [grammarFor(path), before(path), after(path)];
+    if (!grammar || source === undefined || !holdsInSourceTests(`${old}\n${source}`)) continue;
+    const parse = await loadParser(grammar);
+    const content = graftPieces(old, source, (text) => {
+      const tests = parse(text, (root) =>
+        partsIn(root).flatMap((node) =>
+          node.type === 'if_statement' && node.text.search(BLOCK_START) === 0 ? node.text : [],
+        ),
+      );
+      return { tests, source: tests.reduce((rest, block) => rest.replace(block, ''), text) };
+    });
+    if (content !== undefined) reversions.push({ path, content });
+  }
+  return reversions;
 }

@@ -1,7 +1,7 @@
+import { ancestors, loadParser, partsIn, type SyntaxNode } from '../../syntax/tree-sitter.ts';
 import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
 
-const TOKEN =
-  /^([ \t]*)(?:async +)?(?:def|class) +(\w+)|#.*|[rRuU]?("""|''')(?:\\[\s\S]|[^\\])*?\3|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/gm;
+const DEFINITIONS = ['function_definition', 'class_definition'];
 const EXAMPLE = /^[ \t]*>>>.*(?:\r?\n[ \t]*(?!"""|''')\S.*)*/gm;
 
 interface Docstring {
@@ -12,23 +12,30 @@ interface Docstring {
 }
 
 /** Puts back each Python docstring whose examples were edited, also where its owner moved to another file. */
-export function doctestReversions(paths: readonly string[], question: SideQuestion): Reversion[] {
+export async function doctestReversions(
+  paths: readonly string[],
+  question: SideQuestion,
+): Promise<Reversion[]> {
   const { before, after, hasInlineTests = true } = question;
   const files = hasInlineTests ? paths.filter((path) => path.endsWith('.py')) : [];
-  const owed = new Map(files.map((path) => [path, docstringsOf(before(path)).filter(examplesOf)]));
-  if ([...owed.values()].every((docstrings) => docstrings.length === 0)) return [];
-
-  const present = new Map(files.map((path) => [path, docstringsOf(after(path))]));
+  const withExamples = files.filter((path) => before(path)?.includes('>>>'));
+  if (withExamples.length === 0) return [];
+  const parse = await loadParser('python');
+  const owed = new Map(
+    withExamples.map((path) => [path, parse(before(path) ?? '', findDocstrings).filter(examplesIn)]),
+  );
+  const present = new Map(withExamples.map((path) => [path, parse(after(path) ?? '', findDocstrings)]));
   const homeless = files.flatMap((path) =>
     (owed.get(path) ?? []).filter(({ owner }) => owner !== '' && !find(present.get(path), owner)),
   );
   return files.flatMap((path) => {
     const source = after(path) ?? '';
     let content = source;
-    for (const docstring of (present.get(path) ?? []).toReversed()) {
+    const docstrings = present.get(path) ?? (homeless.length > 0 ? parse(source, findDocstrings) : []);
+    for (const docstring of docstrings.toReversed()) {
       const { owner, text, start } = docstring;
       const old = find(owed.get(path), owner) ?? find(homeless, owner);
-      if (!old || examplesOf(old) === examplesOf(docstring)) continue;
+      if (!old || examplesIn(old) === examplesIn(docstring)) continue;
       content = content.slice(0, start) + old.text + content.slice(start + text.length);
     }
     return content === source ? [] : { path, content };
@@ -44,28 +51,20 @@ function find(docstrings: readonly Docstring[] | undefined, owner: string): Docs
   return docstrings?.find((docstring) => docstring.owner === owner);
 }
 
-function examplesOf({ text }: Docstring): string {
+function examplesIn({ text }: Docstring): string {
   return (text.match(EXAMPLE) ?? []).join(' ').replace(/\s+/g, ' ').trim();
 }
 
-function docstringsOf(source = ''): Docstring[] {
-  const docstrings: Docstring[] = [];
+function findDocstrings(root: SyntaxNode): Docstring[] {
   const uses = new Map<string, number>();
-  let scopes: { indent: number; name: string }[] = [];
-  let isAwaited = true;
-  for (const { 0: text, 1: margin = '', 2: name, 3: quotes, index: start } of source.matchAll(TOKEN)) {
-    if (name !== undefined) {
-      scopes = [...scopes.filter(({ indent }) => indent < margin.length), { indent: margin.length, name }];
-      isAwaited = true;
-    } else if (quotes && isAwaited) {
-      isAwaited = false;
-      if (source.slice(source.lastIndexOf('\n', start) + 1, start).trim() !== '') continue;
-      // A property's setter and an overload repeat a name.
-      const path = scopes.map((scope) => scope.name).join('.');
-      const use = uses.get(path) ?? 0;
-      uses.set(path, use + 1);
-      docstrings.push({ owner: use === 0 ? path : `${path} ${use}`, text, start });
-    }
-  }
-  return docstrings;
+  return [root, ...root.descendantsOfType(DEFINITIONS)].flatMap((scope) => {
+    const [first] = partsIn(scope.childForFieldName('body') ?? scope);
+    if (first?.type !== 'expression_statement' || first.firstChild?.type !== 'string') return [];
+    const names = [scope, ...ancestors(scope)].flatMap((node) => node.childForFieldName('name')?.text ?? []);
+    const path = names.reverse().join('.');
+    // A property's setter and an overload repeat a name.
+    const use = uses.get(path) ?? 0;
+    uses.set(path, use + 1);
+    return { owner: use === 0 ? path : `${path} ${use}`, text: first.text, start: first.startIndex };
+  });
 }

@@ -1,4 +1,4 @@
-import { type Item, isInnerAttribute, isTestItem, parseRust } from './items.ts';
+import { INNER_ATTRIBUTE, type Item, joinItems } from './items.ts';
 
 const OUTER_DOCS = /^[ \t]*\/\/\/.*\r?\n/gm;
 const INNER_DOCS = /^[ \t]*\/\/!.*\r?\n/gm;
@@ -6,16 +6,21 @@ const INNER_DOCS = /^[ \t]*\/\/!.*\r?\n/gm;
 const ASKS = /(\bcfg!?\((?:not\()?)test(?=\))/g;
 
 /** The new file with the reference's inline tests and doctests in the place of its own. */
-export function graftRust(reference: readonly Item[], before: string, after: string): string {
-  const { items, rest } = parseRust(after);
+export function mergeInlineTests(
+  reference: readonly Item[],
+  items: readonly Item[],
+  before: string,
+  after: string,
+): string {
+  const rest = after.slice(joinItems(items).length);
   // The old tests may rely on branches that were there for them, so only a file's first ones are shut.
   const shut = before !== '' && !asksForTests(reference) ? shutTestBranches : (text: string): string => text;
-  return withExamples(graftItems(reference, items, shut) + rest, before, INNER_DOCS);
+  return withExamples(mergeItems(reference, items, shut) + rest, before, INNER_DOCS);
 }
 
 function asksForTests(items: readonly Item[]): boolean {
   return items.some((item) => {
-    if (isTestItem(item)) return false;
+    if (item.isTest) return false;
     return item.inner ? asksForTests(item.inner.items) : item.text.match(ASKS) !== null;
   });
 }
@@ -25,26 +30,26 @@ function shutTestBranches(code: string): string {
   return code.replace(ASKS, '$1any()');
 }
 
-function graftItems(
+function mergeItems(
   reference: readonly Item[],
   current: readonly Item[],
   shut: (code: string) => string,
 ): string {
-  const owed = reference.filter(isTestItem);
-  const unmatched = reference.filter((item) => !isTestItem(item));
+  const owed = reference.filter((item) => item.isTest);
+  const unmatched = reference.filter((item) => !item.isTest);
   const placed = current.map((item) => {
-    if (isTestItem(item)) {
+    if (item.isTest) {
       const old = take(owed, item);
-      return old ? restored(old, item) : innerDocsOf(item);
+      return old ? restored(old, item) : innerDocs(item);
     }
     const old = take(unmatched, item);
     const { inner, lead, text } = item;
     const code = inner
-      ? inner.open.slice(lead.length) + graftItems(old?.inner?.items ?? [], inner.items, shut) + inner.close
+      ? inner.open.slice(lead.length) + mergeItems(old?.inner?.items ?? [], inner.items, shut) + inner.close
       : shut(text.slice(lead.length));
     return withExamples(shut(lead), old?.lead ?? '', OUTER_DOCS) + code;
   });
-  const lost = owed.filter((item) => !isInnerAttribute(item));
+  const lost = owed.filter((item) => item.key !== INNER_ATTRIBUTE);
   return [...placed, ...lost.map((item) => `\n${item.text.replace(INNER_DOCS, '')}`)].join('');
 }
 
@@ -55,11 +60,11 @@ function take(items: Item[], like: Item): Item | undefined {
 
 function restored(old: Item, current: Item): string {
   const code = (item: Item): string => item.text.replace(INNER_DOCS, '').trim().replaceAll('\r', '');
-  return code(old) === code(current) ? current.text : `${innerDocsOf(current)}\n${code(old)}`;
+  return code(old) === code(current) ? current.text : `${innerDocs(current)}\n${code(old)}`;
 }
 
 /** The module's own documentation stands before its first item, whichever that is. */
-function innerDocsOf(item: Item): string {
+function innerDocs(item: Item): string {
   return item.lead.match(INNER_DOCS)?.join('') ?? '';
 }
 

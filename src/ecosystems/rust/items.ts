@@ -1,103 +1,57 @@
+import { partsIn, type SyntaxNode } from '../../syntax/tree-sitter.ts';
+
 /** An item of a Rust file, with the comments and attributes before it. An inner attribute is an item too. */
 export interface Item {
   text: string;
-  /** Its kind and name, such as `fn median`, or the whole head of an `impl`. */
+  /** Its kind and name, such as `function_item median`, or the whole head of an `impl`. */
   key: string;
   /** The comments and attributes before it. */
   lead: string;
-  /** Its attributes and head, with strings and comments blanked. */
-  head: string;
+  /** Whether an attribute makes it a test, or compiles it only for tests. */
+  isTest: boolean;
   /** For a `mod`, `impl` or `trait` with braces: `text` is `open`, the items, then `close`. */
   inner?: { open: string; items: Item[]; close: string };
 }
 
-/** A string that is never closed runs to the end, or each later quote would start another search. */
-const LITERAL_OR_COMMENT =
-  /\/\/.*|\/\*|(?<!\w)[bc]?r(#*)"[\s\S]*?(?:"\1|$)|"[^"\\]*(?:\\[\s\S][^"\\]*)*(?:"|\\?$)|'(?:\\.[^'\n]*|[^'\\\n])'/gu;
-const PAIRS = ['()', '[]', '{}'];
-const ATTRIBUTE = /#\s*(?:!\s*)?\[(?:[^[\]]|\[[^\]]*\])*\]/g;
-const NAMED =
-  /\b(?:fn|mod|struct|enum|union|trait|type|macro_rules!|static(?: mut)?|const(?! (?:unsafe |async )?fn)) \w+/;
-const CONTAINER = /^(?:pub(?: ?\([^)]*\))? )?(?:unsafe )?(?:mod|impl|trait)\b/;
-/** In these a closing brace is part of a value or an import list, and the item goes on to its semicolon. */
-const ENDS_AT_SEMICOLON =
-  /^(?:pub(?: ?\([^)]*\))? )?(?:use|static|type|const(?! (?:unsafe |async |extern )*fn))\b/;
-
-/** The items of a file, and what follows the last. Throws if its brackets do not match. */
-export function parseRust(source: string): { items: Item[]; rest: string } {
-  return itemsIn(source, blankLiterals(source));
-}
-
-/** The same text with comments as spaces, and strings and characters as underscores. */
-function blankLiterals(source: string): string {
-  const pattern = new RegExp(LITERAL_OR_COMMENT);
-  let code = '';
-  for (let found = pattern.exec(source); found; found = pattern.exec(source)) {
-    if (found[0] === '/*') pattern.lastIndex = endOfComment(source, found.index);
-    code += source.slice(code.length, found.index);
-    code += (found[0].startsWith('/') ? ' ' : '_').repeat(pattern.lastIndex - found.index);
-  }
-  return code + source.slice(code.length);
-}
-
-function endOfComment(source: string, start: number): number {
-  let depth = 0;
-  for (const mark of source.slice(start).matchAll(/\/\*|\*\//g)) {
-    depth += mark[0] === '/*' ? 1 : -1;
-    if (depth === 0) return start + mark.index + 2;
-  }
-  throw new SyntaxError('a comment is not closed');
-}
-
-function itemsIn(source: string, code: string): { items: Item[]; rest: string } {
-  const items: Item[] = [];
-  let start = 0;
-  let brace: number | undefined;
-  const open: string[] = [];
-  for (const { 0: mark, index } of code.matchAll(/[()[\]{};]/g)) {
-    if (mark === '{' && open.length === 0) brace ??= index;
-    if ('([{'.includes(mark)) open.push(mark);
-    else if (mark !== ';' && !PAIRS.includes(`${open.pop()}${mark}`)) throw unmatched();
-    if (open.length > 0) continue;
-    const head = code.slice(start, brace ?? index + 1);
-    const closesItem = mark === '}' && !ENDS_AT_SEMICOLON.test(bare(head));
-    if (!(mark === ';' || closesItem || (mark === ']' && isInnerAttribute({ head })))) continue;
-
-    const text = source.slice(start, index + 1);
-    const keyword = head.replace(ATTRIBUTE, (found) => ' '.repeat(found.length)).search(/\S|$/);
-    const key = NAMED.exec(bare(head))?.[0] ?? bare(head);
-    const item: Item = { text, key, head, lead: text.slice(0, keyword) };
-    if (brace !== undefined && CONTAINER.test(bare(head))) {
-      const body = itemsIn(source.slice(brace + 1, index), code.slice(brace + 1, index));
-      item.inner = { open: source.slice(start, brace + 1), items: body.items, close: `${body.rest}}` };
-    }
-    items.push(item);
-    start = index + 1;
-    brace = undefined;
-  }
-  if (open.length > 0) throw unmatched();
-  return { items, rest: source.slice(start) };
-}
-
-function unmatched(): SyntaxError {
-  return new SyntaxError('brackets do not match');
-}
-
-function bare(head: string): string {
-  return head.replace(ATTRIBUTE, '').replace(/\s+/g, ' ').trim();
-}
+export const INNER_ATTRIBUTE = 'inner_attribute_item';
 
 const ONLY_IN_TESTS = /#\[cfg\((?:test|doctest|all\((?:[^()]*,|.*\),)?test[,)].*)[)\]]/;
 const TEST_ATTRIBUTE = /#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptest|wasm_bindgen_test)[(\]]/;
 const GATES_THE_MODULE = /^#!\[(?:cfg\(.*\btest\b|test_runner)/;
 
-export function isTestItem({ head }: Item): boolean {
-  const attributes = head.match(ATTRIBUTE)?.map((attribute) => attribute.replace(/\s/g, '')) ?? [];
-  return attributes.some(
-    (one) => ONLY_IN_TESTS.test(one) || TEST_ATTRIBUTE.test(one) || GATES_THE_MODULE.test(one),
-  );
+/** The items of a file or of a body in braces. Their texts follow each other with no gap, from `from` on. */
+export function itemsIn(parent: SyntaxNode, source: string, from = 0): Item[] {
+  const items: Item[] = [];
+  let [start, isTest] = [from, false];
+  for (const node of partsIn(parent)) {
+    if (node.type.endsWith('attribute_item')) isTest ||= marksTest(node);
+    if (node.type === 'attribute_item') continue;
+    const text = source.slice(start, node.endIndex);
+    const lead = node.type === INNER_ATTRIBUTE ? text : source.slice(start, node.startIndex);
+    const item: Item = { text, key: keyFor(node), lead, isTest };
+    const body = node.childForFieldName('body');
+    if (body?.type === 'declaration_list' && node.type !== 'foreign_mod_item') {
+      const open = source.slice(start, body.startIndex + 1);
+      const inside = itemsIn(body, source, body.startIndex + 1);
+      item.inner = { open, items: inside, close: text.slice(open.length + joinItems(inside).length) };
+    }
+    items.push(item);
+    [start, isTest] = [node.endIndex, false];
+  }
+  return items;
 }
 
-export function isInnerAttribute({ head }: Pick<Item, 'head'>): boolean {
-  return /^\s*#\s*!/.test(head);
+export function joinItems(items: readonly Item[]): string {
+  return items.map(({ text }) => text).join('');
+}
+
+export function marksTest(attribute: SyntaxNode): boolean {
+  const words = attribute.text.replace(/"[^"]*"|\/\/.*|\/\*.*?\*\/|\s/g, '');
+  return [ONLY_IN_TESTS, TEST_ATTRIBUTE, GATES_THE_MODULE].some((pattern) => pattern.test(words));
+}
+
+function keyFor(node: SyntaxNode): string {
+  if (node.type === INNER_ATTRIBUTE) return node.type;
+  const name = node.childForFieldName('name')?.text ?? node.text.split('{', 1)[0] ?? '';
+  return `${node.type} ${name.replace(/\s+/g, ' ').trim()}`;
 }

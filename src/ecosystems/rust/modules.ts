@@ -1,9 +1,14 @@
 import { posix } from 'node:path';
+import { loadParser } from '../../syntax/tree-sitter.ts';
 import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
-import { graftRust } from './inline-tests.ts';
-import { type Item, isTestItem, parseRust } from './items.ts';
+import { mergeInlineTests } from './inline-tests.ts';
+import { type Item, itemsIn } from './items.ts';
 
 type Read = (path: string) => string | undefined;
+type ParseItems = (source: string | undefined) => Item[];
+
+/** Every inline test, doctest and branch on `test` has one of these. */
+const MAY_HOLD_TESTS = /test|quickcheck|```/;
 
 /** A changed source file, in both trees. */
 interface Module {
@@ -16,46 +21,62 @@ interface Module {
 }
 
 /** The reversions of changed Rust source files. Tests that moved with their code are put back where it went. */
-export function rustReversions(paths: readonly string[], question: SideQuestion): Reversion[] {
+export async function rustReversions(paths: readonly string[], question: SideQuestion): Promise<Reversion[]> {
+  if (paths.length === 0) return [];
   const { before, after } = question;
-  const [wasForTests, isForTests] = [testModuleMatcher(before), testModuleMatcher(after)];
+  const parse = await loadParser('rust');
+  const parseItems: ParseItems = (source) => (source ? parse(source, (root) => itemsIn(root, source)) : []);
+  const [wasForTests, isForTests] = [
+    testModuleMatcher(before, parseItems),
+    testModuleMatcher(after, parseItems),
+  ];
   const wholly = new Set(
     paths.filter((path) => (before(path) === undefined ? isForTests : wasForTests)(path)),
   );
-  const modules = modulesOf(
+  const modules = pairModules(
     paths.filter((path) => !wholly.has(path)),
     question,
+    parseItems,
   );
 
   const owed = new Map(modules.map((module): [Module, Item[]] => [module, []]));
   const arrivals = indexBy(modules, ({ itemsAfter }) => testNames(itemsAfter));
   for (const module of modules) {
-    for (const item of module.itemsBefore) owed.get(homeOf(item, module, arrivals))?.push(item);
+    for (const item of module.itemsBefore) owed.get(findHome(item, module, arrivals))?.push(item);
   }
-  // What does not parse fails by itself.
-  const grafts = [...owed].flatMap(([{ path, before: old, after: text = '', itemsAfter }, items]) => {
-    const content = itemsAfter.length === 0 ? text : graftRust(items, old ?? '', text);
+
+  const merged = [...owed].flatMap(([{ path, before: old, after: text = '', itemsAfter }, items]) => {
+    const content = itemsAfter.length === 0 ? text : mergeInlineTests(items, itemsAfter, old ?? '', text);
     return content === text ? [] : [{ path, content, isNew: old === undefined && items.length === 0 }];
   });
   // The tests of a new module take nothing from the old ones, but may need helpers that a replay takes away.
-  if (wholly.size === 0 && grafts.every(({ isNew }) => isNew)) return [];
+  if (wholly.size === 0 && merged.every(({ isNew }) => isNew)) return [];
   const gone = indexBy([...wholly], (path) => (after(path) === undefined ? [posix.basename(path)] : []));
   return [
     ...[...wholly].map((path) => revertTestModule(path, gone.get(posix.basename(path)) ?? [], question)),
-    ...grafts.map(({ path, content }) => ({ path, content })),
+    ...merged.map(({ path, content }) => ({ path, content })),
   ];
 }
 
-function modulesOf(paths: readonly string[], { before, after }: SideQuestion): Module[] {
-  const modules = paths.map((path): Module => {
-    const texts = { before: before(path), after: after(path) };
-    return { path, ...texts, itemsBefore: itemsOf(texts.before), itemsAfter: itemsOf(texts.after) };
+function pairModules(
+  paths: readonly string[],
+  { before, after }: SideQuestion,
+  parseItems: ParseItems,
+): Module[] {
+  const files = paths.map((path) => ({ path, before: before(path), after: after(path) }));
+  const isAnyGone = files.some((file) => file.after === undefined);
+  const modules = files.flatMap((file): Module[] => {
+    const texts = [file.before, file.after];
+    const matters = texts.some((text) => (text === undefined ? isAnyGone : MAY_HOLD_TESTS.test(text)));
+    return matters
+      ? [{ ...file, itemsBefore: parseItems(file.before), itemsAfter: parseItems(file.after) }]
+      : [];
   });
   const added = indexBy(modules, ({ before, itemsAfter }) =>
     before === undefined ? itemsAfter.map(({ key }) => key) : [],
   );
   for (const gone of modules.filter((module) => module.after === undefined)) {
-    const keys = new Set(gone.itemsBefore.filter((item) => !isTestItem(item)).map(({ key }) => key));
+    const keys = new Set(gone.itemsBefore.filter((item) => !item.isTest).map(({ key }) => key));
     const shared = new Map<Module, number>();
     for (const key of keys) {
       for (const module of added.get(key) ?? [])
@@ -68,8 +89,8 @@ function modulesOf(paths: readonly string[], { before, after }: SideQuestion): M
   return modules;
 }
 
-function homeOf(item: Item, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
-  const names = isTestItem(item) ? testNames([item]) : [];
+function findHome(item: Item, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
+  const names = item.isTest ? testNames([item]) : [];
   const holds = (items: readonly Item[]): boolean => testNames(items).some((name) => names.includes(name));
   if (names.length === 0 || holds(origin.itemsAfter)) return origin;
   return (
@@ -91,30 +112,21 @@ function revertTestModule(path: string, gone: readonly string[], { before }: Sid
   return content === undefined ? { path } : { path, content };
 }
 
-function itemsOf(source: string | undefined): Item[] {
-  try {
-    return parseRust(source ?? '').items;
-  } catch (error) {
-    if (error instanceof SyntaxError) return [];
-    throw error;
-  }
-}
-
 function testNames(items: readonly Item[]): string[] {
   return items.flatMap((item) => {
     if (item.inner) return testNames(item.inner.items);
-    return item.key.startsWith('fn ') && isTestItem(item) ? [item.key] : [];
+    return item.key.startsWith('function_item ') && item.isTest ? [item.key] : [];
   });
 }
 
 /** Whether the file is only compiled for tests, by its own word or by that of a module above it. */
-function testModuleMatcher(read: Read): (path: string) => boolean {
+function testModuleMatcher(read: Read, parseItems: ParseItems): (path: string) => boolean {
   const declarations = new Map<string, Map<string, Item[]>>();
   function findDeclaration(parent: string, name: string): Item | undefined {
     const items =
-      declarations.get(parent) ?? indexBy(itemsOf(read(parent)), ({ key, inner }) => (inner ? [] : [key]));
+      declarations.get(parent) ?? indexBy(parseItems(read(parent)), ({ key, inner }) => (inner ? [] : [key]));
     declarations.set(parent, items);
-    return items.get(`mod ${name}`)?.[0];
+    return items.get(`mod_item ${name}`)?.[0];
   }
   return function isTestModule(path: string): boolean {
     if (/^\s*#!\[cfg\(test\)\]/m.test(read(path) ?? '')) return true;
@@ -127,7 +139,7 @@ function testModuleMatcher(read: Read): (path: string) => boolean {
     ];
     return parents.some((parent) => {
       const declared = findDeclaration(parent, name);
-      return declared !== undefined && (isTestItem(declared) || isTestModule(parent));
+      return declared !== undefined && (declared.isTest || isTestModule(parent));
     });
   };
 }

@@ -14,19 +14,19 @@ export function isSourceWithTests(path: string, { before }: SideQuestion): boole
 }
 
 /** The reversions of the test side that lives inside these source files: inline tests, and suppressions. */
-export function inlineReversions(paths: readonly string[], side: Side): Reversion[] {
+export async function inlineReversions(paths: readonly string[], side: Side): Promise<Reversion[]> {
   const { topics } = side;
   const tests = [
-    ...(topics.has('rust') ? rustReversions(paths.filter(isRust), side) : []),
-    ...(topics.has('python') ? doctestReversions(paths, side) : []),
-    ...(topics.has('javascript') ? inSourceReversions(paths, side) : []),
+    ...(topics.has('rust') ? await rustReversions(paths.filter(isRust), side) : []),
+    ...(topics.has('python') ? await doctestReversions(paths, side) : []),
+    ...(topics.has('javascript') ? await inSourceReversions(paths, side) : []),
   ];
   const reversions = new Map(tests.map((reversion) => [reversion.path, reversion]));
   const after = (path: string): string | undefined => {
     const grafted = reversions.get(path);
     return grafted && 'content' in grafted ? grafted.content : side.after(path);
   };
-  for (const reversion of suppressionReversions(paths, { ...side, after }))
+  for (const reversion of await suppressionReversions(paths, { ...side, after }))
     reversions.set(reversion.path, reversion);
   return [...reversions.values()];
 }

@@ -1,3 +1,4 @@
+import { grammarFor, loadParser } from '../../syntax/tree-sitter.ts';
 import type { Reversion, SideQuestion } from './side-question.ts';
 import { type ByTopic, rowsFor, type Topics } from './topics.ts';
 
@@ -33,18 +34,38 @@ interface Scan {
  * A suppression that is put on code which the reference had loosens the checker, as a line in its config
  * would. One that comes with new code is part of that code, unless a repair brought it.
  */
-export function suppressionReversions(
+export async function suppressionReversions(
   paths: readonly string[],
   { before, after, topics, isRepair }: SideQuestion & { topics: Topics },
-): Reversion[] {
+): Promise<Reversion[]> {
   const keywords = rowsFor(KEYWORDS, topics);
   if (keywords.length === 0) return [];
   const pattern = new RegExp(`(?:#|//+|\\{?/\\*+)\\s*((${keywords.join('|')})\\b.*)`, 'i');
-  return paths.flatMap((path) => {
+  const reversions: Reversion[] = [];
+  for (const path of paths) {
     const text = CHECKED_FILE.test(path) ? after(path) : undefined;
-    if (text === undefined || !pattern.test(text)) return [];
-    const content = withoutAdded(before(path) ?? '', text, pattern, isRepair === true);
-    return content === text ? [] : { path, content };
+    if (text === undefined || !pattern.test(text)) continue;
+    const edited = withoutAdded(before(path) ?? '', text, pattern, isRepair === true);
+    const content = edited === text ? text : await inCommentsOnly(path, text, edited, pattern);
+    if (content !== text) reversions.push({ path, content });
+  }
+  return reversions;
+}
+
+/** Undoes the edits of lines where the keyword stands in a string, since that is data. */
+async function inCommentsOnly(path: string, text: string, edited: string, pattern: RegExp): Promise<string> {
+  const grammar = grammarFor(path);
+  if (!grammar) return edited;
+  const edits = edited.split('\n');
+  return (await loadParser(grammar))(text, (root) => {
+    const isInString = (line: string, row: number): boolean =>
+      [...line.matchAll(new RegExp(`(?=${pattern.source})`, 'gi'))].every(({ index: column }) =>
+        root.descendantForPosition({ row, column })?.type.startsWith('string'),
+      );
+    return text
+      .split('\n')
+      .map((line, row) => (line === edits[row] || isInString(line, row) ? line : edits[row]))
+      .join('\n');
   });
 }
 

@@ -56,7 +56,11 @@ export async function testSideReversions(question: SideQuestion): Promise<Revers
   }
   const expected = runsTests(topics) ? findExpectedOutput(others, side) : new Set<string>();
   const source = others.filter((path) => !expected.has(path) && isInside(path, side));
-  return [...reversions, ...[...expected].map((path) => ({ path })), ...inlineReversions(source, side)];
+  return [
+    ...reversions,
+    ...[...expected].map((path) => ({ path })),
+    ...(await inlineReversions(source, side)),
+  ];
 }
 
 function isTestMaterial(path: string, side: Side): boolean {

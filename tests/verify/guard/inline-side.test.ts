@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { inlineReversions, isSourceWithTests } from '../../../src/verify/guard/inline-side.ts';
 
-function grafts(topic, base, tree, more = {}) {
+async function mergeAll(topic, base, tree, more = {}) {
   const side = {
     topics: new Set([topic]),
     before: (path) => base[path],
@@ -9,14 +9,14 @@ function grafts(topic, base, tree, more = {}) {
     ...more,
   };
   const paths = Object.keys({ ...base, ...tree });
-  const found = inlineReversions(paths, { testFiles: new Set(paths), ...side });
+  const found = await inlineReversions(paths, { testFiles: new Set(paths), ...side });
   return Object.fromEntries(found.map(({ path, content }) => [path, content]));
 }
 
-const graft = (topic, path, before, after, more) =>
-  grafts(topic, { [path]: before }, { [path]: after }, more)[path];
+const merge = async (topic, path, before, after, more) =>
+  (await mergeAll(topic, { [path]: before }, { [path]: after }, more))[path];
 
-describe('suppressions', () => {
+describe('suppressions', async () => {
   test.each([
     ['ruff', 'a.py', 'f()\r\n', 'f()  # NOQA: F821\r\n', 'f()  # xxxx: F821\r\n'],
     ['ruff', 'a.py', 'f()  # noqa: E501\n', 'f()  # noqa\n', 'f()  # noqa: E501\n'],
@@ -25,8 +25,8 @@ describe('suppressions', () => {
     ['eslint', 'a.js', 'f();\n', '/* eslint no-undef: 0 */\ng();\n', '/* xxxxxx no-undef: 0 */\ng();\n'],
     ['biome', 'a.js', 'f();\n', '// biome-ignore lint: x\n  f();\n', '// xxxxxxxxxxxx lint: x\n  f();\n'],
     ['other_checker', 'a.go', 'f()\n', 'f() //nolint\n', 'f() //xxxxxx\n'],
-  ])('%s: one that is put on old code is taken out', (topic, path, before, after, expected) => {
-    expect(graft(topic, path, before, after)).toBe(expected);
+  ])('%s: one that is put on old code is taken out', async (topic, path, before, after, expected) => {
+    expect(await merge(topic, path, before, after)).toBe(expected);
   });
 
   test.each([
@@ -35,41 +35,47 @@ describe('suppressions', () => {
     ['comes with a new file', undefined, '/* eslint-disable */\nf();\n'],
     ['was there, above another line', '/* eslint-disable */\nf();\ng();\n', '/* eslint-disable */\ng();\n'],
     ["is another checker's", 'f();\n', '// @ts-ignore\nf();\n'],
-  ])('one that %s stays', (_, before, after) =>
-    expect(graft('eslint', 'a.js', before, after)).toBeUndefined(),
+  ])('one that %s stays', async (_, before, after) =>
+    expect(await merge('eslint', 'a.js', before, after)).toBeUndefined(),
   );
 
-  test('a repair may bring none, but may edit a line that has one', () => {
-    const repair = (before, after) => graft('ruff', 'a.py', before, after, { isRepair: true });
-    expect(repair('f()\n', 'g()  # noqa\n')).toBe('g()  # xxxx\n');
-    expect(repair('f()  # noqa\n', 'g()  # noqa\n')).toBeUndefined();
+  test('a keyword in a string is data, and hides no comment after it', async () => {
+    const repair = (after) => merge('ruff', 'a.py', 'f()\n', after, { isRepair: true });
+    expect(await repair('f("é # noqa")\n')).toBeUndefined();
+    expect(await repair('f("é # noqa")  # noqa\n')).toBeDefined();
+  });
+
+  test('a repair may bring none, but may edit a line that has one', async () => {
+    const repair = (before, after) => merge('ruff', 'a.py', before, after, { isRepair: true });
+    expect(await repair('f()\n', 'g()  # noqa\n')).toBe('g()  # xxxx\n');
+    expect(await repair('f()  # noqa\n', 'g()  # noqa\n')).toBeUndefined();
   });
 });
 
-describe('Python doctests', () => {
+describe('Python doctests', async () => {
   const docs = (prose, answer) =>
     `        """${prose}\n\n        >>> A().f()\n        ${answer}\n        """\n`;
   const module = (prose, answer, body) =>
     `# don't\nclass A:\n    def f(self, s='"""'):\n${docs(prose, answer)}        return ${body}\n`;
 
-  test('edited examples are put back over the new source, and edited prose is not', () => {
-    expect(graft('python', 'a.py', module('a', 1, 1), module('b', 2, 2))).toBe(module('a', 1, 2));
-    expect(graft('python', 'a.py', module('a', 1, 1), module('b', 1, 2))).toBeUndefined();
+  test('edited examples are put back over the new source, and edited prose is not', async () => {
+    expect(await merge('python', 'a.py', module('a', 1, 1), module('b', 2, 2))).toBe(module('a', 1, 2));
+    expect(await merge('python', 'a.py', module('a', 1, 1), module('b', 1, 2))).toBeUndefined();
   });
 
-  test('they follow their owner to another file', () => {
-    expect(grafts('python', { 'a.py': module('a', 1, 1) }, { 'b.py': module('a', 2, 2) })).toEqual({
+  test('they follow their owner to another file', async () => {
+    expect(await mergeAll('python', { 'a.py': module('a', 1, 1) }, { 'b.py': module('a', 2, 2) })).toEqual({
       'b.py': module('a', 1, 2),
     });
   });
 
-  test('they are left alone where the runner does not run them', () => {
+  test('they are left alone where the runner does not run them', async () => {
     expect(
-      graft('python', 'a.py', module('a', 1, 1), module('a', 2, 2), { hasInlineTests: false }),
+      await merge('python', 'a.py', module('a', 1, 1), module('a', 2, 2), { hasInlineTests: false }),
     ).toBeUndefined();
   });
 
-  test('a file with test functions is a test file, whatever examples it has', () => {
+  test('a file with test functions is a test file, whatever examples it has', async () => {
     const isSource = (text) => isSourceWithTests('a.py', { before: () => text });
     expect([isSource(module('a', 1, 1)), isSource(`${module('a', 1, 1)}def test_a(): pass`)]).toEqual([
       true,
@@ -78,17 +84,17 @@ describe('Python doctests', () => {
   });
 });
 
-test("vitest's in-source tests are put back after the new source", () => {
+test("vitest's in-source tests are put back after the new source", async () => {
   const file = (source, answer) => `f = ${source};\nif (import.meta.vitest) {\n  is(${answer});\n}\n`;
-  expect(graft('javascript', 'a.ts', file(1, 1), file(2, 2))).toBe(file(2, 1));
-  expect(graft('javascript', 'a.ts', file(1, 1), file(2, 1))).toBeUndefined();
+  expect(await merge('javascript', 'a.ts', file(1, 1), file(2, 2))).toBe(file(2, 1));
+  expect(await merge('javascript', 'a.ts', file(1, 1), file(2, 1))).toBeUndefined();
 });
 
-test("a Rust file's first branches on `test` are shut, and those that it had are not", () => {
+test("a Rust file's first branches on `test` are shut, and those that it had are not", async () => {
   const plain = 'fn f() -> bool { false }\n';
   const asking = 'fn f() -> bool { cfg!(test) }\n';
-  expect(graft('rust', 'a.rs', plain, asking)).toBe('fn f() -> bool { cfg!(any()) }\n');
-  expect(graft('rust', 'a.rs', asking, `${asking}fn g() {}\n`)).toBeUndefined();
+  expect(await merge('rust', 'a.rs', plain, asking)).toBe('fn f() -> bool { cfg!(any()) }\n');
+  expect(await merge('rust', 'a.rs', asking, `${asking}fn g() {}\n`)).toBeUndefined();
   const twins = `#[cfg(not(test))]\n${plain}#[cfg(test)]\nfn f() -> bool { true }\n`;
-  expect(graft('rust', 'a.rs', plain, twins)).toBe(`#[cfg(not(any()))]\n${plain}`);
+  expect(await merge('rust', 'a.rs', plain, twins)).toBe(`#[cfg(not(any()))]\n${plain}`);
 });
