@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { UsageError } from './errors.ts';
 import { clip } from './text.ts';
 
@@ -43,13 +44,26 @@ export function quoted(text: string): string {
   return `\`${clip(oneLine(text), 80)}\``;
 }
 
-/** Text that was not UTF-8 has already lost bytes, which writing it back would make final. */
-export function requireUtf8(path: string, text: string): void {
-  const lost = [text.indexOf('\0'), text.indexOf('\uFFFD')].filter((index) => index >= 0);
-  if (lost.length === 0) return;
-  const line = linesOf(text.slice(0, Math.min(...lost) + 1)).length;
-  const found = text.includes('\0') ? 'NUL bytes, as UTF-16 has' : 'bytes of Latin-1 or another encoding';
-  throw refusalAt({ path, line }, `this is not UTF-8 text: it holds ${found}.`, `save ${path} as UTF-8`);
+/** Bytes that are not UTF-8 would be lost as text, and writing it back would make that final. */
+export function decodeText(path: string, bytes: Buffer): string {
+  rejectNul(path, bytes.toString('latin1'));
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    const line =
+      linesOf(bytes.toString('latin1')).findIndex((each) => !isUtf8(Buffer.from(each, 'latin1'))) + 1;
+    throw notUtf8({ path, line }, 'bytes of Latin-1 or another encoding');
+  }
+}
+
+export function rejectNul(path: string, text: string): void {
+  const at = text.indexOf('\0');
+  if (at >= 0)
+    throw notUtf8({ path, line: linesOf(text.slice(0, at + 1)).length }, 'NUL bytes, as UTF-16 has');
+}
+
+function notUtf8(place: Place, found: string): UsageError {
+  return refusalAt(place, `this is not UTF-8 text: it holds ${found}.`, `save ${place.path} as UTF-8`);
 }
 
 /** For each line, whether it is part of a Markdown code fence. A fence that never closes hides nothing. */

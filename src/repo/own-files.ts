@@ -1,11 +1,12 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { tolerating, UsageError } from '../core/errors.ts';
 import { sizeText } from '../core/limits.ts';
-import { listFolder, readStats, readText, writeAtomic } from '../os/files.ts';
+import { decodeText } from '../core/source-text.ts';
+import { listFolder, readStats, writeAtomic } from '../os/files.ts';
 import { recordAuditEvent } from '../store/rows.ts';
-import { LEDGER_FILE } from '../units/ledger/table.ts';
 import { stepNumberOf } from '../syntax/step-file/step-file.ts';
+import { LEDGER_FILE } from '../units/ledger/table.ts';
 import type { Workspace } from './workspace.ts';
 
 export const STEPS_FOLDER = 'steps';
@@ -33,8 +34,13 @@ export function listStepFiles(root: string): string[] {
     .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
 }
 
+export function readFile(workspace: Workspace, path: string, limit: number): string | undefined {
+  const bytes = readBytes(workspace, path, limit);
+  return bytes && decodeText(path, bytes);
+}
+
 /** A file past `limit` bytes is refused unread. */
-export function readFile({ root, home }: Workspace, path: string, limit: number): string | undefined {
+export function readBytes({ root, home }: Workspace, path: string, limit: number): Buffer | undefined {
   const stats = tolerating(['ENOENT', 'ENOTDIR'], () => statSync(resolve(root, path)));
   if (!stats?.isFile()) return undefined;
   if (stats.size > limit) {
@@ -44,7 +50,7 @@ export function readFile({ root, home }: Workspace, path: string, limit: number)
     );
   }
   recordAuditEvent(home, { op: 'read', path });
-  return readText(resolve(root, path));
+  return readFileSync(resolve(root, path));
 }
 
 export function writeFile({ root, home }: Workspace, path: string, content: string): void {

@@ -94,7 +94,7 @@ test.each([
   ['protect:\n  - *.snap', 2, /quotes around a glob/],
   ['checks: &a\n  <<: *a', 2, /alias/],
   ['env: [A\nallow: []', 2, /not valid YAML/],
-  ['env: [caf\uFFFD]', 1, /not UTF-8/],
+  ['budget: { usd: 1 }\nproviders:\n  a: { usd_per_million: { input: 1 } }', 3, /both prices/],
 ])('%j is refused on line %i', (text, line, cause) => {
   const refusal = refusalOf(() => parseConfig(text));
   expect(refusal).toMatch(new RegExp(`^b3ubot.yaml:${line}: `));

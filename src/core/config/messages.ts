@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import { BUILT_IN_NAMES } from '../check.ts';
 import { didYouMean, nearest } from '../nearest.ts';
 import { maskFor } from '../secrets/mask.ts';
@@ -6,6 +5,24 @@ import { quoted } from '../source-text.ts';
 
 type Explanation = [cause: string, next: string];
 
+/** The parts of JSON Schema that the config uses. */
+export interface Shape {
+  type?: string;
+  enum?: string[];
+  items?: Shape;
+  properties?: Record<string, Shape>;
+  additionalProperties?: Shape | false;
+}
+
+export interface Setting {
+  path: readonly string[];
+  line: number;
+  shape: Shape;
+  /** The value as it was typed, if it is a scalar. */
+  typed?: string;
+}
+
+const SECRET_KEY = /key$|secret|token$|password|authorization/i;
 const COMMAND = 'a list of words, with the program first';
 const VARIABLES = 'a list of variable names';
 
@@ -33,12 +50,23 @@ const EXPECTED = new Map<string, [what: string, example: string]>(
   }),
 );
 
-/** Why the value at `path` does not fit `schema`. `typed` is that value, if it is a scalar. */
-export function wrongValue(
-  path: readonly string[],
-  schema: z.core.$ZodType,
-  typed: string | undefined,
-): Explanation {
+export function unknownKey(path: readonly string[], key: string, names: string[]): Explanation {
+  const near = nearest(key, names);
+  const unknown = `unknown key ${quoted(key)}${path.length > 0 ? ` in ${quoted(path.join('.'))}` : ''}.`;
+  if (SECRET_KEY.test(key) && near !== 'tokens') {
+    return [
+      `${unknown} Keys come from the environment, never from this file.`,
+      'remove it, export the key, and name its variable in the provider, as in `key_env: MY_API_KEY`',
+    ];
+  }
+  return [
+    `${unknown}${didYouMean(near)} Valid keys here: ${names.join(', ')}.`,
+    near ? `rename it to \`${near}\`, or remove it` : 'remove it, or check its indent',
+  ];
+}
+
+/** Why the value of a setting does not fit its shape. */
+export function wrongValue({ path, shape, typed }: Setting): Explanation {
   const [top, key = ''] = [path[0], path.at(-1)];
   const name = quoted(path.join('.'));
   if (top === undefined)
@@ -52,22 +80,22 @@ export function wrongValue(
     const example = `${key}: { ${isBuiltIn ? `use: ${typed}` : command} }`;
     return [`${name} must be a map of settings.`, `write ${quoted(example)}`];
   }
-  if (schema instanceof z.ZodMiniEnum) {
-    const options = schema.options.map(String);
+  if (shape.enum) {
+    const options = shape.enum;
     const near = nearest(typed ?? '', options);
     return [
       `${name} must be one of ${options.join(', ')}.${didYouMean(near)}`,
       `write one, as in \`${key}: ${near ?? options[0]}\``,
     ];
   }
-  if (schema instanceof z.ZodMiniString) {
+  if (shape.type === 'string') {
     return [
       `${name} must be text, and not empty.`,
       'write one value there, in quotes if it holds `: ` or a bracket',
     ];
   }
   const [what, example] = EXPECTED.get(key) ?? ['a number, 0 or more', '2.5'];
-  const mended = schema instanceof z.ZodMiniArray && key !== 'env' ? listOf(typed) : undefined;
+  const mended = shape.items && key !== 'env' ? listOf(typed) : undefined;
   return [
     `${name} must be ${what}, as in \`${key}: ${mended ?? example}\`.`,
     `write \`${key}:\` in that form`,

@@ -1,21 +1,14 @@
 import { isMap, isScalar } from 'yaml';
 import { LIMITS, requireSize } from '../limits.ts';
-import { requireUtf8 } from '../source-text.ts';
-import { ConfigReader, folded } from './reader.ts';
-import { conflictsIn } from './rules.ts';
-import { CONFIG_FILE, type Config, configSchema } from './schema.ts';
+import { folded, toConfig } from './reader.ts';
+import { CONFIG_FILE, type Config } from './schema.ts';
 import { YamlSource } from './yaml.ts';
 
 export function parseConfig(text: string): Config {
   requireSize(CONFIG_FILE, text, LIMITS.configBytes, 'shorten it; a glob can stand for many paths');
-  requireUtf8(CONFIG_FILE, text);
   const source = new YamlSource(CONFIG_FILE, plainYaml(text));
   requireKnownVersion(source);
-  const reader = new ConfigReader(source);
-  const config = configSchema.parse(reader.read(source.root, configSchema, []));
-  const [conflict] = conflictsIn(config);
-  if (conflict) throw source.refusal(reader.lineOf(conflict.path), conflict.cause, conflict.next);
-  return config;
+  return toConfig(source);
 }
 
 /** A closing `---`, as under front matter, starts no second document. */

@@ -1,112 +1,78 @@
-import { isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
-import * as z from 'zod/mini';
-import { didYouMean, nearest } from '../nearest.ts';
+import { isMap, isScalar, isSeq, type Scalar } from 'yaml';
 import { quoted } from '../source-text.ts';
-import { wrongValue } from './messages.ts';
-import type { Entry, YamlSource } from './yaml.ts';
-
-type Schema = z.core.$ZodType;
-export type Path = readonly string[];
-
-const SECRET_KEY = /key$|secret|token$|password|authorization/i;
+import { type Setting, type Shape, unknownKey, wrongValue } from './messages.ts';
+import { conflictsIn } from './rules.ts';
+import { type Config, configJsonSchema, configSchema } from './schema.ts';
+import type { YamlSource } from './yaml.ts';
 
 /** `max-repairs`, `MaxRepairs` and `max_repairs` are one word. */
 export function folded(word: string): string {
   return word.toLowerCase().replace(/[ _-]/g, '');
 }
 
-/** Reads YAML as the schema means it, and remembers the line of each setting. */
-export class ConfigReader {
-  readonly #source: YamlSource;
-  readonly #lines = new Map<string, number>();
+/** Spells each key and value as the schema does, lets zod check them, and names the line of the first flaw. */
+export function toConfig(source: YamlSource): Config {
+  const root: Setting = { path: [], line: 1, shape: configJsonSchema() as Shape };
+  const settings = new Map<string, Setting>();
 
-  constructor(source: YamlSource) {
-    this.#source = source;
+  /** The setting at a path, or else the nearest one around it. */
+  function settingAt(path: readonly PropertyKey[]): Setting {
+    return settings.get(path.join('\n')) ?? settingAt(path.slice(0, -1));
   }
 
-  /** The line of a setting, or else of the nearest one around it. */
-  lineOf(path: Path): number {
-    return path.length === 0 ? 1 : (this.#lines.get(path.join('\n')) ?? this.lineOf(path.slice(0, -1)));
-  }
-
-  read(given: unknown, schema: Schema, path: Path): unknown {
-    const node = this.#source.follow(given);
-    const isEmpty = node === null || (isScalar(node) && node.value === null);
-    if (schema instanceof z.ZodMiniOptional) {
-      return isEmpty ? undefined : this.read(node, schema.def.innerType, path);
-    }
-    if (schema instanceof z.ZodMiniRecord && isMap(node)) {
-      return this.#readMap(node, path, ({ key }) => [key, schema.def.valueType]);
-    }
-    if (schema instanceof z.ZodMiniObject && isMap(node)) {
-      const value = this.#readMap(node, path, (entry) => this.#settingOf(entry, schema.shape, path));
-      return this.#checked(value, node, schema, path);
-    }
-    if (schema instanceof z.ZodMiniArray && isSeq(node)) {
-      const items = node.items.map((item, index) => {
-        const itemPath = [...path, String(index)];
-        this.#lines.set(itemPath.join('\n'), this.#source.lineOf(item));
+  function normalize(node: unknown, setting: Setting): unknown {
+    const { path, shape } = setting;
+    settings.set(path.join('\n'), { ...setting, typed: isScalar(node) ? node.source : undefined });
+    if (shape.properties && isEmpty(node)) return {};
+    if (isScalar(node)) return scalarFor(shape, node);
+    const { items } = shape;
+    if (isSeq(node) && items) {
+      return node.items.map((item, index) => {
         const isBlank = isScalar(item) && item.type === 'PLAIN' && item.source === '';
-        return this.read(isBlank ? null : item, schema.def.element, itemPath);
+        const place = { path: [...path, String(index)], line: source.lineOf(item) };
+        return normalize(isBlank ? null : source.follow(item), { ...place, shape: items });
       });
-      return this.#checked(items, node, schema, path);
     }
-    if (schema instanceof z.ZodMiniObject && isEmpty) return this.#checked({}, node, schema, path);
-    return this.#checked(isScalar(node) ? scalarFor(schema, node) : undefined, node, schema, path);
-  }
+    if (!isMap(node) || shape.type !== 'object') return null;
 
-  #checked(value: unknown, node: unknown, schema: Schema, path: Path): unknown {
-    if (z.safeParse(schema, value).success) return value;
-    throw this.#source.refusal(
-      this.lineOf(path),
-      ...wrongValue(path, schema, isScalar(node) ? node.source : undefined),
-    );
-  }
-
-  #readMap(map: YAMLMap, path: Path, settingOf: (entry: Entry) => [string, Schema]): object {
     const seen = new Map<string, number>();
-    const settings = this.#source.entriesOf(map).map((entry) => {
-      const [key, schema] = settingOf(entry);
+    const names = Object.keys(shape.properties ?? {});
+    const entries = source.entriesOf(node).flatMap(({ key: typed, line, value }) => {
+      const name = names.find((each) => folded(each) === folded(typed));
+      const [key, inner] = name ? [name, shape.properties?.[name]] : [typed, shape.additionalProperties];
+      if (!inner) throw source.refusal(line, ...unknownKey(path, typed, names));
       const first = seen.get(key.toLowerCase());
       if (first !== undefined) {
-        const cause = `duplicate key ${quoted(entry.key)}; the first is on line ${first}.`;
-        throw this.#source.refusal(entry.line, cause, 'merge the two, or remove one');
+        const cause = `duplicate key ${quoted(typed)}; the first is on line ${first}.`;
+        throw source.refusal(line, cause, 'merge the two, or remove one');
       }
-      if (key === '__proto__')
-        throw this.#source.refusal(entry.line, '`__proto__` cannot be a name.', 'rename it');
-      seen.set(key.toLowerCase(), entry.line);
-      this.#lines.set([...path, key].join('\n'), entry.line);
-      return [key, this.read(entry.value, schema, [...path, key])];
+      if (key === '__proto__') throw source.refusal(line, '`__proto__` cannot be a name.', 'rename it');
+      seen.set(key.toLowerCase(), line);
+      const given = source.follow(value);
+      return name && isEmpty(given)
+        ? []
+        : [[key, normalize(given, { path: [...path, key], line, shape: inner })]];
     });
-    return Object.fromEntries(settings.filter(([, value]) => value !== undefined));
+    return Object.fromEntries(entries);
   }
 
-  #settingOf({ key, line }: Entry, shape: Record<string, Schema>, path: Path): [string, Schema] {
-    const setting = Object.entries(shape).find(([name]) => folded(name) === folded(key));
-    if (setting) return setting;
-    const names = Object.keys(shape);
-    const near = nearest(key, names);
-    const unknown = `unknown key ${quoted(key)}${path.length > 0 ? ` in ${quoted(path.join('.'))}` : ''}.`;
-    if (SECRET_KEY.test(key) && near !== 'tokens') {
-      throw this.#source.refusal(
-        line,
-        `${unknown} Keys come from the environment, never from this file.`,
-        'remove it, export the key, and name its variable in the provider, as in `key_env: MY_API_KEY`',
-      );
-    }
-    const cause = `${unknown}${didYouMean(near)} Valid keys here: ${names.join(', ')}.`;
-    throw this.#source.refusal(
-      line,
-      cause,
-      near ? `rename it to \`${near}\`, or remove it` : 'remove it, or check its indent',
-    );
+  const { data, error } = configSchema.safeParse(normalize(source.root, root));
+  if (error) {
+    const [first = root] = error.issues.map(({ path }) => settingAt(path)).sort((a, b) => a.line - b.line);
+    throw source.refusal(first.line, ...wrongValue(first));
   }
+  const [conflict] = conflictsIn(data);
+  if (conflict) throw source.refusal(settingAt(conflict.path).line, conflict.cause, conflict.next);
+  return data;
+}
+
+function isEmpty(node: unknown): boolean {
+  return node === null || (isScalar(node) && node.value === null);
 }
 
 /** Where text is wanted, `[sleep, 1.0]` and `[true]` are the words as typed. */
-function scalarFor(schema: Schema, { value, source = '' }: Scalar): unknown {
-  if (schema instanceof z.ZodMiniString) return source;
-  if (schema instanceof z.ZodMiniEnum)
-    return schema.options.find((option) => folded(String(option)) === folded(source));
+function scalarFor(shape: Shape, { value, source = '' }: Scalar): unknown {
+  if (shape.enum) return shape.enum.find((option) => folded(option) === folded(source)) ?? null;
+  if (shape.type === 'string') return source;
   return typeof value === 'string' && /^\d+(?:\.\d+)?$/.test(value) ? Number(value) : value;
 }

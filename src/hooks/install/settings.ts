@@ -7,7 +7,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import type { UsageError } from '../../core/errors.ts';
-import { BOM, linesOf, refusalAt, requireUtf8 } from '../../core/source-text.ts';
+import { BOM, linesOf, refusalAt } from '../../core/source-text.ts';
 import { OWN_COMMAND } from '../agents.ts';
 import { appendTo, removeNode } from './json-splice.ts';
 
@@ -26,7 +26,6 @@ export class SettingsFile {
   private readonly root: Node;
 
   constructor(path: string, text: string | undefined) {
-    requireUtf8(path, text ?? '');
     this.path = path;
     this.text = text?.trim() ? text : '{}\n';
     const errors: ParseError[] = [];

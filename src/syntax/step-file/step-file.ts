@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { LIMITS, requireSize } from '../../core/limits.ts';
-import { BOM, linesOf, requireUtf8 } from '../../core/source-text.ts';
+import { BOM, linesOf, rejectNul } from '../../core/source-text.ts';
 import { type Header, readHeader } from './header.ts';
 import { type Section, type SectionName, splitSections } from './sections.ts';
 
@@ -21,7 +21,7 @@ export function parseStep(path: string, text: string): StepFile {
     LIMITS.stepFileBytes,
     'move the long parts to other files, and name them in the step',
   );
-  requireUtf8(path, text);
+  rejectNul(path, text);
   const bom = text.startsWith(BOM) ? BOM : '';
   const { header, sections } = splitSections(text.slice(bom.length));
   const { unit, title, mayChange } = readHeader(header);

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { GateResult } from '../../core/gate-result.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { sha256 } from '../../os/digest.ts';
-import { readFile, writeFile } from '../../repo/own-files.ts';
+import { readBytes, writeFile } from '../../repo/own-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { parseStored } from '../../store/stored.ts';
 import { type VerificationRow, verificationSchema } from '../../store/verifications.ts';
@@ -37,7 +37,7 @@ export function freeze(
 /** `undefined` when the file is missing or damaged. */
 export function readFrozen(workspace: Workspace, step: string): Frozen | undefined {
   const path = filesBeside(step).evidence;
-  const lines = (readFile(workspace, path, LIMITS.reportBytes) ?? '').trim().split(/\r?\n/);
+  const lines = (readBytes(workspace, path, LIMITS.reportBytes)?.toString() ?? '').trim().split(/\r?\n/);
   const [head = '', ...rest] = lines;
   const evidence = parseStored(path, head, headSchema);
   const rows = rest.flatMap((line) => parseStored(path, line, verificationSchema) ?? []);

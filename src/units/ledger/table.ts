@@ -1,6 +1,6 @@
 import type { UsageError } from '../../core/errors.ts';
 import { LIMITS, requireSize } from '../../core/limits.ts';
-import { fencedLines, linesOf, quoted, refusalAt, requireUtf8 } from '../../core/source-text.ts';
+import { fencedLines, linesOf, quoted, refusalAt } from '../../core/source-text.ts';
 import { cellText, isRule, splitRow, type TableLine, tablesIn } from './markdown-table.ts';
 
 export const LEDGER_FILE = 'end_to_end.md';
@@ -37,7 +37,6 @@ const NEEDED: Column[] = ['unit', 'goal', 'state'];
 
 export function findLedger(text: string): LedgerTable | undefined {
   requireSize(LEDGER_FILE, text, LIMITS.ledgerBytes, 'move old rows or long prose to another file');
-  requireUtf8(LEDGER_FILE, text);
   const lines = linesOf(text);
   const isLedgerHeader = (index: number): boolean => namesNeededColumns(lines[index] ?? '');
   const [table, second] = tablesIn(lines).filter(({ start }) => isLedgerHeader(start));

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { decodeText } from '../../../src/core/source-text.ts';
 import { parseStep, printStep, sectionText, stepNumberOf } from '../../../src/syntax/step-file/step-file.ts';
 import { gatesOf } from '../../../src/units/step/gates.ts';
 import { questionsOf } from '../../../src/units/step/questions.ts';
@@ -83,7 +84,8 @@ test('only step.N.txt has a number', () => {
 });
 
 test('text that was not UTF-8 is refused by name', () => {
-  const saved = (encoding) => () => parse(Buffer.from('a\ncafé', encoding).toString());
+  const saved = (encoding) => () => decodeText('steps/step.1.txt', Buffer.from('a\ncafé', encoding));
+  expect(decodeText('a', Buffer.from('\uFEFFcaf\uFFFD'))).toBe('\uFEFFcaf\uFFFD');
   expect(refusalOf(saved('latin1'))).toMatch(/^steps\/step.1.txt:2: .*Latin-1.*\nsave .* as UTF-8/);
   expect(refusalOf(saved('utf16le'))).toMatch(/^steps\/step.1.txt:1: .*UTF-16/);
 });
