@@ -66,8 +66,8 @@ function pairModules(
   const files = paths.map((path) => ({ path, before: before(path), after: after(path) }));
   const isAnyGone = files.some((file) => file.after === undefined);
   const modules = files.flatMap((file): Module[] => {
-    const texts = [file.before, file.after];
-    const matters = texts.some((text) => (text === undefined ? isAnyGone : MAY_HOLD_TESTS.test(text)));
+    const isNewOrGone = file.before === undefined || file.after === undefined;
+    const matters = (isNewOrGone && isAnyGone) || testPart(file.before) !== testPart(file.after);
     return matters
       ? [{ ...file, itemsBefore: parseItems(file.before), itemsAfter: parseItems(file.after) }]
       : [];
@@ -87,6 +87,12 @@ function pairModules(
     [heir.before, heir.itemsBefore, gone.itemsBefore] = [gone.before, gone.itemsBefore, []];
   }
   return modules;
+}
+
+/** The text from the first item that may hold a test. Where that is unchanged, a file need not be parsed. */
+function testPart(source = ''): string {
+  const first = source.search(MAY_HOLD_TESTS);
+  return first < 0 ? '' : source.slice(source.lastIndexOf('\n}', first) + 1);
 }
 
 function findHome(item: Item, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
