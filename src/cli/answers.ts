@@ -1,7 +1,7 @@
+import type { Result, VerifyResult } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
-import type { Result, VerifyResult } from '../units/result.ts';
-import type { Answer } from './command.ts';
 import { judgementJson, resultJson } from './json.ts';
+import type { Answer } from './output.ts';
 import { judgementText, resultText } from './terminal/endings.ts';
 import { isGitHubJob, withoutJobCommands } from './terminal/job-log.ts';
 

@@ -1,16 +1,8 @@
 import { type Argument, Command } from 'commander';
-import type { Outcome } from '../core/verdict.ts';
 import type { Options } from '../session/events.ts';
 import type { Session } from '../session/session.ts';
 import { FLAGS, type FlagName } from './flags.ts';
-import type { Style } from './terminal/style.ts';
-
-/** How a command ended, for a program and for a person. */
-export interface Answer {
-  outcome: Outcome;
-  json: object;
-  text(style: Style): string;
-}
+import type { Answer } from './output.ts';
 
 export interface Manual {
   name: string;

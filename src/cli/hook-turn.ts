@@ -4,6 +4,7 @@ import { DEFAULT_DEADLINE_SECONDS } from '../hooks/install/entries.ts';
 import { holdsOwnHooks } from '../hooks/install/installed.ts';
 import { beginTurn } from '../hooks/pin.ts';
 import { ALLOW, type Reply } from '../hooks/reply.ts';
+import { locateWorkspace } from '../repo/workspace.ts';
 import { type Session, withSession } from '../session/session.ts';
 import type { HookFlags } from './hook-call.ts';
 import { interruption } from './interruption.ts';
@@ -16,7 +17,12 @@ export async function replyToTurn(
 ): Promise<Reply> {
   const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
   const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: await projectOf(call) };
-  return withSession([], {}, ports, (session) => replyIn(session, hook, call));
+  return withSession(
+    { workspace: await locateWorkspace(ports.cwd, call.shell.B3UBOT_HOME) },
+    {},
+    ports,
+    (session) => replyIn(session, hook, call),
+  );
 }
 
 async function replyIn(

@@ -9,8 +9,9 @@ import { rememberOwnOutput } from '../repo/outputs.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import type { Options, Ports } from '../session/events.ts';
 import { exclusively, type Session, withSession } from '../session/session.ts';
-import type { Answer } from './command.ts';
+import { locate } from '../units/find-unit.ts';
 import { interruption, throwIfInterrupted } from './interruption.ts';
+import type { Answer } from './output.ts';
 import { deliver } from './output.ts';
 import { narrator } from './terminal/narrator.ts';
 import { createPrompter } from './terminal/prompter.ts';
@@ -32,8 +33,8 @@ export async function inSession(
   act: (session: Session) => Promise<Answer>,
 ): Promise<void> {
   let workspace: Workspace | undefined;
-  await atTerminal(options, (ports) =>
-    withSession(words, options, ports, async (session) => {
+  await atTerminal(options, async (ports) =>
+    withSession(await locate(words, ports), options, ports, async (session) => {
       ({ workspace } = session);
       // Asking costs a process, so it is done at the first use in a workspace, and after trouble.
       if (!readStats(workspace.home.own)) requireRecentGit();

@@ -1,10 +1,10 @@
+import type { Result, VerifyResult } from '../core/result.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
 import { reviewEvidenceOf } from '../review/evidence.ts';
 import type { Diagnosis } from '../setup/doctor.ts';
 import type { Initiation } from '../setup/init.ts';
 import type { GateList } from '../units/gates.ts';
 import type { Next } from '../units/next.ts';
-import type { Result, VerifyResult } from '../units/result.ts';
 import type { Status } from '../units/status.ts';
 
 /** An adopted working tree has a state, but no name. */

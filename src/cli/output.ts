@@ -1,5 +1,5 @@
+import type { Outcome } from '../core/verdict.ts';
 import { EXIT_CODES } from '../core/verdict.ts';
-import type { Answer } from './command.ts';
 import type { Stream } from './terminal/screen.ts';
 import type { Style } from './terminal/style.ts';
 
@@ -14,4 +14,11 @@ export function deliver(
   if (said) stream.write(`${said}\n`);
   if (asJson) process.stdout.write(`${JSON.stringify({ schema: 1, outcome, ...json })}\n`);
   process.exitCode = EXIT_CODES[outcome];
+}
+
+/** How a command ended, for a program and for a person. */
+export interface Answer {
+  outcome: Outcome;
+  json: object;
+  text(style: Style): string;
 }

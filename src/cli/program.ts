@@ -1,12 +1,11 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { completion } from './commands/completion.ts';
-import { findings } from './commands/findings.ts';
 import { hook } from './commands/hook.ts';
 import { ledger } from './commands/ledger.ts';
 import { audit, log, status } from './commands/records.ts';
 import { report } from './commands/report.ts';
-import { done, next, review } from './commands/review.ts';
+import { done, findings, next, review } from './commands/review.ts';
 import { demo, doctor, init } from './commands/setup.ts';
 import { close, draft, execute, ratify, run } from './commands/units.ts';
 import { accept, check, gates, undo, verify } from './commands/verify.ts';

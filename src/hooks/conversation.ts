@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { baseSchema, listWeakenings, type Pass, passOutcome, passSchema } from '../core/gate-result.ts';
-import type { Verdict } from '../core/verdict.ts';
+import { needsEdit, nextAction } from '../verify/next-action.ts';
 
 /** What judges a conversation's work. The agent's edits and commits move neither. */
 const pinSchema = z.object({
@@ -67,7 +67,7 @@ export function decideStop(
   maxRepairs: number,
   review: Unreviewed | undefined,
 ): StopMove {
-  if (isAgentsFault(pass)) {
+  if (needsEdit(nextAction(pass))) {
     const mayHold = held.length < maxRepairs;
     if (!isOnlyWeakened(pass)) return mayHold ? 'repair' : 'escalate';
     const isNews = listWeakenings(pass).some(({ id }) => !raised.includes(id));
@@ -104,13 +104,6 @@ export function afterStop(
     default:
       return { ...owing, told: pass.tree };
   }
-}
-
-/** Whether the gates ran, and found something that the agent can mend. */
-export function isAgentsFault({ gates }: Pass): boolean {
-  const has = (...verdicts: Verdict[]): boolean =>
-    gates.some(({ verdict }) => verdict && verdicts.includes(verdict));
-  return has('fail', 'weakened') && !has('error', 'timeout');
 }
 
 function isOnlyWeakened(pass: Pass): boolean {

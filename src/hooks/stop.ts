@@ -1,14 +1,16 @@
 import { type Config, DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import { type Pass, passOutcome } from '../core/gate-result.ts';
+import type { VerifyResult } from '../core/result.ts';
 import type { Unit } from '../core/unit.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { isReviewed } from '../review/due.ts';
 import { loadConfigText, readConfigText } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { check } from '../units/check.ts';
-import { currentUnit } from '../units/find-unit.ts';
-import type { VerifyResult } from '../units/result.ts';
-import { afterStop, type Conversation, decideStop, isAgentsFault } from './conversation.ts';
+import { currentUnit, unitClosedOn } from '../units/find-unit.ts';
+import { resolveTarget } from '../units/target.ts';
+import { check } from '../verify/check.ts';
+import { needsEdit, nextAction } from '../verify/next-action.ts';
+import { afterStop, type Conversation, decideStop } from './conversation.ts';
 import { updateConversation } from './conversation-store.ts';
 import type { Payload } from './payload.ts';
 import { conversationAtStop } from './pin.ts';
@@ -32,15 +34,16 @@ export async function endTurn(session: Session, payload: Payload): Promise<TurnE
 
   const config = loadConfigText(workspace, known.config);
   const gate = hookGates(config, unit);
-  const checked = await check({ ...session, options: { gate } }, { base: known.base, config, snapshot });
+  const target = await resolveTarget(session, unit, { base: known.base, config, snapshot });
+  const checked = await check({ ...session, options: { gate } }, target);
   const [pass] = checked.passes as [Pass];
   const review =
-    passOutcome(pass) === 'green' && isReviewed(config)
-      ? (await import('../review/hold.ts')).reviewHold(session, { unit, config, pass })
+    passOutcome(pass) === 'green' && isReviewed(config) && (unit || !unitClosedOn(workspace, pass.tree))
+      ? (await import('../review/hold.ts')).reviewHold(session, { ...target, unit, tree: pass.tree })
       : undefined;
   const maxRepairs = config.max_repairs ?? DEFAULT_MAX_REPAIRS;
   const onDisk = readConfigText(workspace) ?? '';
-  const leftConfig = isAgentsFault(pass) ? onDisk : undefined;
+  const leftConfig = needsEdit(nextAction(pass)) ? onDisk : undefined;
 
   const counted = updateConversation(workspace.home, payload.conversation, (before = known) => {
     const move = decideStop(before, pass, maxRepairs, review);

@@ -1,12 +1,13 @@
 import { CONFIG_FILE } from '../core/config/schema.ts';
 import { gatesLeftOut, type Pass } from '../core/gate-result.ts';
+import type { VerifyResult } from '../core/result.ts';
 import { count, listSome } from '../core/text.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { ReviewHold } from '../review/hold.ts';
 import type { Session } from '../session/session.ts';
-import type { VerifyResult } from '../units/result.ts';
-import { adviseOn, commandLine } from '../verify/advice.ts';
+import { commandLine, describeAction } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
+import { nextAction } from '../verify/next-action.ts';
 import { type Conversation, HOLD_MARK, type StopMove } from './conversation.ts';
 import { launcherHint } from './install/launcher.ts';
 
@@ -50,7 +51,7 @@ export function lastWord(checked: VerifyResult, stop: Stop): VerifyResult {
   const judgement = {
     ...checked,
     message,
-    next: adviseOn(pass, commandLine('check', checked.unit, { base })),
+    next: describeAction(nextAction(pass), commandLine('check', checked.unit, { base })),
   };
 
   if (review) {

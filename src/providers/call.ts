@@ -7,15 +7,14 @@ import { budgetSpent } from '../core/usage.ts';
 import { makeFolder, remove } from '../os/files.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { type ProviderCopy, withProviderCopy } from '../repo/scratch/for-provider.ts';
+import { heldOutPaths } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
-import { type Egress, newRunId, saveEgress } from '../store/egress.ts';
+import { type Egress, newRunId, readEgress, saveEgress } from '../store/egress.ts';
 import { newRowHead } from '../store/rows.ts';
-import { heldOutPaths } from '../verify/executor/oracle.ts';
 import type { ProviderContext } from './kind.ts';
 import type { Provider, Request } from './provider.ts';
 
 export interface Call extends Pick<Request, 'role' | 'scenario'> {
-  id?: string;
   provider: Provider;
   config: Config;
   unit: { id: string; instance: string };
@@ -63,9 +62,9 @@ export async function noProvider(session: Session, config: Config, command: stri
 }
 
 /** One call in a scratch copy. Its egress record is on disk before anything is sent, and holds all that came back. */
-export async function callProvider(session: Session, call: Call): Promise<Egress> {
+async function callProvider(session: Session, id: string, call: Call): Promise<Egress> {
   const { workspace, mask, emit, calls } = session;
-  const { provider, config, role, scenario, unit, id = newRunId() } = call;
+  const { provider, config, role, scenario, unit } = call;
   const context = call.context.map(mask);
   const hidden = heldOutPaths(workspace.root, configuredChecks(config));
   const subject = { id, uow: unit.id, instance: unit.instance, provider: provider.label, scenario };
@@ -131,4 +130,21 @@ export async function callProvider(session: Session, call: Call): Promise<Egress
       remove(tmp);
     }
   });
+}
+
+/**
+ * Never pays twice. `paid` is the call that the caller noted last time, and is used again if its reply came.
+ * A new call is noted before it is sent, so that a reply which comes just before a crash is found.
+ */
+export async function callOnce(
+  session: Session,
+  { paid, note }: { paid: string | undefined; note(id: string): void },
+  prepare: () => Promise<Call>,
+): Promise<Egress> {
+  const earlier = paid === undefined ? undefined : readEgress(session.workspace.home, paid);
+  if (earlier?.reply && earlier.error === undefined) return earlier;
+  const call = await prepare();
+  const id = newRunId();
+  note(id);
+  return callProvider(session, id, call);
 }

@@ -1,7 +1,8 @@
 import type { GateResult } from '../core/gate-result.ts';
 import { clip, visible } from '../core/text.ts';
+import { LOSS_WORDS } from '../core/wording.ts';
 import { failingGates } from '../units/evidence/evidence.ts';
-import { gateName, LOSS_WORDS } from '../units/evidence/wording.ts';
+import { gateName } from '../units/evidence/wording.ts';
 
 interface Annotation {
   title: string;

@@ -1,7 +1,8 @@
 import type { GateResult } from '../core/gate-result.ts';
+import { LOSS_WORDS } from '../core/wording.ts';
 import { findingText } from '../review/record.ts';
 import type { Evidence } from '../units/evidence/evidence.ts';
-import { gateName, LOSS_WORDS, summaryOf, titleOf } from '../units/evidence/wording.ts';
+import { gateName, summaryOf, titleOf } from '../units/evidence/wording.ts';
 import { type Markup, markup } from './markup.ts';
 
 interface Case {

@@ -1,6 +1,7 @@
 import type { GateResult, ReportedFailure } from '../core/gate-result.ts';
 import { clip, listSome } from '../core/text.ts';
 import { outcomeOf } from '../core/verdict.ts';
+import { durationText, LOSS_WORDS, placeOf, shortHash, timeText } from '../core/wording.ts';
 import type { ReviewEvidence } from '../review/evidence.ts';
 import { reviewSummary, sourceOf } from '../review/evidence.ts';
 import { findingText } from '../review/record.ts';
@@ -9,15 +10,10 @@ import { type FileChange, lineCounts, sizeOf } from '../units/evidence/file-chan
 import { headlineOf, storyOf } from '../units/evidence/story.ts';
 import {
   costOf,
-  durationText,
   gateName,
-  LOSS_WORDS,
   notesOf,
   outcomeWord,
-  placeOf,
-  shortHash,
   summaryOf,
-  timeText,
   titleOf,
   verdictWord,
 } from '../units/evidence/wording.ts';

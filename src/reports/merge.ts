@@ -5,10 +5,10 @@ import { type GateResult, gateResultSchema, type Pass } from '../core/gate-resul
 import { LIMITS, sizeText } from '../core/limits.ts';
 import { firstLine, shellWord } from '../core/text.ts';
 import { VERDICTS } from '../core/verdict.ts';
+import { shortHash } from '../core/wording.ts';
 import { readStats, readText } from '../os/files.ts';
 import { parseJson } from '../store/stored.ts';
 import { type Evidence, evidenceOfPasses } from '../units/evidence/evidence.ts';
-import { shortHash } from '../units/evidence/wording.ts';
 
 /** Needs only the files: no checkout, and no data home. */
 export function merge(cwd: string, [first, ...rest]: readonly [string, ...string[]]): Evidence {

@@ -2,6 +2,7 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { errorCode, errorMessage, UsageError } from '../core/errors.ts';
 import type { Pass } from '../core/gate-result.ts';
+import type { VerifyResult } from '../core/result.ts';
 import { isFinal } from '../core/states.ts';
 import { shellWord } from '../core/text.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../core/unit.ts';
@@ -16,7 +17,6 @@ import type { Evidence } from '../units/evidence/evidence.ts';
 import { filesBeside, readFrozen } from '../units/evidence/frozen.ts';
 import { gatherEvidence } from '../units/evidence/gather.ts';
 import { currentUnit, findNamedUnit } from '../units/find-unit.ts';
-import type { VerifyResult } from '../units/result.ts';
 import { readStep, STAMPS } from '../units/step/stamps.ts';
 import { flawOfEvidence, stampsOf } from './audit/stamps.ts';
 

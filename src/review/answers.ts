@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { EnvironmentError } from '../core/errors.ts';
+import type { Remark } from '../core/review.ts';
+import { REVIEW_VERDICTS } from '../core/review.ts';
 import { clip, count, firstLine } from '../core/text.ts';
-import type { Remark } from './record.ts';
-import { REVIEW_VERDICTS } from './record.ts';
 import type { ReadingStep } from './steps.ts';
 
 export const LONGEST_REMARK = 2000;

@@ -1,22 +1,21 @@
 import { UsageError } from '../core/errors.ts';
 import { didYouMean, nearest } from '../core/nearest.ts';
 import { clip } from '../core/text.ts';
-import type { Session } from '../session/session.ts';
-import { shortHash } from '../units/evidence/wording.ts';
-import { loadReviewForWriting, notGreen } from './current.ts';
+import { shortHash } from '../core/wording.ts';
 import { howToResolve } from './instructions.ts';
 import { roundOf, runRound } from './round.ts';
 import type { ReviewState } from './state.ts';
+import { notGreen } from './state.ts';
 import { type Claim, REVIEW_STEPS, type ReviewStep, stepReached, type Unmet, unmetBy } from './steps.ts';
 
 /** Whoever drives says that a step is done. It is, if its postcondition holds; if not, nothing is recorded. */
 export async function done(
-  session: Session,
+  state: ReviewState,
   name: string,
   produced: number | undefined,
 ): Promise<ReviewStep> {
   const claim = { step: stepNamed(name), produced };
-  const state = await loadReviewForWriting(session);
+
   requireSteps(state);
   const unmet = unmetBy(claim, roundOf(state), state.findings, state.tree);
   if (unmet) throw refusalOf(state, claim, unmet);

@@ -1,16 +1,7 @@
 import type { Config } from '../core/config/schema.ts';
-import {
-  earnsReflexion,
-  type Finding,
-  findReject,
-  isAtCeiling,
-  openAmong,
-  type Review,
-  type ReviewRuling,
-} from './record.ts';
+import type { Finding, Review, ReviewRuling, ReviewStatus } from '../core/review.ts';
+import { earnsReflexion, findReject, isAtCeiling, openAmong } from './record.ts';
 import { LAST_STEP, type ReviewStep, roundFor, stepReached } from './steps.ts';
-
-export type ReviewMode = NonNullable<Config['review']>;
 
 export function isReviewed({ review = 'off' }: Config): boolean {
   return review !== 'off';
@@ -22,14 +13,6 @@ export type Due =
   | { kind: 'step'; step: ReviewStep; open: Finding[] }
   /** The verifier's last word on this very tree: its first reject, a later one, or no answer. */
   | { kind: 'reflexion' | 'rejected' | 'failed'; ruling: ReviewRuling };
-
-/** A review, beside the tree that is asked about. */
-export interface ReviewStatus {
-  mode: ReviewMode;
-  review: Review;
-  findings: Finding[];
-  tree: string;
-}
 
 /** The first row that fits wins. The verifier comes last, so that it reads the tree with the steps' fixes. */
 export function dueIn(standing: ReviewStatus): Due {

@@ -1,8 +1,15 @@
 import type * as z from 'zod/mini';
-import { shortHash } from '../units/evidence/wording.ts';
-import { describeDue, dueIn, type ReviewStatus } from './due.ts';
-import { type Finding, REJECT_CEILING, type Review, type ReviewRuling, statusOf } from './record.ts';
-import type { findingEvidenceSchema, reviewEvidenceSchema } from './schemas.ts';
+import type {
+  Finding,
+  findingEvidenceSchema,
+  Review,
+  ReviewRuling,
+  ReviewStatus,
+  reviewEvidenceSchema,
+} from '../core/review.ts';
+import { shortHash } from '../core/wording.ts';
+import { describeDue, dueIn } from './due.ts';
+import { REJECT_CEILING, statusOf } from './record.ts';
 import { roundFor } from './steps.ts';
 
 export type FindingEvidence = z.infer<typeof findingEvidenceSchema>;

@@ -1,54 +1,46 @@
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import type { Finding, Remark, Resolution, ReviewStatus } from '../core/review.ts';
 import { clip, listSome } from '../core/text.ts';
 import { isWithin, readStats } from '../os/files.ts';
 import type { Session } from '../session/session.ts';
-import { currentUnit } from '../units/find-unit.ts';
 import { LONGEST_REMARK } from './answers.ts';
-import { loadReviewForWriting, loadReviewState } from './current.ts';
 import { requireSteps, stepNamed } from './done.ts';
-import type { ReviewStatus } from './due.ts';
-import { type Finding, type Remark, type Resolution, statusOf } from './record.ts';
+import { statusOf } from './record.ts';
 import { raise, roundOf } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { outOfOrder, stepReached } from './steps.ts';
 import { appendResolution, readReviewFindings, readReviews } from './store.ts';
 
 /** Of the review that is under way, or else of the last one. */
-export async function listFindings(session: Session): Promise<ReviewStatus> {
-  const { home, branch } = session.workspace;
-  const state = await loadReviewState(session, currentUnit(session));
+export function listFindings(state: ReviewState): ReviewStatus {
+  const { home, branch } = state.session.workspace;
   const last = state.isUnderWay ? undefined : readReviews(home, branch, state.review.unit).at(-1);
   return last ? { ...state.status, review: last, findings: readReviewFindings(home, last) } : state.status;
 }
 
 /** Under the step that the review has reached. `named` is the step that the caller takes that to be. */
-export async function addFinding(
-  session: Session,
-  remark: Remark,
-  named: string | undefined,
-): Promise<Finding> {
+export function addFinding(state: ReviewState, remark: Remark, named: string | undefined): Finding {
   const expected = named === undefined ? undefined : stepNamed(named);
-  const state = await loadReviewForWriting(session);
+
   requireSteps(state);
   const step = stepReached(roundOf(state));
   if (!step || (expected ?? step) !== step) {
     const cause = expected ? outOfOrder(expected, step) : 'all seven steps are done on this tree';
     throw new UsageError(`${cause} [out-of-order]`, state.command('next'));
   }
-  const file = remark.file === undefined ? undefined : pathFromRoot(session, remark.file);
+  const file = remark.file === undefined ? undefined : pathFromRoot(state.session, remark.file);
   const [id = ''] = raise(state, step, [{ ...remark, summary: within(remark.summary), file }]);
   return findingCalled(state, id);
 }
 
 /** A fix must show in the tree. A dismissal has its reason, which the report shows. */
-export async function resolveFinding(
-  session: Session,
+export function resolveFinding(
+  state: ReviewState,
   id: string,
   { status, reason }: Pick<Resolution, 'status' | 'reason'>,
-): Promise<Finding> {
-  const state = await loadReviewForWriting(session);
-  const { review, tree } = state;
+): Finding {
+  const { session, review, tree } = state;
   const finding = findingCalled(state, id);
   const before = statusOf(finding, tree);
   if (before !== 'open')

@@ -1,8 +1,5 @@
-import type { Config } from '../core/config/schema.ts';
-import type { Pass } from '../core/gate-result.ts';
-import type { Unit } from '../core/unit.ts';
 import type { Session } from '../session/session.ts';
-import { unitClosedOn } from '../units/find-unit.ts';
+import type { Target } from '../verify/target.ts';
 import { describeDue } from './due.ts';
 import { reviewInstruction } from './instructions.ts';
 import { reviewerName, setupOf } from './reviewer.ts';
@@ -24,16 +21,12 @@ export interface ReviewHold {
  * Whether the config's review holds back the tree of a green pass. It runs no gate and calls no model. The
  * pass's base is noted, since `b3ubot next` must ask about the same change, whatever the agent has committed.
  */
-export function reviewHold(
-  session: Session,
-  { unit, config, pass }: { unit: Unit | undefined; config: Config; pass: Pick<Pass, 'base' | 'tree'> },
-): ReviewHold | undefined {
-  if (!unit && unitClosedOn(session.workspace, pass.tree)) return undefined;
-  const state = new ReviewState(session, { unit, config, base: pass.base, tree: pass.tree });
-  const { due } = state;
+export function reviewHold(session: Session, target: Target): ReviewHold | undefined {
+  const state = ReviewState.load(session, target);
+  const { due, unit } = state;
   const instruction = reviewInstruction(state);
   if (!instruction) return reviewerMismatch(state);
-  if (!state.unit) state.pin(pass.base.tree);
+  if (!state.unit) state.pin(target.base.tree);
 
   const needsPerson = instruction.step === 'person' || unit?.state === 'DRAFTING';
   return {

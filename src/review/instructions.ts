@@ -1,8 +1,8 @@
 import { followedBy } from '../core/errors.ts';
-import { shortHash } from '../units/evidence/wording.ts';
-import type { Instruction } from '../units/instruction.ts';
+import type { Finding, ReviewRuling } from '../core/review.ts';
+import { shortHash } from '../core/wording.ts';
 import { describeDue } from './due.ts';
-import { type Finding, findingText, isLoop, type ReviewRuling } from './record.ts';
+import { findingText, isLoop } from './record.ts';
 import { reviewerName } from './reviewer.ts';
 import { listReviewerEdits, vouchFor } from './reviewer-script.ts';
 import type { ReviewState } from './state.ts';
@@ -106,4 +106,21 @@ function stepInstruction(state: ReviewState, step: ReviewStep, open: readonly Fi
     details: recorded.map(findingText),
     next: `${state.command(`done ${step}`)} --produced N`,
   };
+}
+
+/** Work, for which the skill has a handler file. */
+type WorkStep = 'implement' | 'repair' | 'reflexion' | ReviewStep;
+/** One command to run. */
+type CommandStep = 'resume' | 'check' | 'verifier' | 'verify' | 'close';
+/** Where an agent stops. */
+type LastStep = 'person' | 'finished';
+
+/** The one thing to do next. */
+export interface Instruction {
+  step: WorkStep | CommandStep | LastStep;
+  text: string;
+  /** What it concerns: failures, findings or reasons. These are others' words. */
+  details: string[];
+  /** The command that ends the step. */
+  next?: string;
 }

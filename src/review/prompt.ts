@@ -4,9 +4,7 @@ import { clip } from '../core/text.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import { readDiff } from '../repo/diff.ts';
 import { editTree, readEntries } from '../repo/trees.ts';
-import { frozenText } from '../units/step/records.ts';
-import { readStep } from '../units/step/stamps.ts';
-import { heldOutPaths } from '../verify/executor/oracle.ts';
+import { heldOutPaths } from '../session/config.ts';
 import type { ReviewState } from './state.ts';
 
 const LONGEST = { patch: 100_000, fileList: 20_000 };
@@ -37,12 +35,12 @@ export async function reviewedChange({
   return { files, patch: mask(patch) };
 }
 
-function planOf({ session, unit }: ReviewState): string {
+function planOf({ target, unit }: ReviewState): string {
   if (!unit?.step) return 'There is no written plan. Take the intent from the change and its tests.';
   const answers = unit.ratification?.answers.map(({ id, answer }) => `${id}: ${answer}`) ?? [];
   return [
     `The ratified plan, ${unit.step}:`,
-    asData(frozenText(readStep(session.workspace, unit.step))),
+    asData(target.step?.readText() ?? ''),
     ...(answers.length > 0 ? ['A person settled its open questions:', asData(answers.join('\n'))] : []),
   ].join('\n');
 }

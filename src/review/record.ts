@@ -1,26 +1,10 @@
-import type * as z from 'zod/mini';
 import type { Base } from '../core/gate-result.ts';
+import type { FINDING_STATUSES, Finding, Remark, Review, ReviewRuling } from '../core/review.ts';
 import { oneLine } from '../core/source-text.ts';
-import { placeOf } from '../units/evidence/wording.ts';
-import type {
-  raisedSchema,
-  remarkSchema,
-  resolutionSchema,
-  reviewSchema,
-  roundSchema,
-  rulingSchema,
-} from './schemas.ts';
-
-export const REVIEW_VERDICTS = ['pass', 'pass-with-notes', 'reject'] as const;
+import { placeOf } from '../core/wording.ts';
 
 /** After this many rejects, only a person can have the work reviewed again. */
 export const REJECT_CEILING = 3;
-
-export type ReviewRuling = z.infer<typeof rulingSchema>;
-
-export type Round = z.infer<typeof roundSchema>;
-
-export type Review = z.infer<typeof reviewSchema>;
 
 export function newReview(identity: Pick<Review, 'id' | 'unit' | 'instance' | 'base' | 'plan'>): Review {
   const counts = { verify_loops: 0, reflexion_used: false, last_verdict: null, rounds: 0 };
@@ -94,13 +78,6 @@ export function isReviewOf(review: Review, { base, head, tree }: LooseWork): boo
   return isSameWork && (review.cleared === undefined || review.cleared === tree);
 }
 
-export type Remark = z.infer<typeof remarkSchema>;
-
-export type Resolution = z.infer<typeof resolutionSchema>;
-
-export type Finding = z.infer<typeof raisedSchema> & { resolution?: Resolution };
-
-export const FINDING_STATUSES = ['open', 'fixed', 'dismissed'] as const;
 type FindingStatus = (typeof FINDING_STATUSES)[number];
 
 /** A fix is gone once the tree is again the one that had the fault. */

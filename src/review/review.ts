@@ -1,15 +1,16 @@
 import { UsageError } from '../core/errors.ts';
+import type { Result, VerifyResult } from '../core/result.ts';
+import type { ReviewRuling } from '../core/review.ts';
 import { totalSpending } from '../core/usage.ts';
 import { chosenProvider } from '../providers/call.ts';
-import { now, type Session } from '../session/session.ts';
-import type { Result, VerifyResult } from '../units/result.ts';
-import { loadReviewForWriting, notGreen } from './current.ts';
+import { now } from '../session/session.ts';
 import { describeDue, isReviewed, isSettled } from './due.ts';
 import { nameReviewer } from './instructions.ts';
-import { type ReviewRuling, withRuling } from './record.ts';
+import { withRuling } from './record.ts';
 import { reviewerName } from './reviewer.ts';
 import { type Objection, runReview } from './run-review.ts';
 import type { ReviewState } from './state.ts';
+import { notGreen } from './state.ts';
 
 /** What only a person may ask for. */
 export interface Direction {
@@ -18,8 +19,8 @@ export interface Direction {
 }
 
 /** Reviews a green tree, and changes neither it nor the unit's state. With `review: off`, the verifier alone. */
-export async function review(session: Session, direction: Direction = {}): Promise<Result | VerifyResult> {
-  const state = await loadReviewForWriting(session);
+export async function review(state: ReviewState, direction: Direction = {}): Promise<Result | VerifyResult> {
+  const { session } = state;
   if (direction.override !== undefined) return override(state, direction.override);
 
   const isDirected = direction.again === true;

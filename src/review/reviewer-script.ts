@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { EnvironmentError } from '../core/errors.ts';
+import { standingProposals } from '../core/unit.ts';
 import type { Provider } from '../providers/provider.ts';
 import { openTree } from '../repo/tree-files.ts';
 import { readChanges } from '../repo/trees.ts';
@@ -9,7 +10,8 @@ import type { ReviewState } from './state.ts';
 /** A script in the tree runs from the copy, so a change that edited it would be judging itself. */
 export function requireBaseReviewer(state: ReviewState, { name }: Provider, isDirected: boolean): void {
   const edits = listReviewerEdits(state, name);
-  const proposed = edits.find((path) => state.proposed.includes(path));
+  const proposals = state.target.unit ? standingProposals(state.target.unit) : [];
+  const proposed = edits.find((path) => proposals.some(({ files }) => files.includes(path)));
   if (proposed)
     throw new EnvironmentError(
       `A proposal changed ${proposed}, which is the reviewer itself.`,

@@ -1,9 +1,9 @@
 import type { Config } from '../core/config/schema.ts';
 import { EnvironmentError } from '../core/errors.ts';
 import { hashJson } from '../os/digest.ts';
-import { callProvider, chosenProvider } from '../providers/call.ts';
+import { callOnce, chosenProvider } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
-import { type Egress, newRunId, readEgress } from '../store/egress.ts';
+import { readEgress } from '../store/egress.ts';
 import { reviewContext } from './prompt.ts';
 import type { ReviewState } from './state.ts';
 
@@ -42,38 +42,26 @@ export async function askReviewer(
   provider: Provider,
   question: Question,
 ): Promise<string> {
-  const { reply } = paidAnswer(state, question) ?? (await call(state, provider, question));
-  if (reply?.gave_up === undefined) return reply?.text ?? '';
-  throw new EnvironmentError(`The reviewer gave up: ${reply.gave_up}`, 'see to what it names');
-}
-
-function paidAnswer({ review, session, tree }: ReviewState, { scenario }: Question): Egress | undefined {
-  const { awaited } = review;
-  if (awaited?.scenario !== scenario || awaited.tree !== tree) return undefined;
-  const egress = readEgress(session.workspace.home, awaited.call);
-  return egress?.reply && egress;
-}
-
-async function call(state: ReviewState, provider: Provider, question: Question): Promise<Egress> {
   const { session, review, config, tree } = state;
   const { scenario, task, text } = question;
-  const id = newRunId();
-  state.save({ awaited: { call: id, scenario, tree }, calls: [...review.calls, { id, usage: {} }] });
+  const { awaited } = review;
+  const paid = awaited?.scenario === scenario && awaited.tree === tree ? awaited.call : undefined;
+  const note = (id: string): void =>
+    state.save({ awaited: { call: id, scenario, tree }, calls: [...review.calls, { id, usage: {} }] });
   try {
-    return await callProvider(session, {
-      id,
-      provider,
-      config,
+    const { reply } = await callOnce(session, { paid, note }, async () => ({
+      ...{ provider, config, scenario, task, tree },
       unit: { id: review.unit, instance: review.instance ?? review.id },
       role: 'review',
-      scenario,
-      task,
-      tree,
       context: [`Task: ${task}`, ...(await reviewContext(state)), text],
-    });
+    }));
+    if (reply?.gave_up === undefined) return reply?.text ?? '';
+    throw new EnvironmentError(`The reviewer gave up: ${reply.gave_up}`, 'see to what it names');
   } finally {
     // A call that the budget refused has no record, and one that failed may still have used tokens.
-    const egress = readEgress(session.workspace.home, id);
-    state.save({ calls: egress ? [...review.calls, { id, usage: egress.usage }] : review.calls });
+    const id = state.review.awaited?.call;
+    const egress = id === undefined ? undefined : readEgress(session.workspace.home, id);
+    const others = state.review.calls.filter((call) => call.id !== id);
+    state.save({ calls: egress ? [...others, { id: egress.id, usage: egress.usage }] : others });
   }
 }

@@ -1,8 +1,8 @@
+import type { Remark, Round } from '../core/review.ts';
 import { dagFromTemplate } from '../graph/dag-file.ts';
 import { type Handler, runFrontier } from '../graph/frontier.ts';
+import { publishDag } from '../repo/dag-files.ts';
 import { now } from '../session/session.ts';
-import { publishDag } from '../units/unit-writer.ts';
-import type { Remark, Round } from './record.ts';
 import type { ReviewState } from './state.ts';
 import { type Claim, LAST_STEP, type ReviewStep, roundFor, type Unmet, unmetBy } from './steps.ts';
 import { appendFindings } from './store.ts';
@@ -43,6 +43,7 @@ export function raise(
     call,
   }));
   appendFindings(session.workspace.home, state.review, findings);
+  state.loadFindings();
   return findings.map(({ id }) => id);
 }
 

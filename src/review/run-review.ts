@@ -1,16 +1,19 @@
 import { EnvironmentError, UserFacingError } from '../core/errors.ts';
+import { passOutcome } from '../core/gate-result.ts';
+import type { Result } from '../core/result.ts';
 import { listSome } from '../core/text.ts';
 import type { Provider } from '../providers/provider.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readChanges } from '../repo/trees.ts';
 import { activePrompter } from '../session/session.ts';
-import type { Result } from '../units/result.ts';
-import { describeDue, isSettled, stepDueIn } from './due.ts';
+import { describeDue, isReviewed, isSettled, stepDueIn } from './due.ts';
 import { afterFailure, howToResolve, NAME_A_REVIEWER, waysOn } from './instructions.ts';
 import { reviewerAsWorker } from './provider-steps.ts';
+import { reviewerName } from './reviewer.ts';
 import { requireBaseReviewer } from './reviewer-script.ts';
 import { nextRound, roundOf, runRound, saveRound } from './round.ts';
 import type { ReviewState } from './state.ts';
+import { passOn } from './state.ts';
 import { REVIEW_STEPS } from './steps.ts';
 import { askVerifier } from './verifier.ts';
 
@@ -104,4 +107,17 @@ async function requireSameTree({ session: { workspace }, tree }: ReviewState): P
       `the tree changed during its review (${listSome(changed)})`,
       'let it stand still, then run this again',
     );
+}
+
+/** The command that goes on with the review, if that is what comes next. */
+export function describeResumption(state: ReviewState): string | undefined {
+  const { due, config, unit } = state;
+  const pass = passOn(state);
+  const isGreen = pass !== undefined && passOutcome(pass) === 'green';
+  if (!isGreen || !isReviewed(config) || (unit && unit.state !== 'VERIFYING')) return undefined;
+  const verify = state.command('verify');
+  if (due.kind === 'verifier' || due.kind === 'reflexion') return verify;
+  if (due.kind === 'step' && due.open.length === 0 && reviewerName(state) !== undefined)
+    return `${verify}   (or take that step yourself: ${state.command('next')})`;
+  return objectionIn(state, verify)?.next;
 }

@@ -1,26 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../core/config/schema.ts';
-import type { Base } from '../core/gate-result.ts';
-import { ADOPTED_ID, isAdopted, standingProposals, type Unit } from '../core/unit.ts';
+import type { Base, Pass } from '../core/gate-result.ts';
+import { gatesLeftOut, passOutcome } from '../core/gate-result.ts';
+import type { VerifyResult } from '../core/result.ts';
+import type { Finding, Review, ReviewStatus } from '../core/review.ts';
+import { ADOPTED_ID, type Unit } from '../core/unit.ts';
 import { readChanges } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import { newRunId } from '../store/egress.ts';
+import { readLatestPass } from '../store/verifications.ts';
 import { commandLine } from '../verify/advice.ts';
-import { type Due, dueIn, isReviewed, type ReviewStatus } from './due.ts';
-import type { Finding } from './record.ts';
-import { isReviewOf, newReview, type Review, readAgainst } from './record.ts';
+import type { Target } from '../verify/target.ts';
+import { namedUnit } from '../verify/target.ts';
+import { type Due, dueIn, isReviewed } from './due.ts';
+import { isReviewOf, newReview, readAgainst } from './record.ts';
 import { readReviewFindings, readReviews, saveReview } from './store.ts';
-
-/** The work that is to be reviewed. */
-interface Subject {
-  unit: Unit | undefined;
-  config: Config;
-  base: Base;
-  tree: string;
-  /** Nobody chose the base, so a review that is under way keeps its own. */
-  isBaseAssumed?: boolean;
-}
 
 /** A review in hand, for one tree. It is on disk from its first change, and each change is there first. */
 export class ReviewState {
@@ -29,37 +24,44 @@ export class ReviewState {
   readonly unit: Unit | undefined;
   readonly config: Config;
   readonly tree: string;
-  /** The files that a provider has changed. */
-  readonly proposed: readonly string[];
+  readonly target: Target;
   /** The review as it was found on disk. */
   readonly #found: Review | undefined;
   review: Review;
+  findings: Finding[] = [];
 
-  constructor(session: Session, subject: Subject) {
-    const { workspace } = session;
-    const { tree } = subject;
-    const unit = subject.unit && !isAdopted(subject.unit) ? subject.unit : undefined;
-    const base = unit?.base ?? subject.base;
+  private constructor(session: Session, target: Target, review: Review, found: Review | undefined) {
+    this.session = session;
+    this.target = target;
+    this.unit = namedUnit(target);
+    this.config = target.config;
+    this.tree = target.tree;
+    this.review = review;
+    this.#found = found;
+  }
+
+  /** With `isBaseAssumed`, nobody chose the target's base, so a review that is under way keeps its own. */
+  static load(session: Session, target: Target, { isBaseAssumed = false } = {}): ReviewState {
+    const { workspace, tree } = target;
+    const unit = namedUnit(target);
+    const base = unit?.base ?? target.base;
     const plan = unit?.ratification?.step_hash;
-    const head = unit
-      ? undefined
-      : workspace.git.lookUp(['rev-parse', '--revs-only', 'HEAD']).toString().trim() || undefined;
+    const head = unit ? undefined : target.head;
     const id = unit?.id ?? ADOPTED_ID;
-
     // The oldest that fits, so that a later one never stands in for a review with rejects.
     const found = readReviews(workspace.home, workspace.branch, id).find((review) =>
       unit ? review.instance === unit.instance : isReviewOf(review, { base: base.tree, head, tree }),
     );
     const review = found ?? newReview({ id: newRunId(), unit: id, instance: unit?.instance, base, plan });
-    const keepsBase = subject.isBaseAssumed || covers(workspace, review.base, base, tree);
-
-    this.session = session;
-    this.unit = unit;
-    this.config = subject.config;
-    this.tree = tree;
-    this.proposed = subject.unit ? standingProposals(subject.unit).flatMap(({ files }) => files) : [];
-    this.#found = found;
-    this.review = { ...readAgainst(review, keepsBase ? review.base : base, plan), tree, head };
+    const keepsBase = isBaseAssumed || covers(workspace, review.base, base, tree);
+    const state = new ReviewState(
+      session,
+      target,
+      { ...readAgainst(review, keepsBase ? review.base : base, plan), tree, head },
+      found,
+    );
+    state.loadFindings();
+    return state;
   }
 
   get isUnderWay(): boolean {
@@ -71,8 +73,8 @@ export class ReviewState {
     return this.isUnderWay && (isReviewed(this.config) || this.review.history.at(-1)?.tree === this.tree);
   }
 
-  get findings(): Finding[] {
-    return readReviewFindings(this.session.workspace.home, this.review);
+  loadFindings(): void {
+    this.findings = readReviewFindings(this.session.workspace.home, this.review);
   }
 
   get status(): ReviewStatus {
@@ -113,4 +115,26 @@ function covers(workspace: Workspace, read: Base, asked: Base, tree: string): bo
   if (read.tree === asked.tree) return true;
   const shown = new Set(readChanges(workspace, read.tree, tree).map(({ path }) => path));
   return readChanges(workspace, asked.tree, tree).every(({ path }) => shown.has(path));
+}
+
+/** The latest pass, if it judged this tree by every gate. */
+export function passOn({ session: { workspace }, review, tree }: ReviewState): Pass | undefined {
+  const latest = readLatestPass(workspace.home, workspace.branch);
+  if (latest?.unit !== review.unit || latest.pass.tree !== tree) return undefined;
+  return gatesLeftOut(latest.pass).length === 0 ? latest.pass : undefined;
+}
+
+/** Review follows green gates. Gives their judgement if they are not, running them where that is not known. */
+export async function notGreen(state: ReviewState): Promise<VerifyResult | undefined> {
+  const known = passOn(state);
+  if (known && passOutcome(known) === 'green') return undefined;
+  const { session, target, review } = state;
+  const { check } = await import('../verify/check.ts');
+  const checked = await check(
+    session,
+    session.options.base === undefined ? { ...target, base: review.base } : target,
+  );
+  if (checked.outcome !== 'green') return checked;
+  if (checked.passes[0]?.tree === state.tree) return undefined;
+  return { ...checked, outcome: 'error', message: 'the gates changed the tree', next: 'run this again' };
 }

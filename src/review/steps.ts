@@ -1,6 +1,6 @@
+import type { Finding, Review, Round } from '../core/review.ts';
 import { count, listSome } from '../core/text.ts';
-import type { Review, Round } from './record.ts';
-import { type Finding, openAmong } from './record.ts';
+import { openAmong } from './record.ts';
 
 /** The steps that look for findings, each with what it looks for. `dag/review.dag` gives their order. */
 export const READING_STEPS = {

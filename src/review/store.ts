@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import type { Finding, Resolution, Review } from '../core/review.ts';
+import { raisedSchema, resolutionSchema, reviewSchema } from '../core/review.ts';
 import { listFolder } from '../os/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from '../store/home.ts';
 import { appendRows, rowHead, rowsFromEnd } from '../store/rows.ts';
 import { readStored, writeStored } from '../store/stored.ts';
-import type { Finding, Resolution, Review } from './record.ts';
-import { raisedSchema, resolutionSchema, reviewSchema } from './schemas.ts';
 
 /** A hooked agent leaves a review for each turn, and only recent ones can still be open. */
 const RECENT = 20;

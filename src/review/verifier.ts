@@ -1,9 +1,10 @@
 import { UserFacingError } from '../core/errors.ts';
+import type { ReviewRuling } from '../core/review.ts';
 import { prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import { now } from '../session/session.ts';
 import { readVerdict } from './answers.ts';
-import { type ReviewRuling, withRuling } from './record.ts';
+import { withRuling } from './record.ts';
 import { askReviewer, setupOf } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
 

@@ -1,5 +1,6 @@
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
+import type { Check } from '../core/check.ts';
 import { parseConfig } from '../core/config/parse.ts';
 import { CONFIG_FILE, type Config, configSchema } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
@@ -72,4 +73,19 @@ export function readTreeConfig(workspace: Workspace, tree: string): Config | nul
 export function readTreeConfigText(workspace: Workspace, tree: string): string | undefined {
   const memo = cacheEntry(workspace.home, 'config-texts', tree, treeConfigSchema);
   return (memo.get() ?? memo.set({ text: readFromTree(workspace, tree, CONFIG_FILE) })).text;
+}
+
+/** The oracles' files inside the workspace, from its root. A provider is not shown them. */
+export function heldOutPaths(workspace: string, checks: readonly Check[]): string[] {
+  return checks
+    .filter(({ tier }) => tier === 'T3')
+    .flatMap(({ overlay, run = [], cwd }) => [
+      ...(overlay ? [resolve(workspace, overlay)] : []),
+      ...run
+        .slice(0, 2)
+        .map((word) => resolve(workspace, cwd, word))
+        .filter((path) => readStats(path)?.isFile()),
+    ])
+    .filter((path) => path !== workspace && isWithin(workspace, path))
+    .map((path) => relative(workspace, path));
 }

@@ -1,12 +1,8 @@
 import type { Gate } from '../core/check.ts';
 import type { Diff } from '../core/diff.ts';
 import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
+import type { Finding, ReviewRuling } from '../core/review.ts';
 import type { InheritedMode } from '../core/unit.ts';
-import type { Relay } from '../providers/provider.ts';
-import type { Finding, ReviewRuling } from '../review/record.ts';
-import type { NarrativeGate } from '../units/step/gates.ts';
-import type { Question } from '../units/step/questions.ts';
-import type { Purpose } from '../verify/executor/executor.ts';
 
 /** What happens on the way. How a workflow ends is its result, not an event. */
 export type ProgressEvent =
@@ -27,7 +23,7 @@ export type ProgressEvent =
       locks?: string;
       mayChange: readonly string[];
       gates: readonly Gate[];
-      narrative: readonly NarrativeGate[];
+      narrative: readonly { id: string; text: string }[];
     }
   | { kind: 'note' | 'warning' | 'heading'; text: string };
 
@@ -36,10 +32,11 @@ export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; 
 export interface Prompter {
   confirm(question: string): Promise<boolean>;
   /** Gives the lean, or what the person says in its place. */
-  answer(question: Question): Promise<string>;
+  answer(question: { id: string; text: string; lean?: string }): Promise<string>;
   /** On the proposal that was just shown. */
   decide(): Promise<Decision>;
-  relay: Relay;
+  /** Shows a prompt to carry to a chat window, and gives the reply. */
+  relay(prompt: string): Promise<string>;
 }
 
 export interface Ports {
@@ -68,3 +65,5 @@ export interface Options {
   acceptTestChanges?: boolean;
   prove?: boolean;
 }
+
+export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'proof';

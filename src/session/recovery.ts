@@ -65,10 +65,10 @@ export async function lostBase(workspace: Workspace): Promise<EnvironmentError |
 }
 
 /** Comes before a command's work, and others wait for it, so that none reads a cache entry whose snapshot is going. */
-export function pruneIfDue(workspace: Workspace, emit: Ports['emit']): void {
+export async function pruneIfDue(workspace: Workspace, emit: Ports['emit']): Promise<void> {
   for (const prune of [pruneScratch, pruneDataHome]) {
     try {
-      prune(workspace);
+      await prune(workspace);
     } catch (error) {
       if (errorCode(error) === undefined && !(error instanceof GitError)) throw error;
       emit({ kind: 'warning', text: `old files could not be pruned: ${errorMessage(error)}` });

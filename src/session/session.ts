@@ -1,18 +1,16 @@
-import { basename, dirname, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
 import type { Usage } from '../core/usage.ts';
 import { type Exec, exec } from '../os/exec.ts';
-import { readStats, remove } from '../os/files.ts';
+import { remove } from '../os/files.ts';
 import { GitError } from '../os/git.ts';
 import { stopwatch } from '../os/stopwatch.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { SecretMask } from '../repo/secrets.ts';
-import { locateWorkspace, type Workspace } from '../repo/workspace.ts';
+import type { Workspace } from '../repo/workspace.ts';
 import { registerChild } from '../store/children.ts';
 import { recordAuditEvent } from '../store/rows.ts';
 import { tryWriterLock } from '../store/writer-lock.ts';
-import { findNamedUnit } from '../units/find-unit.ts';
 import type { Options, Ports, Prompter } from './events.ts';
 import { clearUpAfterCrash, lostBase, pruneIfDue, settleWrites } from './recovery.ts';
 
@@ -29,14 +27,12 @@ export interface Session extends Ports {
   calls: Usage[];
 }
 
-/** `words` are the command's `[workspace] [unit]`. */
 export async function withSession<T>(
-  words: readonly string[],
+  { workspace, unitName }: Pick<Session, 'workspace' | 'unitName'>,
   options: Options,
   ports: Ports,
   use: (session: Session) => T | Promise<T>,
 ): Promise<T> {
-  const { workspace, unitName } = await locate(words, ports);
   const secrets = new SecretMask(workspace, ports.shell);
   const session = {
     ...ports,
@@ -49,7 +45,7 @@ export async function withSession<T>(
   };
   try {
     await clearUpAfterCrash(workspace);
-    pruneIfDue(workspace, ports.emit);
+    await pruneIfDue(workspace, ports.emit);
     return await use(session);
   } catch (error) {
     throw (error instanceof GitError && (await lostBase(workspace))) || error;
@@ -93,26 +89,6 @@ export function requirePersonOrYes({ prompter, options, typed }: Session, comman
 
 export function now(): string {
   return new Date().toISOString();
-}
-
-/** A lone word is a unit if it names one here, or names no folder. */
-async function locate(
-  [first, second]: readonly string[],
-  { cwd, shell }: Ports,
-): Promise<Pick<Session, 'workspace' | 'unitName'>> {
-  const at = (folder: string): Promise<Workspace> => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
-  if (first === undefined || second !== undefined)
-    return { workspace: await at(first ?? '.'), unitName: second };
-  const isFolder = readStats(`${resolve(cwd, first)}/`) !== undefined;
-  if (first.includes('/') || first.startsWith('.')) {
-    if (isFolder || !/\.txt$/i.test(first)) return { workspace: await at(first) };
-    const workspace = await at(dirname(first).replace(/(^|\/)steps$/, '$1.'));
-    return { workspace, unitName: basename(first) };
-  }
-  const here = await at('.');
-  return isFolder && !findNamedUnit(here, first)
-    ? { workspace: await at(first) }
-    : { workspace: here, unitName: first };
 }
 
 function supervised({ home }: Workspace, { signal }: Ports, secrets: SecretMask): Exec {

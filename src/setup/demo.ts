@@ -1,17 +1,18 @@
 import { cpSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import type { VerifyResult } from '../core/result.ts';
 import { packagePath } from '../os/assets.ts';
 import { remove } from '../os/files.ts';
 import { Git } from '../os/git.ts';
 import { scratchArea } from '../repo/scratch/area.ts';
+import { locateWorkspace } from '../repo/workspace.ts';
 import type { Ports } from '../session/events.ts';
 import { withSession } from '../session/session.ts';
 import { draft } from '../units/draft.ts';
 import { execute } from '../units/execute.ts';
 import { currentUnit, requireUnit } from '../units/find-unit.ts';
 import { ratify } from '../units/ratify.ts';
-import type { VerifyResult } from '../units/result.ts';
 import { verify } from '../units/verify.ts';
 
 const GOAL = 'a bill is split into shares that add up to it';
@@ -27,7 +28,7 @@ export async function demo(ports: Ports): Promise<VerifyResult> {
     cpSync(packagePath('assets/demo/project'), folder, { recursive: true });
     await new Git().run(['init', '--quiet', '--template='], { cwd: folder });
     return await withSession(
-      [],
+      { workspace: await locateWorkspace(folder, undefined) },
       { yes: true, provider: 'mock', goal: GOAL },
       { ...ports, shell, cwd: folder },
       async (session) => {

@@ -10,8 +10,7 @@ import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { noGatesFound, workspaceGates } from '../units/gates.ts';
-import { openTreeFolder } from '../verify/detect-in-tree.ts';
+import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/detect-in-tree.ts';
 import { type Initiation, init } from './init.ts';
 import { installSteps } from './install-steps.ts';
 

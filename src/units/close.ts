@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { passOutcome } from '../core/gate-result.ts';
+import type { Result } from '../core/result.ts';
 import { type Action, nextCommand, requireLegal } from '../core/states.ts';
 import { listSome } from '../core/text.ts';
 import { isAdopted, moved, standingProposals, type Unit } from '../core/unit.ts';
@@ -20,7 +21,6 @@ import { retroOf } from './evidence/retro.ts';
 import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
 import { frozenHashes } from './gates.ts';
 import { readLedger, settleLedgerRow } from './ledger/ledger.ts';
-import type { Result } from './result.ts';
 import { readStep, stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
 

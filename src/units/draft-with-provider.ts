@@ -1,20 +1,25 @@
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Check } from '../core/check.ts';
 import type { Config } from '../core/config/schema.ts';
 import { EnvironmentError, UsageError } from '../core/errors.ts';
 import type { Unit } from '../core/unit.ts';
+import { hashJson } from '../os/digest.ts';
 import { readText } from '../os/files.ts';
-import { callProvider } from '../providers/call.ts';
+import type { Call } from '../providers/call.ts';
+import { callOnce } from '../providers/call.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Session } from '../session/session.ts';
-import { type Egress, egressFile } from '../store/egress.ts';
-import { forgetDraftCalls, payOnce } from '../store/unfinished-draft.ts';
+import type { CacheEntry } from '../store/cache.ts';
+import { cacheEntry } from '../store/cache.ts';
+import { egressFile } from '../store/egress.ts';
+import type { Home } from '../store/home.ts';
+import { parseStep, printStep, type StepFile } from '../syntax/step-file/step-file.ts';
 import { findNamedUnit } from './find-unit.ts';
 import { stepGates } from './gates.ts';
 import { markerOf } from './step/marker-check.ts';
 import { recordsOf, withoutRecord } from './step/records.ts';
-import { parseStep, printStep, type StepFile } from '../syntax/step-file/step-file.ts';
 
 export interface Brief {
   config: Config;
@@ -48,23 +53,25 @@ export async function draftWithProvider(
   if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
   const calls: Unit['calls'] = [];
 
-  const ask = (id: string): Promise<Egress> =>
-    callProvider(session, {
-      ...{ id, provider, config, unit, tree, context },
-      role: 'draft',
-      scenario: 'draft',
-      task: calls.length > 0 ? 'the plan, once more' : 'the plan',
-      watch(copy) {
-        const before = readText(join(copy.root, path));
-        return async () => {
-          const after = readText(join(copy.root, path));
-          return { text: after === before ? undefined : after };
-        };
-      },
-    });
+  const prepare = async (): Promise<Call> => ({
+    ...{ provider, config, unit, tree, context },
+    role: 'draft',
+    scenario: 'draft',
+    task: calls.length > 0 ? 'the plan, once more' : 'the plan',
+    watch(copy) {
+      const before = readText(join(copy.root, path));
+      return async () => {
+        const after = readText(join(copy.root, path));
+        return { text: after === before ? undefined : after };
+      };
+    },
+  });
 
   for (;;) {
-    const { id, usage, reply } = await payOnce(home, [provider.label, tree, context], ask);
+    const question = hashJson([provider.label, tree, context]);
+    const known = draftCalls(home).get();
+    const note = (id: string): void => void draftCalls(home).set({ ...known, [question]: id });
+    const { id, usage, reply } = await callOnce(session, { paid: known?.[question], note }, prepare);
     calls.push({ id, usage });
     if (reply?.gave_up !== undefined) return { gaveUp: reply.gave_up };
     try {
@@ -73,7 +80,7 @@ export async function draftWithProvider(
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       if (calls.length > 1) {
-        forgetDraftCalls(home);
+        draftCalls(home).drop();
         const kept = egressFile(home, id);
         throw new EnvironmentError(
           `the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`,
@@ -106,4 +113,9 @@ function acceptable(
 function unfenced(text: string): string {
   const inside = /^(`{3,})[^\n`]*\n(.*\n)\1\s*$/ms.exec(text)?.[2];
   return inside !== undefined && /verification gates/i.test(inside) ? inside : text;
+}
+
+/** The calls of a draft that is not written yet, by what each was asked. Until then no unit can name them. */
+export function draftCalls(home: Home): CacheEntry<Record<string, string>> {
+  return cacheEntry(home, 'drafts', 'unfinished', z.record(z.string(), z.string()));
 }

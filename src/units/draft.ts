@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
+import type { Result } from '../core/result.ts';
 import { oneLine } from '../core/source-text.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
 import { newUnit, type Unit } from '../core/unit.ts';
@@ -11,17 +12,14 @@ import { listStepFiles, readFile, STEPS_FOLDER, writeFile } from '../repo/own-fi
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
-import { forgetDraftCalls } from '../store/unfinished-draft.ts';
 import { readUnits } from '../store/units.ts';
-import { detectInTree } from '../verify/detect-in-tree.ts';
-import { draftWithProvider } from './draft-with-provider.ts';
+import { stepNumberOf } from '../syntax/step-file/step-file.ts';
+import { detectInTree, workspaceGates } from '../verify/detect-in-tree.ts';
+import { draftCalls, draftWithProvider } from './draft-with-provider.ts';
 import { currentUnit, findNamedUnit, requireUnit, requireUnitName } from './find-unit.ts';
-import { workspaceGates } from './gates.ts';
 import { LEDGER_FILE, type LedgerRow, ledgerRows } from './ledger/rows.ts';
-import type { Result } from './result.ts';
 import { skeletonStep } from './step/skeleton.ts';
 import { stamp } from './step/stamps.ts';
-import { stepNumberOf } from '../syntax/step-file/step-file.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** Writes a unit's step file: by a provider, or as a skeleton. It never overwrites a person's plan with a skeleton. */
@@ -55,7 +53,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const drafted = provider && (await draftWithProvider(session, provider, brief));
   const spending = totalSpending(session.calls);
   if (drafted && 'gaveUp' in drafted) {
-    forgetDraftCalls(workspace.home);
+    draftCalls(workspace.home).drop();
     return {
       outcome: 'needs_person',
       message: `the provider gave up: ${drafted.gaveUp}`,
@@ -85,7 +83,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   if (text !== existing) writeFile(workspace, path, text);
   stamp(workspace, work.unit, 'ratification');
   work.save();
-  forgetDraftCalls(workspace.home);
+  draftCalls(workspace.home).drop();
   const message = drafted
     ? `${provider?.label} wrote ${path}`
     : plan

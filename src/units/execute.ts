@@ -1,5 +1,6 @@
 import { CONFIG_FILE } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
+import type { Result } from '../core/result.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
 import { count } from '../core/text.ts';
 import type { Ratification, Unit } from '../core/unit.ts';
@@ -21,7 +22,6 @@ import {
   runExecution,
 } from './execution/run-execution.ts';
 import { frozenGates } from './gates.ts';
-import type { Result } from './result.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** RATIFIED or EXECUTING → VERIFYING: a provider proposes, a person approves, and the change is written. */

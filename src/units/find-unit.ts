@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { posix } from 'node:path';
+import { basename, dirname, posix, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { ADOPTED_ID, isOpen, newUnit, type Unit } from '../core/unit.ts';
+import { readStats } from '../os/files.ts';
 import { listStepFiles } from '../repo/own-files.ts';
 import type { Workspace } from '../repo/workspace.ts';
+import { locateWorkspace } from '../repo/workspace.ts';
+import type { Ports } from '../session/events.ts';
 import type { Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
-import { readStep, stampedEnd } from './step/stamps.ts';
 import { type StepFile, stepNumberOf } from '../syntax/step-file/step-file.ts';
+import { readStep, stampedEnd } from './step/stamps.ts';
 
 /** By its id, or by its step's number or file name. One with no state here is made up from its step file. */
 export function findNamedUnit(workspace: Workspace, name: string): Unit | undefined {
@@ -83,4 +86,24 @@ function theOnly(units: readonly Unit[], standing: string): Unit | undefined {
     `several units are ${standing}: ${list}`,
     `name one, as in: b3ubot status ${first?.id}`,
   );
+}
+
+/** Reads a command's `[workspace] [unit]`. A lone word is a unit if it names one here, or names no folder. */
+export async function locate(
+  [first, second]: readonly string[],
+  { cwd, shell }: Ports,
+): Promise<Pick<Session, 'workspace' | 'unitName'>> {
+  const at = (folder: string): Promise<Workspace> => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
+  if (first === undefined || second !== undefined)
+    return { workspace: await at(first ?? '.'), unitName: second };
+  const isFolder = readStats(`${resolve(cwd, first)}/`) !== undefined;
+  if (first.includes('/') || first.startsWith('.')) {
+    if (isFolder || !/\.txt$/i.test(first)) return { workspace: await at(first) };
+    const workspace = await at(dirname(first).replace(/(^|\/)steps$/, '$1.'));
+    return { workspace, unitName: basename(first) };
+  }
+  const here = await at('.');
+  return isFolder && !findNamedUnit(here, first)
+    ? { workspace: await at(first) }
+    : { workspace: here, unitName: first };
 }

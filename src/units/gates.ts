@@ -4,43 +4,22 @@ import { BUILT_IN_NAMES, type Check, checkHash, defineCheck, type Gate } from '.
 import { type Config, configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ratification, Unit } from '../core/unit.ts';
-import { suggestedCommand } from '../ecosystems/suggested-command.ts';
 import { hashJson } from '../os/digest.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { detectInTree } from '../verify/detect-in-tree.ts';
+import type { StepFile } from '../syntax/step-file/step-file.ts';
+import { detectInTree, noGatesFound, workspaceGates } from '../verify/detect-in-tree.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
 import { currentUnit } from './find-unit.ts';
 import { gatesOf, type NarrativeGate, requireMachineGates } from './step/gates.ts';
 import { frozenText } from './step/records.ts';
 import { readStep } from './step/stamps.ts';
-import type { StepFile } from '../syntax/step-file/step-file.ts';
 
 export interface GateSet {
   gates: Gate[];
   narrative: NarrativeGate[];
-}
-
-/** With no step file: the config's checks, or else the detected ones. Each is its own gate, by its own name. */
-export function workspaceGates(workspace: Workspace, config: Config, tree: string): Gate[] {
-  const named = configuredChecks(config);
-  return (named.length > 0 ? named : detectInTree(workspace, tree)).map((check) => ({
-    id: check.name,
-    check,
-  }));
-}
-
-export function noGatesFound({ root }: Workspace): UsageError {
-  const { run, report } = suggestedCommand(root);
-  const settings = [`run: [${run.join(', ')}]`, ...(report ? [`report: "${report}"`] : [])];
-  const lines = ['checks:', '  test:', ...settings.map((setting) => `    ${setting}`)];
-  const example = lines.map((line) => `\n  ${line}`).join('');
-  return new UsageError(
-    `no check is set up here that b3ubot knows, so nothing could call this green. Name one in b3ubot.yaml:\n${example}\n`,
-    'write b3ubot.yaml, then: b3ubot doctor',
-  );
 }
 
 export function stepGates(workspace: Workspace, step: StepFile, config: Config, tree: string): GateSet {
@@ -95,20 +74,6 @@ export function frozenGates(
     `${edited} was edited after it was ratified`,
     `undo the edit, or: b3ubot draft --amend ${unit.id} && b3ubot ratify ${unit.id}`,
   );
-}
-
-/** Each name is a gate's id or its check's. With no name, every gate. */
-export function chosenGates<T extends Gate>(gates: readonly T[], names: readonly string[] = []): T[] {
-  const answersTo = ({ id, check }: Gate, name: string): boolean =>
-    [id, check.name].some((each) => each.toLowerCase() === name.toLowerCase());
-  const unknown = names.find((name) => !gates.some((gate) => answersTo(gate, name)));
-  if (unknown !== undefined) {
-    throw new UsageError(
-      `there is no gate ${unknown}. The gates are: ${gates.map(({ id }) => id).join(', ')}`,
-      'b3ubot gates',
-    );
-  }
-  return gates.filter((gate) => names.length === 0 || names.some((name) => answersTo(gate, name)));
 }
 
 export interface GateList extends GateSet {

@@ -3,17 +3,19 @@ import { nextCommand } from '../core/states.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../core/unit.ts';
 import { packagePath } from '../os/assets.ts';
 import { readStats } from '../os/files.ts';
-import { loadReviewState, passOn } from '../review/current.ts';
 import { isReviewed } from '../review/due.ts';
+import type { Instruction } from '../review/instructions.ts';
 import { reviewInstruction } from '../review/instructions.ts';
 import type { ReviewState } from '../review/state.ts';
+import { passOn } from '../review/state.ts';
 import type { Session } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
-import { adviseOn, commandLine, summarisePass } from '../verify/advice.ts';
+import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
+import { needsEdit, nextAction } from '../verify/next-action.ts';
 import { resumptionOf } from './execution/run-execution.ts';
 import { currentUnit, unitClosedOn, unstartedUnits } from './find-unit.ts';
-import type { Instruction } from './instruction.ts';
+import { loadReview } from './review-stage.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 export interface Next extends Instruction {
@@ -39,12 +41,12 @@ async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
     case 'EXECUTING':
       return toResume(session, unit, 'execute') ?? toImplement(unit);
     case 'VERIFYING': {
-      const state = await loadReviewState(session, unit);
+      const state = await loadReview(session, unit);
       const verify = state.command('verify', { yes: true });
       return toJudge(state) ?? plain('verify', 'Have the verification stamped.', verify);
     }
     case 'RETRO':
-      return unit.passes.at(-1)?.tree === (await loadReviewState(session, unit)).tree
+      return unit.passes.at(-1)?.tree === (await loadReview(session, unit)).tree
         ? plain('close', 'The work is verified. Close the unit.', nextCommand(unit))
         : plain(
             'verify',
@@ -58,7 +60,7 @@ async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
 
 async function forWorkingTree(session: Session): Promise<Instruction> {
   const { workspace } = session;
-  const state = await loadReviewState(session, undefined);
+  const state = await loadReview(session, undefined);
   const adopted = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
   const resumption = adopted?.passes.at(-1)?.tree === state.tree && toResume(session, adopted, 'verify');
   if (resumption) return resumption;
@@ -85,9 +87,9 @@ function toJudge(state: ReviewState): Instruction | undefined {
 
 function toMend(state: ReviewState, pass: Pass): Instruction {
   const check = state.command('check');
-  const verdicts = pass.gates.map(({ verdict }) => verdict);
+
   const diagnostics = formatDiagnostics(pass.gates);
-  if (diagnostics && !verdicts.includes('error') && !verdicts.includes('timeout'))
+  if (diagnostics && needsEdit(nextAction(pass)))
     return {
       step: 'repair',
       text: `${summarisePass(pass)}. Mend that.`,
@@ -100,7 +102,7 @@ function toMend(state: ReviewState, pass: Pass): Instruction {
     details: pass.gates.flatMap(({ id, verdict, detail }) =>
       verdict && verdict !== 'pass' ? `${id}: ${detail}` : [],
     ),
-    next: adviseOn(pass, check),
+    next: describeAction(nextAction(pass), check),
   };
 }
 

@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import { type Pass, passOutcome } from '../core/gate-result.ts';
+import type { Result } from '../core/result.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
 import type { InheritedMode, Ratification, Unit } from '../core/unit.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -7,16 +8,15 @@ import { keepTrees } from '../repo/trees.ts';
 import { readConfig } from '../session/config.ts';
 import { activePrompter, now, requirePersonOrYes, type Session } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
+import { type StepFile, sectionText } from '../syntax/step-file/step-file.ts';
 import { commandLine, summarisePass } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { runPass } from '../verify/pass.ts';
 import type { Plan } from '../verify/plan.ts';
 import { frozenHashes, stepGates } from './gates.ts';
-import type { Result } from './result.ts';
 import { questionsOf } from './step/questions.ts';
 import { recordsOf } from './step/records.ts';
 import { readStep, STAMPS, stamp } from './step/stamps.ts';
-import { type StepFile, sectionText } from '../syntax/step-file/step-file.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** DRAFTING → RATIFIED: a person approves the plan, it is frozen, and its gates are tried on the base. */
@@ -62,14 +62,13 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   const label = `the tree when ${unit.id} was ratified`;
   const treatments = { tests: 'target', findings: 'target' } as const;
   const plan: Plan = {
-    config,
-    base: unit.base ?? { tree, label },
+    target: { workspace, config, unit, tree, base: unit.base ?? { tree, label } },
     gates,
     isDetected: false,
     treatments,
     mayChange: step.mayChange,
   };
-  const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', unit, number: 0 });
+  const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', number: 0 });
   requireRunnable(session, trial, again);
   const warning = unit.base ? undefined : warningAbout(trial, options.inherited);
   if (warning) emit({ kind: 'warning', text: warning });

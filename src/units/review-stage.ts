@@ -1,56 +1,64 @@
-import type { Config } from '../core/config/schema.ts';
+import { UsageError } from '../core/errors.ts';
 import type { Pass } from '../core/gate-result.ts';
+import type { ReviewStatus } from '../core/review.ts';
+import { requireLegal } from '../core/states.ts';
+import type { Unit } from '../core/unit.ts';
 import { isAdopted } from '../core/unit.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
-import { isReviewed, type ReviewStatus } from '../review/due.ts';
+import { isReviewed } from '../review/due.ts';
 import { describeClearance } from '../review/record.ts';
 import { chosenReviewer } from '../review/reviewer.ts';
 import { type Objection, objectionIn, runReview } from '../review/run-review.ts';
 import { ReviewState } from '../review/state.ts';
+import type { Session } from '../session/session.ts';
 import { commandLine } from '../verify/advice.ts';
+import type { Target } from '../verify/target.ts';
+import { namedUnit } from '../verify/target.ts';
 import { beginRepair } from './execution/run-execution.ts';
+import { currentUnit } from './find-unit.ts';
+import { resolveTarget } from './target.ts';
 import type { UnitWriter } from './unit-writer.ts';
 
 /** Review as a stage of one `verify`. With `review: off` it objects to nothing. */
 export class ReviewStage {
   readonly #work: UnitWriter;
-  readonly #config: Config;
+  readonly #target: Target;
   #reviewer: Provider | undefined;
-  #docket: ReviewState | undefined;
+  #state: ReviewState | undefined;
 
-  constructor(work: UnitWriter, config: Config) {
+  constructor(work: UnitWriter, target: Target) {
     this.#work = work;
-    this.#config = config;
+    this.#target = target;
   }
 
   /** A reviewer that does not exist is refused before anything is spent. */
   async prepare(): Promise<void> {
-    const config = this.#config;
+    const { config } = this.#target;
     if (isReviewed(config)) this.#reviewer = await chosenReviewer({ session: this.#work.session, config });
   }
 
   get standing(): ReviewStatus | undefined {
-    return this.#docket?.status;
+    return this.#state?.status;
   }
 
   /** What the review holds against the tree that it judged last. */
   get objection(): Objection | undefined {
-    return this.#docket && objectionIn(this.#docket, this.#again());
+    return this.#state && objectionIn(this.#state, this.#again());
   }
 
   /** How the tree was let through, for the stamp. */
   get clearance(): string | undefined {
-    const ruling = this.#docket?.review.history.at(-1);
+    const ruling = this.#state?.review.history.at(-1);
     return ruling && describeClearance(ruling);
   }
 
   /** With `mayRepair`, a reject that has yet to get its Reflexion is not asked about again. */
-  async judge({ base, tree }: Pass, mayRepair: boolean): Promise<Objection | undefined> {
-    if (!isReviewed(this.#config)) return undefined;
+  async judge({ tree }: Pass, mayRepair: boolean): Promise<Objection | undefined> {
+    if (!isReviewed(this.#target.config)) return undefined;
     const { session, unit } = this.#work;
-    const state = new ReviewState(session, { unit, config: this.#config, base, tree });
-    this.#docket = state;
+    const state = ReviewState.load(session, { ...this.#target, unit, tree, snapshot: undefined });
+    this.#state = state;
     if (mayRepair && this.owesReflexion) return this.objection;
     return runReview(state, { reviewer: this.#reviewer, again: this.#again() });
   }
@@ -58,7 +66,7 @@ export class ReviewStage {
   /** One that a crash cut short is still owed. A named unit that got as far as EXECUTING resumes by `execute`. */
   get owesReflexion(): boolean {
     const { unit } = this.#work;
-    const { due, review } = this.#docket ?? {};
+    const { due, review } = this.#state ?? {};
     const repair = review?.reflexion_repair;
     if (due?.kind === 'reflexion') return true;
     return due?.kind === 'rejected' && repair !== undefined && (isAdopted(unit) || unit.repairs < repair);
@@ -66,19 +74,36 @@ export class ReviewStage {
 
   /** VERIFYING → EXECUTING: the original prompt, with the critique. */
   beginReflexion(): void {
-    const reasons = this.#docket?.review.history.at(-1)?.reasons ?? [];
-    this.#docket?.save({ reflexion_used: true, reflexion_repair: this.#work.unit.repairs + 1 });
+    const reasons = this.#state?.review.history.at(-1)?.reasons ?? [];
+    this.#state?.save({ reflexion_used: true, reflexion_repair: this.#work.unit.repairs + 1 });
     const critique = asData(reasons.map((reason) => `- ${reason}`).join('\n'));
     beginRepair(this.#work, 'the reviewer rejected it', prompt('reflexion', { reasons: critique }));
   }
 
   /** The provider has answered, and the person has decided. */
   endReflexion(): void {
-    if (this.#docket?.review.reflexion_repair !== undefined)
-      this.#docket.save({ reflexion_repair: undefined });
+    if (this.#state?.review.reflexion_repair !== undefined) this.#state.save({ reflexion_repair: undefined });
   }
 
   #again(): string {
     return commandLine('verify', this.#work.unit, this.#work.session.options);
   }
+}
+
+/** The review of the working tree as it stands, for this unit or for none. */
+export async function loadReview(session: Session, unit: Unit | undefined): Promise<ReviewState> {
+  return ReviewState.load(session, await resolveTarget(session, unit), {
+    isBaseAssumed: session.options.base === undefined,
+  });
+}
+
+/** For a command that adds to a review. A named unit is reviewed in VERIFYING, against its frozen step. */
+export async function loadReviewForWriting(session: Session): Promise<ReviewState> {
+  const unit = namedUnit({ unit: currentUnit(session) });
+  if (unit) requireLegal('review', unit);
+  if (unit && session.options.base !== undefined)
+    throw new UsageError(`${unit.id} is reviewed against its own base`, 'leave out --base');
+  const state = await loadReview(session, unit);
+  state.target.step?.readGates();
+  return state;
 }

@@ -1,4 +1,5 @@
 import { UsageError, UserFacingError } from '../core/errors.ts';
+import type { Result, VerifyResult } from '../core/result.ts';
 import { oneLine } from '../core/source-text.ts';
 import { isFinal } from '../core/states.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
@@ -14,7 +15,6 @@ import { draft, draftReason } from './draft.ts';
 import { execute } from './execute.ts';
 import { currentUnit, findNamedUnit, startableUnit, unstartedUnits } from './find-unit.ts';
 import { ratify } from './ratify.ts';
-import type { Result, VerifyResult } from './result.ts';
 import { verify } from './verify.ts';
 
 const NEXT_GOAL = 'b3ubot run -m "the goal"';

@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import type { Pass } from '../core/gate-result.ts';
+import type { ReviewStatus } from '../core/review.ts';
 import { isFinal, nextCommand } from '../core/states.ts';
 import { shellWord } from '../core/text.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../core/unit.ts';
@@ -7,18 +8,20 @@ import { frontierOf } from '../graph/frontier.ts';
 import type { Holder } from '../os/lock.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
-import type { ReviewStatus } from '../review/due.ts';
-import { reviewStatus } from '../review/status.ts';
+import { describeResumption } from '../review/run-review.ts';
+import { readReviews } from '../review/store.ts';
 import { readJudgingConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { readAllUnits, readUnits } from '../store/units.ts';
 import { readLatestPass } from '../store/verifications.ts';
 import { runningWriter } from '../store/writer-lock.ts';
-import { adviseOn, commandLine } from '../verify/advice.ts';
+import { commandLine, describeAction } from '../verify/advice.ts';
+import { nextAction } from '../verify/next-action.ts';
 import { currentUnit, unstartedUnits } from './find-unit.ts';
 import { frozenGates } from './gates.ts';
 import { plannedRows } from './ledger/ledger.ts';
 import type { LedgerRow } from './ledger/rows.ts';
+import { loadReview } from './review-stage.ts';
 
 export interface LatestPass {
   pass: Pass;
@@ -60,7 +63,9 @@ export async function status(session: Session): Promise<Status> {
   const latest = pass && { pass, isCurrent: pass.tree === tree };
   const worked = unit ?? units.find((each) => isAdopted(each) && each.passes.at(-1)?.tree === tree);
   const dag = worked?.state === 'EXECUTING' ? worked.execution?.dag : undefined;
-  const reviewed = isAmbiguous ? {} : await reviewStatus(session, unit && isOpen(unit) ? unit : undefined);
+  const reviewed = isAmbiguous
+    ? {}
+    : await readReviewStatus(session, unit && isOpen(unit) ? unit : undefined);
   const others = (list: Unit[]): Unit[] => list.filter(({ id }) => id !== unit?.id);
   const standing = {
     branch,
@@ -100,7 +105,7 @@ function justEnded(units: readonly Unit[], seen: { unit: string; pass: Pass } | 
 function nextIn(workspace: Workspace, standing: Omit<Status, 'next'>, tree: string | undefined): string {
   const { unit, latest, open, unstarted, planned } = standing;
   const again = commandLine('verify', unit, {});
-  const mending = latest?.isCurrent ? adviseOn(latest.pass, again) : undefined;
+  const mending = latest?.isCurrent ? describeAction(nextAction(latest.pass), again) : undefined;
   if (unit && isOpen(unit)) {
     if (unit.state === 'RETRO') {
       const isVerified = unit.passes.at(-1)?.tree === tree;
@@ -134,6 +139,24 @@ function unlessRefused<T>(read: () => T, instead: (refusal: UsageError) => T): T
     return read();
   } catch (error) {
     if (error instanceof UsageError) return instead(error);
+    throw error;
+  }
+}
+
+/** Where the review stands if one is under way, and the command that resumes it if that is what comes next. */
+async function readReviewStatus(
+  session: Session,
+  unit: Unit | undefined,
+): Promise<{ review?: ReviewStatus; next?: string }> {
+  const { home, branch } = session.workspace;
+  if (readReviews(home, branch, unit?.id ?? ADOPTED_ID).length === 0) return {};
+  try {
+    const state = await loadReview(session, unit);
+    if (!state.isWorthShowing) return {};
+    return { review: state.status, next: describeResumption(state) };
+  } catch (error) {
+    // `status` answers even when the config cannot be read.
+    if (error instanceof UsageError) return {};
     throw error;
   }
 }

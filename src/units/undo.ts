@@ -1,4 +1,5 @@
 import { UsageError } from '../core/errors.ts';
+import type { Result } from '../core/result.ts';
 import { isFinal, nextCommand } from '../core/states.ts';
 import { count, listSome } from '../core/text.ts';
 import { isAdopted, standingProposals, type Unit } from '../core/unit.ts';
@@ -6,7 +7,6 @@ import { applyPatch, conflictsWith, inOnePatch, reversed } from '../repo/apply.t
 import type { Session } from '../session/session.ts';
 import { unitFile } from '../store/units.ts';
 import { latestUnit } from './find-unit.ts';
-import type { Result } from './result.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** Puts back what the last applied proposal changed, or all of them: whole, or not at all. */

@@ -1,5 +1,6 @@
 import { UsageError, UserFacingError } from '../core/errors.ts';
 import { type Pass, passOutcome } from '../core/gate-result.ts';
+import type { VerifyResult } from '../core/result.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
 import { count } from '../core/text.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
@@ -7,21 +8,18 @@ import { totalSpending } from '../core/usage.ts';
 import type { Outcome } from '../core/verdict.ts';
 import { usableProviders } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
-import { chooseBase } from '../repo/base.ts';
-import { type Snapshot, takeSnapshot } from '../repo/snapshot.ts';
 import { keepTrees } from '../repo/trees.ts';
 import type { Objection } from '../review/run-review.ts';
-import { readJudgingConfig } from '../session/config.ts';
 import { now, requirePersonOrYes, type Session } from '../session/session.ts';
-import { adviseOn, commandLine, summarisePass } from '../verify/advice.ts';
-import type { Stop } from '../verify/next-move.ts';
+import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
+import { nextAction } from '../verify/next-action.ts';
 import { runPass } from '../verify/pass.ts';
-import { type Plan, planFor } from '../verify/plan.ts';
-import { adoptWorkingTree } from './adopt.ts';
+import { type Plan, planChecks } from '../verify/plan.ts';
+import { namedUnit } from '../verify/target.ts';
 import { describeHalt, type FinalHalt, runExecution } from './execution/run-execution.ts';
-import type { VerifyResult } from './result.ts';
 import { ReviewStage } from './review-stage.ts';
 import { stamp } from './step/stamps.ts';
+import { adoptWorkingTree, resolveTarget } from './target.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** One `verify`: its passes, and the ways in which it can end. */
@@ -31,11 +29,10 @@ export class Verification {
   readonly review: ReviewStage;
   readonly passes: Pass[] = [];
   readonly #start: Unit;
-  readonly #snapshot: Snapshot;
 
   static async open(session: Session, given: Unit | undefined): Promise<Verification> {
-    const { workspace, options, shell } = session;
-    const named = given && !isAdopted(given) ? given : undefined;
+    const { options } = session;
+    const named = namedUnit({ unit: given });
     if (named) requireLegal('verify', named);
     requirePersonOrYes(session, 'verify');
     const narrowing = named && (options.gate?.length ? '--gate' : options.base !== undefined && '--base');
@@ -45,20 +42,16 @@ export class Verification {
         `b3ubot check ${narrowing} …`,
       );
     }
-    const snapshot = await takeSnapshot(workspace);
-    const chosen = named?.base ?? (await chooseBase(workspace, snapshot, options.base, shell));
-    const unit = named ?? adoptWorkingTree(session, chosen, snapshot);
-    const config = readJudgingConfig(workspace, unit);
-    const plan = planFor(session, { command: 'verify', unit, config, base: unit.base ?? chosen, snapshot });
-    return new Verification(session, unit, plan, snapshot);
+    const target = await resolveTarget(session, named);
+    const unit = named ?? adoptWorkingTree(session, target);
+    return new Verification(session, unit, planChecks(session, { ...target, unit }, 'verify'));
   }
 
-  constructor(session: Session, unit: Unit, plan: Plan, snapshot: Snapshot) {
+  constructor(session: Session, unit: Unit, plan: Plan) {
     this.plan = plan;
     this.work = new UnitWriter(session, unit);
-    this.review = new ReviewStage(this.work, plan.config);
+    this.review = new ReviewStage(this.work, plan.target);
     this.#start = unit;
-    this.#snapshot = snapshot;
   }
 
   get repairs(): number {
@@ -71,14 +64,18 @@ export class Verification {
     // A crash between the stamp and the move to RETRO leaves a stamp that this pass has yet to earn.
     stamp(session.workspace, unit, 'verification');
     const after = this.repairs > 0 ? `, after ${count(this.repairs, 'repair')}` : '';
-    const pass = await runPass(session, this.plan, {
-      kind: 'verify',
-      title: `Verifying ${isAdopted(unit) ? 'the working tree' : unit.id}, pass ${passes.length + 1}${after}`,
-      unit,
-      number: unit.passes.length + 1,
-      snapshot: passes.length === 0 ? this.#snapshot : undefined,
-      publishDag: (dag) => work.publishDag(dag),
-    });
+    const { target } = this.plan;
+    const snapshot = passes.length === 0 ? target.snapshot : undefined;
+    const pass = await runPass(
+      session,
+      { ...this.plan, target: { ...target, unit, snapshot } },
+      {
+        kind: 'verify',
+        title: `Verifying ${isAdopted(unit) ? 'the working tree' : unit.id}, pass ${passes.length + 1}${after}`,
+        number: unit.passes.length + 1,
+        publishDag: (dag) => work.publishDag(dag),
+      },
+    );
     passes.push(pass);
     work.save({ passes: [...unit.passes, pass] });
     return pass;
@@ -86,7 +83,7 @@ export class Verification {
 
   /** Runs the repair that has begun. With no ending, its change is in the tree. */
   async repair(pass: Pass, provider: Provider): Promise<VerifyResult | undefined> {
-    const { config } = this.plan;
+    const { config } = this.plan.target;
     const failedTrees = this.passes.map(({ tree }) => tree);
     try {
       const halt = await runExecution(this.work, { config, provider: async () => provider, failedTrees });
@@ -126,18 +123,18 @@ export class Verification {
     return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated };
   }
 
-  async stop(pass: Pass, stop: Stop): Promise<VerifyResult> {
-    if (stop === 'no-repair-left')
-      return this.escalate(pass, this.repairs > 0 ? 'no repair is left' : 'no repair is allowed');
-    if (stop !== 'no-provider') {
-      const ended = this.#end(
-        passOutcome(pass),
-        `${summarisePass(pass)}. No repair could mend that`,
-        adviseOn(pass, this.#again('verify')),
-      );
-      return { ...ended, escalated: this.repairs > 0 };
-    }
-    const usable = await usableProviders(this.work.session, this.plan.config);
+  /** What is wrong is for a person to settle. */
+  stop(pass: Pass): VerifyResult {
+    const ended = this.#end(
+      passOutcome(pass),
+      `${summarisePass(pass)}. No repair could mend that`,
+      describeAction(nextAction(pass), this.#again('verify')),
+    );
+    return { ...ended, escalated: this.repairs > 0 };
+  }
+
+  async escalateWithoutProvider(pass: Pass): Promise<VerifyResult> {
+    const usable = await usableProviders(this.work.session, this.plan.target.config);
     const ended = this.escalate(
       pass,
       `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`,
@@ -151,7 +148,7 @@ export class Verification {
     const ended = this.#end(
       passOutcome(pass),
       `${summarisePass(pass)}, and ${why}`,
-      adviseOn(pass, this.#again('verify')),
+      describeAction(nextAction(pass), this.#again('verify')),
     );
     return { ...ended, escalated: true };
   }

@@ -1,7 +1,8 @@
-import { type Pass, passOutcome } from '../core/gate-result.ts';
+import type { Pass } from '../core/gate-result.ts';
 import { shellWord } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Options } from '../session/events.ts';
+import type { NextAction } from './next-action.ts';
 
 const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
   error: 'could not run',
@@ -25,25 +26,6 @@ export function summarisePass({ gates, planned = [] }: Pass): string {
   return `${['the gate', 'both gates'][gates.length - 1] ?? `all ${gates.length} gates`} passed`;
 }
 
-/** What a person can do about a pass. `again` is the command that makes another. */
-export function adviseOn(pass: Pass, again: string): string | undefined {
-  if (passOutcome(pass) === 'green') return undefined;
-  const has = (verdict: Verdict): boolean => pass.gates.some((gate) => gate.verdict === verdict);
-  const remedyFor = (...verdicts: Verdict[]): string | undefined =>
-    pass.gates.find(({ verdict, remedy }) => remedy && verdict && verdicts.includes(verdict))?.remedy;
-  const remedy = remedyFor('error', 'timeout');
-  if (remedy) return `${remedy}, then: ${again}`;
-  const hidesLaterGates = pass.tree === pass.base.tree && pass.gates.some(({ verdict }) => verdict === null);
-  if (has('fail') && hidesLaterGates)
-    return `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`;
-  if (has('fail')) return `mend it, then: ${again}`;
-  if (has('weakened')) return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
-  const mendFirst = remedyFor('inherited');
-  if (mendFirst) return `${mendFirst}, then: ${again}   (or add --inherited fix, to have it mended)`;
-  if (has('inherited')) return `${again} --inherited allow   (or --inherited fix, to have those mended too)`;
-  return `mend the test, or list it under \`flaky:\` in b3ubot.yaml, then: ${again}`;
-}
-
 /** The command as the person would type it again. */
 export function commandLine(
   command: string,
@@ -58,4 +40,26 @@ export function commandLine(
     flags.base && `--base ${shellWord(flags.base)}`,
   ];
   return ['b3ubot', ...words].filter(Boolean).join(' ');
+}
+
+/** What a person can do, in words. `again` is the command that makes another pass. */
+export function describeAction(action: NextAction, again: string): string | undefined {
+  switch (action.kind) {
+    case 'done':
+      return undefined;
+    case 'fix-environment':
+      return `${action.remedy ?? 'mend that'}, then: ${again}`;
+    case 'repair':
+      return action.hidesLaterGates
+        ? `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`
+        : `mend it, then: ${again}`;
+    case 'settle-test-changes':
+      return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
+    case 'settle-old-failures':
+      return action.remedy
+        ? `${action.remedy}, then: ${again}   (or add --inherited fix, to have it mended)`
+        : `${again} --inherited allow   (or --inherited fix, to have those mended too)`;
+    case 'settle-flaky-tests':
+      return `mend the test, or list it under \`flaky:\` in b3ubot.yaml, then: ${again}`;
+  }
 }

@@ -1,7 +1,5 @@
 import type { Check, Gate } from '../core/check.ts';
 import type { Dag } from '../core/dag.ts';
-import type { Unit } from '../core/unit.ts';
-import type { Snapshot } from '../repo/snapshot.ts';
 import type { Executor } from './executor/executor.ts';
 import type { Policy } from './verdict/facts.ts';
 
@@ -21,7 +19,7 @@ export interface Reference {
   providersFiles: readonly string[];
 }
 
-/** What one pass puts before the judge, the same for each of its gates. */
+/** What the gates of one pass have in common. */
 export interface RunContext {
   executor: Executor;
   tree: string;
@@ -42,14 +40,11 @@ export interface RunContext {
   reusesRuns: boolean;
 }
 
-/** Why a pass is made, and for which unit. */
+/** Why a pass is made. */
 export interface RunOptions {
   /** A `trial` runs every gate and leaves no row. Only a `check` reuses passes, and only `verify` asks. */
   kind: 'check' | 'verify' | 'trial';
   title: string;
-  unit: Unit | undefined;
   number: number;
-  /** The working tree, if it was looked at just now. */
-  snapshot?: Snapshot;
   publishDag?(dag: Dag): void;
 }

@@ -1,8 +1,13 @@
 import * as z from 'zod/mini';
+import type { Gate } from '../core/check.ts';
 import { type Check, checkSchema } from '../core/check.ts';
+import type { Config } from '../core/config/schema.ts';
+import { configuredChecks } from '../core/config/schema.ts';
+import { UsageError } from '../core/errors.ts';
 import type { Folder } from '../ecosystems/adapter.ts';
 import { detectChecks } from '../ecosystems/detect.ts';
 import { ADAPTERS } from '../ecosystems/registry.ts';
+import { suggestedCommand } from '../ecosystems/suggested-command.ts';
 import { findCheckedOut, readSparsePatterns } from '../repo/sparse.ts';
 import { readManyFromTree } from '../repo/tree-files.ts';
 import { readPaths } from '../repo/trees.ts';
@@ -49,4 +54,24 @@ export function openTreeFolder(
     return fetched.get(path) ?? readManyFromTree(workspace, tree, [path]).get(path);
   }
   return { paths, read };
+}
+
+/** With no step file: the config's checks, or else the detected ones. Each is its own gate, by its own name. */
+export function workspaceGates(workspace: Workspace, config: Config, tree: string): Gate[] {
+  const named = configuredChecks(config);
+  return (named.length > 0 ? named : detectInTree(workspace, tree)).map((check) => ({
+    id: check.name,
+    check,
+  }));
+}
+
+export function noGatesFound({ root }: Workspace): UsageError {
+  const { run, report } = suggestedCommand(root);
+  const settings = [`run: [${run.join(', ')}]`, ...(report ? [`report: "${report}"`] : [])];
+  const lines = ['checks:', '  test:', ...settings.map((setting) => `    ${setting}`)];
+  const example = lines.map((line) => `\n  ${line}`).join('');
+  return new UsageError(
+    `no check is set up here that b3ubot knows, so nothing could call this green. Name one in b3ubot.yaml:\n${example}\n`,
+    'write b3ubot.yaml, then: b3ubot doctor',
+  );
 }

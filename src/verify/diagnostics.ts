@@ -1,7 +1,7 @@
 import type { GateResult, ReportedFailure, Weakening } from '../core/gate-result.ts';
 import { isUnder } from '../core/paths.ts';
 import { clip, count } from '../core/text.ts';
-import { LOSS_WORDS, placeOf } from '../units/evidence/wording.ts';
+import { LOSS_WORDS, placeOf } from '../core/wording.ts';
 
 const ROOM = 18_000;
 

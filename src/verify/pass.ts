@@ -11,63 +11,62 @@ import {
   readDiskState,
 } from '../repo/disk-state.ts';
 import { readChanges } from '../repo/trees.ts';
+import { heldOutPaths } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { appendVerifications, saveLatestPass } from '../store/verifications.ts';
 import { findToolchainPlaces } from './cache/toolchain.ts';
 import type { RunContext, RunOptions } from './context.ts';
 import { driftError, watchDrift } from './drift.ts';
 import { createExecutor, type Executor } from './executor/executor.ts';
-import { heldOutPaths } from './executor/oracle.ts';
 import { runSetup } from './executor/setup.ts';
 import { Acceptances, offerTestChanges } from './guard/acceptances.ts';
 import { heldTrees, type Plan } from './plan.ts';
 import { runGates } from './run-gates.ts';
 
 /** One pass of the gates on the working tree. `check`, `verify`, `ratify` and the Stop hook all use it. */
-export async function runPass(session: Session, plan: Plan, occasion: RunOptions): Promise<Pass> {
+export async function runPass(session: Session, plan: Plan, options: RunOptions): Promise<Pass> {
   const { workspace, emit } = session;
+  const { base, config, unit, snapshot: taken } = plan.target;
   const started_at = now();
   const acceptances = new Acceptances(session, plan.mayChange);
-  const executor = createExecutor(session, plan.config);
-  emit({ kind: 'pass-started', title: occasion.title, base: plan.base, gates: plan.gates });
+  const executor = createExecutor(session, config);
+  emit({ kind: 'pass-started', title: options.title, base, gates: plan.gates });
   const wasSetUp = await runSetup(executor, plan, session.options.cache !== false);
 
   const checks = plan.gates.map(({ check }) => check);
   const outside = [...findNamedPlaces(workspace.root, checks), ...findToolchainPlaces(executor, checks)];
-  let state = await readDiskState(workspace, outside, wasSetUp ? undefined : occasion.snapshot);
+  let state = await readDiskState(workspace, outside, wasSetUp ? undefined : taken);
   for (let tries = 1; ; tries++) {
-    const context = createContext(session, plan, occasion, executor, state, acceptances);
+    const context = createContext(session, plan, options, executor, state, acceptances);
     const readDrift = watchDrift(workspace, checks, state);
-    const runs = await runGates(session, plan, occasion, context, await hashDisk(workspace, state));
+    const runs = await runGates(session, plan, options, context, await hashDisk(workspace, state));
     const drift = runs.ranAny ? await readDrift() : undefined;
-    const unsteady = drift?.files ?? [];
+    const drifted = drift?.files ?? [];
     state = drift?.after ?? state;
     const { snapshot } = state;
-    if (unsteady.length > 0 && tries === 1) {
+    if (drifted.length > 0 && tries === 1) {
       emit({
         kind: 'warning',
-        text: `the tree changed during the pass (${listSome(unsteady)}), so it runs once more`,
+        text: `the tree changed during the pass (${listSome(drifted)}), so it runs once more`,
       });
       continue;
     }
 
-    if (unsteady.length === 0)
-      await offerTestChanges(session, occasion, acceptances, runs.results(), snapshot.tree);
+    if (drifted.length === 0)
+      await offerTestChanges(session, options.kind, unit, acceptances, runs.results(), snapshot.tree);
     if (drift?.isSteady && snapshot.tree === context.tree) runs.keep(await hashDisk(workspace, state));
-    const gates = runs
-      .results()
-      .map((result) => (unsteady.length > 0 ? driftError(result, unsteady) : result));
+    const gates = runs.results().map((result) => (drifted.length > 0 ? driftError(result, drifted) : result));
     const pass = {
-      number: occasion.number,
+      number: options.number,
       started_at,
       finished_at: now(),
-      base: plan.base,
+      base,
       tree: snapshot.tree,
       gates,
       planned: plan.planned,
     };
-    occasion.publishDag?.(withFinalVerdicts(runs.dag, gates));
-    if (occasion.kind !== 'trial') recordPass(session, occasion.unit, pass);
+    options.publishDag?.(withFinalVerdicts(runs.dag, gates));
+    if (options.kind !== 'trial') recordPass(session, unit, pass);
     return pass;
   }
 }
@@ -75,20 +74,21 @@ export async function runPass(session: Session, plan: Plan, occasion: RunOptions
 function createContext(
   session: Session,
   plan: Plan,
-  { kind, unit }: RunOptions,
+  { kind }: RunOptions,
   executor: Executor,
   state: DiskState,
   acceptances: Acceptances,
 ): RunContext {
   const { tree } = state.snapshot;
-  const { config, treatments } = plan;
-  const base = kind === 'trial' && !unit?.base ? tree : plan.base.tree;
+  const { treatments, target } = plan;
+  const { config, unit } = target;
+  const base = kind === 'trial' && !unit?.base ? tree : target.base.tree;
   let changed: string[] | undefined;
   return {
     executor,
     tree,
     base,
-    held: heldTrees(unit, plan.base),
+    held: heldTrees(unit, target.base),
     repaired: unit ? standingProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
     get changed() {
       changed ??= readChanges(session.workspace, base, tree).map(({ path }) => path);
@@ -113,11 +113,7 @@ function withFinalVerdicts(dag: Dag, gates: readonly GateResult[]): Dag {
 }
 
 /** One row for each gate that really ran. */
-export function recordPass(
-  { workspace: { home, branch } }: Session,
-  unit: Unit | undefined,
-  pass: Pass,
-): void {
+function recordPass({ workspace: { home, branch } }: Session, unit: Unit | undefined, pass: Pass): void {
   const uow = unit?.id ?? ADOPTED_ID;
   const rows = pass.gates.flatMap(({ id, tier, check, verdict, cached, exit_code, detail, log = null }) => {
     if (verdict === null || cached) return [];

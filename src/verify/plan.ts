@@ -1,22 +1,21 @@
 import type { Gate } from '../core/check.ts';
-import { type Config, configuredChecks } from '../core/config/schema.ts';
+import { configuredChecks } from '../core/config/schema.ts';
+import { UsageError } from '../core/errors.ts';
 import { type Base, listWeakenings } from '../core/gate-result.ts';
 import { type InheritedMode, isAdopted, standingProposals, type Unit } from '../core/unit.ts';
-import type { Snapshot } from '../repo/snapshot.ts';
 import { readTreeConfig, refuseStrayConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { chosenGates, frozenGates, noGatesFound, stepGates, workspaceGates } from '../units/gates.ts';
-import { readStep } from '../units/step/stamps.ts';
 import type { PlannedGate, Reference } from './context.ts';
+import { noGatesFound, workspaceGates } from './detect-in-tree.ts';
 import { inRunningOrder } from './gate-graph.ts';
 import { findDetected, formerCheck } from './guard/policy.ts';
 import { toolMatcher } from './guard/tools.ts';
+import type { Target } from './target.ts';
 import type { Policy, Treatment } from './verdict/facts.ts';
 
 /** How a command judges. It is fixed when the command starts, so no repair can change it. */
 export interface Plan {
-  config: Config;
-  base: Base;
+  target: Target;
   gates: PlannedGate[];
   /** The ids of all the gates, whatever `--gate` chose. */
   planned?: string[];
@@ -26,25 +25,17 @@ export interface Plan {
   mayChange: readonly string[];
 }
 
-export interface Circumstances {
-  command: 'check' | 'verify';
-  unit: Unit | undefined;
-  config: Config;
-  base: Base;
-  snapshot: Snapshot;
-}
-
 const TREATMENT_OF: Record<InheritedMode, Treatment> = {
   fix: 'target',
   report: 'inherited',
   allow: 'waived',
 };
 
-export function planFor(session: Session, circumstances: Circumstances): Plan {
-  const { unit, config, base, snapshot } = circumstances;
+export function planChecks(session: Session, target: Target, command: 'check' | 'verify'): Plan {
+  const { unit, config, base, tree } = target;
   const isDetected = unit?.step === undefined && configuredChecks(config).length === 0;
   if (isDetected) refuseStrayConfig(session.workspace, session.cwd);
-  const gates = gatesFor(session, circumstances);
+  const gates = target.step?.readGates() ?? readDefaultGates(target);
   const baseConfig = readTreeConfig(session.workspace, base.tree) ?? {};
   const wereNamed = configuredChecks(baseConfig).length > 0;
   const isFirstConfig = !wereNamed && configuredChecks(config).length > 0;
@@ -52,7 +43,7 @@ export function planFor(session: Session, circumstances: Circumstances): Plan {
     isDetected || wereNamed || isFirstConfig ? workspaceGates(session.workspace, baseConfig, base.tree) : [];
   const checksIn = (list: readonly Gate[]): Gate['check'][] => list.map(({ check }) => check);
   const today = [...checksIn(gates), ...configuredChecks(config)];
-  const runsTool = toolMatcher(session.workspace, snapshot.tree);
+  const runsTool = toolMatcher(session.workspace, tree);
   const formers = gates.map(({ check }) =>
     isFirstConfig
       ? findDetected(check, checksIn(old), today, runsTool)
@@ -65,12 +56,11 @@ export function planFor(session: Session, circumstances: Circumstances): Plan {
     isNew: unit?.step === undefined && !formers[at] && !old.some(({ check }) => check.use === gate.check.use),
   }));
   return {
-    config,
-    base,
+    target,
     gates: chosenGates(planned, session.options.gate),
     planned: inRunningOrder(gates).map(({ id }) => id),
     isDetected,
-    treatments: treatmentsFor(session, circumstances),
+    treatments: chooseTreatments(target, command, session.options.inherited),
     mayChange: unit?.ratification?.may_change ?? [],
   };
 }
@@ -85,12 +75,10 @@ export function heldTrees(unit: Unit | undefined, base: Base): Reference[] {
   });
 }
 
-function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circumstances): Gate[] {
-  if (unit?.ratification) return frozenGates(workspace, unit, unit.ratification, config);
-  if (unit?.step) return stepGates(workspace, readStep(workspace, unit.step), config, snapshot.tree).gates;
+function readDefaultGates({ workspace, unit, config, base, tree: current }: Target): Gate[] {
   // A provider's edits do not choose the gates, and a change that removes every check still faces the base's.
   const beforeRepairs = unit && standingProposals(unit)[0]?.from;
-  for (const tree of [beforeRepairs ?? snapshot.tree, base.tree]) {
+  for (const tree of [beforeRepairs ?? current, base.tree]) {
     const gates = workspaceGates(workspace, config, tree);
     if (gates.length > 0) return gates;
   }
@@ -99,14 +87,29 @@ function gatesFor({ workspace }: Session, { unit, config, base, snapshot }: Circ
   throw noGatesFound(workspace);
 }
 
-function treatmentsFor(
-  { options }: Session,
-  { command, unit, base, snapshot }: Circumstances,
+function chooseTreatments(
+  { unit, base, tree }: Target,
+  command: 'check' | 'verify',
+  asked?: InheritedMode,
 ): Plan['treatments'] {
-  const mode = options.inherited ?? unit?.ratification?.inherited;
+  const mode = asked ?? unit?.ratification?.inherited;
   if (mode) return { tests: TREATMENT_OF[mode], findings: TREATMENT_OF[mode] };
   const wasUnchanged = unit && isAdopted(unit) && standingProposals(unit)[0]?.from === base.tree;
-  if (unit?.ratification || wasUnchanged || snapshot.tree === base.tree)
+  if (unit?.ratification || wasUnchanged || tree === base.tree)
     return { tests: 'target', findings: 'target' };
   return { tests: command === 'verify' ? 'target' : 'inherited', findings: 'inherited' };
+}
+
+/** Each name is a gate's id or its check's. With no name, every gate. */
+export function chosenGates<T extends Gate>(gates: readonly T[], names: readonly string[] = []): T[] {
+  const answersTo = ({ id, check }: Gate, name: string): boolean =>
+    [id, check.name].some((each) => each.toLowerCase() === name.toLowerCase());
+  const unknown = names.find((name) => !gates.some((gate) => answersTo(gate, name)));
+  if (unknown !== undefined) {
+    throw new UsageError(
+      `there is no gate ${unknown}. The gates are: ${gates.map(({ id }) => id).join(', ')}`,
+      'b3ubot gates',
+    );
+  }
+  return gates.filter((gate) => names.length === 0 || names.some((name) => answersTo(gate, name)));
 }

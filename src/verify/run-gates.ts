@@ -4,7 +4,7 @@ import { ADOPTED_ID } from '../core/unit.ts';
 import { stopsThePass } from '../core/verdict.ts';
 import { type Handler, runFrontier } from '../graph/frontier.ts';
 import { now, type Session } from '../session/session.ts';
-import { cachedResult } from './cache/passes.ts';
+import { openCachedResults, readFingerprint } from './cache/passes.ts';
 import type { PlannedGate, RunContext, RunOptions } from './context.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from './gate-graph.ts';
 import { policyGate } from './guard/policy-gate.ts';
@@ -24,21 +24,21 @@ export interface GateRuns {
 export async function runGates(
   session: Session,
   plan: Plan,
-  occasion: RunOptions,
+  options: RunOptions,
   context: RunContext,
   disk: string,
 ): Promise<GateRuns> {
   const { jobs = 1 } = session.options;
   const judged = new Map<string, GateOutcome>();
   let dag = compileGates(plan.gates, {
-    unit: occasion.unit?.id ?? ADOPTED_ID,
-    version: occasion.number,
+    unit: plan.target.unit?.id ?? ADOPTED_ID,
+    version: options.number,
     sideBySide: jobs > 1,
   });
 
   function save(changed: Dag): void {
     dag = changed;
-    occasion.publishDag?.(dag);
+    options.publishDag?.(dag);
   }
 
   const handler: Handler<true> = async (node) => {
@@ -48,13 +48,14 @@ export async function runGates(
       plan,
       context,
       gate,
-      occasion.kind === 'check' && context.reusesRuns ? disk : undefined,
+      disk,
+      options.kind === 'check' && context.reusesRuns,
     );
     judged.set(gate.id, outcome);
     const result = outcome.result();
     session.emit({ kind: 'gate-finished', result });
     const verdict = result.verdict ?? 'error';
-    const halt = (stopsThePass(verdict) && occasion.kind !== 'trial') || undefined;
+    const halt = (stopsThePass(verdict) && options.kind !== 'trial') || undefined;
     return { verdict, exit_code: result.exit_code ?? undefined, detail: result.detail, halt };
   };
 
@@ -77,15 +78,16 @@ export async function runGates(
 
 type GateOutcome = Pick<JudgedGate, 'result'> & Pick<GateRuns, 'keep'>;
 
-/** Without `disk`, no pass is reused. */
 async function reuseOrRun(
   plan: Plan,
   context: RunContext,
   gate: PlannedGate,
-  disk: string | undefined,
+  disk: string,
+  mayReuse: boolean,
 ): Promise<GateOutcome> {
-  const entry = cachedResult(plan, context, gate);
-  const kept = disk === undefined ? undefined : entry?.get(disk);
+  const entry = openCachedResults(context, gate);
+  const fingerprint = entry && readFingerprint(plan, context, gate, disk);
+  const kept = mayReuse && fingerprint && entry.find(fingerprint);
   if (kept) return { result: () => ({ ...kept, id: gate.id, cached: true }), keep: () => undefined };
 
   // Otherwise an interrupted run would leave the earlier pass looking current.
@@ -96,7 +98,8 @@ async function reuseOrRun(
     result: judged.result,
     keep(diskAfter) {
       judged.keep();
-      if (judged.result().verdict === 'pass') entry?.set(diskAfter, judged.result());
+      if (fingerprint && judged.result().verdict === 'pass')
+        entry.add({ ...fingerprint, disk: diskAfter }, judged.result());
     },
   };
 }

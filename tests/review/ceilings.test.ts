@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { REVIEW_HOLDS } from '../../src/hooks/conversation.ts';
 import { endTurn } from '../../src/hooks/stop.ts';
 import { review } from '../../src/review/review.ts';
+import { loadReviewForWriting } from '../../src/units/review-stage.ts';
 import { verify } from '../../src/units/verify.ts';
 import { inProject } from '../support/in-process.ts';
 import { reviewed } from '../support/review.ts';
@@ -56,8 +57,9 @@ async function play({ answers, repair, deeds }) {
   const act = {
     verify: () => inProject(repo, (session) => verify(session, undefined)),
     'verify, no repair': () => inProject(repo, (session) => verify(session, undefined), { maxRepairs: 0 }),
-    review: () => inProject(repo, review),
-    again: () => inProject(repo, (session) => review(session, { again: true })),
+    review: () => inProject(repo, async (session) => review(await loadReviewForWriting(session))),
+    again: () =>
+      inProject(repo, async (session) => review(await loadReviewForWriting(session), { again: true })),
     stop,
     edit: (at) => repo.write({ 'more.txt': `${at}\n` }),
     // An agent's commit, which the Stop hook sees.

@@ -1,16 +1,20 @@
 import { expect, test } from 'vitest';
 import { review } from '../../src/review/review.ts';
+import { loadReviewForWriting } from '../../src/units/review-stage.ts';
 import { verify } from '../../src/units/verify.ts';
 import { inProject } from '../support/in-process.ts';
 import { PASS, REJECT, reviewed } from '../support/review.ts';
 
 const verifying = (repo) => inProject(repo, (session) => verify(session, undefined));
-const again = (repo) => inProject(repo, (session) => review(session, { again: true }));
+const again = (repo) =>
+  inProject(repo, async (session) => review(await loadReviewForWriting(session), { again: true }));
 
 test('a reject stands against its tree, also after another has passed, until a person asks again', async () => {
   const repo = reviewed({ builder: null, reviewer: `if [ $CALL = 1 ]; then ${REJECT}; else ${PASS}; fi` });
   expect((await verifying(repo)).outcome).toBe('needs_person');
-  expect((await inProject(repo, review)).outcome).toBe('needs_person');
+  expect(
+    (await inProject(repo, async (session) => review(await loadReviewForWriting(session)))).outcome,
+  ).toBe('needs_person');
   repo.write({ 'notes.txt': 'mended\n' });
   expect((await verifying(repo)).outcome).toBe('green');
   repo.git('clean', '--force', 'notes.txt');

@@ -8,6 +8,7 @@ import { addFinding, resolveFinding } from '../../src/review/findings.ts';
 import { review } from '../../src/review/review.ts';
 import { REVIEW_STEPS } from '../../src/review/steps.ts';
 import { next } from '../../src/units/next.ts';
+import { loadReviewForWriting } from '../../src/units/review-stage.ts';
 import { status } from '../../src/units/status.ts';
 import { inProject } from '../support/in-process.ts';
 import { reviewed } from '../support/review.ts';
@@ -20,10 +21,14 @@ function underFullReview(config = {}) {
   const repo = reviewed({ config: { review: 'full', ...config } });
   return Object.assign(repo, {
     step: async () => (await inProject(repo, next)).step,
-    done: (step, produced) => inProject(repo, (session) => done(session, step, produced)),
-    add: (summary, step) => inProject(repo, (session) => addFinding(session, { summary }, step)),
+    done: (step, produced) =>
+      inProject(repo, async (session) => done(await loadReviewForWriting(session), step, produced)),
+    add: (summary, step) =>
+      inProject(repo, async (session) => addFinding(await loadReviewForWriting(session), { summary }, step)),
     resolve: (id, status, reason) =>
-      inProject(repo, (session) => resolveFinding(session, id, { status, reason })),
+      inProject(repo, async (session) =>
+        resolveFinding(await loadReviewForWriting(session), id, { status, reason }),
+      ),
   });
 }
 
@@ -107,21 +112,30 @@ test('a provider takes the steps, resumes at the one that failed, and leaves fin
     'review-1': says({ verdict: 'pass-with-notes', reasons: ['fine'] }),
   };
   repo.script({ ...replies, 'structure-1': says({ findings: [] }) });
-  expect(await inProject(repo, review)).toMatchObject({
-    outcome: 'error',
-    message: expect.stringMatching(/`produced`/),
-  });
+  expect(await inProject(repo, async (session) => review(await loadReviewForWriting(session)))).toMatchObject(
+    {
+      outcome: 'error',
+      message: expect.stringMatching(/`produced`/),
+    },
+  );
   expect(await repo.step()).toBe('structure');
   expect((await inProject(repo, status)).next).toMatch(/^b3ubot verify .*b3ubot next/);
 
   repo.script(replies);
   const notes = [];
-  const resumed = await inProject(repo, review, {}, { emit: ({ text }) => notes.push(text) });
+  const resumed = await inProject(
+    repo,
+    async (session) => review(await loadReviewForWriting(session)),
+    {},
+    { emit: ({ text }) => notes.push(text) },
+  );
   expect(notes).toContain('The review was cut short, and resumes at structure, step 4 of 7.');
   expect(resumed).toMatchObject({ outcome: 'needs_person', message: 'the review has open findings: F1' });
 
   await repo.resolve('F1', 'dismissed', 'the gate is its test');
-  expect((await inProject(repo, review)).outcome).toBe('green');
+  expect(
+    (await inProject(repo, async (session) => review(await loadReviewForWriting(session)))).outcome,
+  ).toBe('green');
   const asked = repo.calls().map(({ scenario }) => scenario.replace('-1', ''));
   expect(asked).toEqual([...READING.toSpliced(3, 0, 'structure'), 'review']);
   expect(repo.calls().at(-2).prompt).toMatch(/# loose_ends.*F1 \(conformance\) answer.txt: no test/s);

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { review } from '../../src/review/review.ts';
 import { doctor } from '../../src/setup/doctor.ts';
 import { next } from '../../src/units/next.ts';
+import { loadReviewForWriting } from '../../src/units/review-stage.ts';
 import { verify } from '../../src/units/verify.ts';
 import { inProject } from '../support/in-process.ts';
 import { PASS, REJECT, reviewed } from '../support/review.ts';
@@ -38,10 +39,18 @@ test('it fails closed, with no retry and no loop, and a later answer still earns
 test('it never reads a red tree, and an override turns no red green', async () => {
   const repo = reviewed({ builder: null });
   repo.write({ 'answer.txt': '41\n' });
-  expect(await inProject(repo, review, { inherited: 'fix' })).toMatchObject(
-    ending('red', /nothing was reviewed/),
-  );
-  expect((await inProject(repo, (session) => review(session, { override: 'please' }))).outcome).toBe('green');
+  expect(
+    await inProject(repo, async (session) => review(await loadReviewForWriting(session)), {
+      inherited: 'fix',
+    }),
+  ).toMatchObject(ending('red', /nothing was reviewed/));
+  expect(
+    (
+      await inProject(repo, async (session) =>
+        review(await loadReviewForWriting(session), { override: 'please' }),
+      )
+    ).outcome,
+  ).toBe('green');
   expect((await verifying(repo)).outcome).toBe('red');
   expect(repo.counts().reviewer).toBe(0);
 });
@@ -121,6 +130,8 @@ test('the reviewer is not shown held-out tests, changed or not', async () => {
 test('with no reviewer, a green tree is held back', async () => {
   const repo = reviewed({ reviewer: null, builder: null });
   expect(await verifying(repo)).toMatchObject(ending('error', /none is named/));
-  expect(await inProject(repo, review)).toMatchObject(ending('refused', /no reviewer is named/));
+  expect(await inProject(repo, async (session) => review(await loadReviewForWriting(session)))).toMatchObject(
+    ending('refused', /no reviewer is named/),
+  );
   expect(await inProject(repo, doctor)).toMatchObject(ending('error', /no reviewer is named/));
 });

@@ -1,5 +1,6 @@
 import { UserFacingError } from '../../src/core/errors.ts';
 import { withSession } from '../../src/session/session.ts';
+import { locate } from '../../src/units/find-unit.ts';
 
 /** Runs a workflow on a project with no command line around it. A `Problem` is given, not thrown. */
 export async function inProject(repo, workflow, options = {}, ports = {}) {
@@ -11,7 +12,7 @@ export async function inProject(repo, workflow, options = {}, ports = {}) {
     ...ports,
   };
   try {
-    return await withSession([], { yes: true, ...options }, quiet, workflow);
+    return await withSession(await locate([], quiet), { yes: true, ...options }, quiet, workflow);
   } catch (error) {
     if (error instanceof UserFacingError)
       return { outcome: error.outcome, message: error.message, next: error.next };

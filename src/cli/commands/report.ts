@@ -4,7 +4,8 @@ import type { Outcome } from '../../core/verdict.ts';
 import type { Ports } from '../../session/events.ts';
 import type { Session } from '../../session/session.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
-import { type Answer, describe } from '../command.ts';
+import { describe } from '../command.ts';
+import type { Answer } from '../output.ts';
 import { isGitHubJob } from '../terminal/job-log.ts';
 
 const REPORT = {

@@ -1,8 +1,12 @@
-import { Argument, type Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
+import { UsageError } from '../../core/errors.ts';
+import type { Finding } from '../../core/review.ts';
 import type { Direction } from '../../review/review.ts';
+import type { ReviewState } from '../../review/state.ts';
 import type { Session } from '../../session/session.ts';
-import { type Answer, unitCommand } from '../command.ts';
+import { unitCommand } from '../command.ts';
 import { notBlank, wholeNumber } from '../flags.ts';
+import type { Answer } from '../output.ts';
 
 const REVIEW = {
   name: 'review',
@@ -21,7 +25,7 @@ export function review(): Command {
     if (own.diff) return showChange(session);
     const { answerOf } = await import('../answers.ts');
     const workflow = await import('../../review/review.ts');
-    return answerOf(await workflow.review(session, own));
+    return answerOf(await workflow.review(await loadForWriting(session), own));
   })
     .option('--again', 'ask for one more verdict, also at the ceiling')
     .addOption(override.argParser(notBlank).conflicts('again'))
@@ -32,8 +36,8 @@ async function showChange(session: Session): Promise<Answer> {
   const { patchText } = await import('../terminal/diff-text.ts');
   const { currentUnit } = await import('../../units/find-unit.ts');
   const { reviewedChange } = await import('../../review/prompt.ts');
-  const { loadReviewState } = await import('../../review/current.ts');
-  const diff = await reviewedChange(await loadReviewState(session, currentUnit(session)));
+  const { loadReview } = await import('../../units/review-stage.ts');
+  const diff = await reviewedChange(await loadReview(session, currentUnit(session)));
   return { outcome: 'green', json: diff, text: (style) => patchText(style, diff) || 'Nothing has changed.' };
 }
 
@@ -71,7 +75,11 @@ export function done(): Command {
   const operand = new Argument('<step>', 'the step that `b3ubot next` named');
   const produced = new Option('--produced <n>', 'the number of findings that the step recorded, 0 too');
   return unitCommand<{ produced?: number }>({ ...DONE, operand }, async (session, own, name) => {
-    const step = await (await import('../../review/done.ts')).done(session, name, own.produced);
+    const step = await (await import('../../review/done.ts')).done(
+      await loadForWriting(session),
+      name,
+      own.produced,
+    );
     const { json, text } = await nextAnswer(session);
     return {
       outcome: 'green',
@@ -79,4 +87,97 @@ export function done(): Command {
       text: (style) => `${style.green.bold('Done')}: ${step}\n${text(style)}`,
     };
   }).addOption(produced.argParser(wholeNumber(0)));
+}
+
+const LIST = {
+  name: 'list',
+  summary: "List the review's findings",
+  description: 'Lists the findings of the review that is under way, or else of the last one.',
+  examples: ['b3ubot findings list --json'],
+  flags: ['base'],
+} as const;
+
+const ADD = {
+  name: 'add',
+  summary: 'Record a finding',
+  description: 'Records a finding under the step that the review has reached.',
+  examples: ['b3ubot findings add "median([]) throws" --file src/stats.js --line 12'],
+  flags: ['base'],
+  writes: true,
+} as const;
+
+const RESOLVE = {
+  name: 'resolve',
+  summary: 'Mark a finding fixed, or dismiss it with a reason',
+  description: 'A finding counts as fixed only if the tree has changed since it was found.',
+  examples: ['b3ubot findings resolve F1 --fixed', 'b3ubot findings resolve F2 --dismiss "no caller can"'],
+  flags: ['base'],
+  writes: true,
+} as const;
+
+export function findings(): Command {
+  return new Command('findings')
+    .summary('List, record and resolve the findings of a full review')
+    .description('Findings are rows of findings.jsonl. A full review ends only when none is open.')
+    .addCommand(list(), { isDefault: true })
+    .addCommand(add())
+    .addCommand(resolve());
+}
+
+function list(): Command {
+  return unitCommand(LIST, async (session) => {
+    const { findingEvidenceOf } = await import('../../review/evidence.ts');
+    const { findingsText } = await import('../terminal/review-text.ts');
+    const { currentUnit } = await import('../../units/find-unit.ts');
+    const { loadReview } = await import('../../units/review-stage.ts');
+    const { listFindings } = await import('../../review/findings.ts');
+    const standing = listFindings(await loadReview(session, currentUnit(session)));
+    const json = { findings: standing.findings.map((finding) => findingEvidenceOf(finding, standing.tree)) };
+    return { outcome: 'green', json, text: (style) => findingsText(style, standing) };
+  });
+}
+
+function add(): Command {
+  type Own = { file?: string; line?: number; step?: string };
+  const operand = new Argument('<summary>', 'what is wrong').argParser(notBlank);
+  return unitCommand<Own>({ ...ADD, operand }, async (session, { file, line, step }, summary) => {
+    const { addFinding } = await import('../../review/findings.ts');
+    return answerWith(addFinding(await loadForWriting(session), { summary, file, line }, step));
+  })
+    .option('--file <path>', 'the file that it is in', notBlank)
+    .option('--line <n>', 'the line', wholeNumber(1))
+    .option('--step <step>', 'refuse unless the review is at this step');
+}
+
+function resolve(): Command {
+  type Own = { fixed?: boolean; dismiss?: string };
+  const operand = new Argument('<id>', 'a finding, such as F1');
+  const dismiss = new Option('--dismiss <reason>', 'it is wrong, or out of scope; the reason is recorded');
+  return unitCommand<Own>({ ...RESOLVE, operand }, async (session, { fixed, dismiss: reason }, id) => {
+    if (!fixed && reason === undefined)
+      throw new UsageError(
+        'a finding is either fixed or dismissed with a reason',
+        'add --fixed, or --dismiss "the reason"',
+      );
+    const { resolveFinding } = await import('../../review/findings.ts');
+    return answerWith(
+      resolveFinding(await loadForWriting(session), id, { status: fixed ? 'fixed' : 'dismissed', reason }),
+    );
+  })
+    .option('--fixed', 'the tree no longer has this fault')
+    .addOption(dismiss.argParser(notBlank).conflicts('fixed'));
+}
+
+async function answerWith(finding: Finding): Promise<Answer> {
+  const { findingEvidenceOf } = await import('../../review/evidence.ts');
+  const { findingLines } = await import('../terminal/review-text.ts');
+  return {
+    outcome: 'green',
+    json: { finding: findingEvidenceOf(finding, null) },
+    text: (style) => findingLines(style, finding, null).join('\n'),
+  };
+}
+
+async function loadForWriting(session: Session): Promise<ReviewState> {
+  return (await import('../../units/review-stage.ts')).loadReviewForWriting(session);
 }

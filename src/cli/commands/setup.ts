@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Session } from '../../session/session.ts';
-import { type Answer, describe, unitCommand } from '../command.ts';
+import { describe, unitCommand } from '../command.ts';
+import type { Answer } from '../output.ts';
 
 const INIT = {
   name: 'init',

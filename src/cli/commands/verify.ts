@@ -34,8 +34,10 @@ const CHECK = {
 export function check(): Command {
   return unitCommand(CHECK, async (session) => {
     const { judgedAnswer } = await import('../answers.ts');
-    const workflow = await import('../../units/check.ts');
-    return judgedAnswer(session, await workflow.check(session));
+    const { currentUnit } = await import('../../units/find-unit.ts');
+    const { resolveTarget } = await import('../../units/target.ts');
+    const { check } = await import('../../verify/check.ts');
+    return judgedAnswer(session, await check(session, await resolveTarget(session, currentUnit(session))));
   });
 }
 

@@ -1,9 +1,9 @@
 import type { GateResult } from '../../core/gate-result.ts';
+import type { Result, VerifyResult } from '../../core/result.ts';
 import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { isAdopted } from '../../core/unit.ts';
 import type { Spending } from '../../core/usage.ts';
-import { OUTCOME_WORDS, shortHash } from '../../units/evidence/wording.ts';
-import type { Result, VerifyResult } from '../../units/result.ts';
+import { OUTCOME_WORDS, shortHash } from '../../core/wording.ts';
 import { briefLines, gateHeadline } from './gate-text.ts';
 import { historyLines } from './review-text.ts';
 import { colourOf, line, type Style } from './style.ts';

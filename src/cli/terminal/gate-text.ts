@@ -1,14 +1,8 @@
 import { gistOf } from '../../core/excerpt.ts';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { listSome } from '../../core/text.ts';
-import {
-  durationText,
-  gateName,
-  LOSS_WORDS,
-  placeOf,
-  proofLines,
-  verdictWord,
-} from '../../units/evidence/wording.ts';
+import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import { gateName, proofLines, verdictWord } from '../../units/evidence/wording.ts';
 import { colourOf, indented, line, type Style } from './style.ts';
 
 const MOST_LISTED = 10;

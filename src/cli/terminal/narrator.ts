@@ -1,5 +1,4 @@
-import type { ProgressEvent } from '../../session/events.ts';
-import type { Purpose } from '../../verify/executor/executor.ts';
+import type { ProgressEvent, Purpose } from '../../session/events.ts';
 import { filesText, patchText } from './diff-text.ts';
 import { gateText, lossesText } from './gate-text.ts';
 import { rulingLines, stepLines } from './review-text.ts';

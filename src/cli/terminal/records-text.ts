@@ -1,8 +1,9 @@
 import { clip, count } from '../../core/text.ts';
+import { timeText } from '../../core/wording.ts';
 import type { Audit } from '../../reports/audit/audit.ts';
 import type { Log } from '../../reports/log.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
-import { gateName, outcomeWord, summaryOf, timeText } from '../../units/evidence/wording.ts';
+import { gateName, outcomeWord, summaryOf } from '../../units/evidence/wording.ts';
 import { LEDGER_FILE, type LedgerRow } from '../../units/ledger/rows.ts';
 import { nextLine } from './endings.ts';
 import { colourOf, line, type Style } from './style.ts';

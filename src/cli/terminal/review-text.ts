@@ -1,8 +1,8 @@
+import type { Finding, ReviewRuling, ReviewStatus } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
-import { describeDue, dueIn, type ReviewStatus } from '../../review/due.ts';
+import { describeDue, dueIn } from '../../review/due.ts';
 import { countsText, rulingText } from '../../review/evidence.ts';
-import type { ReviewRuling } from '../../review/record.ts';
-import { type Finding, findingText, statusOf } from '../../review/record.ts';
+import { findingText, statusOf } from '../../review/record.ts';
 import { indented, line, type Style } from './style.ts';
 
 export function rulingLines(style: Style, ruling: ReviewRuling, title = 'Review'): string[] {

@@ -1,6 +1,6 @@
 import { count, listSome, visible } from '../../core/text.ts';
 import { standingProposals, type Unit } from '../../core/unit.ts';
-import { shortHash, timeText } from '../../units/evidence/wording.ts';
+import { shortHash, timeText } from '../../core/wording.ts';
 import type { GateList } from '../../units/gates.ts';
 import type { Next } from '../../units/next.ts';
 import type { LatestPass, Status } from '../../units/status.ts';

@@ -1,6 +1,6 @@
+import type { VerifyResult } from '../../core/result.ts';
 import { ALLOW, type Reply } from '../../hooks/reply.ts';
 import type { TurnEnd } from '../../hooks/stop.ts';
-import type { VerifyResult } from '../../units/result.ts';
 import { escalationText, nextLine } from './endings.ts';
 import { briefLines, lossesText } from './gate-text.ts';
 import { PLAIN } from './style.ts';

@@ -1,14 +1,15 @@
+import type { ReviewRuling } from '../../core/review.ts';
 import { oneLine } from '../../core/source-text.ts';
 import type { State } from '../../core/states.ts';
 import type { Unit } from '../../core/unit.ts';
 import { hashJson } from '../../os/digest.ts';
 import type { Workspace } from '../../repo/workspace.ts';
-import { describeClearance, type ReviewRuling } from '../../review/record.ts';
+import { describeClearance } from '../../review/record.ts';
 import { readReviews } from '../../review/store.ts';
+import type { StepFile } from '../../syntax/step-file/step-file.ts';
 import { type Frozen, filesBeside } from '../../units/evidence/frozen.ts';
 import { frozenText, type StepRecord } from '../../units/step/records.ts';
 import { STAMPS, stampedEnd } from '../../units/step/stamps.ts';
-import type { StepFile } from '../../syntax/step-file/step-file.ts';
 
 /** What happened to a unit, from its frozen evidence or from this machine's records. */
 export interface History extends Pick<Unit, 'instance' | 'moves' | 'passes' | 'repairs' | 'base'> {

@@ -1,8 +1,9 @@
 import type { Tier } from '../../core/check.ts';
 import { TIERS } from '../../core/check.ts';
 import type { GateResult } from '../../core/gate-result.ts';
+import { durationText } from '../../core/wording.ts';
 import { type Evidence, failingGates } from '../../units/evidence/evidence.ts';
-import { durationText, notesOf, verdictWord } from '../../units/evidence/wording.ts';
+import { notesOf, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { badge, toneOf, trouble } from './gate.ts';
 

@@ -1,6 +1,7 @@
 import type { GateResult, ReportedFailure, Weakening } from '../../core/gate-result.ts';
 import { outcomeOf } from '../../core/verdict.ts';
-import { gateName, LOSS_WORDS, placeOf, verdictWord } from '../../units/evidence/wording.ts';
+import { LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import { gateName, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const MOST_LISTED = 50;

@@ -1,8 +1,9 @@
 import { STATES } from '../../core/states.ts';
 import { count } from '../../core/text.ts';
+import { shortHash } from '../../core/wording.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
 import { sizeOf } from '../../units/evidence/file-change.ts';
-import { outcomeWord, shortHash, summaryOf, titleOf, usageText } from '../../units/evidence/wording.ts';
+import { outcomeWord, summaryOf, titleOf, usageText } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup, trusted } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { gateGraph } from './gate-graph.ts';

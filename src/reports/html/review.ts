@@ -1,8 +1,8 @@
+import type { ReviewRuling } from '../../core/review.ts';
+import { placeOf } from '../../core/wording.ts';
 import type { FindingEvidence } from '../../review/evidence.ts';
 import { reviewSummary, sourceOf } from '../../review/evidence.ts';
-import type { ReviewRuling } from '../../review/record.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
-import { placeOf } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { someOf } from './gate.ts';
 

@@ -1,5 +1,6 @@
+import { LOSS_WORDS } from '../../core/wording.ts';
 import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
-import { costOf, LOSS_WORDS } from '../../units/evidence/wording.ts';
+import { costOf } from '../../units/evidence/wording.ts';
 import { type Content, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { someOf } from './gate.ts';

@@ -1,7 +1,8 @@
 import { type Pass, passOutcome } from '../../core/gate-result.ts';
+import { durationText, shortHash, timeText } from '../../core/wording.ts';
 import { type Change, type Evidence, failingGates } from '../../units/evidence/evidence.ts';
 import { type Happening, headlineOf, storyOf } from '../../units/evidence/story.ts';
-import { durationText, gateName, shortHash, timeText, verdictWord } from '../../units/evidence/wording.ts';
+import { gateName, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { toneOf, trouble } from './gate.ts';

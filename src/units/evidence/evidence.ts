@@ -7,10 +7,10 @@ import {
   passSchema,
   weakeningSchema,
 } from '../../core/gate-result.ts';
+import { reviewEvidenceSchema } from '../../core/review.ts';
 import { unitSchema } from '../../core/unit.ts';
 import { usageSchema } from '../../core/usage.ts';
 import { stopsThePass } from '../../core/verdict.ts';
-import { reviewEvidenceSchema } from '../../review/schemas.ts';
 import { fileChangeSchema } from './file-change.ts';
 
 const planSchema = z.object({

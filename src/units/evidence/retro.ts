@@ -1,23 +1,14 @@
 import type { GateResult } from '../../core/gate-result.ts';
 import { oneLine } from '../../core/source-text.ts';
 import { firstLine, visible } from '../../core/text.ts';
+import { LOSS_WORDS, timeText } from '../../core/wording.ts';
 import type { ReviewEvidence } from '../../review/evidence.ts';
 import { reviewSummary } from '../../review/evidence.ts';
 import { findingText } from '../../review/record.ts';
 import { type Evidence, failingGates } from './evidence.ts';
 import { type FileChange, lineCounts, sizeOf } from './file-change.ts';
 import { type Happening, headlineOf, storyOf } from './story.ts';
-import {
-  costOf,
-  gateName,
-  LOSS_WORDS,
-  notesOf,
-  outcomeWord,
-  summaryOf,
-  timeText,
-  titleOf,
-  verdictWord,
-} from './wording.ts';
+import { costOf, gateName, notesOf, outcomeWord, summaryOf, titleOf, verdictWord } from './wording.ts';
 
 const FAILURES_SHOWN = 10;
 

@@ -30,7 +30,16 @@ function tryLoadReviewState(
 ): ReviewState | undefined {
   if (!base || tree === null) return undefined;
   try {
-    return new ReviewState(session, { unit, config: readJudgingConfig(session.workspace, unit), base, tree });
+    const { workspace } = session;
+    const head = workspace.git.lookUp(['rev-parse', '--revs-only', 'HEAD']).toString().trim() || undefined;
+    return ReviewState.load(session, {
+      workspace,
+      unit,
+      config: readJudgingConfig(workspace, unit),
+      base,
+      tree,
+      head,
+    });
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;

@@ -1,11 +1,12 @@
 import { type Pass, passOutcome } from '../../core/gate-result.ts';
+import type { ReviewRuling } from '../../core/review.ts';
 import type { Unit } from '../../core/unit.ts';
+import { OUTCOME_WORDS } from '../../core/wording.ts';
 import { rulingText } from '../../review/evidence.ts';
-import type { ReviewRuling } from '../../review/record.ts';
 import type { Change, Evidence } from './evidence.ts';
 import { failingGates } from './evidence.ts';
 import { type FileChange, sizeOf } from './file-change.ts';
-import { gateName, OUTCOME_WORDS } from './wording.ts';
+import { gateName } from './wording.ts';
 
 export type Happening = { at: string } & (
   | { kind: 'move'; move: Unit['moves'][number] }

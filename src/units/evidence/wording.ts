@@ -1,26 +1,9 @@
-import type { GateResult, ReportedFailure, Weakening } from '../../core/gate-result.ts';
+import type { GateResult } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
 import { totalSpending, type Usage } from '../../core/usage.ts';
-import type { Outcome } from '../../core/verdict.ts';
+import { OUTCOME_WORDS } from '../../core/wording.ts';
 import type { Evidence } from './evidence.ts';
-
-export const OUTCOME_WORDS: Record<Outcome, string> = {
-  green: 'Green',
-  red: 'Red',
-  needs_person: 'Needs a person',
-  error: 'Could not run',
-  refused: 'Refused',
-};
-
-export const LOSS_WORDS: Record<Weakening['cause'], string> = {
-  skipped: 'is now skipped',
-  removed: 'was removed',
-  fails: 'fails as it was written before',
-  missing: 'no longer runs',
-  silenced: 'is no longer reported',
-  policy: 'was loosened',
-};
 
 export function titleOf({ unit, goal }: Evidence): string {
   return unit === null || unit === ADOPTED_ID || goal === '' ? goal || unit || 'Check' : `${unit}: ${goal}`;
@@ -61,27 +44,6 @@ export function proofLines({ proof }: GateResult): string[] {
   const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
   const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, 10)}`] : [];
   return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
-}
-
-export function placeOf({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
-  return file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}`;
-}
-
-export function shortHash(hash: string): string {
-  return hash.slice(0, 12);
-}
-
-export function durationText(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
-  const minutes = Math.floor(ms / 60_000);
-  if (minutes < 60) return `${minutes} min ${Math.floor(ms / 1000) % 60} s`;
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-/** "2026-03-01 14:02:11". Every stored time is in UTC. */
-export function timeText(at: string): string {
-  return at.slice(0, 19).replace('T', ' ');
 }
 
 /** "12,400 tokens, $0.08": only what was reported. */

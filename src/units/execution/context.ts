@@ -8,8 +8,8 @@ import { asData, prompt } from '../../providers/prompts.ts';
 import { readDiff } from '../../repo/diff.ts';
 import { readChanges, readFromTree } from '../../repo/trees.ts';
 import type { Workspace } from '../../repo/workspace.ts';
+import { heldOutPaths } from '../../session/config.ts';
 import { forAProvider, formatDiagnostics } from '../../verify/diagnostics.ts';
-import { heldOutPaths } from '../../verify/executor/oracle.ts';
 import { frozenText } from '../step/records.ts';
 import { readStep } from '../step/stamps.ts';
 

@@ -2,14 +2,14 @@ import type { Config } from '../../core/config/schema.ts';
 import { clip, count, listSome } from '../../core/text.ts';
 import type { Execution, Proposal } from '../../core/unit.ts';
 import type { Handler } from '../../graph/frontier.ts';
-import { callProvider } from '../../providers/call.ts';
+import { callOnce } from '../../providers/call.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { applyPatch, conflictsWith } from '../../repo/apply.ts';
 import { readDiff } from '../../repo/diff.ts';
 import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
 import { activePrompter, now } from '../../session/session.ts';
-import { type Egress, newRunId, readEgress } from '../../store/egress.ts';
+import { type Egress, readEgress } from '../../store/egress.ts';
 import { unitFile } from '../../store/units.ts';
 import type { UnitWriter } from '../unit-writer.ts';
 import { assembleContext, contextOfCall } from './context.ts';
@@ -71,7 +71,7 @@ export function executionHandlers(
     },
 
     async provider_run() {
-      const { reply, proposal, provider } = paidProposal(work) ?? (await askProvider(work, options));
+      const { reply, proposal, provider } = await askProvider(work, options);
       if (reply?.gave_up !== undefined)
         return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
       if (!proposal?.files.length) return { detail: 'no change was proposed', halt: { kind: 'no-change' } };
@@ -131,31 +131,32 @@ export function executionHandlers(
 
 async function askProvider(work: UnitWriter, options: ExecutionOptions): Promise<Egress> {
   const { session } = work;
-  const provider = await options.provider();
   const execution = executionOf(work);
   const { repair } = execution;
-  const id = newRunId();
-  // Named first, so that a reply which comes just before a crash is found again.
-  work.save({ execution: { ...execution, call: id }, calls: [...work.unit.calls, { id, usage: {} }] });
-  const egress = await callProvider(session, {
-    id,
-    provider,
-    config: options.config,
-    unit: work.unit,
-    role: 'edit',
-    scenario: repair > 0 ? `repair-${repair}` : 'execute',
-    task: repair > 0 ? `repair ${repair}` : 'the change',
-    tree: (await takeSnapshot(session.workspace)).tree,
-    context: contextOfCall(execution),
-    watch(copy, hidden) {
-      const proposalNow = watchForProposal(session.workspace, copy, {
-        leftovers: provider.leftovers,
-        hidden,
-      });
-      return async () => ({ proposal: await proposalNow() });
-    },
+  const note = (id: string): void =>
+    work.save({ execution: { ...execution, call: id }, calls: [...work.unit.calls, { id, usage: {} }] });
+  const egress = await callOnce(session, { paid: paidProposal(work)?.id, note }, async () => {
+    const provider = await options.provider();
+    return {
+      provider,
+      config: options.config,
+      unit: work.unit,
+      role: 'edit',
+      scenario: repair > 0 ? `repair-${repair}` : 'execute',
+      task: repair > 0 ? `repair ${repair}` : 'the change',
+      tree: (await takeSnapshot(session.workspace)).tree,
+      context: contextOfCall(execution),
+      watch(copy, hidden) {
+        const proposalNow = watchForProposal(session.workspace, copy, {
+          leftovers: provider.leftovers,
+          hidden,
+        });
+        return async () => ({ proposal: await proposalNow() });
+      },
+    };
   });
-  work.save({ calls: work.unit.calls.with(-1, { id, usage: egress.usage }) });
+  const { id, usage } = egress;
+  work.save({ calls: work.unit.calls.map((call) => (call.id === id ? { id, usage } : call)) });
   return egress;
 }
 

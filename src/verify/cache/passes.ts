@@ -1,47 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
+import type { Gate } from '../../core/check.ts';
 import { checkHash } from '../../core/check.ts';
-import { type GateResult, gateResultSchema } from '../../core/gate-result.ts';
+import type { GateResult } from '../../core/gate-result.ts';
+import { gateResultSchema } from '../../core/gate-result.ts';
 import { hashJson } from '../../os/digest.ts';
 import { BUILD, cacheEntry } from '../../store/cache.ts';
 import type { PlannedGate, RunContext } from '../context.ts';
 import type { Plan } from '../plan.ts';
 import { readToolchainHash } from './toolchain.ts';
 
-const passesByTerms = z.record(z.string(), gateResultSchema);
+const fingerprintSchema = z.object({
+  /** The base, and the other trees whose tests must still hold. */
+  references: z.string(),
+  /** What the check can read beyond the tree. */
+  disk: z.string(),
+  check: z.string(),
+  environment: z.string(),
+  /** The programs, their packages, and this build of b3ubot. */
+  toolchain: z.string(),
+  policy: z.string(),
+});
 
-interface CachedResult {
-  get(disk: string): GateResult | undefined;
-  set(disk: string, result: GateResult): void;
+/** All that a gate's verdict on one tree depends on, in named parts, so that a miss can be explained. */
+export type Fingerprint = z.infer<typeof fingerprintSchema>;
+
+const cachedSchema = z.array(z.object({ fingerprint: fingerprintSchema, result: gateResultSchema }));
+
+interface CachedResults {
+  find(fingerprint: Fingerprint): GateResult | undefined;
+  add(fingerprint: Fingerprint, result: GateResult): void;
   drop(): void;
 }
 
 /**
- * The pass of a gate on this tree, if it was judged on the same terms. A check has one place for each tree,
- * so a later run that fails or is interrupted, on whatever terms, leaves no earlier pass looking current.
+ * The passes of a gate on this tree, if it is one that can be reused. They are dropped together, so a later
+ * run that fails or is interrupted, under whatever fingerprint, leaves no earlier pass looking current.
  */
-export function cachedResult(plan: Plan, context: RunContext, gate: PlannedGate): CachedResult | undefined {
-  const { check } = gate;
+export function openCachedResults(
+  { executor, tree }: RunContext,
+  { check }: Gate,
+): CachedResults | undefined {
   // Scripts and oracles may look at anything, and `ledger_roundtrip` reads files that no tree holds.
   if (check.tier === 'T2' || check.tier === 'T3' || check.use === 'ledger_roundtrip') return undefined;
-  const place = [context.tree, check.name, checkHash(check)];
-  const entry = cacheEntry(context.executor.workspace.home, 'passes', place, passesByTerms);
-  const terms = cacheKey(plan, context, gate);
-  const kept = entry.get() ?? {};
+  const entry = cacheEntry(
+    executor.workspace.home,
+    'passes',
+    [tree, check.name, checkHash(check)],
+    cachedSchema,
+  );
+  const cached = entry.get() ?? [];
   return {
-    get: (disk) => kept[terms + disk],
-    set: (disk, result) => void entry.set({ ...kept, [terms + disk]: result }),
+    find: (wanted) => cached.findLast(({ fingerprint }) => isDeepStrictEqual(fingerprint, wanted))?.result,
+    add: (fingerprint, result) => void entry.set([...cached.slice(-7), { fingerprint, result }]),
     drop: entry.drop,
   };
 }
 
-function cacheKey(
-  { config, treatments, mayChange }: Plan,
+export function readFingerprint(
+  { target: { config }, treatments, mayChange }: Plan,
   context: RunContext,
   { check, formerly }: PlannedGate,
-): string {
+  disk: string,
+): Fingerprint {
   const { executor, base, held, repaired, prove } = context;
   // Only a waiver turns red into a pass, so a pass of `verify` serves `check` too.
   const waivers = Object.values(treatments).map((treatment) => treatment === 'waived');
-  const rules = [waivers, mayChange, config.flaky, config.protect, config.allow, prove];
-  return hashJson([BUILD, base, held, repaired, check, formerly, rules, readToolchainHash(executor, check)]);
+  return {
+    references: hashJson([base, held, repaired]),
+    disk,
+    check: hashJson([check, formerly]),
+    environment: hashJson(executor.env),
+    toolchain: hashJson([BUILD, readToolchainHash(executor, check)]),
+    policy: hashJson([waivers, mayChange, config.flaky, config.protect, config.allow, prove]),
+  };
 }

@@ -11,6 +11,7 @@ import { makeFolder } from '../../os/files.ts';
 import { processScratch, scratchArea } from '../../repo/scratch/area.ts';
 import { type CheckCopy, withCheckCopy } from '../../repo/scratch/for-checks.ts';
 import type { Workspace } from '../../repo/workspace.ts';
+import type { Purpose } from '../../session/events.ts';
 import type { Session } from '../../session/session.ts';
 import { newRunId } from '../../store/egress.ts';
 import { withCause } from '../verdict/causes.ts';
@@ -18,8 +19,6 @@ import type { TreeRun } from '../verdict/facts.ts';
 import { checkEnvironment } from './environment.ts';
 import { layOverlay, requiringHeldOut } from './oracle.ts';
 import { type Bench, observe } from './run-check.ts';
-
-export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'proof';
 
 /** Where checks are run: in the workspace, or in a copy of any tree. */
 export interface Executor {

@@ -1,6 +1,5 @@
 import { cpSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { Check } from '../../core/check.ts';
 import { type CheckResult, reportedTests } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { isUnder } from '../../core/paths.ts';
@@ -57,19 +56,4 @@ export function heldOutIn(run: CheckResult, heldOut: readonly string[]): string[
     (top) => run.excerpt.includes(`${top}/`) || items.some(({ file }) => isUnder(top, file)),
   );
   return met.length > 0 ? met : undefined;
-}
-
-/** The oracles' files inside the workspace, from its root. A provider is not shown them. */
-export function heldOutPaths(workspace: string, checks: readonly Check[]): string[] {
-  return checks
-    .filter(({ tier }) => tier === 'T3')
-    .flatMap(({ overlay, run = [], cwd }) => [
-      ...(overlay ? [resolve(workspace, overlay)] : []),
-      ...run
-        .slice(0, 2)
-        .map((word) => resolve(workspace, cwd, word))
-        .filter((path) => readStats(path)?.isFile()),
-    ])
-    .filter((path) => path !== workspace && isWithin(workspace, path))
-    .map((path) => relative(workspace, path));
 }

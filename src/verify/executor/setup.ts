@@ -14,7 +14,7 @@ const LOCKFILE =
 /** Runs the config's `setup:` unless it has already run for these lockfiles. Says whether it ran. */
 export async function runSetup(
   executor: Executor,
-  { config, gates }: Plan,
+  { target: { config }, gates }: Plan,
   mayReuse: boolean,
 ): Promise<boolean> {
   if (!config.setup) return false;

@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import * as z from 'zod/mini';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { count } from '../../core/text.ts';
+import type { Unit } from '../../core/unit.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
 import { readDiff } from '../../repo/diff.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
@@ -56,7 +57,8 @@ export async function showTestChanges(
 /** Before any repair, a person may say that the change of behaviour is meant. */
 export async function offerTestChanges(
   session: Session,
-  { kind, unit }: RunOptions,
+  kind: RunOptions['kind'],
+  unit: Unit | undefined,
   acceptances: Acceptances,
   gates: readonly GateResult[],
   tree: string,

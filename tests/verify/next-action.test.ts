@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { budgetSpent } from '../../src/core/usage.ts';
 import { outcomeOf, stopsThePass, VERDICTS } from '../../src/core/verdict.ts';
-import { nextMove, repairableGates } from '../../src/verify/next-move.ts';
+import { nextAction, repairableGates } from '../../src/verify/next-action.ts';
 
 const gate = (verdict) => ({ verdict, weakened: [] });
 const weakenedBy = (...edits) => ({
@@ -9,31 +9,38 @@ const weakenedBy = (...edits) => ({
   weakened: edits.map((paths) => ({ edits: paths })),
 });
 
+const passOf = (gates) => ({ gates, tree: 'new', base: { tree: 'old' } });
+
 test.each([
-  ['green', [gate('pass')], { repairsLeft: 0 }, 'done'],
-  ['a failure', [gate('pass'), gate('fail'), gate(null)], {}, 'repair'],
-  ['a failure beside an error', [gate('fail'), gate('error')], {}, 'cannot-run'],
-  ['a failure beside a timeout', [gate('fail'), gate('timeout')], {}, 'cannot-run'],
-  ['flaky and inherited', [gate('flaky'), gate('inherited')], { hasProvider: false }, 'for-a-person'],
-  ['no provider', [gate('fail')], { hasProvider: false, repairsLeft: 0 }, 'no-provider'],
-  ['no repair left', [gate('fail')], { repairsLeft: 0 }, 'no-repair-left'],
-  ["a person's test change", [weakenedBy(['t'])], { providersFiles: ['s'] }, 'for-a-person'],
-  ["a provider's test change", [weakenedBy(['t', 'u'])], { providersFiles: ['u'] }, 'repair'],
+  [['pass'], 'done'],
+  [['pass', 'fail', null], 'repair'],
+  [['fail', 'error'], 'fix-environment'],
+  [['fail', 'timeout'], 'fix-environment'],
+  [['inherited', 'weakened'], 'settle-test-changes'],
+  [['flaky', 'inherited'], 'settle-old-failures'],
+  [['pass', 'flaky'], 'settle-flaky-tests'],
+])('after %j comes %s', (verdicts, kind) => expect(nextAction(passOf(verdicts.map(gate))).kind).toBe(kind));
+
+test.each([
+  ['a failure', [gate('fail')], [], true],
+  ['a failure beside an error', [gate('fail'), gate('error')], [], false],
+  ["a person's test change", [weakenedBy(['t'])], ['s'], false],
+  ["a provider's test change", [weakenedBy(['t', 'u'])], ['u'], true],
   [
     "a person's, in a file that a provider edited too",
     [{ verdict: 'weakened', weakened: [{ edits: ['t'], by_person: true }] }],
-    { providersFiles: ['t'] },
-    'for-a-person',
+    ['t'],
+    false,
   ],
-  ["a test lost through a person's source", [weakenedBy([])], {}, 'for-a-person'],
-  ["a test lost through a provider's source", [weakenedBy([])], { providersFiles: ['s'] }, 'repair'],
-])('after %s', (_, gates, means, move) => {
-  expect(nextMove({ gates }, { hasProvider: true, repairsLeft: 1, providersFiles: [], ...means })).toBe(move);
+  ["a test lost through a person's source", [weakenedBy([])], [], false],
+  ["a test lost through a provider's source", [weakenedBy([])], ['s'], true],
+])('whether a provider is asked to mend %s', (_, gates, providersFiles, isAsked) => {
+  expect(repairableGates(passOf(gates), providersFiles).length > 0).toBe(isAsked);
 });
 
 test('a provider is told only of the losses that it caused', () => {
   const gates = [gate('inherited'), weakenedBy(['mine'], ['its'])];
-  expect(repairableGates({ gates }, ['its'])).toEqual([weakenedBy(['its'])]);
+  expect(repairableGates(passOf(gates), ['its'])).toEqual([weakenedBy(['its'])]);
 });
 
 test.each([

@@ -1,9 +1,11 @@
-// Apart from the rules, which every `check` loads: only what reads a stored review pays for building these.
+export const REVIEW_VERDICTS = ['pass', 'pass-with-notes', 'reject'] as const;
+export const FINDING_STATUSES = ['open', 'fixed', 'dismissed'] as const;
+
 import * as z from 'zod/mini';
-import { dagSchema } from '../core/dag.ts';
-import { baseSchema } from '../core/gate-result.ts';
-import { usageSchema } from '../core/usage.ts';
-import { FINDING_STATUSES, REVIEW_VERDICTS } from './record.ts';
+import type { Config } from './config/schema.ts';
+import { dagSchema } from './dag.ts';
+import { baseSchema } from './gate-result.ts';
+import { usageSchema } from './usage.ts';
 
 /** What the verifier said of one tree, or what a person said in its place. */
 export const rulingSchema = z.object({
@@ -111,3 +113,25 @@ export const reviewEvidenceSchema = z.object({
   steps: z.array(z.object({ id: z.string(), status: z.string(), produced: z.optional(z.number()) })),
   findings: z.array(findingEvidenceSchema),
 });
+
+export type ReviewRuling = z.infer<typeof rulingSchema>;
+
+export type Round = z.infer<typeof roundSchema>;
+
+export type Review = z.infer<typeof reviewSchema>;
+
+export type Remark = z.infer<typeof remarkSchema>;
+
+export type Resolution = z.infer<typeof resolutionSchema>;
+
+export type Finding = z.infer<typeof raisedSchema> & { resolution?: Resolution };
+
+export type ReviewMode = NonNullable<Config['review']>;
+
+/** A review, beside the tree that is asked about. */
+export interface ReviewStatus {
+  mode: ReviewMode;
+  review: Review;
+  findings: Finding[];
+  tree: string;
+}

@@ -1,8 +1,8 @@
-import type { Pass } from '../core/gate-result.ts';
-import type { Applied, Unit } from '../core/unit.ts';
-import type { Spending } from '../core/usage.ts';
-import type { Outcome } from '../core/verdict.ts';
-import type { ReviewStatus } from '../review/due.ts';
+import type { Pass } from './gate-result.ts';
+import type { ReviewStatus } from './review.ts';
+import type { Applied, Unit } from './unit.ts';
+import type { Spending } from './usage.ts';
+import type { Outcome } from './verdict.ts';
 
 /** How a workflow ended. */
 export interface Result {

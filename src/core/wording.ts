@@ -1,0 +1,40 @@
+import type { ReportedFailure, Weakening } from './gate-result.ts';
+import type { Outcome } from './verdict.ts';
+
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  green: 'Green',
+  red: 'Red',
+  needs_person: 'Needs a person',
+  error: 'Could not run',
+  refused: 'Refused',
+};
+
+export const LOSS_WORDS: Record<Weakening['cause'], string> = {
+  skipped: 'is now skipped',
+  removed: 'was removed',
+  fails: 'fails as it was written before',
+  missing: 'no longer runs',
+  silenced: 'is no longer reported',
+  policy: 'was loosened',
+};
+
+export function placeOf({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
+  return file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}`;
+}
+
+export function shortHash(hash: string): string {
+  return hash.slice(0, 12);
+}
+
+export function durationText(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 60) return `${minutes} min ${Math.floor(ms / 1000) % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** "2026-03-01 14:02:11". Every stored time is in UTC. */
+export function timeText(at: string): string {
+  return at.slice(0, 19).replace('T', ' ');
+}

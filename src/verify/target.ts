@@ -1,0 +1,27 @@
+import type { Gate } from '../core/check.ts';
+import type { Config } from '../core/config/schema.ts';
+import type { Base } from '../core/gate-result.ts';
+import type { Unit } from '../core/unit.ts';
+import { isAdopted } from '../core/unit.ts';
+import type { Snapshot } from '../repo/snapshot.ts';
+import type { Workspace } from '../repo/workspace.ts';
+
+/** What is being judged, and by which rules. `check`, `verify`, the review and the hooks all start from one. */
+export interface Target {
+  workspace: Workspace;
+  base: Base;
+  tree: string;
+  head?: string;
+  config: Config;
+  /** A unit with a step, or the adopted working tree while a provider's repairs stand in it. */
+  unit?: Unit;
+  /** That unit's step file. Reading it refuses a step that was edited after it was ratified. */
+  step?: { readGates(): Gate[]; readText(): string };
+  /** The look at the disk that gave `tree`, which saves the first pass another. */
+  snapshot?: Snapshot;
+}
+
+/** The target's unit, unless that is only the adopted working tree. */
+export function namedUnit({ unit }: Pick<Target, 'unit'>): Unit | undefined {
+  return unit && !isAdopted(unit) ? unit : undefined;
+}
