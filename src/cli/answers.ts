@@ -3,7 +3,7 @@ import type { Session } from '../session/session.ts';
 import { judgementJson, resultJson } from './json.ts';
 import type { Answer } from './output.ts';
 import { judgementText, resultText } from './terminal/endings.ts';
-import { isGitHubJob, withoutJobCommands } from './terminal/job-log.ts';
+import { isGitHubJob, withoutJobCommands } from './terminal/screen.ts';
 
 export function answerOf(result: Result | VerifyResult): Answer {
   const { outcome } = result;

@@ -4,8 +4,7 @@ import { LIMITS, sizeText } from '../core/limits.ts';
 import { visible } from '../core/text.ts';
 import { HOOK_AGENTS, type Hook, type HookAgent } from '../hooks/agents.ts';
 import type { HookCall } from '../hooks/call.ts';
-import { parsePayload, unusable } from '../hooks/payload.ts';
-import { ALLOW, type Reply, replyJson } from '../hooks/reply.ts';
+import { ALLOW, parsePayload, type Reply, replyJson, unusable } from '../hooks/protocol.ts';
 import { readInput, writeOutput } from '../os/standard-streams.ts';
 
 /** As they were typed: a usage error would exit 2, which tells an agent that it may not stop. */

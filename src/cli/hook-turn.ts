@@ -1,19 +1,18 @@
 import { EnvironmentError, UsageError } from '../core/errors.ts';
+import { holdsOwnHooks } from '../hooks/agents.ts';
 import { type HookCall, projectOf } from '../hooks/call.ts';
 import { DEFAULT_DEADLINE_SECONDS } from '../hooks/install/entries.ts';
-import { holdsOwnHooks } from '../hooks/install/installed.ts';
 import { beginTurn } from '../hooks/pin.ts';
 import { ALLOW, type Reply } from '../hooks/reply.ts';
 import { locateWorkspace } from '../repo/workspace.ts';
 import { type Session, withSession } from '../session/session.ts';
-import type { HookFlags } from './hook-call.ts';
 import { interruption } from './interruption.ts';
 
 /** The hooks at the two ends of a turn. Each is a session with nobody to ask and no progress to show. */
 export async function replyToTurn(
   hook: 'prompt' | 'stop',
   call: HookCall,
-  deadline: HookFlags['deadline'],
+  deadline: string | true | undefined,
 ): Promise<Reply> {
   const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
   const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: await projectOf(call) };
@@ -44,10 +43,7 @@ async function replyIn(
 }
 
 /** An agent that runs out of patience first kills the hook and says nothing. */
-function expiry(
-  deadline: HookFlags['deadline'] = String(DEFAULT_DEADLINE_SECONDS),
-  agent: string,
-): AbortSignal {
+function expiry(deadline: string | true = String(DEFAULT_DEADLINE_SECONDS), agent: string): AbortSignal {
   const install = `b3ubot hook install ${agent}`;
   if (!/^[1-9]\d{0,5}$/.test(String(deadline)))
     throw new UsageError('--deadline must be a whole number of seconds', install);

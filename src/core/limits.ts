@@ -1,7 +1,7 @@
 import { UsageError } from './errors.ts';
 
 const KB = 1024;
-const MB = 1024 * KB;
+export const MB = 1024 * KB;
 
 /** Every stated limit. Each is far above real use, and is checked before the work that it bounds. */
 export const LIMITS = {

@@ -9,3 +9,20 @@ export function leavesWorkspace(path: string, from = '.'): boolean {
 export function isUnder(top: string, path: string | undefined): boolean {
   return path !== undefined && `${path}/`.startsWith(`${top}/`);
 }
+
+export const LEDGER_FILE = 'end_to_end.md';
+export const STEPS_FOLDER = 'steps';
+export const OWN_PLACES = [STEPS_FOLDER, LEDGER_FILE];
+
+const STEP_OR_RECORD =
+  /^steps\/step\.\d[^./]*\.(?:txt|diff|retro\.txt|evidence\.jsonl|(?:execution|verification|review)\.dag)$/i;
+
+/** Step files, what b3ubot keeps beside them, and the ledger. None is part of a judged tree. */
+export function isOwnFile(path: string): boolean {
+  return STEP_OR_RECORD.test(path) || path === LEDGER_FILE;
+}
+
+/** "7" for `steps/step.7.txt`. */
+export function stepNumberOf(path: string): string | undefined {
+  return /^step\.(\d[^.]*)\.txt$/i.exec(posix.basename(path))?.[1];
+}

@@ -1,3 +1,5 @@
+import { closest, distance } from 'fastest-levenshtein';
+
 /** "1 test", "2 tests". */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${amount} ${amount === 1 ? singular : plural}`;
@@ -32,4 +34,19 @@ export function visible(text: string): string {
     const code = character.charCodeAt(0);
     return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
   });
+}
+
+/** The valid name that `typed` is most likely a slip for, if any is near enough to be one. */
+export function nearest(typed: string, names: readonly string[]): string | undefined {
+  const word = typed.slice(0, 100).toLowerCase();
+  const lowered = names.map((name) => name.toLowerCase());
+  if (word === '' || names.length === 0) return undefined;
+  const best = closest(word, lowered);
+  if (distance(word, best) <= Math.max(2, word.length / 2)) return names[lowered.indexOf(best)];
+  return names[lowered.findIndex((name) => name.startsWith(word) || word.startsWith(name))];
+}
+
+/** " Did you mean `x`?", or nothing. */
+export function didYouMean(name: string | undefined): string {
+  return name === undefined ? '' : ` Did you mean \`${name}\`?`;
 }

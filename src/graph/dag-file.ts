@@ -1,7 +1,7 @@
 import { parse, stringify } from 'yaml';
 import * as z from 'zod/mini';
 import { type Dag, dagSchema } from '../core/dag.ts';
-import { readPackageFile } from '../os/assets.ts';
+import { readPackageFile } from '../os/files.ts';
 
 /** Canonical YAML: the keys stand in the schema's order, and no line is folded. */
 export function printDag(dag: Dag): string {

@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { readText } from '../os/files.ts';
+
 export const HOOK_AGENTS = ['claude', 'codex', 'gemini', 'cursor'] as const;
 export type HookAgent = (typeof HOOK_AGENTS)[number];
 
@@ -76,3 +79,7 @@ export const WIRING: Record<HookAgent, Wiring> = {
     approval: 'trust this workspace in Cursor, and open a new chat',
   },
 };
+
+export function holdsOwnHooks(root: string, agent: HookAgent): boolean {
+  return OWN_COMMAND.test(readText(join(root, WIRING[agent].settings)) ?? '');
+}

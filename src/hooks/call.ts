@@ -3,7 +3,7 @@ import { readStats } from '../os/files.ts';
 import { locateWorkspace } from '../repo/workspace.ts';
 import type { Ports } from '../session/events.ts';
 import { type HookAgent, WIRING } from './agents.ts';
-import type { Payload } from './payload.ts';
+import type { Payload } from './protocol.ts';
 
 /** One call of a hook by an agent. */
 export interface HookCall extends Pick<Ports, 'shell' | 'cwd'> {

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { listFolder, readStats, readText, remove, replaceFile } from '../os/files.ts';
+import { listPaths, readStats, remove } from '../os/files.ts';
 import { withBriefLock } from '../os/lock.ts';
 import { createHome, fileNameFor, type Home } from '../store/home.ts';
-import { FORMAT, parseStored } from '../store/stored.ts';
+import { isOlderThan, RETENTION } from '../store/retention.ts';
+import { readOptional, writeOptional } from '../store/stored.ts';
 import { type Conversation, conversationSchema } from './conversation.ts';
-
-const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
 function folderOf(home: Home): string {
   return join(home.own, 'conversations');
@@ -17,8 +16,7 @@ function fileOf(home: Home, id: string): string {
 
 /** `undefined` if there is no record of it, or none that can be read. */
 export function readConversation(home: Home, id: string): Conversation | undefined {
-  const path = fileOf(home, id);
-  return parseStored(path, readText(path) ?? '', conversationSchema);
+  return readOptional(fileOf(home, id), conversationSchema);
 }
 
 export function isConversationDamaged(home: Home, id: string): boolean {
@@ -37,15 +35,11 @@ export function updateConversation<T extends { conversation: Conversation }>(
     const before = readConversation(home, id);
     if (!before) forgetOldConversations(home);
     const updated = update(before);
-    replaceFile(path, JSON.stringify({ schema: FORMAT, ...updated.conversation }));
+    writeOptional(path, updated.conversation);
     return updated;
   });
 }
 
 function forgetOldConversations(home: Home): void {
-  for (const { name } of listFolder(folderOf(home))) {
-    const path = join(folderOf(home), name);
-    const entry = readStats(path);
-    if (entry && entry.mtimeMs < Date.now() - KEPT_MS) remove(path);
-  }
+  for (const path of listPaths(folderOf(home))) if (isOlderThan(RETENTION.snapshotDays, path)) remove(path);
 }

@@ -6,7 +6,7 @@ import type { Workspace } from '../repo/workspace.ts';
 import { readConfigText, readTreeConfigText } from '../session/config.ts';
 import { afterPrompt, type Conversation, type Pin, pinned } from './conversation.ts';
 import { isConversationDamaged, readConversation, updateConversation } from './conversation-store.ts';
-import type { Payload } from './payload.ts';
+import type { Payload } from './protocol.ts';
 
 /** The person has spoken: the tree and the config as they stand will judge what the agent does next. */
 export async function beginTurn(workspace: Workspace, { conversation: id, prompt }: Payload): Promise<void> {

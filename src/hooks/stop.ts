@@ -12,8 +12,8 @@ import { check } from '../verify/check.ts';
 import { needsEdit, nextAction } from '../verify/next-action.ts';
 import { afterStop, type Conversation, decideStop } from './conversation.ts';
 import { updateConversation } from './conversation-store.ts';
-import type { Payload } from './payload.ts';
 import { conversationAtStop } from './pin.ts';
+import type { Payload } from './protocol.ts';
 import { holdReason, lastWord } from './verdict.ts';
 
 export type TurnEnd =

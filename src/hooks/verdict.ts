@@ -9,7 +9,7 @@ import { commandLine, describeAction } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { nextAction } from '../verify/next-action.ts';
 import { type Conversation, HOLD_MARK, type StopMove } from './conversation.ts';
-import { launcherHint } from './install/launcher.ts';
+import { launcherHint } from './install/entries.ts';
 
 /** A hook's answer stays in the agent's context, beside all that the turn has put there. */
 const DIAGNOSTICS_ROOM = 8000;

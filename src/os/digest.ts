@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readSync } from 'node:fs';
-import { withOpenFile } from './files.ts';
+import { readChunks } from './lines.ts';
 
 export function sha256(content: string | Buffer): string {
   return createHash('sha256').update(content).digest('hex');
@@ -9,11 +8,7 @@ export function sha256(content: string | Buffer): string {
 /** For a file of any size. */
 export function sha256File(path: string): string {
   const hash = createHash('sha256');
-  const buffer = Buffer.allocUnsafe(1024 * 1024);
-  withOpenFile(path, 'r', (fd) => {
-    for (let size = readSync(fd, buffer); size > 0; size = readSync(fd, buffer))
-      hash.update(buffer.subarray(0, size));
-  });
+  for (const chunk of readChunks(path)) hash.update(chunk);
   return hash.digest('hex');
 }
 

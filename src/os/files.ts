@@ -1,25 +1,21 @@
 import {
-  chmodSync,
-  chownSync,
   closeSync,
   type Dirent,
-  fsyncSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
   rmSync,
   type Stats,
-  writeFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { errorCode, tolerating } from '../core/errors.ts';
 import { decodePath, encodePath } from './path-bytes.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR'];
+export const UNREACHABLE = [...ABSENT, 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'];
 
 /** The file's text, a BOM included, or `undefined` if there is no such file. */
 export function readText(path: string): string | undefined {
@@ -59,46 +55,6 @@ export function remove(path: string): void {
   rmSync(path, { recursive: true, force: true });
 }
 
-/** Replaces a file whole or not at all, and returns once the change would survive a power cut. */
-export function writeAtomic(path: string, content: string | Buffer): void {
-  syncFolder(dirname(replaceThroughDraft(path, content, { flush: true })));
-}
-
-/** Replaces a file whole or not at all, without waiting for the disk: for what can be worked out again. */
-export function replaceFile(path: string, content: string | Buffer): void {
-  replaceThroughDraft(path, content, { flush: false });
-}
-
-/** Gives the file that was written, which for a link is its target. The mode and the owner stay. */
-function replaceThroughDraft(path: string, content: string | Buffer, { flush }: { flush: boolean }): string {
-  const file = tolerating(ABSENT, () => realpathSync.native(path)) ?? inNewFolder(path);
-  const old = readStats(file);
-  const draft = draftPath(file);
-  try {
-    writeFileSync(draft, content, { mode: old?.mode, flush });
-    if (old) {
-      tolerating(['EPERM', 'EINVAL'], () => chownSync(draft, old.uid, old.gid));
-      chmodSync(draft, old.mode);
-    }
-    renameSync(draft, file);
-    return file;
-  } catch (error) {
-    remove(draft);
-    throw error;
-  }
-}
-
-/** Where this process writes a file before it gives it its name. */
-export function draftPath(path: string): string {
-  return `${path}.${process.pid}.b3ubot-draft`;
-}
-
-/** The process that wrote a file, if it is a draft. */
-export function writerOfDraft(path: string): number | undefined {
-  const pid = /\.(\d+)\.b3ubot-draft$/.exec(path)?.[1];
-  return pid === undefined ? undefined : Number(pid);
-}
-
 /** Makes the folder that `path` is in, and gives `path` back. */
 export function inNewFolder(path: string): string {
   makeFolder(dirname(path));
@@ -114,23 +70,41 @@ export function withOpenFile<T>(path: string, flags: string, use: (fd: number) =
   }
 }
 
-export function syncFolder(path: string): void {
-  withOpenFile(path, 'r', fsyncSync);
-}
-
 /** Whether `path` is `folder` or lies under it, going by the names alone. */
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
-/** Every file and link under a folder, from that folder. Links are not followed. */
-export function* filesUnder(folder: string, prefix = ''): Generator<string> {
+/** All but the folders under a folder, by their paths from it. Links are not followed. */
+export function* walk(
+  folder: string,
+  prefix = '',
+  skips?: (path: string) => boolean,
+): Generator<[string, Dirent]> {
   for (const entry of listFolder(join(folder, prefix))) {
     const path = join(prefix, entry.name);
-    if (entry.isDirectory()) yield* filesUnder(folder, path);
-    else yield path;
+    if (skips?.(path)) continue;
+    if (entry.isDirectory()) yield* walk(folder, path, skips);
+    else yield [path, entry];
   }
+}
+
+export function* filesUnder(folder: string, prefix = ''): Generator<string> {
+  for (const [path] of walk(folder, prefix)) yield path;
+}
+
+/** The full paths of what is directly in a folder. */
+export function listPaths(folder: string): string[] {
+  return listFolder(folder).map(({ name }) => join(folder, name));
+}
+
+/** With every link followed, as far as the path exists. */
+export function resolveLinks(path: string): string {
+  return (
+    tolerating(UNREACHABLE, () => realpathSync.native(path)) ??
+    join(resolveLinks(dirname(path)), basename(path))
+  );
 }
 
 /** Changes whenever the file or folder is written or replaced, even if its size and date are put back. */
@@ -146,4 +120,13 @@ export function stampFrom(stats: Stats | undefined): string {
 export async function copyVerbatim(from: string, to: string): Promise<void> {
   const { execa } = await import('execa');
   await execa('cp', ['-a', from, inNewFolder(to)]);
+}
+
+/** A file that ships in the package, by its path from the package's root. */
+export function packagePath(path: string): string {
+  return join(import.meta.dirname, '..', '..', path);
+}
+
+export function readPackageFile(path: string): string {
+  return readFileSync(packagePath(path), 'utf8');
 }

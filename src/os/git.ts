@@ -2,9 +2,10 @@ import { type SpawnOptions, spawn, spawnSync } from 'node:child_process';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { errorCode } from '../core/errors.ts';
+import { EnvironmentError, errorCode } from '../core/errors.ts';
+import { draftPath } from './atomic-write.ts';
 import type { Environment } from './exec.ts';
-import { draftPath, remove } from './files.ts';
+import { remove } from './files.ts';
 import { decodePath, encodePath } from './path-bytes.ts';
 
 export interface GitOptions {
@@ -100,6 +101,11 @@ export class Git {
     return (await this.run(args, options)).toString().replace(/\n$/, '');
   }
 
+  /** The lines of the answer to a question that is given in lines. */
+  async lines(args: readonly string[], input: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.line(args, { ...options, input: asLines(input) })).split('\n').filter(Boolean);
+  }
+
   /** For commands given `-z`. */
   async records(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return recordsOf(await this.run(args, options));
@@ -162,6 +168,10 @@ function openInput(input: string | Buffer, folder: string): number {
   }
 }
 
+export function asLines(lines: readonly string[]): string {
+  return lines.map((line) => `${line}\n`).join('');
+}
+
 export function recordsOf(output: Buffer): string[] {
   return [...eachRecord(output)];
 }
@@ -170,4 +180,17 @@ export function recordsOf(output: Buffer): string[] {
 export function* eachRecord(output: Buffer): Generator<string> {
   for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start))
     yield decodePath(output, start, end);
+}
+
+/** The first whose `rev-parse` knows `--end-of-options`. */
+const OLDEST_GIT = { major: 2, minor: 30 };
+
+export function requireRecentGit(): void {
+  const [, major = 0, minor = 0] = (/(\d+)\.(\d+)/.exec(new Git().lookUp(['version']).toString()) ?? []).map(
+    Number,
+  );
+  if (major === 0 || major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor))
+    return;
+  const needed = `${OLDEST_GIT.major}.${OLDEST_GIT.minor}`;
+  throw new EnvironmentError(`git ${major}.${minor} is too old`, `install git ${needed} or later`);
 }

@@ -1,8 +1,9 @@
-import { linkSync, rmSync, writeFileSync } from 'node:fs';
-import { errorCode } from '../core/errors.ts';
-import { draftPath, inNewFolder, readText } from './files.ts';
+import { rmSync } from 'node:fs';
+import { tolerating } from '../core/errors.ts';
+import { writeThroughDraft } from './atomic-write.ts';
+import { inNewFolder, readText } from './files.ts';
 import { type Identity, isAlive, ownIdentity } from './processes.ts';
-import { stopwatch } from './stopwatch.ts';
+import { sleepSync, stopwatch } from './time.ts';
 
 export interface Holder extends Identity {
   purpose: string;
@@ -49,7 +50,7 @@ export function awaitLock(path: string, purpose: string, isBrief: (holder: Holde
   for (;;) {
     const attempt = tryLock(path, purpose);
     if ('release' in attempt || !isBrief(attempt.holder) || waited() > PATIENCE_MS) return attempt;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+    sleepSync(PAUSE_MS);
   }
 }
 
@@ -66,17 +67,10 @@ export function withBriefLock<T>(path: string, action: () => T): T {
 
 /** False if the file exists. It appears with its text or not at all. */
 function createWhole(path: string, text: string): boolean {
-  const draft = inNewFolder(draftPath(path));
-  try {
-    writeFileSync(draft, text);
-    linkSync(draft, path);
-    return true;
-  } catch (error) {
-    if (errorCode(error) === 'EEXIST') return false;
-    throw error;
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  return (
+    tolerating(['EEXIST'], () => writeThroughDraft(inNewFolder(path), text, { exclusive: true }) ?? true) ??
+    false
+  );
 }
 
 /** Damaged text names a process that is not alive. */

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { tolerating } from '../core/errors.ts';
@@ -20,4 +21,16 @@ export function isExecutable(path: string): boolean {
     return true;
   });
   return found === true;
+}
+
+/** Shows text in the person's pager, as git would start it. False if there is none. */
+export function showInPager(text: string, variables: NodeJS.ProcessEnv): boolean {
+  const env = { LESS: 'FRX', ...variables };
+  const { status } = spawnSync(variables.PAGER || 'less -R', {
+    shell: true,
+    env,
+    input: `${text}\n`,
+    stdio: ['pipe', 'inherit', 'ignore'],
+  });
+  return status !== 127;
 }

@@ -1,6 +1,8 @@
 // `process.stdin` and `process.stdout` load Node's streams and sockets, which a hook would pay for on every tool call.
+
 import { fstatSync, readSync, writeSync } from 'node:fs';
 import { tolerating } from '../core/errors.ts';
+import { sleepSync } from './time.ts';
 
 const CHUNK_BYTES = 64 * 1024;
 const PAUSE_MS = 2;
@@ -28,6 +30,6 @@ function whenReady(transfer: () => number): number {
   for (;;) {
     const size = tolerating(['EAGAIN'], transfer);
     if (size !== undefined) return size;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
+    sleepSync(PAUSE_MS);
   }
 }

@@ -1,4 +1,4 @@
-import { readPackageFile } from '../os/assets.ts';
+import { readPackageFile } from '../os/files.ts';
 
 /** A prompt from `assets/prompts`, with each `{{name}}` filled in once, so that a value is never read as one. */
 export function prompt(name: string, values: Readonly<Record<string, string>> = {}): string {

@@ -1,8 +1,9 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { type Modes, modesSchema, type Patch } from '../core/unit.ts';
+import { syncFolder } from '../os/atomic-write.ts';
 import { sha256 } from '../os/digest.ts';
-import { filesUnder, readStats, readText, remove, syncFolder } from '../os/files.ts';
+import { filesUnder, readStats, readText, remove } from '../os/files.ts';
 import { readStored, writeStored } from '../store/stored.ts';
 import {
   blockerAbove,
@@ -10,27 +11,22 @@ import {
   deleteEntry,
   foldersAbove,
   isOnDisk,
-  isSameEntry,
   readModes,
   removeEmptyFoldersAbove,
   writeEntry,
 } from './disk.ts';
-import { type Change, type Edit, editTree, readChanges } from './trees.ts';
+import { type Change, readChanges } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
-/** The file whose next version says that the patch is in, with the digest of its present one. */
 const journalSchema = z.object({
   before: z.string(),
   after: z.string(),
+  /** The file whose next version says that the patch is in, and the digest of its present one. */
   witness: z.string(),
   digest: z.string(),
   modes: z._default(modesSchema, {}),
   draft: z._default(z.string(), '.b3ubot-writing'),
 });
-
-export function reversed({ before, after }: Patch): Patch {
-  return { before: after, after: before };
-}
 
 /** The files that are no longer as the patch expects them, or that stand in its way. */
 export function conflictsWith(workspace: Workspace, patch: Patch): string[] {
@@ -49,14 +45,14 @@ function inTheWayOf(root: string, newFile: string): string[] {
 }
 
 /**
- * Writes all of a patch or none. It counts as written once `record` has rewritten the file `witness`;
+ * Writes all of a patch or none. It counts as written once `record` has rewritten `stateFile`;
  * until then a failure here, or the next command after a crash, takes it back.
  * `record` gets the modes that were there, and undoing the patch gives them back as `restored`.
  */
 export async function applyPatch(
   workspace: Workspace,
   { before, after }: Patch,
-  witness: string,
+  stateFile: string,
   record: (modes: Modes) => void,
   restored: Modes = {},
 ): Promise<void> {
@@ -68,8 +64,8 @@ export async function applyPatch(
   const journal = {
     before,
     after,
-    witness: relative(workspace.home.own, witness),
-    digest: digestAt(witness),
+    witness: relative(workspace.home.own, stateFile),
+    digest: digestAt(stateFile),
     modes,
     draft: DRAFT_NAME,
   };
@@ -134,29 +130,4 @@ function journalFile({ home }: Workspace): string {
 
 function digestAt(path: string): string {
   return sha256(readText(path) ?? '');
-}
-
-export async function writePatch(workspace: Workspace, changes: readonly Change[]): Promise<Patch> {
-  const side = (which: 'before' | 'after'): Promise<string> =>
-    editTree(
-      workspace,
-      undefined,
-      changes.flatMap((change): Edit[] => (change[which] ? [[change.path, change[which]]] : [])),
-    );
-  return { before: await side('before'), after: await side('after') };
-}
-
-/** Patches that followed each other, as one. That would swallow an edit made between two of them, so those are named. */
-export async function inOnePatch(
-  workspace: Workspace,
-  patches: readonly Patch[],
-): Promise<{ patch: Patch; editedBetween: string[] }> {
-  const total = new Map<string, Change>();
-  const editedBetween: string[] = [];
-  for (const change of patches.flatMap(({ before, after }) => readChanges(workspace, before, after))) {
-    const earlier = total.get(change.path);
-    if (earlier && !isSameEntry(earlier.after, change.before)) editedBetween.push(change.path);
-    total.set(change.path, earlier ? { ...earlier, after: change.after } : change);
-  }
-  return { patch: await writePatch(workspace, [...total.values()]), editedBetween };
 }

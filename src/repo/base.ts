@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../core/errors.ts';
 import type { Base } from '../core/gate-result.ts';
+import { isOwnFile, OWN_PLACES } from '../core/paths.ts';
 import { shellWord } from '../core/text.ts';
 import { BUILD, cacheEntry } from '../store/cache.ts';
-import { isOwnFile, OWN_PLACES } from './own-files.ts';
 import type { Snapshot } from './snapshot.ts';
 import { editTree, readEntries } from './trees.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,20 +1,10 @@
 import { createHash } from 'node:crypto';
-import {
-  chmodSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tolerating } from '../core/errors.ts';
 import type { Modes } from '../core/unit.ts';
-import { draftPath, listFolder, readStats } from '../os/files.ts';
+import { draftPath, writeThroughDraft } from '../os/atomic-write.ts';
+import { listFolder, readStats } from '../os/files.ts';
 import { recordAuditEvent } from '../store/rows.ts';
 import { type Entry, MODES, readBlob, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
@@ -100,20 +90,20 @@ export async function writeEntry(
   recordAuditEvent(workspace.home, { op: 'write', path });
   for (const folder of foldersAbove(path)) restoreFolder(join(workspace.root, folder), modes[`${folder}/`]);
   const file = join(workspace.root, path);
-  const draft = join(dirname(file), DRAFT_NAME);
+
   const content = await readBlob(workspace, entry.hash);
   const old = readStats(file);
-  if (entry.mode === MODES.link) {
-    symlinkSync(content, draft);
-  } else {
-    const isExecutable = entry.mode === MODES.executable;
-    const kept = keptMode(old?.isFile() ? old.mode & 0o7777 : undefined, modes[path]);
-    const mode = kept === undefined ? undefined : withExecutable(kept, isExecutable);
-    writeFileSync(draft, content, { mode: mode ?? (isExecutable ? 0o777 : 0o666), flush: true });
-    if (mode !== undefined) chmodSync(draft, mode);
-  }
+  const isLink = entry.mode === MODES.link;
+  const isExecutable = entry.mode === MODES.executable;
+  const kept = isLink ? undefined : keptMode(old?.isFile() ? old.mode & 0o7777 : undefined, modes[path]);
   if (old?.isDirectory()) removeEmptyFolders(file);
-  renameSync(draft, file);
+  writeThroughDraft(file, content, {
+    draft: join(dirname(file), DRAFT_NAME),
+    mode: kept === undefined ? undefined : withExecutable(kept, isExecutable),
+    defaultMode: isExecutable ? 0o777 : 0o666,
+    flush: true,
+    isLink,
+  });
 }
 
 function restoreFolder(folder: string, mode: number | null | undefined): void {

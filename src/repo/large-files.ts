@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { mapInTurn } from '../core/async.ts';
+import { mapInTurn } from '../core/collections.ts';
 import { sha256File } from '../os/digest.ts';
 import { copyVerbatim, readStats, readText, stampFrom } from '../os/files.ts';
 import type { Git } from '../os/git.ts';

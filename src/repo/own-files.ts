@@ -9,17 +9,6 @@ import { stepNumberOf } from '../syntax/step-file/step-file.ts';
 import { LEDGER_FILE } from '../units/ledger/table.ts';
 import type { Workspace } from './workspace.ts';
 
-export const STEPS_FOLDER = 'steps';
-export const OWN_PLACES = [STEPS_FOLDER, LEDGER_FILE];
-
-const STEP_OR_RECORD =
-  /^steps\/step\.\d[^./]*\.(?:txt|diff|retro\.txt|evidence\.jsonl|(?:execution|verification|review)\.dag)$/i;
-
-/** Step files, what b3ubot keeps beside them, and the ledger. None is part of a judged tree. */
-export function isOwnFile(path: string): boolean {
-  return STEP_OR_RECORD.test(path) || path === LEDGER_FILE;
-}
-
 export function listOwnFiles(root: string): string[] {
   const steps = listFolder(join(root, STEPS_FOLDER))
     .flatMap((entry) => (entry.isDirectory() ? [] : `${STEPS_FOLDER}/${entry.name}`))

@@ -1,21 +1,21 @@
 import { copyFileSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { mapInTurn } from '../core/async.ts';
+import { changedKeys, mapInTurn } from '../core/collections.ts';
 import { EnvironmentError } from '../core/errors.ts';
 import { LIMITS, sizeText } from '../core/limits.ts';
+import { isOwnFile, isUnder } from '../core/paths.ts';
 import { listSome } from '../core/text.ts';
 import type { Patch, Proposal } from '../core/unit.ts';
 import { sha256 } from '../os/digest.ts';
 import { readStamp, readStats, readText, remove } from '../os/files.ts';
-import { writePatch } from './apply.ts';
 import { entryOnDisk, isFileOrLink, isOnDisk, isSameEntry } from './disk.ts';
-import { findUnignored } from './ignore-rules.ts';
-import { isOwnFile, listOwnFiles } from './own-files.ts';
+import { findUnignored, workAmong } from './ignored.ts';
+import { listOwnFiles } from './own-files.ts';
+import { writePatch } from './patches.ts';
 import type { ProviderCopy } from './scratch/for-provider.ts';
-import { targetWithin } from './scratch/outside-writes.ts';
+import { targetWithin } from './scratch/for-provider.ts';
 import { takeSnapshot } from './snapshot.ts';
-import { workAmong } from './status.ts';
 import {
   type Change,
   type Entry,
@@ -49,19 +49,14 @@ export function watchForProposal(
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
   return async () => {
-    const ownAfter = ownText();
-    const own = [...new Set([...ownBefore.keys(), ...ownAfter.keys()])];
     refuse(
       'writes outside the files of the workspace',
       copy.outsideWrites().filter((path) => !isLeftover(path)),
     );
-    refuse(
-      "touches b3ubot's own files",
-      own.filter((path) => ownBefore.get(path) !== ownAfter.get(path)),
-    );
+    refuse("touches b3ubot's own files", changedKeys(ownBefore, ownText()));
 
     const paths = (await touchedIn(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
-    const isHidden = (path: string): boolean => bounds.hidden.some((top) => `${path}/`.startsWith(`${top}/`));
+    const isHidden = (path: string): boolean => bounds.hidden.some((top) => isUnder(top, path));
     const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
     refuse('touches held-out files', paths.filter(isHidden));
     refuse(
@@ -141,12 +136,12 @@ async function readOriginals(
 }
 
 function refuse(
-  offence: string,
+  problem: string,
   paths: readonly string[],
   next = 'choose another --provider, or run this again',
 ): void {
   if (paths.length === 0) return;
-  const message = `the proposal was refused whole, since it ${offence}: ${listSome(paths)}`;
+  const message = `the proposal was refused whole, since it ${problem}: ${listSome(paths)}`;
   throw new EnvironmentError(message, next);
 }
 

@@ -1,10 +1,10 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readStats, remove } from '../os/files.ts';
-import type { GitOptions } from '../os/git.ts';
+import { listPaths, readStats, remove } from '../os/files.ts';
 import { identify } from '../os/processes.ts';
 import { isOlderThan, namedObjects, pathsUnder, RETENTION } from '../store/retention.ts';
 import { processFoldersIn, scratchRoot } from './scratch/area.ts';
+import { packObjects } from './trees.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
 /**
@@ -16,13 +16,7 @@ export async function pruneSnapshots(workspace: Workspace): Promise<void> {
   const expired = pathsUnder(store).filter(isExpired);
   if (expired.length === 0) return;
 
-  const packs = await linesOf(
-    workspace,
-    ['pack-objects', '--quiet', '--non-empty', join(store, 'pack', 'pack')],
-    {
-      lines: await objectsInUse(workspace),
-    },
-  );
+  const packs = await packObjects(workspace, [], await objectsInUse(workspace));
   const doomed = expired.filter((path) => isExpired(path) && !packs.some((pack) => path.includes(pack)));
   for (const path of doomed) remove(path);
 }
@@ -34,26 +28,17 @@ function isExpired(path: string): boolean {
 }
 
 /** Those of the own store that a named tree holds. */
-async function objectsInUse(workspace: Workspace): Promise<string[]> {
+async function objectsInUse({ git, home }: Workspace): Promise<string[]> {
   const describe = ['cat-file', '--batch-check=%(objecttype) %(objectname)'];
-  const trees = (await linesOf(workspace, describe, { lines: namedObjects(workspace.home) })).flatMap(
-    (line) => (line.startsWith('tree ') ? line.slice('tree '.length) : []),
+  const trees = (await git.lines(describe, namedObjects(home))).flatMap((line) =>
+    line.startsWith('tree ') ? line.slice('tree '.length) : [],
   );
   const walk = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--stdin'];
-  const held = new Set(await linesOf(workspace, walk, { lines: trees }));
-  const own = await linesOf(workspace, ['cat-file', '--batch-all-objects', '--batch-check=%(objectname)'], {
+  const held = new Set(await git.lines(walk, trees));
+  const own = await git.lines(['cat-file', '--batch-all-objects', '--batch-check=%(objectname)'], [], {
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: '' },
   });
   return own.filter((hash) => held.has(hash));
-}
-
-async function linesOf(
-  { git }: Workspace,
-  args: readonly string[],
-  { lines = [], env }: { lines?: readonly string[]; env?: GitOptions['env'] },
-): Promise<string[]> {
-  const input = lines.map((line) => `${line}\n`).join('');
-  return (await git.run(args, { input, env })).toString().split('\n').filter(Boolean);
 }
 
 /** Once a day, for all of this user's workspaces: one that was deleted or moved never comes back for its own. */
@@ -62,8 +47,7 @@ export function pruneScratch(workspace: Workspace): void {
   const mark = join(root, 'pruned');
   if (readStats(mark) && !isOlderThan(1, mark)) return;
   writeFileSync(mark, '');
-  for (const { name } of listFolder(root)) {
-    const area = join(root, name);
+  for (const area of listPaths(root)) {
     if (!isOlderThan(RETENTION.scratchDays, area)) continue;
     if (processFoldersIn(area).some(({ pid }) => identify(pid))) continue;
     // Renamed first, so that a copy which is half removed is never taken for a whole one.

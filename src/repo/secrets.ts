@@ -1,13 +1,14 @@
-import { readSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { tolerating } from '../core/errors.ts';
 import { ENV_FILE, SECRET_FILE, SOURCE_FILE, secretsInFile } from '../core/secrets/in-files.ts';
 import { maskFor, secretValues } from '../core/secrets/mask.ts';
-import { listFolder, readStamp, readStats, withOpenFile } from '../os/files.ts';
+import { listFolder, readStamp, readStats, UNREACHABLE } from '../os/files.ts';
 import { recordsOf } from '../os/git.ts';
-import { stopwatch } from '../os/stopwatch.ts';
+import { readRange } from '../os/lines.ts';
+import { stopwatch } from '../os/time.ts';
 import { isHomeFile } from '../store/home.ts';
-import { listIgnoredPaths } from './scratch/ignored.ts';
+import { listIgnoredPaths } from './ignored.ts';
 import { nestedWorkspace } from './submodules.ts';
 import { MODES } from './trees.ts';
 import type { Workspace } from './workspace.ts';
@@ -21,7 +22,7 @@ const MOST = {
   secretBytes: 200_000,
 };
 const SMALL_BYTES = 16 * 1024;
-const UNREADABLE = ['EACCES', 'EPERM', 'ELOOP', 'ENOENT', 'ENOTDIR', 'ENAMETOOLONG'];
+
 const SAMPLE = /\.(example|sample|template|dist)$/;
 const SETTINGS_FILE = /(^|\/)\.[^/]+$|conf|settings|\.(ini|toml|ya?ml|pem|properties|tfvars)$/i;
 const PACKAGES = /^(node_modules|site-packages|bower_components|vendor|Pods|__pycache__|\.git|\.\w+_cache)$/;
@@ -38,9 +39,9 @@ export class SecretMask {
   #isStale = true;
   #mask: ((text: string) => string) | undefined;
 
-  constructor(workspace: Workspace, shell: NodeJS.ProcessEnv) {
+  constructor(workspace: Workspace, env: NodeJS.ProcessEnv) {
     this.#workspace = workspace;
-    this.#values = new Set(secretValues(shell));
+    this.#values = new Set(secretValues(env));
   }
 
   readonly apply = (text: string): string => {
@@ -60,10 +61,10 @@ export class SecretMask {
     let [room, secretRoom] = [MOST.bytes, MOST.secretBytes];
     for (const path of listCandidates(this.#workspace)) {
       const file = join(this.#workspace.root, path);
-      const stamp = tolerating(UNREADABLE, () => readStamp(file)) ?? '';
+      const stamp = tolerating(UNREACHABLE, () => readStamp(file)) ?? '';
       if (this.#stamps.get(path) === stamp) continue;
       this.#stamps.set(path, stamp);
-      const text = room > 0 ? (tolerating(UNREADABLE, () => readStart(file)) ?? '') : '';
+      const text = room > 0 ? (tolerating(UNREACHABLE, () => readStart(file)) ?? '') : '';
       room -= text.length;
       for (const value of text ? secretsInFile(path, text) : []) {
         if (!this.#values.has(value)) secretRoom -= value.length;
@@ -85,7 +86,7 @@ function listCandidates(workspace: Workspace): string[] {
   let room = MOST.entries;
   for (const path of queue) {
     if (PACKAGES.test(basename(path)) || isHomeFile(home, join(root, path))) continue;
-    const entries = tolerating(UNREADABLE, () => listFolder(join(root, path))) ?? [];
+    const entries = tolerating(UNREACHABLE, () => listFolder(join(root, path))) ?? [];
     if (entries.length === 0) files.push(path);
     const inside = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => `${path}/${name}`);
     for (const file of inside) files.push(file);
@@ -120,7 +121,7 @@ function listIgnored(workspace: Workspace): string[] {
 }
 
 function readSize(file: string): number {
-  return tolerating(UNREADABLE, () => statSync(file).size) ?? 0;
+  return tolerating(UNREACHABLE, () => statSync(file).size) ?? 0;
 }
 
 function rank(path: string): number {
@@ -133,8 +134,7 @@ function rank(path: string): number {
 function readStart(file: string): string {
   const stats = statSync(file);
   if (!stats.isFile()) return '';
-  const buffer = Buffer.alloc(Math.min(stats.size, MOST.fileBytes));
-  withOpenFile(file, 'r', (fd) => readSync(fd, buffer));
+  const buffer = readRange(file, 0, Math.min(stats.size, MOST.fileBytes));
   const text = buffer.toString(buffer[0] === 0xff && buffer[1] === 0xfe ? 'utf16le' : 'utf8');
   return text.includes('\0') ? '' : text.replace(/^\uFEFF/, '');
 }

@@ -1,6 +1,10 @@
-import { basename, dirname, join } from 'node:path';
-import { readStats, readText } from '../os/files.ts';
-import type { Git } from '../os/git.ts';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { readStamp, readStats } from '../os/files.ts';
+import { eachRecord, type Git } from '../os/git.ts';
+import { BUILD, cacheEntry } from '../store/cache.ts';
+import { usersIndex, type Workspace } from './workspace.ts';
 
 export interface GitStatus {
   /** Absent before the first commit. */
@@ -46,45 +50,68 @@ export async function readStatus(git: Git): Promise<GitStatus> {
   return status;
 }
 
-const PACKAGES = /^(?:node_modules|\.venv)$/;
-/** Each of these checks what it holds against the source before it is used. */
-const CACHE = /^(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.b3ubot)$|\.b3ubot-draft$/;
-const CACHE_AMONG_PACKAGES = /(?:^|\/)node_modules\/\.(?:cache|vite[^/]*|tmp)$/;
-const CACHE_SIGNATURE = 'Signature: 8a477f597d28d172789f06886806bc55';
+const scanSchema = z.object({
+  /** The files whose edits may not show in `git status`. */
+  unwatched: z.array(z.string()),
+  /** Links and submodules: a tree names these, and does not hold what is behind them. */
+  opaque: z.array(z.string()),
+  /** Whether git may hash a file as other bytes, or another mode, than the disk has. */
+  converts: z.boolean(),
+});
 
-/** Whether a file or folder, by its full path, is a tool's own cache and so no input of a check. */
-export function isToolCache(path: string): boolean {
-  return CACHE.test(basename(path)) || CACHE_AMONG_PACKAGES.test(path);
+export type IndexScan = z.infer<typeof scanSchema>;
+
+const ASSUMED_OR_SKIPPED = /^[a-zS]/;
+const LINK_OR_SUBMODULE = /^. 1[26]0000/;
+const CONVERTING_SETTING = /^core\.(?:autocrlf=(?!false)|filemode=false|attributesfile=)/m;
+
+/** What the user's index says beyond `git status`, for edits after the moment `since`. */
+export async function scanIndex(workspace: Workspace, since: number): Promise<IndexScan> {
+  const { gitDir = '' } = workspace.repository ?? {};
+  const key = [BUILD, workspace.root, [usersIndex(workspace), join(gitDir, 'config')].map(readStamp)];
+  const memo = cacheEntry(workspace.home, 'index', key, scanSchema);
+  return memo.get() ?? memo.set(await readIndex(workspace, since));
 }
 
-function isTaggedCache(folder: string): boolean {
-  return readText(join(folder, 'CACHEDIR.TAG'))?.startsWith(CACHE_SIGNATURE) === true;
+/** Git compares whole seconds, so it cannot tell later edits in the second in which it indexed a file. */
+export function wasIndexedSince(workspace: Workspace, moment: number): boolean {
+  return (readStats(usersIndex(workspace))?.mtimeMs ?? 0) >= wholeSecond(moment);
 }
 
-function isVirtualenv(folder: string): boolean {
-  return ['pyvenv.cfg', 'bin/python'].every((name) => readStats(join(folder, name)));
+function wholeSecond(moment: number): number {
+  return moment - (moment % 1000);
 }
 
-/**
- * Of untracked paths, those that are someone's work: not packages, caches or builds that nobody ignored.
- * A folder with a tracked file in it is the project's, whatever its name or its marks.
- */
-export function workAmong(root: string, untracked: readonly string[], git?: Git): string[] {
-  const known = new Map<string, boolean>([['.', false]]);
-  const holdsTracked = (folder: string): boolean =>
-    git !== undefined && git.lookUp(['ls-files', '-z', '--', folder]).length > 0;
-  function isToolFolder(folder: string): boolean {
-    const path = join(root, folder);
-    const isMarked = (): boolean =>
-      PACKAGES.test(basename(folder)) || isTaggedCache(path) || isVirtualenv(path);
-    if (!known.has(folder))
-      known.set(
-        folder,
-        isToolFolder(dirname(folder)) || isToolCache(folder) || (isMarked() && !holdsTracked(folder)),
-      );
-    return known.get(folder) === true;
+async function readIndex(workspace: Workspace, since: number): Promise<IndexScan> {
+  // An edit in that second which keeps a file's size and an old date would go unseen for good.
+  const isIndexNew = wasIndexedSince(workspace, since);
+  const isBackdated = (path: string): boolean => {
+    const stats = readStats(join(workspace.root, path));
+    return stats !== undefined && stats.ctimeMs >= wholeSecond(since) && stats.mtimeMs < wholeSecond(since);
+  };
+  const scan: IndexScan = { unwatched: [], opaque: [], converts: await hasConvertingSettings(workspace) };
+  for (const record of eachRecord(await workspace.git.run(['ls-files', '-v', '--stage', '-z']))) {
+    const path = record.slice(record.indexOf('\t') + 1);
+    if (ASSUMED_OR_SKIPPED.test(record) || (isIndexNew && isBackdated(path))) scan.unwatched.push(path);
+    if (LINK_OR_SUBMODULE.test(record)) scan.opaque.push(path);
+    scan.converts ||= path.endsWith('.gitattributes');
   }
-  return untracked.filter(
-    (path) => !PACKAGES.test(basename(path)) && !isToolCache(path) && !isToolFolder(dirname(path)),
+  return scan;
+}
+
+async function hasConvertingSettings({ git, repository }: Workspace): Promise<boolean> {
+  const { XDG_CONFIG_HOME = join(homedir(), '.config') } = process.env;
+  const attributes = [
+    join(XDG_CONFIG_HOME, 'git/attributes'),
+    join(repository?.objects ?? '', '../info/attributes'),
+  ];
+  return (
+    attributes.some((path) => readStats(path)) ||
+    CONVERTING_SETTING.test(await git.line(['config', '--list']))
   );
+}
+
+/** The tracked files that were written since git indexed them, even if their content is as it was. */
+export function listTouched({ git }: Workspace): Promise<string[]> {
+  return git.records(['diff-files', '--name-only', '-z', '--ignore-submodules=all']);
 }

@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
-import { mapInTurn } from '../core/async.ts';
+import { mapInTurn } from '../core/collections.ts';
 import { readStats } from '../os/files.ts';
 import { Git } from '../os/git.ts';
 import type { Edit } from './trees.ts';
-import { editTree, MODES, readChanges, readEntries } from './trees.ts';
+import { editTree, MODES, packObjects, readChanges, readEntries } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 import { objectStores } from './workspace.ts';
 
@@ -58,7 +58,6 @@ async function importSubmodule(
   const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(':') };
   const tree = await workspace.git.answer(['rev-parse', '--verify', '--quiet', `${version}^{tree}`], { env });
   if (tree === undefined) return undefined;
-  const pack = join(objectStores(workspace)[0], 'pack', 'pack');
-  await workspace.git.run(['pack-objects', '--quiet', '--revs', pack], { env, input: `${tree}\n` });
+  await packObjects(workspace, ['--revs'], [tree], { env });
   return [...readEntries(workspace, tree)].map(([name, entry]) => [`${path}/${name}`, entry]);
 }

@@ -1,10 +1,23 @@
 import { posix } from 'node:path';
-import { eachRecord } from '../os/git.ts';
+import { asLines, eachRecord, type Git } from '../os/git.ts';
 import { findCheckedOut, readSparsePatterns } from './sparse.ts';
 import { MODES, readEntries, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
-const ANSWER_HEAD = /^(\w+) (\d+)$/;
+/** The text of each named blob, from one process. Anything else, or what is missing, gives `undefined`. */
+function* readBatch(git: Git, names: readonly string[], ...flags: string[]): Generator<string | undefined> {
+  if (names.length === 0) return;
+  const output = git.lookUp(['cat-file', '--batch=%(objecttype) %(objectsize)', ...flags], {
+    input: asLines(names),
+  });
+  for (let at = 0; at < output.length; ) {
+    const start = output.indexOf('\n', at) + 1;
+    // What is missing has a head of another form, and no body.
+    const [, type, size] = /^(\w+) (\d+)$/.exec(output.toString('utf8', at, start - 1)) ?? [];
+    yield type === 'blob' ? output.toString('utf8', start, start + Number(size)) : undefined;
+    at = size === undefined ? start : start + Number(size) + 1;
+  }
+}
 
 /** Reads any number of a tree's files with one process. Links within the tree are followed. */
 export function readManyFromTree(
@@ -12,23 +25,15 @@ export function readManyFromTree(
   tree: string,
   paths: readonly string[],
 ): Map<string, string | undefined> {
-  const texts = new Map<string, string | undefined>();
   const asked = paths.filter((path) => !path.includes('\n'));
-  if (asked.length === 0) return texts;
-  const input = asked.map((path) => `${tree}:${path}\n`).join('');
-  const output = git.lookUp(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], {
-    input,
-  });
-
-  let at = 0;
-  for (const path of asked) {
-    const start = output.indexOf('\n', at) + 1;
-    // A path that is missing has a head of another form, and no body.
-    const [, type, size] = ANSWER_HEAD.exec(output.toString('utf8', at, start - 1)) ?? [];
-    texts.set(path, type === 'blob' ? output.toString('utf8', start, start + Number(size)) : undefined);
-    at = size === undefined ? start : start + Number(size) + 1;
-  }
-  return texts;
+  const texts = [
+    ...readBatch(
+      git,
+      asked.map((path) => `${tree}:${path}`),
+      '--follow-symlinks',
+    ),
+  ];
+  return new Map(asked.map((path, at) => [path, texts[at]]));
 }
 
 /** A tree's files, for a reader that may ask for three of them or for thousands. */
@@ -116,7 +121,7 @@ function listCheckedOutBlobs(workspace: Workspace, tree: string): Map<string, Bl
     const entry = entries.get(path);
     return entry && entry.mode !== MODES.submodule ? { path, hash: entry.hash } : [];
   });
-  const input = files.map(({ hash }) => `${hash}\n`).join('');
+  const input = asLines(files.map(({ hash }) => hash));
   const sizes = workspace.git
     .lookUp(['cat-file', '--batch-check=%(objectsize)'], { input })
     .toString()
@@ -138,15 +143,13 @@ function* splitIntoBatches(blobs: readonly Blob[]): Generator<Blob[]> {
 }
 
 function* readBlobs({ git }: Workspace, blobs: readonly Blob[]): Generator<[string, string]> {
-  const output = git.lookUp(['cat-file', '--batch=%(objectsize)'], {
-    input: blobs.map(({ hash }) => `${hash}\n`).join(''),
-  });
-  let at = 0;
+  const texts = readBatch(
+    git,
+    blobs.map(({ hash }) => hash),
+  );
   for (const { path } of blobs) {
-    const start = output.indexOf('\n', at) + 1;
-    const size = Number(output.toString('utf8', at, start));
-    at = Number.isNaN(size) ? start : start + size + 1;
-    if (!Number.isNaN(size)) yield [path, output.toString('utf8', start, start + size)];
+    const { value: text } = texts.next();
+    if (text !== undefined) yield [path, text];
   }
 }
 

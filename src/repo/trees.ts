@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../os/files.ts';
+import type { GitOptions } from '../os/git.ts';
 import { type Git, GitError, recordsOf } from '../os/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
@@ -59,7 +60,7 @@ export function writeBlob({ git }: Workspace, content: string | Buffer): Promise
   return git.line(['hash-object', '-w', '--no-filters', '--stdin'], { input: content });
 }
 
-/** Every file, link and submodule. For a large tree, a fraction of the memory that `entriesOf` takes. */
+/** Every file, link and submodule. For a large tree, a fraction of the memory that `readEntries` takes. */
 export function readPaths({ git }: Workspace, tree: string): string[] {
   return recordsOf(git.lookUp(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]));
 }
@@ -147,14 +148,19 @@ export async function withPrivateIndex<T>(
 export async function keepTrees(workspace: Workspace, trees: readonly string[]): Promise<void> {
   if (!workspace.repository) return;
   const committed = await workspace.git.answer(['rev-parse', '--verify', '--quiet', 'HEAD^{tree}']);
-  const input = [...trees, ...(committed ? [`^${committed}`] : [])].join('\n');
+  const roots = [...trees, ...(committed ? [`^${committed}`] : [])];
+  await packObjects(workspace, ['--revs', '--missing=allow-promisor'], roots);
+}
+
+/** Copies objects into one pack in the data home, and gives its name. */
+export function packObjects(
+  workspace: Workspace,
+  flags: readonly string[],
+  objects: readonly string[],
+  options?: GitOptions,
+): Promise<string[]> {
   const pack = join(objectStores(workspace)[0], 'pack', 'pack');
-  await workspace.git.run(
-    ['pack-objects', '--quiet', '--revs', '--missing=allow-promisor', '--non-empty', pack],
-    {
-      input: `${input}\n`,
-    },
-  );
+  return workspace.git.lines(['pack-objects', '--quiet', '--non-empty', ...flags, pack], objects, options);
 }
 
 /** Whether every object of a tree can still be found. */

@@ -3,9 +3,8 @@ import { join, resolve } from 'node:path';
 import { EnvironmentError, UsageError } from '../core/errors.ts';
 import { makeFolder, readStats } from '../os/files.ts';
 import { Git, GitError } from '../os/git.ts';
-import { createHome, type Home, homeFor } from '../store/home.ts';
+import { createHome, type Home, homeFor, openWorktreeHome } from '../store/home.ts';
 import { recordAuditEvent } from '../store/rows.ts';
-import { openWorktreeHome } from '../store/worktree-home.ts';
 
 export interface Repository {
   gitDir: string;

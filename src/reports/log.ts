@@ -2,10 +2,10 @@ import { ADOPTED_ID, isOpen } from '../core/unit.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { listStepFiles } from '../repo/own-files.ts';
 import type { Session } from '../session/session.ts';
+import { listFormerHomes } from '../store/home.ts';
 import { rowsFromEnd } from '../store/rows.ts';
 import { readUnits } from '../store/units.ts';
 import { VERIFICATIONS, type VerificationRow, verificationSchema } from '../store/verifications.ts';
-import { listFormerHomes } from '../store/worktree-home.ts';
 import { readFrozen } from '../units/evidence/frozen.ts';
 import { currentUnit } from '../units/find-unit.ts';
 

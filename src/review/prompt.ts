@@ -1,8 +1,8 @@
 import { configuredChecks } from '../core/config/schema.ts';
-import type { Diff } from '../core/diff.ts';
 import { clip } from '../core/text.ts';
 import { asData, prompt } from '../providers/prompts.ts';
-import { readDiff } from '../repo/diff.ts';
+import type { Diff } from '../repo/patches.ts';
+import { readDiff } from '../repo/patches.ts';
 import { editTree, readEntries } from '../repo/trees.ts';
 import { heldOutPaths } from '../session/config.ts';
 import type { ReviewState } from './state.ts';

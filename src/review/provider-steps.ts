@@ -1,5 +1,5 @@
 import { UserFacingError } from '../core/errors.ts';
-import { readPackageFile } from '../os/assets.ts';
+import { readPackageFile } from '../os/files.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import { readFindings } from './answers.ts';

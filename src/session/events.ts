@@ -1,5 +1,4 @@
 import type { Gate } from '../core/check.ts';
-import type { Diff } from '../core/diff.ts';
 import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
 import type { Finding, ReviewRuling } from '../core/review.ts';
 import type { InheritedMode } from '../core/unit.ts';

@@ -1,23 +1,23 @@
+import { writerOfDraft } from '../os/atomic-write.ts';
 import { join } from 'node:path';
-import { mapInTurn } from '../core/async.ts';
+import { mapInTurn } from '../core/collections.ts';
 import { EnvironmentError, errorCode, errorMessage } from '../core/errors.ts';
+import { STEPS_FOLDER } from '../core/paths.ts';
 import { shellWord } from '../core/text.ts';
 import { isOpen } from '../core/unit.ts';
 import { signalGroup } from '../os/exec.ts';
-import { listFolder, remove, writerOfDraft } from '../os/files.ts';
+import { listFolder, remove } from '../os/files.ts';
 import { GitError } from '../os/git.ts';
 import { identify, processesWritingTo } from '../os/processes.ts';
 import { hasUnfinishedApply, settleUnfinishedApply } from '../repo/apply.ts';
-import { STEPS_FOLDER } from '../repo/own-files.ts';
 import { pruneScratch, pruneSnapshots } from '../repo/prune.ts';
 import { processFoldersIn, scratchArea } from '../repo/scratch/area.ts';
 import { isWhole } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
-import { endOrphans } from '../store/children.ts';
+import { listFormerHomes } from '../store/home.ts';
 import { isPruningDue, markPruned, pruneHome } from '../store/retention.ts';
+import { endOrphans, hasWriterLock, tryWriterLock, UPKEEP } from '../store/running.ts';
 import { readUnits, unitFile } from '../store/units.ts';
-import { listFormerHomes } from '../store/worktree-home.ts';
-import { hasWriterLock, tryWriterLock, UPKEEP } from '../store/writer-lock.ts';
 import type { Ports } from './events.ts';
 
 /** Every command starts here, so that none sees what a killed one left half done. */

@@ -4,7 +4,7 @@ import type { Usage } from '../core/usage.ts';
 import { type Exec, exec } from '../os/exec.ts';
 import { remove } from '../os/files.ts';
 import { GitError } from '../os/git.ts';
-import { stopwatch } from '../os/stopwatch.ts';
+import { stopwatch } from '../os/time.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { SecretMask } from '../repo/secrets.ts';
 import type { Workspace } from '../repo/workspace.ts';

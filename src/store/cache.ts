@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import type * as z from 'zod/mini';
-import { packagePath } from '../os/assets.ts';
 import { hashJson } from '../os/digest.ts';
-import { listFolder, readStamp, readText, remove, replaceFile } from '../os/files.ts';
+import { listFolder, packagePath, readStamp, readText, remove } from '../os/files.ts';
 import type { Home } from './home.ts';
-import { FORMAT, parseJson } from './stored.ts';
+import { FORMAT, parseJson, writeOptional } from './stored.ts';
 
 /** Belongs in the key of whatever another build might work out differently, whatever its version number. */
 export const BUILD = hashJson(
@@ -32,7 +31,7 @@ export function cacheEntry<T>(
   return {
     get: () => schema.safeParse(Object(parseJson(readText(path) ?? '')).value).data,
     set(value) {
-      replaceFile(path, JSON.stringify({ schema: FORMAT, value }));
+      writeOptional(path, { value });
       return value;
     },
     drop: () => remove(path),

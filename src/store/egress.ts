@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { proposalSchema } from '../core/unit.ts';
 import { usageSchema } from '../core/usage.ts';
-import { readText } from '../os/files.ts';
 import type { Home } from './home.ts';
 import { rowHead } from './rows.ts';
-import { parseStored, readStored, writeStored } from './stored.ts';
+import { readOptional, readStored, writeStored } from './stored.ts';
 
 const egressSchema = z.object({
   ...rowHead,
@@ -43,8 +42,7 @@ export function readEgress(home: Home, id: string): Egress | undefined {
 
 /** `undefined` for a record that is gone or damaged, which must not stand in the way of a report. */
 export function readScenario(home: Home, id: string): string | undefined {
-  const path = egressFile(home, id);
-  return parseStored(path, readText(path) ?? '', egressSchema)?.scenario;
+  return readOptional(egressFile(home, id), egressSchema)?.scenario;
 }
 
 export function saveEgress(home: Home, egress: Egress): void {

@@ -1,12 +1,13 @@
+import { writerOfDraft } from '../os/atomic-write.ts';
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { filesUnder, listFolder, readStats, readText, remove, writerOfDraft } from '../os/files.ts';
+import { MB } from '../core/limits.ts';
+import { filesUnder, listPaths, readStats, readText, remove } from '../os/files.ts';
 import { egressFile } from './egress.ts';
 import { type Home, isHomeFile } from './home.ts';
 import { TRAIL } from './rows.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const MB = 1024 * 1024;
 
 /** What is pruned, and when. Verdicts, units, findings and provider calls never are. */
 export const RETENTION = {
@@ -47,9 +48,7 @@ export function pruneHome(home: Home): void {
     if (!path.includes('/cache/byproducts/') && isOlderThan(RETENTION.cacheDays, path)) remove(path);
   }
   // The home may be a large folder of the person's, which is not walked.
-  const shared = [home.root, join(home.root, 'runs')].flatMap((folder) =>
-    listFolder(folder).map(({ name }) => join(folder, name)),
-  );
+  const shared = [home.root, join(home.root, 'runs')].flatMap(listPaths);
   for (const path of [...shared, ...pathsUnder(home.own)]) {
     if (writerOfDraft(path) !== undefined && isHomeFile(home, path) && isOlderThan(1, path)) remove(path);
   }
@@ -60,10 +59,7 @@ export function pruneHome(home: Home): void {
 
 /** Each pass has a folder, whose name sorts by time. The latest stays, whatever its size. */
 function pruneLogs(logs: string): void {
-  const newestFirst = listFolder(logs)
-    .map(({ name }) => join(logs, name))
-    .sort()
-    .reverse();
+  const newestFirst = listPaths(logs).sort().reverse();
   let bytes = 0;
   for (const [index, pass] of newestFirst.entries()) {
     for (const path of pathsUnder(pass)) bytes += readStats(path)?.size ?? 0;

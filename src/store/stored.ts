@@ -1,7 +1,8 @@
 import type * as z from 'zod/mini';
 import { EnvironmentError, UsageError } from '../core/errors.ts';
 import { shellWord } from '../core/text.ts';
-import { readText, writeAtomic } from '../os/files.ts';
+import { replaceFile, writeAtomic } from '../os/atomic-write.ts';
+import { readText } from '../os/files.ts';
 
 /** The version that every stored file and row carries, as `schema`. */
 export const FORMAT = 1;
@@ -41,4 +42,14 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undef
 
 export function writeStored(path: string, value: object): void {
   writeAtomic(path, `${JSON.stringify({ schema: FORMAT, ...value }, null, 1)}\n`);
+}
+
+/** For a file that a command can do without: one that is damaged is merely missing. */
+export function readOptional<T>(path: string, schema: z.ZodMiniType<T>): T | undefined {
+  return parseStored(path, readText(path) ?? '', schema);
+}
+
+/** Does not wait for the disk. */
+export function writeOptional(path: string, value: object): void {
+  replaceFile(path, JSON.stringify({ schema: FORMAT, ...value }));
 }

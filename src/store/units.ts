@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { type Unit, unitSchema } from '../core/unit.ts';
-import { listFolder, readText } from '../os/files.ts';
+import { listPaths, readText } from '../os/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from './home.ts';
 import { appendRows, rowHead, rowsFromEnd } from './rows.ts';
 import { parseJson, readStored, writeStored } from './stored.ts';
@@ -25,15 +25,14 @@ export function readUnits(home: Home, branch: string): Unit[] {
 
 /** The units of every branch, one that is gone too. A file that cannot be read is its own branch's trouble. */
 export function readAllUnits(home: Home): Unit[] {
-  const branches = join(home.own, 'branches');
-  return listFolder(branches)
-    .map(({ name }) => join(branches, name, 'units'))
+  return listPaths(join(home.own, 'branches'))
+    .map((branch) => join(branch, 'units'))
     .flatMap(unitFilesIn)
     .flatMap((path) => unitSchema.safeParse(parseJson(readText(path) ?? '')).data ?? []);
 }
 
 function unitFilesIn(folder: string): string[] {
-  return listFolder(folder).flatMap(({ name }) => (name.endsWith('.json') ? join(folder, name) : []));
+  return listPaths(folder).filter((path) => path.endsWith('.json'));
 }
 
 export function saveUnit(home: Home, unit: Unit): void {

@@ -4,12 +4,11 @@ import { TIERS } from '../core/check.ts';
 import { passSchema } from '../core/gate-result.ts';
 import { VERDICTS } from '../core/verdict.ts';
 import { sha256 } from '../os/digest.ts';
-import { readText, replaceFile } from '../os/files.ts';
 import { linesFromEnd } from '../os/lines.ts';
 import { withBriefLock } from '../os/lock.ts';
 import { branchFolder, createHome, type Home } from './home.ts';
 import { appendRows, newRowHead, rowHead } from './rows.ts';
-import { FORMAT, parseStored } from './stored.ts';
+import { parseStored, readOptional, writeOptional } from './stored.ts';
 
 export const VERIFICATIONS = 'verifications.jsonl';
 
@@ -73,10 +72,9 @@ function fileOf(home: Home, branch: string): string {
 
 /** The pass that the person saw last on a branch, from whichever command. */
 export function readLatestPass(home: Home, branch: string): LatestPass | undefined {
-  const path = fileOf(home, branch);
-  return parseStored(path, readText(path) ?? '', latestSchema);
+  return readOptional(fileOf(home, branch), latestSchema);
 }
 
 export function saveLatestPass(home: Home, branch: string, latest: LatestPass): void {
-  replaceFile(fileOf(home, branch), JSON.stringify({ schema: FORMAT, ...latest }));
+  writeOptional(fileOf(home, branch), latest);
 }

@@ -8,7 +8,7 @@ import { nextCommand, requireLegal } from '../core/states.ts';
 import { newUnit, type Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
 import { chosenProvider } from '../providers/call.ts';
-import { listStepFiles, readFile, STEPS_FOLDER, writeFile } from '../repo/own-files.ts';
+import { listStepFiles, readFile, writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { basename, dirname, posix, resolve } from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import { stepNumberOf } from '../core/paths.ts';
 import { ADOPTED_ID, isOpen, newUnit, type Unit } from '../core/unit.ts';
 import { readStats } from '../os/files.ts';
 import { listStepFiles } from '../repo/own-files.ts';

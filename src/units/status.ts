@@ -12,6 +12,7 @@ import { describeResumption } from '../review/run-review.ts';
 import { readReviews } from '../review/store.ts';
 import { readJudgingConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
+import { runningWriter } from '../store/running.ts';
 import { readAllUnits, readUnits } from '../store/units.ts';
 import { readLatestPass } from '../store/verifications.ts';
 import { runningWriter } from '../store/writer-lock.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { breaksIn } from '../../src/reports/audit/audit.ts';
+import { breaksIn } from '../../src/reports/audit/chain.ts';
 import { SEEDED } from '../support/formats.ts';
 
 const row = (n, isIntact = true) => ({ prev: n === 0 ? null : `h${n - 1}`, hash: `h${n}`, isIntact });

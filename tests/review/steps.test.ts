@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dagFromTemplate, parseDag, printDag } from '../../src/graph/dag-file.ts';
-import { readPackageFile } from '../../src/os/assets.ts';
+import { readPackageFile } from '../../src/os/files.ts';
 import { done } from '../../src/review/done.ts';
 import { addFinding, resolveFinding } from '../../src/review/findings.ts';
 import { review } from '../../src/review/review.ts';

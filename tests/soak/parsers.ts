@@ -9,7 +9,7 @@ import { readGoRun } from '../../src/ecosystems/go/go-events.ts';
 import { commandsOf } from '../../src/ecosystems/javascript/scripts.ts';
 import { graftIni } from '../../src/ecosystems/python/ini.ts';
 import { readPrograms } from '../../src/ecosystems/rust/libtest.ts';
-import { parsePayload } from '../../src/hooks/payload.ts';
+import { parsePayload } from '../../src/hooks/protocol.ts';
 import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
 import { BadChange } from '../../src/providers/editing/confine.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';

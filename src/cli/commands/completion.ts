@@ -17,7 +17,7 @@ export function completion(): Command {
     .usage('[options] <shell>')
     .addArgument(new Argument('<shell>', 'the shell that you use').choices(['bash', 'zsh', 'fish']))
     .action(async (shell: string, options: { json?: boolean }) => {
-      const { readPackageFile } = await import('../../os/assets.ts');
+      const { readPackageFile } = await import('../../os/files.ts');
       const { atTerminal } = await import('../invoke.ts');
       const script = readPackageFile(`assets/completion/${shell}`).trimEnd();
       await atTerminal(options, async () => ({ outcome: 'green', json: { script }, text: () => script }));

@@ -1,5 +1,5 @@
-import type { Diff, FileSummary } from '../../core/diff.ts';
 import { visible } from '../../core/text.ts';
+import type { Diff, FileSummary } from '../../repo/patches.ts';
 import { line, type Style } from './style.ts';
 
 export function filesText(style: Style, files: readonly FileSummary[]): string {

@@ -1,4 +1,3 @@
-import { isGitHubJob, withoutJobCommands } from './job-log.ts';
 import { line, type Style, styleFor } from './style.ts';
 
 export interface Stream {
@@ -72,4 +71,13 @@ export class Screen {
     });
     this.#stream.write(`${ERASE_LINE}${this.style.dim(fitted.join(''))}`);
   }
+}
+
+export function isGitHubJob(shell: NodeJS.ProcessEnv): boolean {
+  return shell.GITHUB_ACTIONS === 'true';
+}
+
+/** GitHub's runner obeys `::` at the start of a line of output, however far indented, and `##[` anywhere in it. */
+export function withoutJobCommands(text: string): string {
+  return text.replace(/^([^\S\n]*)::/gm, '$1:\\x3a').replaceAll('##[', '##\\x5b');
 }

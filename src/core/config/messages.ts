@@ -1,7 +1,7 @@
 import { BUILT_IN_NAMES } from '../check.ts';
-import { didYouMean, nearest } from '../nearest.ts';
 import { maskFor } from '../secrets/mask.ts';
 import { quoted } from '../source-text.ts';
+import { didYouMean, nearest } from '../text.ts';
 
 type Explanation = [cause: string, next: string];
 

@@ -2,8 +2,9 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { TestResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
+import { replaceFile } from '../../os/atomic-write.ts';
 import { hashJson } from '../../os/digest.ts';
-import { isWithin, readStats, readText, remove, replaceFile } from '../../os/files.ts';
+import { isWithin, readStats, readText, remove } from '../../os/files.ts';
 import { readLines } from '../../os/lines.ts';
 import type { Exit, Job } from '../adapter.ts';
 import {

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
-import { packagePath } from '../../os/assets.ts';
+import { packagePath } from '../../os/files.ts';
 import type { Adapter, Exit, Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
 import { dependenciesOf, parseManifest } from './manifest.ts';

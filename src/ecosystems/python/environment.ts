@@ -1,7 +1,6 @@
 import { delimiter, join } from 'node:path';
-import { packagePath } from '../../os/assets.ts';
 import type { Environment } from '../../os/exec.ts';
-import { readStats, readText } from '../../os/files.ts';
+import { packagePath, readStats, readText } from '../../os/files.ts';
 import type { Site } from '../adapter.ts';
 import { foldersUp } from '../javascript/project.ts';
 

@@ -1,6 +1,7 @@
 import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
-import { readStats, readText, remove, replaceFile } from '../../os/files.ts';
+import { replaceFile } from '../../os/atomic-write.ts';
+import { readStats, readText, remove } from '../../os/files.ts';
 import type { Adapter, Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
 import { freshBytecode } from './bytecode.ts';

@@ -1,5 +1,6 @@
 import { realpathSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { UsageError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Result } from '../../core/result.ts';
@@ -9,6 +10,7 @@ import { takeSnapshot } from '../../repo/snapshot.ts';
 import { readConfig } from '../../session/config.ts';
 import type { Session } from '../../session/session.ts';
 import { recordAuditEvent } from '../../store/rows.ts';
+import { FORMAT, parseStored } from '../../store/stored.ts';
 import { currentUnit } from '../../units/find-unit.ts';
 import { workspaceGates } from '../../verify/detect-in-tree.ts';
 import { chosenGates } from '../../verify/plan.ts';
@@ -17,7 +19,6 @@ import { deadlineFor, hookSettings, settingsHeader } from './entries.ts';
 import { holdsOwnHooks } from './installed.ts';
 import { launcherFor } from './launcher.ts';
 import { SettingsFile } from './settings.ts';
-import { replaceSkill, shippedSkill } from './skill.ts';
 
 export interface HookChange extends Result {
   /** The files that were written or removed. */
@@ -137,4 +138,41 @@ export class Installation {
     const path = join(this.root, folder);
     return readStats(path)?.isDirectory() === true && listFolder(path).length === 0;
   }
+}
+
+const SKILL = 'assets/skill';
+
+/** Holds the hash of each file as it was installed, which tells an older release's file from an edited one. */
+const RECEIPT = '.installed';
+const receiptSchema = z.object({ files: z.record(z.string(), z.string()) });
+
+/** The skill that ships in the package, by the paths inside its folder. */
+export function shippedSkill(): Map<string, string> {
+  const names = [...filesUnder(packagePath(SKILL))].sort();
+  return new Map(names.map((name) => [name, readPackageFile(`${SKILL}/${name}`)]));
+}
+
+/** Makes the skill in `folder` these files. One that the person wrote or edited stays as it is. */
+export function replaceSkill(installation: Installation, folder: string, files: Map<string, string>): void {
+  const receipt = join(folder, RECEIPT);
+  const installed = parseStored(receipt, installation.read(receipt) ?? '', receiptSchema)?.files ?? {};
+  const present = filesUnder(join(installation.root, folder));
+  for (const name of new Set([
+    ...files.keys(),
+    ...[...present].filter((each) => Object.hasOwn(installed, each)),
+  ])) {
+    const path = join(folder, name);
+    const text = installation.read(path);
+    const ours = [installed[name], hashOf(files.get(name) ?? '')];
+    if (text === undefined || ours.includes(hashOf(text))) installation.put(path, files.get(name));
+    else installation.warn(`${path} was edited, so it is left as it is`);
+  }
+  const hashes = Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)]));
+  const record = `${JSON.stringify({ schema: FORMAT, files: hashes }, null, 2)}\n`;
+  installation.put(receipt, files.size > 0 ? record : undefined);
+}
+
+/** A checkout may have changed the line ends. */
+function hashOf(text: string): string {
+  return sha256(text.replaceAll('\r\n', '\n'));
 }

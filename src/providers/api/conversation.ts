@@ -2,7 +2,7 @@ import { generateText, type LanguageModel, type ModelMessage, type ToolResultPar
 import { EnvironmentError, errorMessage } from '../../core/errors.ts';
 import { firstLine } from '../../core/text.ts';
 import type { Usage } from '../../core/usage.ts';
-import { readPackageFile } from '../../os/assets.ts';
+import { readPackageFile } from '../../os/files.ts';
 import { BadChange } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
 import { type Setup, timedOut, timeLimitSeconds } from '../kind.ts';

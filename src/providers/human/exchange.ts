@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { EnvironmentError } from '../../core/errors.ts';
-import { readPackageFile } from '../../os/assets.ts';
+import { readPackageFile } from '../../os/files.ts';
 import { BadChange, OutOfBounds } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
 import { NO_REASON, type ProviderReply, parseReply, type Relay, type Request } from '../provider.ts';

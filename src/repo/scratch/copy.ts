@@ -1,18 +1,26 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { copyVerbatim, filesUnder, listFolder, makeFolder, readText, remove } from '../../os/files.ts';
+import {
+  copyVerbatim,
+  filesUnder,
+  inNewFolder,
+  listFolder,
+  makeFolder,
+  readText,
+  remove,
+  walk,
+} from '../../os/files.ts';
 import { Git, GitError } from '../../os/git.ts';
 import { tryLock } from '../../os/lock.ts';
 import { blockerAbove } from '../disk.ts';
+import { findPackageFolders, type Ignored, listIgnoredPaths } from '../ignored.ts';
 import { restoreLargeFiles } from '../large-files.ts';
 import { listOwnFiles } from '../own-files.ts';
 import { findOnDisk, readSkipped, readSparsePatterns } from '../sparse.ts';
-import { readEntryInTree, readSubmodules } from '../trees.ts';
+import { readEntryInTree, readSubmodules, updateIndex } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { scratchArea } from './area.ts';
-import { findPackageFolders, type Ignored, listIgnoredPaths } from './ignored.ts';
 import { Relocation } from './relocation.ts';
-import { makeRepository } from './repository.ts';
 
 export interface Copy {
   root: string;
@@ -130,20 +138,14 @@ async function disarmLinks(
   packages: Set<string>,
 ): Promise<Map<string, string>> {
   const disarmed = new Map<string, string>();
-  async function visit(folder: string): Promise<void> {
-    for (const entry of listFolder(join(root, folder))) {
-      const path = join(folder, entry.name);
-      if (path === '.git' || packages.has(path)) continue;
-      if (entry.isDirectory()) await visit(path);
-      const text = entry.isSymbolicLink() ? await relocation.relink(path) : undefined;
-      if (text !== undefined) disarmed.set(path, text);
-    }
+  for (const [path, entry] of walk(root, '', (each) => each === '.git' || packages.has(each))) {
+    const text = entry.isSymbolicLink() ? await relocation.relink(path) : undefined;
+    if (text !== undefined) disarmed.set(path, text);
   }
-  await visit('');
   if (disarmed.size === 0) return disarmed;
   // Or `git stash` in the copy would put the old links back.
-  const input = (await git.records(['ls-files', '-z'])).filter((path) => disarmed.has(path)).join('\0');
-  await new Git().run(['update-index', '--skip-worktree', '-z', '--stdin'], { cwd: root, input });
+  const tracked = (await git.records(['ls-files', '-z'])).filter((path) => disarmed.has(path));
+  await updateIndex(new Git({ cwd: root }), ['--skip-worktree'], tracked);
   return disarmed;
 }
 
@@ -161,4 +163,46 @@ export async function copySubmodules(workspace: Workspace, copy: Copy, tree: str
     for (const file of [...filesUnder(copied)]) if (basename(file) === '.git') remove(join(copied, file));
   }
   return paths;
+}
+
+const SCRATCH_AUTHOR = { name: 'b3ubot', email: 'b3ubot@localhost' };
+const MOST_PACK_FILES = 100;
+
+/** Agents and some suites expect a repository. This one has a single commit, and no way back to the user's. */
+export async function makeRepository(
+  workspace: Workspace,
+  { root, slot }: { root: string; slot: string },
+  tree: string,
+): Promise<void> {
+  const git = new Git({ cwd: root });
+  const gitDir = join(root, '.git');
+  await git.run([
+    'init',
+    '--quiet',
+    '--template=',
+    `--object-format=${tree.length === 64 ? 'sha256' : 'sha1'}`,
+  ]);
+  const { name, email } = SCRATCH_AUTHOR;
+  writeFileSync(join(gitDir, 'config'), `[user]\n\tname = ${name}\n\temail = ${email}\n`, { flag: 'a' });
+  const objects = join(slot, 'objects');
+  await packTree(workspace, objects, tree);
+  writeFileSync(inNewFolder(join(gitDir, 'objects', 'info', 'alternates')), objects);
+  copyFileSync(join(slot, 'index'), join(gitDir, 'index'));
+  await git.run([
+    'update-ref',
+    'HEAD',
+    await git.line(['commit-tree', '--no-gpg-sign', '-m', 'Scratch copy', tree]),
+  ]);
+}
+
+/** Adds to a kept store what the last tree did not have. What a partial clone lacks is not fetched. */
+async function packTree({ git }: Workspace, objects: string, tree: string): Promise<void> {
+  if (listFolder(join(objects, 'pack')).length > MOST_PACK_FILES) remove(objects);
+  const record = join(objects, 'last-tree');
+  const last = readText(record);
+  if (last === tree) return;
+  const flags = ['--quiet', '--revs', '--missing=allow-any', '--window=0', '--compression=1'];
+  const input = last ? `${tree}\n^${last}\n` : `${tree}\n`;
+  await git.run(['pack-objects', ...flags, inNewFolder(join(objects, 'pack', 'pack'))], { input });
+  writeFileSync(record, tree);
 }

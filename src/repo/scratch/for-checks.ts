@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { mapInTurn } from '../../core/async.ts';
+import { mapInTurn } from '../../core/collections.ts';
 import { isUnder } from '../../core/paths.ts';
 import type { Environment } from '../../os/exec.ts';
 import { filesUnder, readStamp, readStats } from '../../os/files.ts';

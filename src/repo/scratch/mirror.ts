@@ -12,8 +12,9 @@ import {
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tolerating } from '../../core/errors.ts';
-import { listFolder, makeFolder, readStats, readText, remove, replaceFile } from '../../os/files.ts';
-import { stopwatch } from '../../os/stopwatch.ts';
+import { replaceFile } from '../../os/atomic-write.ts';
+import { listFolder, makeFolder, readStats, readText, remove } from '../../os/files.ts';
+import { stopwatch } from '../../os/time.ts';
 
 /** Small files are copied fastest by blocking calls, so those are made in slices that hold up no other gate. */
 const SLICE_MS = 20;

@@ -1,23 +1,24 @@
 import { existsSync, readlinkSync, rmdirSync, type Stats } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import { tolerating } from '../../core/errors.ts';
+import { MB } from '../../core/limits.ts';
 import { hashJson } from '../../os/digest.ts';
 import type { Environment } from '../../os/exec.ts';
-import { isWithin, listFolder, makeFolder, readStats, remove } from '../../os/files.ts';
+import {
+  isWithin,
+  listFolder,
+  makeFolder,
+  readStats,
+  remove,
+  resolveLinks,
+  UNREACHABLE,
+} from '../../os/files.ts';
+import { findVirtualenv, holdsPackages, isCommonFolder, isSystemPath } from '../places.ts';
 import type { Workspace } from '../workspace.ts';
 import { scratchRoot } from './area.ts';
 import { type MirrorRules, mirror, readIfText, replaceWithLink } from './mirror.ts';
 import { replacePaths } from './named-paths.ts';
-import {
-  findVirtualenv,
-  holdsPackages,
-  isCommonFolder,
-  isSystemPath,
-  resolveLinks,
-  UNREACHABLE,
-} from './places.ts';
 
-const MB = 1024 * 1024;
 /** A file or folder beyond either limit is data, and stays behind. Packages in it count only toward the total. */
 const MOST_IN_ONE = { files: 10_000, bytes: 200 * MB };
 const MOST_IN_ALL = { files: 200_000, bytes: 2048 * MB };
@@ -224,7 +225,7 @@ export class Relocation {
         sum.files += 1;
         sum.bytes += stats.size;
       }
-      return isUnder(one, MOST_IN_ONE) && isUnder(all, MOST_IN_ALL);
+      return isWithinLimit(one, MOST_IN_ONE) && isWithinLimit(all, MOST_IN_ALL);
     };
     if (!count(top, false)) return false;
     Object.assign(this.total, all);
@@ -232,7 +233,7 @@ export class Relocation {
   }
 }
 
-function isUnder(sum: typeof MOST_IN_ONE, most: typeof MOST_IN_ONE): boolean {
+function isWithinLimit(sum: typeof MOST_IN_ONE, most: typeof MOST_IN_ONE): boolean {
   return sum.files <= most.files && sum.bytes <= most.bytes;
 }
 

@@ -2,11 +2,11 @@ import type { Unit } from '../../core/unit.ts';
 import { hashJson } from '../../os/digest.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import type { VerificationRow } from '../../store/verifications.ts';
+import type { StepFile } from '../../syntax/step-file/step-file.ts';
 import { type Frozen, filesBeside, readFrozen } from '../../units/evidence/frozen.ts';
 import { frozenText, recordsOf } from '../../units/step/records.ts';
 import { digestStamp, readStep, STAMPS } from '../../units/step/stamps.ts';
-import type { StepFile } from '../../syntax/step-file/step-file.ts';
-import type { Flaw } from './audit.ts';
+import type { Flaw } from './chain.ts';
 import { findWrongFields, readHistory } from './stamp-fields.ts';
 
 type Fields = Record<string, string>;

@@ -6,9 +6,8 @@ import { sizeOf } from '../../units/evidence/file-change.ts';
 import { outcomeWord, summaryOf, titleOf, usageText } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup, trusted } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
-import { gateGraph } from './gate-graph.ts';
-import { reviewSection } from './review.ts';
-import { cost, narrativeGates, plan, testChanges } from './sections.ts';
+import { gateGraph } from './gates.ts';
+import { cost, narrativeGates, plan, reviewSection, testChanges } from './sections.ts';
 import { STYLE } from './style.ts';
 import { timeline } from './timeline.ts';
 

@@ -5,8 +5,8 @@ import { type Happening, headlineOf, storyOf } from '../../units/evidence/story.
 import { gateName, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
-import { toneOf, trouble } from './gate.ts';
-import { toneOfRuling } from './review.ts';
+import { toneOf, trouble } from './gates.ts';
+import { toneOfRuling } from './sections.ts';
 
 export function timeline(evidence: Evidence): Content {
   const story = storyOf(evidence);

@@ -47,8 +47,3 @@ export function sectionText(step: StepFile, name: SectionName): string | undefin
   const text = lines.map((line) => line.slice(indent)).join('\n');
   return text.replace(/^\n+/, '').trimEnd();
 }
-
-/** `steps/step.12.txt` gives `12`. */
-export function stepNumberOf(path: string): string | undefined {
-  return /^step\.(\d[^.]*)\.txt$/i.exec(posix.basename(path))?.[1];
-}

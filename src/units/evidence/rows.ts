@@ -1,9 +1,9 @@
 import type { Pass } from '../../core/gate-result.ts';
 import type { Unit } from '../../core/unit.ts';
 import type { Workspace } from '../../repo/workspace.ts';
+import { listFormerHomes } from '../../store/home.ts';
 import { rowsFromEnd } from '../../store/rows.ts';
 import { VERIFICATIONS, type VerificationRow, verificationSchema } from '../../store/verifications.ts';
-import { listFormerHomes } from '../../store/worktree-home.ts';
 
 /** This workspace's rows of the verification log, oldest first, after those of worktrees that were removed. */
 export function allRows({ home }: Workspace): VerificationRow[] {

@@ -1,11 +1,11 @@
-import { mapInTurn } from '../../core/async.ts';
+import { mapInTurn } from '../../core/collections.ts';
 import { type Config, configuredChecks } from '../../core/config/schema.ts';
 import type { GateResult } from '../../core/gate-result.ts';
 import { isUnder } from '../../core/paths.ts';
 import { clip, listSome } from '../../core/text.ts';
 import { type Execution, type Patch, standingProposals, type Unit } from '../../core/unit.ts';
 import { asData, prompt } from '../../providers/prompts.ts';
-import { readDiff } from '../../repo/diff.ts';
+import { readDiff } from '../../repo/patches.ts';
 import { readChanges, readFromTree } from '../../repo/trees.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { heldOutPaths } from '../../session/config.ts';

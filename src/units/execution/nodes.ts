@@ -5,7 +5,7 @@ import type { Handler } from '../../graph/frontier.ts';
 import { callOnce } from '../../providers/call.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { applyPatch, conflictsWith } from '../../repo/apply.ts';
-import { readDiff } from '../../repo/diff.ts';
+import { readDiff } from '../../repo/patches.ts';
 import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
 import { activePrompter, now } from '../../session/session.ts';

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
-import { mapInTurn } from '../../core/async.ts';
+import { mapInTurn } from '../../core/collections.ts';
 import { type Proposal, standingProposals, type Unit } from '../../core/unit.ts';
-import { readDiff } from '../../repo/diff.ts';
+import { readDiff } from '../../repo/patches.ts';
 import { readFromTree } from '../../repo/trees.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { now } from '../../session/session.ts';

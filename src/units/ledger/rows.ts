@@ -1,6 +1,7 @@
+import { LEDGER_FILE } from '../../core/paths.ts';
 import { endsItsLine, gapAfter, lineEndOf, oneLine } from '../../core/source-text.ts';
 import { escapeCell, joinRow, splitRow, type TableLine } from './markdown-table.ts';
-import { type Column, findLedger, LEDGER_FILE, type LedgerRow, type LedgerTable } from './table.ts';
+import { type Column, findLedger, type LedgerRow, type LedgerTable } from './table.ts';
 
 export { LEDGER_FILE, type LedgerRow };
 

@@ -3,8 +3,6 @@ import { LIMITS, requireSize } from '../../core/limits.ts';
 import { fencedLines, linesOf, quoted, refusalAt } from '../../core/source-text.ts';
 import { cellText, isRule, splitRow, type TableLine, tablesIn } from './markdown-table.ts';
 
-export const LEDGER_FILE = 'end_to_end.md';
-
 export interface LedgerRow {
   unit: string;
   goal: string;

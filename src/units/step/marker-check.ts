@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { BUILT_IN_NAMES, builtInTier, type Check, TIERS } from '../../core/check.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { didYouMean, nearest } from '../../core/nearest.ts';
 import { leavesWorkspace } from '../../core/paths.ts';
 import { type Place, quoted, refusalAt } from '../../core/source-text.ts';
-import { listSome } from '../../core/text.ts';
+import { didYouMean, listSome, nearest } from '../../core/text.ts';
 import type { Marker } from './markers.ts';
 
 export type NamedCheck = Pick<Check, 'name' | 'tier'>;

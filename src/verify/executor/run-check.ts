@@ -11,7 +11,7 @@ import { findUp } from '../../ecosystems/javascript/project.ts';
 import type { Exec } from '../../os/exec.ts';
 import { inNewFolder, makeFolder, readStats, remove, withOpenFile } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
-import { stopwatch } from '../../os/stopwatch.ts';
+import { stopwatch } from '../../os/time.ts';
 import { requireAllowed } from './allowlist.ts';
 
 /** What every run of a check needs from the outside. */

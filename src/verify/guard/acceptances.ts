@@ -4,7 +4,7 @@ import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { count } from '../../core/text.ts';
 import type { Unit } from '../../core/unit.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
-import { readDiff } from '../../repo/diff.ts';
+import { readDiff } from '../../repo/patches.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import { activePrompter, type Session } from '../../session/session.ts';
 import type { Home } from '../../store/home.ts';

@@ -2,7 +2,7 @@ import { join, posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { hashJson } from '../../os/digest.ts';
 import { filesUnder, readStats, readText } from '../../os/files.ts';
-import { listIgnoredPaths } from '../../repo/scratch/ignored.ts';
+import { listIgnoredPaths } from '../../repo/ignored.ts';
 import { type Change, MODES, readFromTree } from '../../repo/trees.ts';
 import type { RunContext } from '../context.ts';
 import { namesFor, shadowedModule, steersARunner } from './file-names.ts';

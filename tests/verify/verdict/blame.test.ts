@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { requirePlatform } from '../../../src/os/processes.ts';
 import { findProgram } from '../../../src/os/programs.ts';
-import { requirePlatform } from '../../../src/os/requirements.ts';
 import { checkEnvironment } from '../../../src/verify/executor/environment.ts';
 import { writeFiles } from '../../support/folders.ts';
 import { project } from '../../support/project.ts';

@@ -3,3 +3,7 @@ export function stopwatch(): () => number {
   const started = process.uptime();
   return () => Math.round((process.uptime() - started) * 1000);
 }
+
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}

@@ -3,8 +3,33 @@ import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { signalGroup } from '../os/exec.ts';
 import { inNewFolder, listFolder, readStats, remove } from '../os/files.ts';
+import { type Attempt, awaitLock, type Holder, livingHolder } from '../os/lock.ts';
 import { identify, isAlive, ownIdentity } from '../os/processes.ts';
-import type { Home } from './home.ts';
+import { createHome, type Home } from './home.ts';
+
+/** What any command, a reader too, may hold the lock for. That is brief, so others wait and are not refused. */
+export const UPKEEP = '(upkeep)';
+
+/** One command at a time may change a workspace or its units. */
+export function tryWriterLock(home: Home, command: string): Attempt {
+  createHome(home);
+  return awaitLock(lockFile(home), command, ({ purpose }) => purpose === UPKEEP);
+}
+
+/** The command that is changing the workspace now. */
+export function runningWriter(home: Home): Holder | undefined {
+  const holder = livingHolder(lockFile(home));
+  return holder?.purpose === UPKEEP ? undefined : holder;
+}
+
+/** Its holder may be dead. */
+export function hasWriterLock(home: Home): boolean {
+  return readStats(lockFile(home)) !== undefined;
+}
+
+function lockFile(home: Home): string {
+  return join(home.own, 'writer.lock');
+}
 
 /** Notes a running process group, so that it can be ended if this process is killed. Gives the way to forget it. */
 export function registerChild(home: Home, pid: number): () => void {

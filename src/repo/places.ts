@@ -1,26 +1,21 @@
-import { accessSync, constants, existsSync, readSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { tolerating } from '../../core/errors.ts';
-import { isWithin, listFolder, withOpenFile } from '../../os/files.ts';
-
-export const UNREACHABLE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'];
+import { tolerating } from '../core/errors.ts';
+import { isWithin, listFolder, readStats, resolveLinks, UNREACHABLE } from '../os/files.ts';
+import { readRange } from '../os/lines.ts';
 
 const SYSTEM_FOLDER =
   /^(\/private)?\/(usr(?!\/(src|local\/var)\/)|s?bin|lib\w*|etc|dev(?!\/shm\/)|proc|sys|nix|snap|System|Library|Applications|opt\/homebrew(?!\/var\/))(\/|$)/;
 /** How ELF and Mach-O files begin. */
 const PROGRAM_MAGIC = ['7f454c46', 'cffaedfe', 'cafebabe'];
 
-/** With every link followed, as far as the path exists. */
-export function resolveLinks(path: string): string {
+export function isVirtualenv(folder: string): boolean {
   return (
-    tolerating(UNREACHABLE, () => realpathSync.native(path)) ??
-    join(resolveLinks(dirname(path)), basename(path))
+    ['pyvenv.cfg', 'bin/python'].every((name) =>
+      tolerating(UNREACHABLE, () => readStats(join(folder, name))),
+    ) && !isCommonFolder(folder)
   );
-}
-
-function isVirtualenv(folder: string): boolean {
-  return existsSync(join(folder, 'pyvenv.cfg')) && !isCommonFolder(folder);
 }
 
 /** The virtualenv that is, or holds, this path. */
@@ -64,7 +59,5 @@ function isToolchain(folder: string): boolean {
 }
 
 function isCompiledProgram(file: string): boolean {
-  const start = Buffer.alloc(4);
-  tolerating(UNREACHABLE, () => withOpenFile(file, 'r', (fd) => readSync(fd, start)));
-  return PROGRAM_MAGIC.includes(start.toString('hex'));
+  return PROGRAM_MAGIC.includes(tolerating(UNREACHABLE, () => readRange(file, 0, 4).toString('hex')) ?? '');
 }
