@@ -20,7 +20,7 @@ export async function judgedAnswer(session: Session, result: Result | VerifyResu
   const isPart = options.gate !== undefined && 'json' in options;
   if ('passes' in result && !isPart) {
     const { evidenceOfJudgement } = await import('../reports/report.ts');
-    (await import('./github.ts')).tellGitHub(shell, await evidenceOfJudgement(session, result));
+    (await import('./github.ts')).reportToGitHub(shell, await evidenceOfJudgement(session, result));
   }
   return { ...answer, text: (style) => withoutJobCommands(answer.text(style)) };
 }

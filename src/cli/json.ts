@@ -2,19 +2,19 @@ import type { Result, VerifyResult } from '../core/result.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
 import { reviewEvidenceOf } from '../review/evidence.ts';
 import type { Diagnosis } from '../setup/doctor.ts';
-import type { Initiation } from '../setup/init.ts';
+import type { InitResult } from '../setup/init.ts';
 import type { GateList } from '../units/gates.ts';
 import type { Next } from '../units/next.ts';
 import type { Status } from '../units/status.ts';
 
 /** An adopted working tree has a state, but no name. */
-function standingOf(unit: Unit | undefined): object {
+function unitJson(unit: Unit | undefined): object {
   return { unit: unit && !isAdopted(unit) ? unit.id : null, state: unit?.state ?? null };
 }
 
 export function resultJson({ unit, message, next, spending, escalated, review }: Result): object {
   return {
-    ...standingOf(unit),
+    ...unitJson(unit),
     step: unit?.step,
     message,
     next: next ?? null,
@@ -46,7 +46,7 @@ export function statusJson(status: Status): object {
     status;
   const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
   return {
-    ...standingOf(unit),
+    ...unitJson(unit),
     branch,
     step: unit?.step,
     goal: unit?.goal,
@@ -68,7 +68,7 @@ export function statusJson(status: Status): object {
 
 export function nextJson({ unit, step, text, details, handler, next }: Next): object {
   return {
-    ...standingOf(unit),
+    ...unitJson(unit),
     step,
     instruction: text,
     details,
@@ -82,7 +82,7 @@ export function gateListJson({ source, gates, narrative }: GateList): object {
   return { source, gates: listed, narrative: narrative.length };
 }
 
-export function initiationJson({ checks, ...rest }: Initiation): object {
+export function initJson({ checks, ...rest }: InitResult): object {
   return { ...rest, gates: checks.map(({ name, tier }) => ({ id: name, tier, check: name })) };
 }
 

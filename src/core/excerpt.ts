@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from 'node:util';
 import { clip } from './text.ts';
 
 /** A line of output that tells of something wrong. */
-export const TROUBLE =
+export const ERROR_LINE =
   /error|fail|fatal|panic|traceback|exception|not ok|not found|cannot |undefined|assert|denied|✖|✗|^E {2,}/im;
 
 /** The end of an excerpt or, where that tells of nothing wrong, the last part that does. */
-export function gistOf(excerpt: string, most: number): string {
+export function summarizeExcerpt(excerpt: string, most: number): string {
   const lines = excerpt.trimEnd().split('\n');
-  const last = lines.findLastIndex((line) => TROUBLE.test(line));
+  const last = lines.findLastIndex((line) => ERROR_LINE.test(line));
   if (last < 0 || last >= lines.length - most) return lines.slice(-most).join('\n');
   const end = last + 1 + Math.floor(most / 4);
   return [...lines.slice(Math.max(end - most + 1, 0), end), '…'].join('\n');
@@ -34,7 +34,7 @@ export class Excerpt {
 
   add(output: string): void {
     const block = output.replace(RUNTIME_FRAME, '');
-    if (this.#room > 0 && (this.#linesOwed > 0 || TROUBLE.test(block))) {
+    if (this.#room > 0 && (this.#linesOwed > 0 || ERROR_LINE.test(block))) {
       for (const line of block.replace(/\n$/, '').split('\n')) this.#addLine(line);
     } else {
       this.#pass(block);
@@ -65,7 +65,7 @@ export class Excerpt {
 
   /** A warning that repeats with other numbers must not crowd out the one real error after it. */
   #isNewTrouble(line: string): boolean {
-    if (!TROUBLE.test(line)) return false;
+    if (!ERROR_LINE.test(line)) return false;
     const shape = line.slice(0, LONGEST_LINE).replace(/\d+/g, '');
     return !this.#seen.has(shape) && Boolean(this.#seen.add(shape));
   }

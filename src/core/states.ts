@@ -51,18 +51,18 @@ export function isFinal(state: State): boolean {
   return EDGES[state].length === 0;
 }
 
-interface Standing {
+interface UnitState {
   id: string;
   state: State;
 }
 
 /** The command that takes a unit on from where it stands. */
-export function nextCommand({ id, state }: Standing): string {
+export function nextCommand({ id, state }: UnitState): string {
   const action = NEXT_ACTION[state];
   return action ? `b3ubot ${action} ${id}` : 'b3ubot draft -m "the next goal"';
 }
 
-export function requireLegal(action: Action, unit: Standing): void {
+export function requireLegal(action: Action, unit: UnitState): void {
   const legal: readonly State[] = LEGAL_IN[action];
   if (legal.includes(unit.state)) return;
   const message = `${unit.id} is in ${unit.state}, and \`${action}\` needs ${legal.join(' or ')}`;

@@ -19,7 +19,7 @@ export interface Engine<Halt> {
 }
 
 /** The nodes that are not done, and that wait for no other. */
-export function frontierOf({ nodes, edges }: Dag): DagNode[] {
+export function readyNodes({ nodes, edges }: Dag): DagNode[] {
   const done = new Set(nodes.flatMap((node) => (node.status === 'done' ? node.id : [])));
   const waiting = new Set(edges.flatMap((edge) => (done.has(edge.from) ? [] : edge.to)));
   return nodes.filter(({ id }) => !done.has(id) && !waiting.has(id));
@@ -62,7 +62,7 @@ export async function runFrontier<Halt>(start: Dag, engine: Engine<Halt>): Promi
 
   for (;;) {
     const ready =
-      halts.length + errors.length > 0 ? [] : frontierOf(dag).filter(({ id }) => !running.has(id));
+      halts.length + errors.length > 0 ? [] : readyNodes(dag).filter(({ id }) => !running.has(id));
     for (const node of ready.slice(0, (engine.jobs ?? 1) - running.size)) {
       const work = run(node).catch((error: unknown) => void errors.push(error));
       running.set(

@@ -65,7 +65,7 @@ export function draftPath(path: string): string {
 }
 
 /** The process that wrote a file, if it is a draft. */
-export function writerOfDraft(path: string): number | undefined {
+export function draftWriter(path: string): number | undefined {
   const pid = /\.(\d+)\.b3ubot-draft$/.exec(path)?.[1];
   return pid === undefined ? undefined : Number(pid);
 }

@@ -37,7 +37,7 @@ export type ProcessEnding =
 
 export type Exec = (launch: ExecOptions) => Promise<ProcessEnding>;
 
-export interface Supervision {
+export interface ExecControls {
   /** Ends the process; `exec` then throws the signal's reason. */
   signal?: AbortSignal;
   onStart?: (pid: number) => void;
@@ -46,7 +46,7 @@ export interface Supervision {
 /** Runs a program with no shell, in a process group of its own that is gone when this returns. */
 export async function exec(
   launch: ExecOptions,
-  { signal, onStart }: Supervision = {},
+  { signal, onStart }: ExecControls = {},
 ): Promise<ProcessEnding> {
   const [name = '', ...args] = launch.argv;
   const program = findProgram(name, launch.env.PATH, launch.cwd);

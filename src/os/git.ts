@@ -79,7 +79,7 @@ export class Git {
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
     child.stdout?.on('data', (chunk) => stdout.push(chunk));
     child.stderr?.on('data', (chunk) => stderr.push(chunk));
-    const ending = await new Promise<Partial<Ending>>((resolve) => {
+    const ending = await new Promise<Partial<GitExit>>((resolve) => {
       child.once('error', (error) => resolve({ error }));
       child.once('close', (status, signal) => resolve({ status, signal }));
     });
@@ -92,7 +92,7 @@ export class Git {
 
   /** Blocks. Only for a quick look-up that runs no filter, which pure code asks for as it goes. */
   lookUp(args: readonly string[], options?: GitOptions): Buffer {
-    const start = (program: string, words: string[], settings: SpawnOptions): Ending =>
+    const start = (program: string, words: string[], settings: SpawnOptions): GitExit =>
       spawnSync(program, words, { ...settings, maxBuffer: Number.POSITIVE_INFINITY });
     return requireSuccess(args, this.#start(start, args, options), options);
   }
@@ -108,7 +108,7 @@ export class Git {
 
   /** For commands given `-z`. */
   async records(args: readonly string[], options?: GitOptions): Promise<string[]> {
-    return recordsOf(await this.run(args, options));
+    return splitRecords(await this.run(args, options));
   }
 
   /** For questions that git answers "no" to with exit 1. */
@@ -136,7 +136,7 @@ export class Git {
   }
 }
 
-interface Ending {
+interface GitExit {
   stdout: Buffer;
   stderr: Buffer;
   status?: number | null;
@@ -146,7 +146,7 @@ interface Ending {
 
 function requireSuccess(
   args: readonly string[],
-  { status, signal, error, stdout, stderr }: Ending,
+  { status, signal, error, stdout, stderr }: GitExit,
   options?: GitOptions,
 ): Buffer {
   if (status === 0 || (status === 1 && options?.mayFindNothing)) return stdout;
@@ -172,7 +172,7 @@ export function asLines(lines: readonly string[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
 
-export function recordsOf(output: Buffer): string[] {
+export function splitRecords(output: Buffer): string[] {
   return [...eachRecord(output)];
 }
 

@@ -2,26 +2,26 @@ import { rmSync } from 'node:fs';
 import { tolerating } from '../core/errors.ts';
 import { writeThroughDraft } from './atomic-write.ts';
 import { inNewFolder, readText } from './files.ts';
-import { type Identity, isAlive, ownIdentity } from './processes.ts';
+import { isAlive, ownIdentity, type ProcessIdentity } from './processes.ts';
 import { sleepSync, stopwatch } from './time.ts';
 
-export interface Holder extends Identity {
+export interface LockHolder extends ProcessIdentity {
   purpose: string;
 }
 
-export type Attempt = { release: () => void } | { holder: Holder };
+export type LockAttempt = { release: () => void } | { holder: LockHolder };
 
 /**
  * A lock is a file that names its holder. A dead holder's lock is taken over at once.
  */
-export function tryLock(path: string, purpose: string): Attempt {
+export function tryLock(path: string, purpose: string): LockAttempt {
   const { pid, started } = ownIdentity();
   for (;;) {
     if (createWhole(path, `${pid} ${started} ${purpose}`))
       return { release: () => rmSync(path, { force: true }) };
     const text = readText(path);
     if (text === undefined) continue;
-    const holder = holderIn(text);
+    const holder = parseHolder(text);
     if (isAlive(holder)) return { holder };
 
     // Of several who find the same dead holder, only one may remove its lock.
@@ -35,9 +35,9 @@ export function tryLock(path: string, purpose: string): Attempt {
   }
 }
 
-export function livingHolder(path: string): Holder | undefined {
+export function readLivingHolder(path: string): LockHolder | undefined {
   const text = readText(path);
-  const holder = text === undefined ? undefined : holderIn(text);
+  const holder = text === undefined ? undefined : parseHolder(text);
   return holder && isAlive(holder) ? holder : undefined;
 }
 
@@ -45,7 +45,11 @@ const PATIENCE_MS = 30_000;
 const PAUSE_MS = 5;
 
 /** As `tryLock`, but it waits for a holder that keeps the lock for a moment only. */
-export function awaitLock(path: string, purpose: string, isBrief: (holder: Holder) => boolean): Attempt {
+export function awaitLock(
+  path: string,
+  purpose: string,
+  isBrief: (holder: LockHolder) => boolean,
+): LockAttempt {
   const waited = stopwatch();
   for (;;) {
     const attempt = tryLock(path, purpose);
@@ -74,7 +78,7 @@ function createWhole(path: string, text: string): boolean {
 }
 
 /** Damaged text names a process that is not alive. */
-function holderIn(text: string): Holder {
+function parseHolder(text: string): LockHolder {
   const [pid, started = '', ...purpose] = text.split(' ');
   return { pid: Number(pid), started, purpose: purpose.join(' ') };
 }

@@ -6,9 +6,9 @@ import { sha256 } from '../os/digest.ts';
 import { filesUnder, readStats, readText, remove } from '../os/files.ts';
 import { readStored, writeStored } from '../store/stored.ts';
 import {
-  blockerAbove,
   DRAFT_NAME,
   deleteEntry,
+  findBlockerAbove,
   foldersAbove,
   isOnDisk,
   readModes,
@@ -29,18 +29,18 @@ const journalSchema = z.object({
 });
 
 /** The files that are no longer as the patch expects them, or that stand in its way. */
-export function conflictsWith(workspace: Workspace, patch: Patch): string[] {
+export function findConflicts(workspace: Workspace, patch: Patch): string[] {
   const { root } = workspace;
   const changes = readChanges(workspace, patch.before, patch.after);
   const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
   return changes.flatMap(({ path, before, after }) => {
     if (!isOnDisk(workspace, path, before)) return path;
-    return after && !before ? inTheWayOf(root, path).filter((other) => !leaving.has(other)) : [];
+    return after && !before ? listObstacles(root, path).filter((other) => !leaving.has(other)) : [];
   });
 }
 
-function inTheWayOf(root: string, newFile: string): string[] {
-  const blocker = blockerAbove(root, newFile);
+function listObstacles(root: string, newFile: string): string[] {
+  const blocker = findBlockerAbove(root, newFile);
   return blocker ? [blocker] : [...filesUnder(root, newFile)];
 }
 
@@ -65,7 +65,7 @@ export async function applyPatch(
     before,
     after,
     witness: relative(workspace.home.own, stateFile),
-    digest: digestAt(stateFile),
+    digest: readDigest(stateFile),
     modes,
     draft: DRAFT_NAME,
   };
@@ -86,7 +86,7 @@ export function hasUnfinishedApply(workspace: Workspace): boolean {
 export async function settleUnfinishedApply(workspace: Workspace): Promise<void> {
   const journal = readStored(journalFile(workspace), journalSchema);
   if (!journal) return;
-  const isRecorded = digestAt(resolve(workspace.home.own, journal.witness)) !== journal.digest;
+  const isRecorded = readDigest(resolve(workspace.home.own, journal.witness)) !== journal.digest;
   if (!isRecorded) await takeBack(workspace, journal);
   remove(journalFile(workspace));
 }
@@ -97,14 +97,14 @@ async function takeBack(
 ): Promise<void> {
   const { root } = workspace;
   const back = readChanges(workspace, patch.after, patch.before);
-  for (const { path } of back.filter(({ path }) => !blockerAbove(root, path))) {
+  for (const { path } of back.filter(({ path }) => !findBlockerAbove(root, path))) {
     remove(join(root, dirname(path), draft));
     removeEmptyFoldersAbove(root, path, modes);
   }
   const written = back.filter(({ path, before }) => isOnDisk(workspace, path, before));
   const leaving = new Set(written.flatMap(({ path, after }) => (after ? [] : path)));
   const hasRoom = ({ path, before }: Change): boolean =>
-    before !== undefined || inTheWayOf(root, path).every((other) => leaving.has(other));
+    before !== undefined || listObstacles(root, path).every((other) => leaving.has(other));
   await write(workspace, written.filter(hasRoom), modes);
 }
 
@@ -128,6 +128,6 @@ function journalFile({ home }: Workspace): string {
   return join(home.own, 'applying.json');
 }
 
-function digestAt(path: string): string {
+function readDigest(path: string): string {
   return sha256(readText(path) ?? '');
 }

@@ -25,7 +25,7 @@ export async function chooseBase(
   workspace: Workspace,
   { tree, head }: Snapshot,
   ref: string | undefined,
-  shell: NodeJS.ProcessEnv,
+  env: NodeJS.ProcessEnv,
 ): Promise<Base> {
   if (head === undefined) {
     const why = workspace.repository ? 'there is no commit yet' : 'this is no repository';
@@ -33,15 +33,15 @@ export async function chooseBase(
       throw new UsageError(`--base ${ref} cannot be used, since ${why}`, 'leave out --base');
     return { tree, label: `the tree at the start (${why})` };
   }
-  if (ref !== undefined) return mergeBase(workspace, [ref], ref.replace(/^origin\//, ''));
-  const target = TARGET_BRANCH_VARIABLES.map((name) => shell[name])
+  if (ref !== undefined) return findMergeBase(workspace, [ref], ref.replace(/^origin\//, ''));
+  const target = TARGET_BRANCH_VARIABLES.map((name) => env[name])
     .find(Boolean)
     ?.replace(/^refs\/heads\//, '');
-  if (target) return mergeBase(workspace, [`origin/${target}`, target], target);
+  if (target) return findMergeBase(workspace, [`origin/${target}`, target], target);
   const fork = USUAL_DEFAULTS.includes(workspace.branch) ? undefined : await findFork(workspace, head);
   return fork && fork.commit !== head
-    ? await baseAt(workspace, fork.commit, `the merge base with ${fork.branch}`)
-    : await baseAt(workspace, head, 'HEAD');
+    ? await readBaseAt(workspace, fork.commit, `the merge base with ${fork.branch}`)
+    : await readBaseAt(workspace, head, 'HEAD');
 }
 
 /** Where `head` left the default branch, going by whichever copy of that branch it left last. */
@@ -71,12 +71,12 @@ async function findFork(
   return commit === undefined ? undefined : { branch, commit: memo.set(commit) };
 }
 
-async function mergeBase(workspace: Workspace, refs: readonly string[], branch: string): Promise<Base> {
+async function findMergeBase(workspace: Workspace, refs: readonly string[], branch: string): Promise<Base> {
   const { git } = workspace;
   for (const ref of refs) {
     const tip = await git.answer(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
     const commit = tip && (await git.answer(['merge-base', tip, 'HEAD']));
-    if (commit) return baseAt(workspace, commit, commit === tip ? ref : `the merge base with ${ref}`);
+    if (commit) return readBaseAt(workspace, commit, commit === tip ? ref : `the merge base with ${ref}`);
   }
   const isShallow = (await git.line(['rev-parse', '--is-shallow-repository'])) === 'true';
   const refspec = /[~^]|^HEAD$/.test(branch)
@@ -90,7 +90,7 @@ async function mergeBase(workspace: Workspace, refs: readonly string[], branch: 
   );
 }
 
-async function baseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
+async function readBaseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
   const memo = cacheEntry(workspace.home, 'commits', [BUILD, commit], z.string());
   const tree = memo.get() ?? memo.set(await writeJudgedTree(workspace, commit));
   return { tree, commit, label: `${name} (${commit.slice(0, 7)})` };

@@ -10,7 +10,7 @@ import { type Entry, MODES, readBlob, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A file's exact bytes, with no filter of git's. `undefined` for anything but a file or a link. */
-export async function entryOnDisk(
+export async function storeDiskEntry(
   workspace: Workspace,
   root: string,
   path: string,
@@ -29,7 +29,7 @@ export function isOnDisk(workspace: Workspace, path: string, entry: Entry | unde
 }
 
 export function isFileOrLink(root: string, path: string): boolean {
-  const stats = blockerAbove(root, path) ? undefined : readStats(join(root, path));
+  const stats = findBlockerAbove(root, path) ? undefined : readStats(join(root, path));
   return stats !== undefined && (stats.isFile() || stats.isSymbolicLink());
 }
 
@@ -51,11 +51,11 @@ export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean
 }
 
 /** The file or link that stands where a folder on the way to `path` should be. */
-export function blockerAbove(root: string, path: string): string | undefined {
+export function findBlockerAbove(root: string, path: string): string | undefined {
   const folder = dirname(path);
   if (folder === '.') return undefined;
   return (
-    blockerAbove(root, folder) ??
+    findBlockerAbove(root, folder) ??
     (readStats(join(root, folder))?.isDirectory() === false ? folder : undefined)
   );
 }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Patch } from '../core/unit.ts';
 import { inNewFolder, isWithin, makeFolder, readStats, readText, remove, resolveLinks } from '../os/files.ts';
-import { type Git, recordsOf } from '../os/git.ts';
+import { type Git, splitRecords } from '../os/git.ts';
 import { isHomeFile } from '../store/home.ts';
 import { findVirtualenv, holdsPackages, isVirtualenv } from './places.ts';
 import { processScratch } from './scratch/area.ts';
@@ -20,13 +20,13 @@ const CACHE_NAME =
 
 /** What the workspace holds that its trees do not. A folder that is ignored whole is listed once. */
 export function listIgnoredPaths({ root, home, git }: Workspace): Ignored[] {
-  const paths = recordsOf(git.lookUp(['ls-files', '-z', '--ignored', '--directory', ...UNJUDGED]));
+  const paths = splitRecords(git.lookUp(['ls-files', '-z', '--ignored', '--directory', ...UNJUDGED]));
   // Git also lists a folder that merely holds nothing but ignored things, just before those things.
   return paths
     .filter((path, index) => !(path.endsWith('/') && paths[index + 1]?.startsWith(path)))
     .map((path) => path.replace(/\/$/, ''))
     .filter((path) => !isHomeFile(home, join(root, path)) && !isWithin(join(root, path), home.root))
-    .map((path) => ({ path, kind: kindOf(join(root, path)) }));
+    .map((path) => ({ path, kind: readKind(join(root, path)) }));
 }
 
 /** The workspace's `node_modules` and virtualenvs, ignored or not, and the ignored folders that they link to. */
@@ -48,7 +48,7 @@ export async function findPackageFolders(
   return [...new Set([...inside.map((folder) => relative(root, folder)), ...marks.map(dirname)])];
 }
 
-function kindOf(path: string): Ignored['kind'] {
+function readKind(path: string): Ignored['kind'] {
   const holds = (name: string): boolean => readStats(join(path, name)) !== undefined;
   if (basename(path) === 'node_modules') return 'node_modules';
   if (holdsPackages(path)) return 'virtualenv';
@@ -76,7 +76,7 @@ function isTaggedCache(folder: string): boolean {
  * Of untracked paths, those that are someone's work: not packages, caches or builds that nobody ignored.
  * A folder with a tracked file in it is the project's, whatever its name or its marks.
  */
-export function workAmong(root: string, untracked: readonly string[], git?: Git): string[] {
+export function omitToolFiles(root: string, untracked: readonly string[], git?: Git): string[] {
   const known = new Map<string, boolean>([['.', false]]);
   const holdsTracked = (folder: string): boolean =>
     git !== undefined && git.lookUp(['ls-files', '-z', '--', folder]).length > 0;

@@ -63,7 +63,7 @@ export async function writePatch(workspace: Workspace, changes: readonly Change[
 }
 
 /** Patches that followed each other, as one. That would swallow an edit made between two of them, so those are named. */
-export async function inOnePatch(
+export async function combinePatches(
   workspace: Workspace,
   patches: readonly Patch[],
 ): Promise<{ patch: Patch; editedBetween: string[] }> {

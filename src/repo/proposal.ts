@@ -9,12 +9,12 @@ import { listSome } from '../core/text.ts';
 import type { Patch, Proposal } from '../core/unit.ts';
 import { sha256 } from '../os/digest.ts';
 import { readStamp, readStats, readText, remove } from '../os/files.ts';
-import { entryOnDisk, isFileOrLink, isOnDisk, isSameEntry } from './disk.ts';
-import { findUnignored, workAmong } from './ignored.ts';
+import { isFileOrLink, isOnDisk, isSameEntry, storeDiskEntry } from './disk.ts';
+import { findUnignored, omitToolFiles } from './ignored.ts';
 import { listOwnFiles } from './own-files.ts';
 import { writePatch } from './patches.ts';
 import type { ProviderCopy } from './scratch/for-provider.ts';
-import { targetWithin } from './scratch/for-provider.ts';
+import { resolveLinkWithin } from './scratch/for-provider.ts';
 import { takeSnapshot } from './snapshot.ts';
 import {
   type Change,
@@ -29,7 +29,7 @@ import type { Workspace } from './workspace.ts';
 
 const LARGEST_HASHED = 4 * 1024 * 1024;
 
-export interface Bounds {
+export interface ProposalRules {
   /** Globs for files that the provider keeps for itself. */
   leftovers: readonly string[];
   /** What the provider was not shown, and so may not replace. */
@@ -40,12 +40,12 @@ export interface Bounds {
 export function watchForProposal(
   workspace: Workspace,
   copy: ProviderCopy,
-  bounds: Bounds,
+  bounds: ProposalRules,
 ): () => Promise<Proposal> {
   const ownText = (): Map<string, string | undefined> =>
     new Map(listOwnFiles(copy.root).map((path) => [path, readText(join(copy.root, path))]));
   const ownBefore = ownText();
-  const given = handOver(workspace, copy);
+  const given = copyExactBytes(workspace, copy);
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
   return async () => {
@@ -55,7 +55,7 @@ export function watchForProposal(
     );
     refuse("touches b3ubot's own files", changedKeys(ownBefore, ownText()));
 
-    const paths = (await touchedIn(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
+    const paths = (await listTouchedInCopy(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
     const isHidden = (path: string): boolean => bounds.hidden.some((top) => isUnder(top, path));
     const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
     refuse('touches held-out files', paths.filter(isHidden));
@@ -65,7 +65,7 @@ export function watchForProposal(
     );
     refuse(
       'links to a place outside the workspace',
-      paths.filter((path) => isLink(path) && leadsOut(copy, path)),
+      paths.filter((path) => isLink(path) && isLinkToOutside(copy, path)),
     );
     const size = paths.reduce((sum, path) => sum + (readStats(join(copy.root, path))?.size ?? 0), 0);
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
@@ -75,7 +75,7 @@ export function watchForProposal(
     const versions = await mapInTurn(paths, async (path) => ({
       path,
       before: await original(path),
-      after: await entryOnDisk(workspace, copy.root, path),
+      after: await storeDiskEntry(workspace, copy.root, path),
     }));
     const onDisk = versions.filter(({ before, after }) => !isSameEntry(before, after));
     const proposal = await writeProposal(workspace, copy.tree, judged, onDisk);
@@ -94,7 +94,7 @@ export async function refuseUnignoring(workspace: Workspace, patch: Patch): Prom
 }
 
 /** Gives the copy the user's real bytes, which a filter of git's may hide, and notes what they were. */
-function handOver({ root }: Workspace, copy: ProviderCopy): Map<string, string | undefined> {
+function copyExactBytes({ root }: Workspace, copy: ProviderCopy): Map<string, string | undefined> {
   return new Map(
     copy.files.map((path) => {
       const [original, copied] = [join(root, path), join(copy.root, path)];
@@ -130,7 +130,7 @@ async function readOriginals(
     const entry = known.get(path);
     if (!entry || edited.has(path)) return entry;
     if (given.get(path) === readFingerprint(join(workspace.root, path)))
-      return entryOnDisk(workspace, workspace.root, path);
+      return storeDiskEntry(workspace, workspace.root, path);
     return isOnDisk(workspace, path, entry) ? undefined : entry;
   };
 }
@@ -145,20 +145,22 @@ function refuse(
   throw new EnvironmentError(message, next);
 }
 
-function leadsOut(copy: ProviderCopy, link: string): boolean {
-  return readlinkSync(join(copy.root, link)).startsWith('/') || targetWithin(copy.root, link) === undefined;
+function isLinkToOutside(copy: ProviderCopy, link: string): boolean {
+  return (
+    readlinkSync(join(copy.root, link)).startsWith('/') || resolveLinkWithin(copy.root, link) === undefined
+  );
 }
 
-async function touchedIn(copy: ProviderCopy): Promise<string[]> {
+async function listTouchedInCopy(copy: ProviderCopy): Promise<string[]> {
   const list = (...flags: string[]): Promise<string[]> => copy.git.records(['ls-files', '-z', ...flags]);
-  const isAsDisarmed = (path: string): boolean =>
+  const isAsRelinked = (path: string): boolean =>
     readStats(join(copy.root, path))?.isSymbolicLink() === true &&
-    readlinkSync(join(copy.root, path)) === copy.disarmed.get(path);
+    readlinkSync(join(copy.root, path)) === copy.relinked.get(path);
   const isInSubmodule = (path: string): boolean =>
     readStats(join(copy.root, path))?.isDirectory() === true && !copy.files.includes(path);
-  const added = workAmong(copy.root, await list('--others', '--exclude-standard'));
+  const added = omitToolFiles(copy.root, await list('--others', '--exclude-standard'));
   return [
-    ...(await list('--modified')).filter((path) => !isAsDisarmed(path) && !isInSubmodule(path)),
+    ...(await list('--modified')).filter((path) => !isAsRelinked(path) && !isInSubmodule(path)),
     ...added,
   ];
 }

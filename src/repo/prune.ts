@@ -2,8 +2,8 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listPaths, readStats, remove } from '../os/files.ts';
 import { identify } from '../os/processes.ts';
-import { isOlderThan, namedObjects, pathsUnder, RETENTION } from '../store/retention.ts';
-import { processFoldersIn, scratchRoot } from './scratch/area.ts';
+import { isOlderThan, listPathsUnder, RETENTION, readNamedObjects } from '../store/retention.ts';
+import { listProcessFolders, scratchRoot } from './scratch/area.ts';
 import { packObjects } from './trees.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -13,12 +13,12 @@ import { objectStores, type Workspace } from './workspace.ts';
  */
 export async function pruneSnapshots(workspace: Workspace): Promise<void> {
   const [store] = objectStores(workspace);
-  const expired = pathsUnder(store).filter(isExpired);
+  const expired = listPathsUnder(store).filter(isExpired);
   if (expired.length === 0) return;
 
-  const packs = await packObjects(workspace, [], await objectsInUse(workspace));
-  const doomed = expired.filter((path) => isExpired(path) && !packs.some((pack) => path.includes(pack)));
-  for (const path of doomed) remove(path);
+  const packs = await packObjects(workspace, [], await listObjectsInUse(workspace));
+  const unused = expired.filter((path) => isExpired(path) && !packs.some((pack) => path.includes(pack)));
+  for (const path of unused) remove(path);
 }
 
 /** An index goes by the date of its pack, which is the one that git renews. */
@@ -28,9 +28,9 @@ function isExpired(path: string): boolean {
 }
 
 /** Those of the own store that a named tree holds. */
-async function objectsInUse({ git, home }: Workspace): Promise<string[]> {
+async function listObjectsInUse({ git, home }: Workspace): Promise<string[]> {
   const describe = ['cat-file', '--batch-check=%(objecttype) %(objectname)'];
-  const trees = (await git.lines(describe, namedObjects(home))).flatMap((line) =>
+  const trees = (await git.lines(describe, readNamedObjects(home))).flatMap((line) =>
     line.startsWith('tree ') ? line.slice('tree '.length) : [],
   );
   const walk = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--stdin'];
@@ -49,7 +49,7 @@ export function pruneScratch(workspace: Workspace): void {
   writeFileSync(mark, '');
   for (const area of listPaths(root)) {
     if (!isOlderThan(RETENTION.scratchDays, area)) continue;
-    if (processFoldersIn(area).some(({ pid }) => identify(pid))) continue;
+    if (listProcessFolders(area).some(({ pid }) => identify(pid))) continue;
     // Renamed first, so that a copy which is half removed is never taken for a whole one.
     renameSync(area, `${area}-old`);
     remove(`${area}-old`);

@@ -4,7 +4,7 @@ import { tolerating } from '../core/errors.ts';
 import { ENV_FILE, SECRET_FILE, SOURCE_FILE, secretsInFile } from '../core/secrets/in-files.ts';
 import { maskFor, secretValues } from '../core/secrets/mask.ts';
 import { listFolder, readStamp, readStats, UNREACHABLE } from '../os/files.ts';
-import { recordsOf } from '../os/git.ts';
+import { splitRecords } from '../os/git.ts';
 import { readRange } from '../os/lines.ts';
 import { stopwatch } from '../os/time.ts';
 import { isHomeFile } from '../store/home.ts';
@@ -107,7 +107,7 @@ function listCandidates(workspace: Workspace): string[] {
 function listIgnored(workspace: Workspace): string[] {
   const { root, git } = workspace;
   const tracked = readStats(join(root, '.gitmodules'))
-    ? recordsOf(git.lookUp(['ls-files', '-z', '--stage']))
+    ? splitRecords(git.lookUp(['ls-files', '-z', '--stage']))
     : [];
   const submodules = tracked
     .flatMap((record) => (record.startsWith(MODES.submodule) ? record.slice(record.indexOf('\t') + 1) : []))

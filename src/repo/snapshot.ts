@@ -6,8 +6,8 @@ import { isOwnFile, OWN_PLACES } from '../core/paths.ts';
 import { readStamp, readStats, stampFrom } from '../os/files.ts';
 import { BUILD, cacheEntry } from '../store/cache.ts';
 import { isHomeFile } from '../store/home.ts';
-import { blockerAbove } from './disk.ts';
-import { workAmong } from './ignored.ts';
+import { findBlockerAbove } from './disk.ts';
+import { omitToolFiles } from './ignored.ts';
 import { writePointers } from './large-files.ts';
 import { isOwnOutput, readOutputs } from './outputs.ts';
 import { readStatus, scanIndex } from './status.ts';
@@ -46,7 +46,7 @@ export async function takeSnapshot(workspace: Workspace): Promise<Snapshot> {
     isOwnOutput(workspace, path) || (path in stamps && stamps[path] === readStamp(join(root, path)));
   const isForeign = (path: string): boolean => !isOwnFile(path) && !isHomeFile(home, join(root, path));
 
-  const untracked = workAmong(root, status.untracked, git).filter(
+  const untracked = omitToolFiles(root, status.untracked, git).filter(
     (path) => isForeign(path) && !isOutput(path),
   );
   const unwatched = index.unwatched.filter((path) => readStats(join(root, path)));
@@ -108,7 +108,7 @@ async function writeTree(
     const isGone = (path: string): boolean => {
       const entry = readStats(join(root, path));
       if (entry?.isDirectory()) return !readStats(join(root, path, '.git'));
-      return !entry || blockerAbove(root, path) !== undefined;
+      return !entry || findBlockerAbove(root, path) !== undefined;
     };
     const gone = new Set(dirty.filter(isGone));
     const own = (await git.records(['ls-files', '-z', '--', ...OWN_PLACES])).filter(isOwnFile);

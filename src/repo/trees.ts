@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../os/files.ts';
 import type { GitOptions } from '../os/git.ts';
-import { type Git, GitError, recordsOf } from '../os/git.ts';
+import { type Git, GitError, splitRecords } from '../os/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -25,7 +25,7 @@ export type Edit = readonly [path: string, entry: Entry | undefined];
 export function readChanges(workspace: Workspace, from: string, to: string): Change[] {
   if (from === to) return [];
   const flags = ['-r', '-z', '--no-renames', '--ignore-submodules=none'];
-  const fields = recordsOf(lookUp(workspace, ['diff-tree', ...flags, from, to]));
+  const fields = splitRecords(lookUp(workspace, ['diff-tree', ...flags, from, to]));
   const entry = (mode = '', hash = ''): Entry | undefined => (/^0+$/.test(mode) ? undefined : { mode, hash });
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return [];
@@ -44,7 +44,7 @@ export function readEntries(
 
 function parseEntries(listing: Buffer): Map<string, Entry> {
   return new Map(
-    recordsOf(listing).map((record) => {
+    splitRecords(listing).map((record) => {
       const tab = record.indexOf('\t');
       const [mode = '', , hash = ''] = record.slice(0, tab).split(' ');
       return [record.slice(tab + 1), { mode, hash }];
@@ -62,7 +62,7 @@ export function writeBlob({ git }: Workspace, content: string | Buffer): Promise
 
 /** Every file, link and submodule. For a large tree, a fraction of the memory that `readEntries` takes. */
 export function readPaths({ git }: Workspace, tree: string): string[] {
-  return recordsOf(git.lookUp(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]));
+  return splitRecords(git.lookUp(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]));
 }
 
 export function readSubmodules({ git }: Workspace, tree: string): string[] {

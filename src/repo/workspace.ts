@@ -38,12 +38,12 @@ export async function locateWorkspace(folder: string, sharedHome: string | undef
   return { root, home, branch, repository, git: privateGit(root, home, repository) };
 }
 
-function gitDirOf({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
+function gitDirPath({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
   return repository?.gitDir ?? join(home.own, 'git');
 }
 
 export function usersIndex(workspace: Workspace): string {
-  return join(gitDirOf(workspace), 'index');
+  return join(gitDirPath(workspace), 'index');
 }
 
 /** b3ubot's own store, then the user's. */
@@ -81,7 +81,7 @@ async function findRepository(folder: string): Promise<{
 }
 
 function privateGit(root: string, home: Home, repository: Repository | undefined): Git {
-  const gitDir = gitDirOf({ home, repository });
+  const gitDir = gitDirPath({ home, repository });
   const [own, users] = objectStores({ home, repository });
   const env = {
     GIT_DIR: gitDir,

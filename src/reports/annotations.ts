@@ -15,16 +15,16 @@ interface Annotation {
 const MOST = 10;
 
 /** Workflow commands that mark each failure on its line. Every gate gets one before any gets a second. */
-export function annotationsOf(gates: readonly GateResult[]): string[] {
+export function formatAnnotations(gates: readonly GateResult[]): string[] {
   const all = failingGates(gates)
-    .flatMap((gate) => annotationsOfGate(gate).map((annotation, rank) => ({ annotation, rank })))
+    .flatMap((gate) => gateAnnotations(gate).map((annotation, rank) => ({ annotation, rank })))
     .sort((a, b) => a.rank - b.rank);
   const errors = all.slice(0, MOST).map(({ annotation }) => command('error', annotation));
   const message = `${all.length - MOST} more are in the job summary.`;
   return all.length > MOST ? [...errors, command('notice', { title: 'b3ubot', message })] : errors;
 }
 
-function annotationsOfGate(gate: GateResult): Annotation[] {
+function gateAnnotations(gate: GateResult): Annotation[] {
   const title = `${gateName(gate)}: ${gate.verdict}`;
   const particular = [
     ...gate.failures.map(({ id, message, file, line }) => ({

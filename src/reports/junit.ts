@@ -21,7 +21,7 @@ interface Suite {
 /** A suite for each gate. It holds a failure or an error exactly when the report is not green. */
 export function junitReport(evidence: Evidence): string {
   const suites = [
-    ...evidence.gates.map((gate) => ({ name: gateName(gate), cases: casesOf(gate) })),
+    ...evidence.gates.map((gate) => ({ name: gateName(gate), cases: gateCases(gate) })),
     { name: 'narrative gates', cases: evidence.narrative.map(narrativeCase) },
   ];
   const looksGreen = suites.every(({ cases }) => cases.every(({ result }) => !result?.type));
@@ -30,7 +30,7 @@ export function junitReport(evidence: Evidence): string {
       element: 'error',
       type: 'unverified',
       message: summaryOf(evidence),
-      text: objections(evidence),
+      text: reviewBlockers(evidence),
     } as const;
     suites.push({ name: 'b3ubot', cases: [{ name: 'the work is verified', result }] });
   }
@@ -40,7 +40,7 @@ export function junitReport(evidence: Evidence): string {
     `.source;
 }
 
-function casesOf(gate: GateResult): Case[] {
+function gateCases(gate: GateResult): Case[] {
   const { verdict: type, detail, failures, weakened, excerpt, remedy } = gate;
   const whole = { name: gateName(gate), ms: gate.duration_ms };
   if (type === 'pass') return [whole];
@@ -68,7 +68,7 @@ function casesOf(gate: GateResult): Case[] {
   return [{ ...first, ms: whole.ms }, ...rest];
 }
 
-function objections({ review }: Evidence): string {
+function reviewBlockers({ review }: Evidence): string {
   if (!review || review.cleared) return '';
   const open = review.findings.filter(({ status }) => status === 'open');
   return [...(review.history.at(-1)?.reasons ?? []), ...open.map(findingText)].join('\n');

@@ -32,7 +32,7 @@ export function markdownReport(evidence: Evidence): string {
     `**${outcomeWord(evidence)}.** ${plain(summaryOf(evidence))}`,
     facts(evidence),
     gates.length > 0 && table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow)),
-    ...failingGates(gates).map(trouble),
+    ...failingGates(gates).map(failureSection),
     section('Test changes', evidence.test_changes.map(testChange)),
     evidence.review !== undefined && review(evidence.review),
     section(
@@ -77,7 +77,7 @@ function gateRow(gate: GateResult): string[] {
   ];
 }
 
-function trouble(gate: GateResult): string | false {
+function failureSection(gate: GateResult): string | false {
   const { failures, excerpt, remedy } = gate;
   const output =
     failures

@@ -11,7 +11,7 @@ export type Content = Markup | string | number | false | null | undefined | read
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Markup {
   // The template's own indentation is not content, and would show in a `<pre>`.
   const literal = (index: number): string => parts[index]?.replace(/\n */g, '\n') ?? '';
-  return { source: literal(0) + values.map((value, index) => sourceOf(value) + literal(index + 1)).join('') };
+  return { source: literal(0) + values.map((value, index) => render(value) + literal(index + 1)).join('') };
 }
 
 /** For text that is part of b3ubot itself. */
@@ -19,10 +19,10 @@ export function trusted(source: string): Markup {
   return { source };
 }
 
-function sourceOf(content: Content): string {
+function render(content: Content): string {
   if (content === false || content === null || content === undefined) return '';
   if (typeof content !== 'object') {
     return visible(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
   }
-  return 'source' in content ? content.source : content.map(sourceOf).join('');
+  return 'source' in content ? content.source : content.map(render).join('');
 }

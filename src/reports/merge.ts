@@ -29,7 +29,7 @@ function readPart(cwd: string, file: string): Part {
   const text = readText(path);
   if (text === undefined)
     throw new UsageError(`there is no file ${file}`, 'see whether the job that writes it has run');
-  return partOf(file, parseJson(text.trim()));
+  return parsePart(file, parseJson(text.trim()));
 }
 
 const partSchema = z.object({
@@ -47,7 +47,7 @@ export type Part = z.infer<typeof partSchema> & { file: string };
 
 const RERUN = 'b3ubot check --gate ID --json';
 
-export function partOf(file: string, data: unknown): Part {
+export function parsePart(file: string, data: unknown): Part {
   const part = partSchema.safeParse(data).data;
   if (part) return { ...part, file };
   const { outcome, message, next } = Object(data);
@@ -82,12 +82,12 @@ export function mergeParts(parts: readonly [Part, ...Part[]], at: string): Pass 
   }
   // The policy gate is in no plan. Every runner that finds the config loosened adds it.
   const ids = new Set([...planned, ...results.map(({ id }) => id)]);
-  const gates = [...ids].flatMap((id) => worstOf(results.filter((result) => result.id === id)) ?? []);
+  const gates = [...ids].flatMap((id) => worstResult(results.filter((result) => result.id === id)) ?? []);
   return { number: 0, started_at: at, finished_at: at, base: { tree: base, label: base_label }, tree, gates };
 }
 
 /** Where a gate ran more than once, a pass does not outvote a failure. */
-function worstOf(runs: readonly GateResult[]): GateResult | undefined {
+function worstResult(runs: readonly GateResult[]): GateResult | undefined {
   const [worst] = VERDICTS.flatMap((verdict) => runs.filter((run) => run.verdict === verdict));
   return worst ?? runs[0];
 }

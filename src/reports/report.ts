@@ -18,7 +18,7 @@ import { filesBeside, readFrozen } from '../units/evidence/frozen.ts';
 import { gatherEvidence } from '../units/evidence/gather.ts';
 import { currentUnit, findNamedUnit } from '../units/find-unit.ts';
 import { readStep, STAMPS } from '../units/step/stamps.ts';
-import { flawOfEvidence, stampsOf } from './audit/stamps.ts';
+import { findEvidenceFlaw, findStamps } from './audit/stamps.ts';
 
 /** Of the unit that is named or open; else of whatever was judged last here; else of the step that closed last. */
 export async function report(session: Session): Promise<Evidence> {
@@ -35,8 +35,8 @@ export async function report(session: Session): Promise<Evidence> {
     if (check.unit === ADOPTED_ID) return gathered(undefined, [check.pass]);
     if (unitName === undefined) return gathered(findNamedUnit(workspace, check.unit), [check.pass]);
   }
-  if (!unit) return lastClosed(session);
-  if (isFinal(unit.state)) return frozenEvidence(session, unit.step ?? '');
+  if (!unit) return readLastClosed(session);
+  if (isFinal(unit.state)) return readFrozenEvidence(session, unit.step ?? '');
   return gathered(unit, check?.unit === unit.id ? [...unit.passes, check.pass] : unit.passes);
 }
 
@@ -55,25 +55,25 @@ function lastActive(unit: Unit | undefined): string {
   return [unit.moves.at(-1)?.at ?? '', unit.passes.at(-1)?.finished_at ?? ''].sort().at(-1) ?? '';
 }
 
-function lastClosed(session: Session): Evidence {
+function readLastClosed(session: Session): Evidence {
   const { workspace, unitName } = session;
   const endings = listStepFiles(workspace.root).flatMap((step) => {
     const at = readFrozen(workspace, step)?.evidence.moves.at(-1)?.at;
     return at === undefined ? [] : { step, at };
   });
   const ended = endings.sort((a, b) => a.at.localeCompare(b.at)).at(-1);
-  if (ended && unitName === undefined) return frozenEvidence(session, ended.step);
+  if (ended && unitName === undefined) return readFrozenEvidence(session, ended.step);
   throw new UsageError(
     'nothing has been checked on this branch, so there is nothing to report',
     'b3ubot check',
   );
 }
 
-function frozenEvidence({ workspace }: Session, path: string): Evidence {
+function readFrozenEvidence({ workspace }: Session, path: string): Evidence {
   const step = readStep(workspace, path);
   const frozen = readFrozen(workspace, path);
-  const [closed] = stampsOf(step, STAMPS.close);
-  const flaw = closed ? flawOfEvidence(step, closed, frozen) : 'its closing stamp is gone';
+  const [closed] = findStamps(step, STAMPS.close);
+  const flaw = closed ? findEvidenceFlaw(step, closed, frozen) : 'its closing stamp is gone';
   if (frozen && flaw === undefined) return frozen.evidence;
   throw new UsageError(
     `${path} cannot be reported on: ${flaw}`,

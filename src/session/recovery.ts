@@ -1,17 +1,17 @@
-import { writerOfDraft } from '../os/atomic-write.ts';
 import { join } from 'node:path';
 import { mapInTurn } from '../core/collections.ts';
 import { EnvironmentError, errorCode, errorMessage } from '../core/errors.ts';
 import { STEPS_FOLDER } from '../core/paths.ts';
 import { shellWord } from '../core/text.ts';
 import { isOpen } from '../core/unit.ts';
+import { draftWriter } from '../os/atomic-write.ts';
 import { signalGroup } from '../os/exec.ts';
 import { listFolder, remove } from '../os/files.ts';
 import { GitError } from '../os/git.ts';
 import { identify, processesWritingTo } from '../os/processes.ts';
 import { hasUnfinishedApply, settleUnfinishedApply } from '../repo/apply.ts';
 import { pruneScratch, pruneSnapshots } from '../repo/prune.ts';
-import { processFoldersIn, scratchArea } from '../repo/scratch/area.ts';
+import { listProcessFolders, scratchArea } from '../repo/scratch/area.ts';
 import { isWhole } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { listFormerHomes } from '../store/home.ts';
@@ -23,7 +23,7 @@ import type { Ports } from './events.ts';
 /** Every command starts here, so that none sees what a killed one left half done. */
 export async function clearUpAfterCrash(workspace: Workspace): Promise<void> {
   endOrphans(workspace.home);
-  for (const { pid, folder } of processFoldersIn(scratchArea(workspace))) {
+  for (const { pid, folder } of listProcessFolders(scratchArea(workspace))) {
     if (identify(pid)) continue;
     // A kill between the start of a child and its note leaves only its output to know it by.
     for (const child of processesWritingTo(folder)) signalGroup(child, 'SIGKILL');
@@ -44,7 +44,7 @@ export async function settleWrites(workspace: Workspace): Promise<void> {
   await settleUnfinishedApply(workspace);
   for (const folder of [workspace.root, join(workspace.root, STEPS_FOLDER)]) {
     for (const { name } of listFolder(folder)) {
-      const writer = writerOfDraft(name);
+      const writer = draftWriter(name);
       if (writer !== undefined && !identify(writer)) remove(join(folder, name));
     }
   }

@@ -19,13 +19,13 @@ import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts'
 import { inRunningOrder } from '../verify/gate-graph.ts';
 import { type Mention, mentionedVariables } from '../verify/verdict/mentioned-variables.ts';
 
-export interface Examination {
+export interface Survey {
   root: string;
   /** Where the gates come from. */
   source: string;
   gates: (Gate & Readiness)[];
   setup?: readonly string[];
-  variables: Variables;
+  variables: VariableReport;
   /** The one that would be called. */
   provider?: string;
   /** With review on: who would review, or `null` if nobody is named. */
@@ -33,7 +33,7 @@ export interface Examination {
   providers: ReturnType<typeof surveyProviders>;
 }
 
-interface Variables {
+interface VariableReport {
   /** Those of the config's `env:` that the shell has, and those that it lacks. */
   passed: string[];
   unset: string[];
@@ -42,7 +42,7 @@ interface Variables {
   mentioned: Mention[];
 }
 
-export interface Diagnosis extends Examination {
+export interface Diagnosis extends Survey {
   outcome: Outcome;
   message: string;
   next: string;
@@ -60,7 +60,7 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     : workspaceGates(workspace, config, tree);
 
   const executor = createExecutor(session, config);
-  const gates: Examination['gates'] = [];
+  const gates: Survey['gates'] = [];
   for (const gate of inRunningOrder(planned))
     gates.push({ ...gate, ...(await probeReadiness(executor, gate.check)) });
 
@@ -74,10 +74,14 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
     providers: surveyUsableProviders(session, config),
   };
-  return { ...examination, ...conclusionOf(workspace, examination) };
+  return { ...examination, ...conclude(workspace, examination) };
 }
 
-export function findVariables({ workspace, shell }: Session, { env = [] }: Config, tree: string): Variables {
+export function findVariables(
+  { workspace, shell }: Session,
+  { env = [] }: Config,
+  tree: string,
+): VariableReport {
   const withheld = withheldNames(shell, checkEnvironment(shell, env)).sort();
   return {
     passed: env.filter((name) => name in shell),
@@ -90,14 +94,14 @@ export function findVariables({ workspace, shell }: Session, { env = [] }: Confi
 export function surveyUsableProviders(
   { workspace, shell, prompter }: Session,
   config: Config,
-): Examination['providers'] {
+): Survey['providers'] {
   return surveyProviders({ config, shell, workspace: workspace.root, relay: prompter?.relay });
 }
 
-function conclusionOf(
+function conclude(
   workspace: Workspace,
-  { gates, provider, reviewer, providers }: Examination,
-): Omit<Diagnosis, keyof Examination> {
+  { gates, provider, reviewer, providers }: Survey,
+): Omit<Diagnosis, keyof Survey> {
   if (gates.length === 0) {
     const { outcome, message, next } = noGatesFound(workspace);
     return { outcome, message, next };

@@ -37,10 +37,10 @@ export function githubWorkflow(tree: Folder, checks: readonly Check[], secrets: 
   return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
-export interface CiInitiation {
+export interface CiInitResult {
   workflow: string;
   /** Absent where there was a config already. */
-  config?: Initiation;
+  config?: InitResult;
   gates: string[];
   /** The variables that the workflow takes from the repository's secrets. */
   secrets: string[];
@@ -48,7 +48,7 @@ export interface CiInitiation {
 }
 
 /** Writes the workflow for GitHub Actions, and a first config if there is none. */
-export async function initGitHub(session: Session): Promise<CiInitiation> {
+export async function initGitHub(session: Session): Promise<CiInitResult> {
   const { workspace } = session;
   const isThere = (path: string): boolean => readStats(join(workspace.root, path)) !== undefined;
   if (isThere(GITHUB_WORKFLOW)) {

@@ -13,7 +13,7 @@ import { detectInTree } from '../verify/detect-in-tree.ts';
 import type { Mention } from '../verify/verdict/mentioned-variables.ts';
 import { findVariables, surveyUsableProviders } from './doctor.ts';
 
-export interface Initiation {
+export interface InitResult {
   file: string;
   checks: Check[];
   /** Withheld variables that the project's files name. */
@@ -22,7 +22,7 @@ export interface Initiation {
 }
 
 /** Writes a first config from what is detected. */
-export async function init(session: Session): Promise<Initiation> {
+export async function init(session: Session): Promise<InitResult> {
   const { workspace } = session;
   if (readStats(join(workspace.root, CONFIG_FILE))) {
     throw new UsageError(`${CONFIG_FILE} is here already, and is left as it is`, 'b3ubot doctor');

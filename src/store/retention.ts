@@ -1,7 +1,7 @@
-import { writerOfDraft } from '../os/atomic-write.ts';
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MB } from '../core/limits.ts';
+import { draftWriter } from '../os/atomic-write.ts';
 import { filesUnder, listPaths, readStats, readText, remove } from '../os/files.ts';
 import { egressFile } from './egress.ts';
 import { type Home, isHomeFile } from './home.ts';
@@ -29,28 +29,28 @@ export function isOlderThan(days: number, path: string): boolean {
 /** Once a day, counting from the home's first file. */
 export function isPruningDue(home: Home): boolean {
   if (!readStats(home.own)) return false;
-  const marks = [markOf(home), join(home.own, '.gitignore'), join(home.root, '.gitignore')];
+  const marks = [prunedMarkFile(home), join(home.own, '.gitignore'), join(home.root, '.gitignore')];
   return isOlderThan(1, marks.find((path) => readStats(path)) ?? home.own);
 }
 
 export function markPruned(home: Home): void {
-  writeFileSync(markOf(home), '');
+  writeFileSync(prunedMarkFile(home), '');
 }
 
-function markOf(home: Home): string {
+function prunedMarkFile(home: Home): string {
   return join(home.own, 'pruned');
 }
 
 export function pruneHome(home: Home): void {
   pruneLogs(join(home.own, 'logs'));
-  for (const path of pathsUnder(join(home.own, 'cache'))) {
+  for (const path of listPathsUnder(join(home.own, 'cache'))) {
     // Forgetting these would turn what the checks made into the person's work.
     if (!path.includes('/cache/byproducts/') && isOlderThan(RETENTION.cacheDays, path)) remove(path);
   }
   // The home may be a large folder of the person's, which is not walked.
   const shared = [home.root, join(home.root, 'runs')].flatMap(listPaths);
-  for (const path of [...shared, ...pathsUnder(home.own)]) {
-    if (writerOfDraft(path) !== undefined && isHomeFile(home, path) && isOlderThan(1, path)) remove(path);
+  for (const path of [...shared, ...listPathsUnder(home.own)]) {
+    if (draftWriter(path) !== undefined && isHomeFile(home, path) && isOlderThan(1, path)) remove(path);
   }
   const trail = join(home.root, TRAIL);
   if ((readStats(trail)?.size ?? 0) > RETENTION.trailBytes)
@@ -62,12 +62,12 @@ function pruneLogs(logs: string): void {
   const newestFirst = listPaths(logs).sort().reverse();
   let bytes = 0;
   for (const [index, pass] of newestFirst.entries()) {
-    for (const path of pathsUnder(pass)) bytes += readStats(path)?.size ?? 0;
+    for (const path of listPathsUnder(pass)) bytes += readStats(path)?.size ?? 0;
     if (isOlderThan(RETENTION.logDays, pass) || (index > 0 && bytes > RETENTION.logBytes)) remove(pass);
   }
 }
 
-export function pathsUnder(folder: string): string[] {
+export function listPathsUnder(folder: string): string[] {
   return [...filesUnder(folder)].map((path) => join(folder, path));
 }
 
@@ -78,9 +78,9 @@ const CALL = /(?<="call": ?")[\w-]+(?=")/g;
  * Every hash in a unit, a review or a conversation of any branch, and in the calls that they wait on.
  * The files are read as text, so that a damaged one, or one from a newer release, keeps its trees too.
  */
-export function namedObjects(home: Home): string[] {
+export function readNamedObjects(home: Home): string[] {
   const states = ['branches', 'conversations']
-    .flatMap((folder) => pathsUnder(join(home.own, folder)))
+    .flatMap((folder) => listPathsUnder(join(home.own, folder)))
     .map((path) => readText(path) ?? '');
   const calls = states
     .flatMap((text) => text.match(CALL) ?? [])

@@ -3,7 +3,7 @@ import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { signalGroup } from '../os/exec.ts';
 import { inNewFolder, listFolder, readStats, remove } from '../os/files.ts';
-import { type Attempt, awaitLock, type Holder, livingHolder } from '../os/lock.ts';
+import { awaitLock, type LockAttempt, type LockHolder, readLivingHolder } from '../os/lock.ts';
 import { identify, isAlive, ownIdentity } from '../os/processes.ts';
 import { createHome, type Home } from './home.ts';
 
@@ -11,14 +11,14 @@ import { createHome, type Home } from './home.ts';
 export const UPKEEP = '(upkeep)';
 
 /** One command at a time may change a workspace or its units. */
-export function tryWriterLock(home: Home, command: string): Attempt {
+export function tryWriterLock(home: Home, command: string): LockAttempt {
   createHome(home);
   return awaitLock(lockFile(home), command, ({ purpose }) => purpose === UPKEEP);
 }
 
 /** The command that is changing the workspace now. */
-export function runningWriter(home: Home): Holder | undefined {
-  const holder = livingHolder(lockFile(home));
+export function runningWriter(home: Home): LockHolder | undefined {
+  const holder = readLivingHolder(lockFile(home));
   return holder?.purpose === UPKEEP ? undefined : holder;
 }
 

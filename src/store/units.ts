@@ -18,7 +18,7 @@ export function readUnit(home: Home, branch: string, id: string): Unit | undefin
 export function readUnits(home: Home, branch: string): Unit[] {
   const folder = join(branchFolder(home, branch), 'units');
   const lastMove = (unit: Unit): number => Date.parse(unit.moves.at(-1)?.at ?? '') || 0;
-  return unitFilesIn(folder)
+  return listUnitFiles(folder)
     .flatMap((path) => readStored(path, unitSchema) ?? [])
     .sort((a, b) => lastMove(a) - lastMove(b));
 }
@@ -27,11 +27,11 @@ export function readUnits(home: Home, branch: string): Unit[] {
 export function readAllUnits(home: Home): Unit[] {
   return listPaths(join(home.own, 'branches'))
     .map((branch) => join(branch, 'units'))
-    .flatMap(unitFilesIn)
+    .flatMap(listUnitFiles)
     .flatMap((path) => unitSchema.safeParse(parseJson(readText(path) ?? '')).data ?? []);
 }
 
-function unitFilesIn(folder: string): string[] {
+function listUnitFiles(folder: string): string[] {
   return listPaths(folder).filter((path) => path.endsWith('.json'));
 }
 

@@ -36,7 +36,7 @@ export type VerificationRow = z.infer<typeof verificationSchema>;
 export type GateRow = Omit<VerificationRow, keyof typeof rowHead | 'prev' | 'hash'>;
 
 /** Over all of a row but its own hash, with the keys in the order that they were written in. */
-export function hashOfRow(row: object): string {
+export function hashRow(row: object): string {
   return sha256(JSON.stringify({ ...row, hash: undefined }));
 }
 
@@ -45,17 +45,17 @@ export function appendVerifications(home: Home, gates: readonly GateRow[]): void
   createHome(home);
   const path = join(home.root, VERIFICATIONS);
   withBriefLock(`${path}.lock`, () => {
-    let prev = lastHash(path);
+    let prev = readLastHash(path);
     const rows = gates.map((gate) => {
       const row = { ...newRowHead(home), ...gate, prev };
-      prev = hashOfRow(row);
+      prev = hashRow(row);
       return { ...row, hash: prev };
     });
     appendRows(home, VERIFICATIONS, rows);
   });
 }
 
-function lastHash(path: string): string | null {
+function readLastHash(path: string): string | null {
   for (const line of linesFromEnd(path)) {
     const row = parseStored(path, line, verificationSchema);
     if (row) return row.hash;
@@ -64,17 +64,17 @@ function lastHash(path: string): string | null {
 }
 
 const latestSchema = z.object({ unit: z.string(), pass: passSchema });
-export type LatestPass = z.infer<typeof latestSchema>;
+export type StoredPass = z.infer<typeof latestSchema>;
 
-function fileOf(home: Home, branch: string): string {
+function latestPassFile(home: Home, branch: string): string {
   return join(branchFolder(home, branch), 'latest-pass.json');
 }
 
 /** The pass that the person saw last on a branch, from whichever command. */
-export function readLatestPass(home: Home, branch: string): LatestPass | undefined {
-  return readOptional(fileOf(home, branch), latestSchema);
+export function readLatestPass(home: Home, branch: string): StoredPass | undefined {
+  return readOptional(latestPassFile(home, branch), latestSchema);
 }
 
-export function saveLatestPass(home: Home, branch: string, latest: LatestPass): void {
-  writeOptional(fileOf(home, branch), latest);
+export function saveLatestPass(home: Home, branch: string, latest: StoredPass): void {
+  writeOptional(latestPassFile(home, branch), latest);
 }

@@ -4,8 +4,8 @@ import type { ReviewStatus } from '../core/review.ts';
 import { isFinal, nextCommand } from '../core/states.ts';
 import { shellWord } from '../core/text.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../core/unit.ts';
-import { frontierOf } from '../graph/frontier.ts';
-import type { Holder } from '../os/lock.ts';
+import { readyNodes } from '../graph/frontier.ts';
+import type { LockHolder } from '../os/lock.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { describeResumption } from '../review/run-review.ts';
@@ -44,7 +44,7 @@ export interface Status {
   /** Where an execution will resume. */
   resumesAt?: string;
   review?: ReviewStatus;
-  running?: Holder;
+  running?: LockHolder;
   next: string;
 }
 
@@ -79,7 +79,7 @@ export async function status(session: Session): Promise<Status> {
     ),
     elsewhere: openElsewhere(workspace, unstarted),
     latest,
-    resumesAt: dag && frontierOf(dag)[0]?.id,
+    resumesAt: dag && readyNodes(dag)[0]?.id,
     review: reviewed.review,
     running: runningWriter(home),
   };

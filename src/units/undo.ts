@@ -3,8 +3,8 @@ import type { Result } from '../core/result.ts';
 import { isFinal, nextCommand } from '../core/states.ts';
 import { count, listSome } from '../core/text.ts';
 import { isAdopted, standingProposals, type Unit } from '../core/unit.ts';
-import { applyPatch, conflictsWith } from '../repo/apply.ts';
-import { inOnePatch, reversed } from '../repo/patches.ts';
+import { applyPatch, findConflicts } from '../repo/apply.ts';
+import { combinePatches, reversed } from '../repo/patches.ts';
 import type { Session } from '../session/session.ts';
 import { unitFile } from '../store/units.ts';
 import { latestUnit } from './find-unit.ts';
@@ -20,8 +20,8 @@ export async function undo(session: Session, { all = false } = {}): Promise<Resu
   if (!unit || proposals.length === 0)
     throw new UsageError('there is no applied proposal to undo', 'b3ubot status');
 
-  const { patch, editedBetween } = await inOnePatch(workspace, proposals);
-  const edited = [...new Set([...editedBetween, ...conflictsWith(workspace, reversed(patch))])];
+  const { patch, editedBetween } = await combinePatches(workspace, proposals);
+  const edited = [...new Set([...editedBetween, ...findConflicts(workspace, reversed(patch))])];
   if (edited.length > 0) {
     throw new UsageError(
       `nothing was undone, since these were edited after the proposal: ${listSome(edited)}`,

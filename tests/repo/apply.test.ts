@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { mapInTurn } from '../../src/core/collections.ts';
-import { applyPatch, conflictsWith } from '../../src/repo/apply.ts';
-import { entryOnDisk, isSameEntry } from '../../src/repo/disk.ts';
+import { applyPatch, findConflicts } from '../../src/repo/apply.ts';
+import { isSameEntry, storeDiskEntry } from '../../src/repo/disk.ts';
 import { reversed, writePatch } from '../../src/repo/patches.ts';
 import { locateWorkspace } from '../../src/repo/workspace.ts';
 import { contentsOf } from '../support/disk.ts';
@@ -51,8 +51,8 @@ async function bench() {
       const changes = await mapInTurn(PATHS, async (path) => {
         return {
           path,
-          before: await entryOnDisk(workspace, root, path),
-          after: await entryOnDisk(workspace, wanted, path),
+          before: await storeDiskEntry(workspace, root, path),
+          after: await storeDiskEntry(workspace, wanted, path),
         };
       });
       return writePatch(
@@ -85,7 +85,7 @@ test('a patch goes in whole or not at all, and undoing it gives back the bytes, 
     plant(wanted, after);
     const original = contentsOf(root);
     const patch = await patchToWanted();
-    expect(conflictsWith(workspace, patch)).toEqual([]);
+    expect(findConflicts(workspace, patch)).toEqual([]);
 
     const mend = failRename(root, successes);
     try {
@@ -116,7 +116,7 @@ test("empty folders make way for a file, a user's file does not, and private per
 
   fs.mkdirSync(join(root, 'a/b/empty'), { recursive: true });
   fs.writeFileSync(join(root, 'a/b/mine'), '');
-  expect(conflictsWith(workspace, patch)).toEqual(['a/b/mine']);
+  expect(findConflicts(workspace, patch)).toEqual(['a/b/mine']);
 
   fs.rmSync(join(root, 'a/b/mine'));
   await apply(patch);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { annotationsOf } from '../../src/reports/annotations.ts';
+import { formatAnnotations } from '../../src/reports/annotations.ts';
 import { junitReport } from '../../src/reports/junit.ts';
 import { markdownReport } from '../../src/reports/markdown.ts';
 import { evidenceWith, gateResult, HOSTILE } from '../support/evidence.ts';
@@ -74,7 +74,7 @@ test('an annotation is one line, and every gate gets one of the ten', () => {
     gateResult('G1', 'fail', { failures: Array(12).fill(failure) }),
     gateResult('G2', 'error', { detail: 'not installed', remedy: 'npm ci' }),
   ];
-  const lines = annotationsOf(gates);
+  const lines = formatAnnotations(gates);
 
   expect(lines.slice(0, 2)).toEqual([
     '::error title=G1 pytest%3A fail,file=a%2Cb.py,line=3::a%0A::stop-commands::x%0A100%25',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { passOutcome } from '../../src/core/gate-result.ts';
-import { mergeParts, partOf } from '../../src/reports/merge.ts';
+import { mergeParts, parsePart } from '../../src/reports/merge.ts';
 import { gateResult } from '../support/evidence.ts';
 
 const CHECKED = {
@@ -14,7 +14,7 @@ const CHECKED = {
 
 function part(file, verdicts, rest = {}) {
   const gates = Object.entries(verdicts).map(([id, verdict]) => gateResult(id, verdict));
-  return partOf(file, { ...CHECKED, gates, ...rest });
+  return parsePart(file, { ...CHECKED, gates, ...rest });
 }
 
 test.each([
@@ -58,12 +58,12 @@ test.each([
 
 test('a check that was refused passes its cause on, and other JSON is named', () => {
   const refused = { schema: 1, outcome: 'refused', message: 'no merge base', next: 'git fetch' };
-  expect(() => partOf('a.json', refused)).toThrow(
+  expect(() => parsePart('a.json', refused)).toThrow(
     expect.objectContaining({
       message: expect.stringMatching(/^a\.json .*no merge base/),
       next: 'git fetch',
     }),
   );
   for (const data of [undefined, null, [], { name: 'a package' }])
-    expect(() => partOf('a.json', data)).toThrow('a.json is not the JSON of a `b3ubot check`');
+    expect(() => parsePart('a.json', data)).toThrow('a.json is not the JSON of a `b3ubot check`');
 });

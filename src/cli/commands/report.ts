@@ -72,7 +72,7 @@ async function recorded(session: Session, flags: Flags): Promise<Answer> {
 
 async function merged({ cwd, shell }: Ports, files: [string, ...string[]], flags: Flags): Promise<Answer> {
   const evidence = (await import('../../reports/merge.ts')).merge(cwd, files);
-  if (isGitHubJob(shell)) (await import('../github.ts')).tellGitHub(shell, evidence);
+  if (isGitHubJob(shell)) (await import('../github.ts')).reportToGitHub(shell, evidence);
   return answer(evidence.outcome ?? 'error', evidence, flags);
 }
 

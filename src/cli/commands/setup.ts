@@ -27,17 +27,17 @@ export function init(): Command {
 }
 
 async function writeConfig(session: Session): Promise<Answer> {
-  const { initiationJson } = await import('../json.ts');
-  const { initiationText } = await import('../terminal/setup-text.ts');
+  const { initJson } = await import('../json.ts');
+  const { initText } = await import('../terminal/setup-text.ts');
   const done = await (await import('../../setup/init.ts')).init(session);
-  return { outcome: 'green', json: initiationJson(done), text: (style) => initiationText(style, done) };
+  return { outcome: 'green', json: initJson(done), text: (style) => initText(style, done) };
 }
 
 async function writeWorkflow(session: Session): Promise<Answer> {
-  const { ciInitiationText } = await import('../terminal/setup-text.ts');
+  const { ciInitText } = await import('../terminal/setup-text.ts');
   const done = await (await import('../../setup/github-workflow.ts')).initGitHub(session);
   const json = { ...done, config: done.config?.file ?? null };
-  return { outcome: 'green', json, text: (style) => ciInitiationText(style, done) };
+  return { outcome: 'green', json, text: (style) => ciInitText(style, done) };
 }
 
 const DOCTOR = {

@@ -3,9 +3,11 @@ import type { Diff, FileSummary } from '../../repo/patches.ts';
 import { line, type Style } from './style.ts';
 
 export function filesText(style: Style, files: readonly FileSummary[]): string {
-  const sizeOf = ({ lines }: FileSummary): string =>
+  const lineCounts = ({ lines }: FileSummary): string =>
     lines ? `${style.green(`+${lines.added}`)} ${style.red(`-${lines.removed}`)}` : 'binary';
-  return files.map((file) => `  ${file.change.padEnd(7)}  ${line(file.path)}  ${sizeOf(file)}`).join('\n');
+  return files
+    .map((file) => `  ${file.change.padEnd(7)}  ${line(file.path)}  ${lineCounts(file)}`)
+    .join('\n');
 }
 
 /** The whole patch. A carriage return is shown too, since adding one is a change. */

@@ -6,7 +6,7 @@ import type { Spending } from '../../core/usage.ts';
 import { OUTCOME_WORDS, shortHash } from '../../core/wording.ts';
 import { briefLines, gateHeadline } from './gate-text.ts';
 import { historyLines } from './review-text.ts';
-import { colourOf, line, type Style } from './style.ts';
+import { line, resultColour, type Style } from './style.ts';
 
 const ESCALATION = '======== ESCALATION: this needs a person ========';
 
@@ -15,7 +15,7 @@ export function resultText(style: Style, result: Result): string {
   const history =
     escalated && review ? [`\n${style.red.bold(ESCALATION)}`, ...historyLines(style, review)] : [];
   const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}` : undefined;
-  const colour = colourOf(style, outcome).bold;
+  const colour = resultColour(style, outcome).bold;
   const lines =
     outcome === 'green'
       ? [`${colour(standing ?? 'Done')}: ${visible(message)}`]
@@ -34,7 +34,7 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
   return [
     ...unreached.map((gate) => gateHeadline(style, gate)),
     judgement.escalated && escalationText(style, judgement),
-    `${colourOf(style, outcome).bold(OUTCOME_WORDS[outcome])}: ${visible(message)}`,
+    `${resultColour(style, outcome).bold(OUTCOME_WORDS[outcome])}: ${visible(message)}`,
     last && `${standing}${effort}tree ${shortHash(last.tree)}`,
     spendingLine(judgement.spending),
     nextLine(style, judgement.next),

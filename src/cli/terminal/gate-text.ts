@@ -1,4 +1,4 @@
-import { gistOf } from '../../core/excerpt.ts';
+import { summarizeExcerpt } from '../../core/excerpt.ts';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { listSome } from '../../core/text.ts';
 import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
@@ -12,7 +12,7 @@ const MARGIN = '      ';
 export function gateHeadline(style: Style, gate: GateResult): string {
   const time =
     gate.duration_ms === undefined || gate.cached ? '' : style.dim(` (${durationText(gate.duration_ms)})`);
-  const verdict = colourOf(style, gate.verdict).bold(verdictWord(gate).padEnd(9));
+  const verdict = resultColour(style, gate.verdict).bold(verdictWord(gate).padEnd(9));
   return `  ${verdict} ${line(gateName(gate))}${gate.verdict ? `: ${line(gate.detail)}` : ''}${time}`;
 }
 
@@ -33,7 +33,7 @@ function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): str
 /** A gate that is not green, in brief: its failures, or where it names none, the gist of its output. */
 export function briefLines(style: Style, gate: GateResult, most: number): string[] {
   const failures = failureLines(gate, most);
-  const output = failures.length === 0 && gistOf(gate.excerpt ?? '', most);
+  const output = failures.length === 0 && summarizeExcerpt(gate.excerpt ?? '', most);
   return [gateHeadline(style, gate), ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : failures)];
 }
 
@@ -41,7 +41,8 @@ export function briefLines(style: Style, gate: GateResult, most: number): string
 export function gateText(style: Style, gate: GateResult): string {
   const failures = failureLines(gate);
   const isGreen = gate.verdict === 'pass';
-  const output = !isGreen && failures.length === 0 && gate.excerpt ? gistOf(gate.excerpt, EXCERPT_LINES) : '';
+  const output =
+    !isGreen && failures.length === 0 && gate.excerpt ? summarizeExcerpt(gate.excerpt, EXCERPT_LINES) : '';
   const asides = [
     ...gate.notes.map((note) => `note: ${note}`),
     ...proofLines(gate),

@@ -6,7 +6,7 @@ import type { Evidence } from '../../units/evidence/evidence.ts';
 import { gateName, outcomeWord, summaryOf } from '../../units/evidence/wording.ts';
 import { LEDGER_FILE, type LedgerRow } from '../../units/ledger/rows.ts';
 import { nextLine } from './endings.ts';
-import { colourOf, line, type Style } from './style.ts';
+import { line, resultColour, type Style } from './style.ts';
 
 export function logText(style: Style, { unit, rows, more }: Log): string {
   if (rows.length === 0) return `No row${unit ? ` of ${line(unit)}` : ''} matches.`;
@@ -24,7 +24,7 @@ export function logText(style: Style, { unit, rows, more }: Log): string {
   });
   const header = ['UTC', 'UNIT', 'PASS', 'GATE', 'VERDICT', 'TREE', 'DETAIL'];
   const paint = (cell: string, row: number, column: number): string =>
-    header[column] === 'VERDICT' ? colourOf(style, rows[row]?.verdict ?? null)(cell) : cell;
+    header[column] === 'VERDICT' ? resultColour(style, rows[row]?.verdict ?? null)(cell) : cell;
   return columns(style, header, cells, paint) + (more ? '\nand earlier rows' : '');
 }
 
@@ -54,7 +54,7 @@ export function auditText(style: Style, { rows, stamps, flaws, notes, next }: Au
 }
 
 export function writtenText(style: Style, evidence: Evidence, file: string): string {
-  const verdict = colourOf(style, evidence.outcome).bold(outcomeWord(evidence));
+  const verdict = resultColour(style, evidence.outcome).bold(outcomeWord(evidence));
   return `${verdict}: ${line(summaryOf(evidence))}\nWrote ${line(file)}`;
 }
 

@@ -19,11 +19,11 @@ export class Screen {
   #timer: NodeJS.Timeout | undefined;
   #task = { text: '', detail: '', since: 0 };
 
-  constructor(stream: Stream, shell: NodeJS.ProcessEnv) {
+  constructor(stream: Stream, env: NodeJS.ProcessEnv) {
     this.#stream = stream;
-    this.#isJobLog = isGitHubJob(shell);
-    this.isLive = stream.isTTY === true && shell.TERM !== 'dumb';
-    this.style = styleFor(stream.isTTY === true, shell);
+    this.#isJobLog = isGitHubJob(env);
+    this.isLive = stream.isTTY === true && env.TERM !== 'dumb';
+    this.style = styleFor(stream.isTTY === true, env);
   }
 
   say(text: string): void {
@@ -73,8 +73,8 @@ export class Screen {
   }
 }
 
-export function isGitHubJob(shell: NodeJS.ProcessEnv): boolean {
-  return shell.GITHUB_ACTIONS === 'true';
+export function isGitHubJob(env: NodeJS.ProcessEnv): boolean {
+  return env.GITHUB_ACTIONS === 'true';
 }
 
 /** GitHub's runner obeys `::` at the start of a line of output, however far indented, and `##[` anywhere in it. */

@@ -2,20 +2,17 @@ import { relative } from 'node:path';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { count, listSome, shellWord } from '../../core/text.ts';
 import type { Diagnosis } from '../../setup/doctor.ts';
-import type { CiInitiation } from '../../setup/github-workflow.ts';
-import type { Initiation } from '../../setup/init.ts';
+import type { CiInitResult } from '../../setup/github-workflow.ts';
+import type { InitResult } from '../../setup/init.ts';
 import type { Mention } from '../../verify/verdict/mentioned-variables.ts';
 import { nextLine, resultText } from './endings.ts';
 import { line, type Style } from './style.ts';
 
-export function initiationText(style: Style, initiation: Initiation): string {
+export function initText(style: Style, initiation: InitResult): string {
   return [...configLines(initiation), nextLine(style, initiation.next)].join('\n');
 }
 
-export function ciInitiationText(
-  style: Style,
-  { workflow, config, gates, secrets, next }: CiInitiation,
-): string {
+export function ciInitText(style: Style, { workflow, config, gates, secrets, next }: CiInitResult): string {
   return [
     ...(config ? configLines(config) : []),
     line(`Wrote ${workflow}, which gives each gate a runner: ${listSome(gates, 8)}.`),
@@ -24,7 +21,7 @@ export function ciInitiationText(
   ].join('\n');
 }
 
-function configLines({ file, checks, mentioned }: Initiation): string[] {
+function configLines({ file, checks, mentioned }: InitResult): string[] {
   const names = checks.map(({ name }) => name);
   const found =
     names.length > 0

@@ -4,8 +4,8 @@ import type { Outcome, Verdict } from '../../core/verdict.ts';
 
 export type Style = ChalkInstance;
 
-export function styleFor(isTerminal: boolean, shell: NodeJS.ProcessEnv): Style {
-  return new Chalk({ level: isTerminal && !shell.NO_COLOR && shell.TERM !== 'dumb' ? 1 : 0 });
+export function styleFor(isTerminal: boolean, env: NodeJS.ProcessEnv): Style {
+  return new Chalk({ level: isTerminal && !env.NO_COLOR && env.TERM !== 'dumb' ? 1 : 0 });
 }
 
 export const PLAIN: Style = new Chalk({ level: 0 });
@@ -24,7 +24,7 @@ const COLOURS = {
   needs_person: 'yellow',
 } as const;
 
-export function colourOf(style: Style, result: Verdict | Outcome | null): Style {
+export function resultColour(style: Style, result: Verdict | Outcome | null): Style {
   return result === null ? style.dim : style[COLOURS[result]];
 }
 

@@ -2,7 +2,7 @@
 
 export type Span = [start: number, end: number];
 
-interface Place {
+interface RunPosition {
   value: string;
   offset: number;
 }
@@ -18,7 +18,7 @@ const ELLIPSIS_BEFORE = /(?:\.\.\.|…|\d chars\])$/;
 
 /** The search takes one pass over the text, however many values there are. Spans come in order, and may overlap. */
 export function fragmentFinder(values: readonly string[]): (text: string) => Span[] {
-  const places = new Map<number, Place[]>();
+  const places = new Map<number, RunPosition[]>();
   // Looking a hash up here costs a fraction of what the map does.
   const known = new Uint8Array((HASH_MASK + 1) / 8);
   for (const value of values) {
@@ -56,7 +56,7 @@ function roll(hash: number, text: string, index: number): number {
 }
 
 /** As much of the value as stands around this place, one span to a line. None if that gives nothing away. */
-function fragmentAt(text: string, at: number, { value, offset }: Place): Span[] {
+function fragmentAt(text: string, at: number, { value, offset }: RunPosition): Span[] {
   if (!text.startsWith(value.slice(offset, offset + RUN), at)) return [];
   let [start, first] = [at, offset];
   while (first > 0 && text[start - 1] === value[first - 1]) [start, first] = [start - 1, first - 1];

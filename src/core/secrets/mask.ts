@@ -43,7 +43,7 @@ export function secretValues(variables: Record<string, string | undefined>): str
 
 /** Hides these values, whole or in part, in the forms that programs print them in, and anything shaped like a well-known key. */
 export function maskFor(values: readonly string[]): (text: string) => string {
-  const forms = [...new Set(values.flatMap(formsOf))].filter((form) => !MASKED.includes(form));
+  const forms = [...new Set(values.flatMap(printedForms))].filter((form) => !MASKED.includes(form));
   if (forms.length === 0) return (text) => text.replace(KEY_SHAPE, MASKED);
   const findFragments = fragmentFinder(forms);
   return (text) => {
@@ -58,7 +58,7 @@ export function maskFor(values: readonly string[]): (text: string) => string {
   };
 }
 
-function formsOf(value: string): string[] {
+function printedForms(value: string): string[] {
   // A short line, or the frame of a PEM block, is also found in text that gives nothing away.
   const lines = value
     .split(/\r?\n|\\n/)

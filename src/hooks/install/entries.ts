@@ -26,7 +26,7 @@ export function settingsHeader(agent: HookAgent): HookSettings['header'] {
 /** `launcher` is the shell text that starts b3ubot. */
 export function hookSettings(agent: HookAgent, launcher: string, deadline: number): HookSettings {
   const { events, tools, ticks } = WIRING[agent];
-  const entryOf = (hook: Hook): unknown => {
+  const hookEntry = (hook: Hook): unknown => {
     const command = `${launcher} hook ${hook} --agent ${agent}${hook === 'stop' ? ` --deadline ${deadline}` : ''}`;
     const timeout = ticks * (hook === 'stop' ? deadline + MARGIN_SECONDS : QUICK_HOOK_SECONDS);
     const matcher = hook === 'pre-tool-use' ? { matcher: tools } : {};
@@ -35,7 +35,7 @@ export function hookSettings(agent: HookAgent, launcher: string, deadline: numbe
       return { command, timeout, ...matcher, ...(hook === 'stop' && { loop_limit: null }) };
     return { ...matcher, hooks: [{ type: 'command', command: `${command} || ${fallback(hook)}`, timeout }] };
   };
-  const entries = Object.fromEntries(HOOKS.map((hook) => [events[hook], entryOf(hook)]));
+  const entries = Object.fromEntries(HOOKS.map((hook) => [events[hook], hookEntry(hook)]));
   return { header: settingsHeader(agent), entries };
 }
 
@@ -55,17 +55,15 @@ interface Launcher {
 }
 
 /** The project's own copy, else the one on `PATH`, else this very one. `npx` would cost each tool call a second. */
-export function launcherFor(agent: HookAgent, root: string, shell: NodeJS.ProcessEnv): Launcher {
+export function findLauncher(agent: HookAgent, root: string, env: NodeJS.ProcessEnv): Launcher {
   if (isExecutable(join(root, IN_PROJECT)))
     return { command: `${WIRING[agent].root}/${IN_PROJECT}`, isPortable: true };
-  return isOnPath(shell)
-    ? { command: 'b3ubot', isPortable: true }
-    : { command: thisCopy(), isPortable: false };
+  return isOnPath(env) ? { command: 'b3ubot', isPortable: true } : { command: thisCopy(), isPortable: false };
 }
 
 /** A last line for a text that asks an agent to run b3ubot, where its shell would not find it. */
-export function launcherHint(shell: NodeJS.ProcessEnv): string {
-  return isOnPath(shell) ? '' : `\n\nHere, \`b3ubot\` is started as: ${thisCopy()}`;
+export function launcherHint(env: NodeJS.ProcessEnv): string {
+  return isOnPath(env) ? '' : `\n\nHere, \`b3ubot\` is started as: ${thisCopy()}`;
 }
 
 /** `npx` and `npm run` put a `node_modules/.bin` on the `PATH` of their one command only. */

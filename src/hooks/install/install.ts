@@ -30,10 +30,10 @@ export async function installHooks(session: Session, agent: HookAgent): Promise<
   requireProject(session);
   const installation = new Installation(session);
   const file = new SettingsFile(settings, installation.read(settings));
-  const launcher = launcherFor(agent, installation.root, session.shell);
+  const launcher = findLauncher(agent, installation.root, session.shell);
   const deadline = await stopDeadline(session, installation);
   installation.put(settings, file.withHooks(hookSettings(agent, launcher.command, deadline)).text);
-  replaceSkill(installation, skillFolder(agent), shippedSkill());
+  replaceSkill(installation, skillFolder(agent), readShippedSkill());
 
   if (!launcher.isPortable)
     installation.warn(
@@ -41,7 +41,7 @@ export async function installHooks(session: Session, agent: HookAgent): Promise<
     );
   if (file.turnsHooksOff)
     installation.warn(`${settings} turns all hooks off, so these will not run until you change that`);
-  const files = installation.carryOut();
+  const files = installation.apply();
   const standing = files.length > 0 ? 'now has' : 'already has';
   const message = `${title} ${standing} the hooks, in ${settings}, and the skill, in ${skillFolder(agent)}. The gates get ${deadline} s at each stop`;
   return { outcome: 'green', message, next: approval, files };
@@ -67,7 +67,7 @@ export function uninstallHooks(session: Session, named: HookAgent | undefined): 
 
   const places = leaving.map((agent) => WIRING[agent].settings).join(', ');
   const message = places ? `the hooks are gone from ${places}` : 'there were no hooks of b3ubot to remove';
-  return { outcome: 'green', message, files: installation.carryOut() };
+  return { outcome: 'green', message, files: installation.apply() };
 }
 
 /** An agent reads the settings in the home folder for every project, and its hooks would judge all of it. */
@@ -119,7 +119,7 @@ export class Installation {
   }
 
   /** Gives the paths that it changed. */
-  carryOut(): string[] {
+  apply(): string[] {
     for (const [path, text] of this.#changes) {
       if (text === undefined) this.#delete(path);
       else writeFile(this.#session.workspace, path, text);
@@ -147,7 +147,7 @@ const RECEIPT = '.installed';
 const receiptSchema = z.object({ files: z.record(z.string(), z.string()) });
 
 /** The skill that ships in the package, by the paths inside its folder. */
-export function shippedSkill(): Map<string, string> {
+export function readShippedSkill(): Map<string, string> {
   const names = [...filesUnder(packagePath(SKILL))].sort();
   return new Map(names.map((name) => [name, readPackageFile(`${SKILL}/${name}`)]));
 }
@@ -163,16 +163,16 @@ export function replaceSkill(installation: Installation, folder: string, files: 
   ])) {
     const path = join(folder, name);
     const text = installation.read(path);
-    const ours = [installed[name], hashOf(files.get(name) ?? '')];
-    if (text === undefined || ours.includes(hashOf(text))) installation.put(path, files.get(name));
+    const ours = [installed[name], hashText(files.get(name) ?? '')];
+    if (text === undefined || ours.includes(hashText(text))) installation.put(path, files.get(name));
     else installation.warn(`${path} was edited, so it is left as it is`);
   }
-  const hashes = Object.fromEntries([...files].map(([name, text]) => [name, hashOf(text)]));
+  const hashes = Object.fromEntries([...files].map(([name, text]) => [name, hashText(text)]));
   const record = `${JSON.stringify({ schema: FORMAT, files: hashes }, null, 2)}\n`;
   installation.put(receipt, files.size > 0 ? record : undefined);
 }
 
 /** A checkout may have changed the line ends. */
-function hashOf(text: string): string {
+function hashText(text: string): string {
   return sha256(text.replaceAll('\r\n', '\n'));
 }

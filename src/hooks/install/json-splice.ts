@@ -12,13 +12,13 @@ export function appendTo(text: string, container: Node, value: unknown, key?: st
   const item = `\n${label}${JSON.stringify(value, null, step)}`.replaceAll('\n', outer + step);
 
   const last = container.children?.at(-1);
-  if (last) return splice(text, endOf(last), endOf(last), `,${item}`);
+  if (last) return splice(text, endOffset(last), endOffset(last), `,${item}`);
   const inside = container.offset + 1;
   return splice(
     text,
     inside,
     inside,
-    text.slice(inside, endOf(container)).includes('\n') ? item : item + outer,
+    text.slice(inside, endOffset(container)).includes('\n') ? item : item + outer,
   );
 }
 
@@ -26,14 +26,14 @@ export function appendTo(text: string, container: Node, value: unknown, key?: st
 export function removeNode(text: string, node: Node): string {
   const siblings = node.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(node) - 1];
-  const comma = commaAfter(text, endOf(previous ?? node));
+  const comma = commaAfter(text, endOffset(previous ?? node));
   const opening = previous ? comma : node.parent?.offset;
   const hasOnlyBlanksBefore = opening !== undefined && text.slice(opening + 1, node.offset).trim() === '';
   const start = hasOnlyBlanksBefore ? opening + 1 : node.offset;
 
-  const without = splice(text, start, endOf(node), '');
+  const without = splice(text, start, endOffset(node), '');
   if (comma === undefined) return without;
-  const at = previous ? comma : comma - (endOf(node) - start);
+  const at = previous ? comma : comma - (endOffset(node) - start);
   return splice(without, at, at + 1, '');
 }
 
@@ -44,7 +44,7 @@ function commaAfter(text: string, offset: number): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
-function endOf(node: Node): number {
+function endOffset(node: Node): number {
   return node.offset + node.length;
 }
 

@@ -49,7 +49,9 @@ export class SettingsFile {
 
   withHooks({ header, entries }: HookSettings): SettingsFile {
     const present = this.events().flatMap(([event, list]) =>
-      (list.children ?? []).filter((entry) => ownPartOf(entry)).map((entry) => [event, getNodeValue(entry)]),
+      (list.children ?? [])
+        .filter((entry) => findOwnPart(entry))
+        .map((entry) => [event, getNodeValue(entry)]),
     );
     const canonical = (pairs: unknown[][]): string =>
       pairs
@@ -76,7 +78,7 @@ export class SettingsFile {
   private ownPart(): Node | undefined {
     let part = this.events()
       .flatMap(([, list]) => list.children ?? [])
-      .map(ownPartOf)
+      .map(findOwnPart)
       .find(Boolean);
     while (part?.parent && part.parent !== this.root && isOnlyContent(part)) part = part.parent;
     return part;
@@ -112,7 +114,7 @@ export class SettingsFile {
 }
 
 /** An entry is a command, or a group of commands that may also hold the person's own. */
-function ownPartOf(entry: Node): Node | undefined {
+function findOwnPart(entry: Node): Node | undefined {
   const commands = findNodeAtLocation(entry, ['hooks'])?.children ?? [entry];
   const own = commands.filter((node) => OWN_COMMAND.test(findNodeAtLocation(node, ['command'])?.value));
   return own.length > 0 && own.length === commands.length ? entry : own[0];

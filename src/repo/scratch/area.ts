@@ -31,7 +31,7 @@ export function processScratch(workspace: Workspace): string {
 }
 
 /** Those folders of every process, living or dead, in an area. */
-export function processFoldersIn(area: string): { pid: number; folder: string }[] {
+export function listProcessFolders(area: string): { pid: number; folder: string }[] {
   return listFolder(area).flatMap(({ name }) => {
     const pid = /^process-(\d+)$/.exec(name)?.[1];
     return pid ? { pid: Number(pid), folder: join(area, name) } : [];

@@ -12,7 +12,7 @@ import {
 } from '../../os/files.ts';
 import { Git, GitError } from '../../os/git.ts';
 import { tryLock } from '../../os/lock.ts';
-import { blockerAbove } from '../disk.ts';
+import { findBlockerAbove } from '../disk.ts';
 import { findPackageFolders, type Ignored, listIgnoredPaths } from '../ignored.ts';
 import { restoreLargeFiles } from '../large-files.ts';
 import { listOwnFiles } from '../own-files.ts';
@@ -39,7 +39,7 @@ export interface PrivateCopy extends Copy {
   ignored: Ignored[];
   relocation: Relocation;
   /** The tree's links that were pointed elsewhere, with their new text. */
-  disarmed: ReadonlyMap<string, string>;
+  relinked: ReadonlyMap<string, string>;
 }
 
 /**
@@ -58,14 +58,14 @@ export async function withCopy<T>(
     const lock = tryLock(`${slot}.lock`, user);
     if ('holder' in lock) continue;
     try {
-      return await use(await freshCopy(workspace, slot, tree));
+      return await use(await refreshCopy(workspace, slot, tree));
     } finally {
       lock.release();
     }
   }
 }
 
-async function freshCopy(workspace: Workspace, slot: string, tree: string): Promise<PrivateCopy> {
+async function refreshCopy(workspace: Workspace, slot: string, tree: string): Promise<PrivateCopy> {
   const around = join(slot, 'around');
   const root = join(around, basename(workspace.root) || 'root');
   const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(slot, 'index') };
@@ -87,16 +87,16 @@ async function freshCopy(workspace: Workspace, slot: string, tree: string): Prom
     remove(slot);
     await prepare();
   }
-  const hasRoom = (path: string): boolean => !blockerAbove(root, path);
+  const hasRoom = (path: string): boolean => !findBlockerAbove(root, path);
   for (const path of listOwnFiles(workspace.root).filter(hasRoom))
     await copyVerbatim(join(workspace.root, path), join(root, path));
   const submodules = await copySubmodules(workspace, copy, tree);
   await restoreLargeFiles(workspace, copy);
 
   const relocation = new Relocation(workspace, copy);
-  const disarmed = await disarmLinks(copy, relocation, new Set(packages));
+  const relinked = await relinkAll(copy, relocation, new Set(packages));
   for (const path of packages.filter(hasRoom)) await relocation.bring(join(workspace.root, path));
-  return { ...copy, submodules, ignored, relocation, disarmed };
+  return { ...copy, submodules, ignored, relocation, relinked };
 }
 
 async function checkOut(
@@ -125,28 +125,28 @@ async function checkOut(
 /** Outside the patterns, the copy has just the files that the workspace has all the same. */
 async function matchSparseCheckout(workspace: string, root: string, git: Git): Promise<void> {
   const { skipped } = readSkipped(git);
-  for (const path of findOnDisk(root, skipped)) if (!blockerAbove(root, path)) remove(join(root, path));
+  for (const path of findOnDisk(root, skipped)) if (!findBlockerAbove(root, path)) remove(join(root, path));
   const input = findOnDisk(workspace, skipped).join('\0');
   if (!input) return;
   await git.run(['update-index', '--no-skip-worktree', '-z', '--stdin'], { input });
   await git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
 }
 
-async function disarmLinks(
+async function relinkAll(
   { root, git }: Copy,
   relocation: Relocation,
   packages: Set<string>,
 ): Promise<Map<string, string>> {
-  const disarmed = new Map<string, string>();
+  const relinked = new Map<string, string>();
   for (const [path, entry] of walk(root, '', (each) => each === '.git' || packages.has(each))) {
     const text = entry.isSymbolicLink() ? await relocation.relink(path) : undefined;
-    if (text !== undefined) disarmed.set(path, text);
+    if (text !== undefined) relinked.set(path, text);
   }
-  if (disarmed.size === 0) return disarmed;
+  if (relinked.size === 0) return relinked;
   // Or `git stash` in the copy would put the old links back.
-  const tracked = (await git.records(['ls-files', '-z'])).filter((path) => disarmed.has(path));
+  const tracked = (await git.records(['ls-files', '-z'])).filter((path) => relinked.has(path));
   await updateIndex(new Git({ cwd: root }), ['--skip-worktree'], tracked);
-  return disarmed;
+  return relinked;
 }
 
 /** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */

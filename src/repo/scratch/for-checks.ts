@@ -3,7 +3,7 @@ import { mapInTurn } from '../../core/collections.ts';
 import { isUnder } from '../../core/paths.ts';
 import type { Environment } from '../../os/exec.ts';
 import { filesUnder, readStamp, readStats } from '../../os/files.ts';
-import { blockerAbove } from '../disk.ts';
+import { findBlockerAbove } from '../disk.ts';
 import type { Workspace } from '../workspace.ts';
 import { type PrivateCopy, withCopy } from './copy.ts';
 
@@ -65,7 +65,7 @@ async function carryIgnored(
 ): Promise<string[]> {
   const carried: string[] = [];
   async function carry(path: string): Promise<void> {
-    if (staysBehind(path) || blockerAbove(copy.root, path) || readStats(join(copy.root, path))) return;
+    if (staysBehind(path) || findBlockerAbove(copy.root, path) || readStats(join(copy.root, path))) return;
     await copy.relocation.bring(join(root, path));
     const stats = readStats(join(copy.root, path));
     if (stats) carried.push(...(stats.isDirectory() ? filesUnder(copy.root, path) : [path]));

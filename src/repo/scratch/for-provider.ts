@@ -38,7 +38,7 @@ export async function withProviderCopy<T>(
     );
     for (const path of files) matchBytes(join(root, path), join(copy.root, path));
     const environment = (env: Environment): Promise<Environment> => copy.relocation.rewriteSearchPaths(env);
-    return use({ ...copy, tree, visibleTree, files, environment, outsideWrites: watchFence(copy) });
+    return use({ ...copy, tree, visibleTree, files, environment, outsideWrites: watchOutsideWrites(copy) });
   });
 }
 
@@ -56,7 +56,7 @@ const GIT_BOOKKEEPING =
 const TOOL_OUTPUT = /(^|\/)(node_modules|__pycache__)\//;
 
 /** Where a link leads, from `root`, if it stays inside. */
-export function targetWithin(root: string, link: string): string | undefined {
+export function resolveLinkWithin(root: string, link: string): string | undefined {
   const text = readlinkSync(join(root, link));
   const followed = tolerating(['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES'], () => realpathSync(join(root, link)));
   const targets = [followed ?? [], resolve(root, dirname(link), text)].flat();
@@ -64,8 +64,8 @@ export function targetWithin(root: string, link: string): string | undefined {
 }
 
 /** Watches what no proposal can hold. The function that it gives names what was written there since. */
-export function watchFence(copy: PrivateCopy): () => string[] {
-  const linked = [...copy.disarmed]
+export function watchOutsideWrites(copy: PrivateCopy): () => string[] {
+  const linked = [...copy.relinked]
     .map(([link, text]) => ({ link, target: resolve(copy.root, dirname(link), text) }))
     .filter(
       ({ target }) => isWithin(copy.slot, target) && !isWithin(copy.root, target) && !holdsPackages(target),

@@ -1,5 +1,5 @@
 import { parseJson } from '../../store/stored.ts';
-import { hashOfRow } from '../../store/verifications.ts';
+import { hashRow } from '../../store/verifications.ts';
 
 export interface Flaw {
   /** A file, with its line if there is one. */
@@ -13,7 +13,7 @@ export function chainLines(text: string): ChainLine[] {
     const data = parseJson(line.trim());
     if (data === undefined) return { line: index + 1 };
     const { prev, hash } = Object(data);
-    return { line: index + 1, row: { prev, hash, isIntact: hashOfRow(Object(data)) === hash } };
+    return { line: index + 1, row: { prev, hash, isIntact: hashRow(Object(data)) === hash } };
   });
 }
 

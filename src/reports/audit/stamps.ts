@@ -19,11 +19,11 @@ export function auditStamps(
   units: readonly Unit[],
 ): { checked: number; flaws: Flaw[] } {
   const step = readStep(workspace, path);
-  const [verified, closed] = [stampsOf(step, STAMPS.verification), stampsOf(step, STAMPS.close)];
+  const [verified, closed] = [findStamps(step, STAMPS.verification), findStamps(step, STAMPS.close)];
   const frozen = closed.length > 0 ? readFrozen(workspace, path) : undefined;
   const messages = [
-    ...verified.map((fields) => flawOfVerified(fields, [...log, ...(frozen?.rows ?? [])])),
-    ...closed.map((fields) => flawOfEvidence(step, fields, frozen) ?? flawOfClosed(step, fields, frozen)),
+    ...verified.map((fields) => findVerificationFlaw(fields, [...log, ...(frozen?.rows ?? [])])),
+    ...closed.map((fields) => findEvidenceFlaw(step, fields, frozen) ?? findCloseFlaw(step, fields, frozen)),
   ];
   const titles: string[] = Object.values(STAMPS);
   const stamps = recordsOf(step).filter(({ title }) => titles.includes(title));
@@ -41,7 +41,7 @@ export function auditStamps(
     return isIntact ? undefined : `its ${stamp.title} does not match its digest, so a stamp was edited`;
   });
   const lacking =
-    frozen?.evidence.state === 'CLOSED' ? titles.filter((title) => stampsOf(step, title).length === 0) : [];
+    frozen?.evidence.state === 'CLOSED' ? titles.filter((title) => findStamps(step, title).length === 0) : [];
   // What follows from the first flaw would only repeat it.
   const found = messages.some(Boolean)
     ? messages
@@ -50,12 +50,12 @@ export function auditStamps(
   return { checked: messages.length, flaws };
 }
 
-export function stampsOf(step: StepFile, title: string): Fields[] {
+export function findStamps(step: StepFile, title: string): Fields[] {
   return recordsOf(step).flatMap((record) => (record.title === title ? [record.fields] : []));
 }
 
 /** Whether the frozen evidence is what the closing stamp vouches for. */
-export function flawOfEvidence(
+export function findEvidenceFlaw(
   step: StepFile,
   closed: Fields,
   frozen: Frozen | undefined,
@@ -67,17 +67,17 @@ export function flawOfEvidence(
   return state === closed.state ? undefined : `it is stamped ${closed.state}, and its evidence says ${state}`;
 }
 
-function flawOfClosed(step: StepFile, closed: Fields, frozen: Frozen | undefined): string | undefined {
+function findCloseFlaw(step: StepFile, closed: Fields, frozen: Frozen | undefined): string | undefined {
   if (frozen?.evidence.state !== 'CLOSED') return undefined;
   const { tree, step_hash } = frozen.evidence;
   if (hashJson(frozenText(step)) !== step_hash)
     return 'it is stamped CLOSED, and is not the step that was ratified';
-  const [verified] = stampsOf(step, STAMPS.verification);
+  const [verified] = findStamps(step, STAMPS.verification);
   if (closed.tree === tree && verified?.tree === tree) return undefined;
   return 'it is stamped CLOSED, and not as verified on the tree of its evidence';
 }
 
-function flawOfVerified(
+function findVerificationFlaw(
   { gates = '', instance, tree, passes }: Fields,
   rows: readonly VerificationRow[],
 ): string | undefined {

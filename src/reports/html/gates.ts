@@ -15,27 +15,27 @@ import { type Content, type Markup, markup } from '../markup.ts';
 const MOST_LISTED = 50;
 
 /** The class that colours a gate. */
-export function toneOf(gate: GateResult | undefined): string {
+export function gateTone(gate: GateResult | undefined): string {
   return gate?.verdict ? outcomeOf([gate.verdict]) : 'idle';
 }
 
 export function badge(gate: GateResult): Markup {
-  return markup`<span class="badge ${toneOf(gate)}">${verdictWord(gate)}</span>`;
+  return markup`<span class="badge ${gateTone(gate)}">${verdictWord(gate)}</span>`;
 }
 
 /** Why a gate did not pass. */
-export function trouble(gate: GateResult): Markup {
+export function failureSection(gate: GateResult): Markup {
   const { detail, failures, weakened, excerpt, remedy } = gate;
   const items = [...failures.map(failureItem), ...weakened.map(lossItem)];
-  return markup`<div class="trouble ${toneOf(gate)}">
+  return markup`<div class="trouble ${gateTone(gate)}">
     <p><b>${gateName(gate)}</b> ${detail}</p>
-    ${items.length > 0 && someOf(items)}
+    ${items.length > 0 && cappedList(items)}
     ${remedy && markup`<p>Next: <code>${remedy}</code></p>`}
     ${excerpt && markup`<details ${items.length === 0 && 'open'}><summary>Output</summary><pre>${excerpt}</pre></details>`}
     </div>`;
 }
 
-export function someOf(items: readonly Content[]): Markup {
+export function cappedList(items: readonly Content[]): Markup {
   const rest = items.length - MOST_LISTED;
   const more = rest > 0 && markup`<li class="quiet">and ${rest} more, in the JSON report</li>`;
   return markup`<ul class="list">${items.slice(0, MOST_LISTED)}${more}</ul>`;
@@ -68,7 +68,7 @@ export function gateGraph(evidence: Evidence): Content {
   return (
     gates.length > 0 && [
       markup`<ol class="graph">${columns}</ol>`,
-      failingGates(gates).map(trouble),
+      failingGates(gates).map(failureSection),
       notes.length > 0 && markup`<ul class="notes">${notes}</ul>`,
     ]
   );
@@ -79,9 +79,9 @@ function node(gate: GateResult, { plan, passes }: Evidence): Markup {
   const purpose = plan?.gates[id];
   const history = passes.map(({ number, gates }) => {
     const then = gates.find((each) => each.id === id);
-    return markup`<a class="${toneOf(then)}" href="#pass-${number}" title="Pass ${number}: ${then ? verdictWord(then) : 'not a gate yet'}">${number}</a>`;
+    return markup`<a class="${gateTone(then)}" href="#pass-${number}" title="Pass ${number}: ${then ? verdictWord(then) : 'not a gate yet'}">${number}</a>`;
   });
-  return markup`<li class="node ${toneOf(gate)}">
+  return markup`<li class="node ${gateTone(gate)}">
     <p class="row"><span><b>${id}</b> ${check !== id && markup`<code>${check}</code>`}</span>${badge(gate)}</p>
     ${purpose && markup`<p>${purpose}</p>`}
     ${verdict && markup`<p class="quiet">${detail}${duration_ms !== undefined && ` · ${durationText(duration_ms)}`}</p>`}

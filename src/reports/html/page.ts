@@ -38,7 +38,7 @@ export function htmlReport(evidence: Evidence): string {
     <style>${trusted(STYLE)}</style>
     </head>
     <body>
-    ${masthead(evidence)}
+    ${pageHeader(evidence)}
     <nav>${sections.map(([title]) => markup`<a href="#${anchor(title)}">${title}</a>`)}</nav>
     <main>${sections.map(([title, content]) => section(title, content))}</main>
     <footer>Written by b3ubot from its records. Times are in UTC.</footer>
@@ -55,7 +55,7 @@ function section(title: string, content: Content): Markup {
   return markup`<section id="${anchor(title)}"><h2>${title}</h2>${content}</section>`;
 }
 
-function masthead(evidence: Evidence): Markup {
+function pageHeader(evidence: Evidence): Markup {
   const { step, outcome, base, tree, files, calls } = evidence;
   const fact = (name: string, value: Content): Content =>
     value && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`;

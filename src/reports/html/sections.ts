@@ -3,7 +3,7 @@ import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
 import { costOf } from '../../units/evidence/wording.ts';
 import { type Content, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
-import { someOf } from './gates.ts';
+import { cappedList } from './gates.ts';
 
 const STANDING_TONES: Record<TestChange['standing'], string> = {
   open: 'needs_person',
@@ -21,7 +21,7 @@ export function testChanges({ test_changes, files }: Evidence): Content {
       <code class="name">${id}</code> ${LOSS_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}</li>`,
   );
   if (items.length + edited.length === 0) return false;
-  return [items.length > 0 && someOf(items), edited.length > 0 && fileDiffs(edited, 'open if short')];
+  return [items.length > 0 && cappedList(items), edited.length > 0 && fileDiffs(edited, 'open if short')];
 }
 
 export function narrativeGates({ narrative }: Evidence): Content {
@@ -67,17 +67,17 @@ const STATUS_TONES: Record<FindingEvidence['status'], string> = {
 export function reviewSection({ review }: Evidence): Content {
   if (!review) return false;
   const items = [...review.history.map(rulingItem), ...review.findings.map(findingItem)];
-  return [reviewSummary(review).map((text) => markup`<p>${text}</p>`), items.length > 0 && someOf(items)];
+  return [reviewSummary(review).map((text) => markup`<p>${text}</p>`), items.length > 0 && cappedList(items)];
 }
 
-export function toneOfRuling({ verdict, failed }: ReviewRuling): string {
+export function rulingTone({ verdict, failed }: ReviewRuling): string {
   if (verdict === 'reject') return failed ? 'error' : 'needs_person';
   return verdict === 'override' ? 'work' : 'green';
 }
 
 function rulingItem(ruling: ReviewRuling): Markup {
   const { verdict, reasons } = ruling;
-  return markup`<li><span class="badge ${toneOfRuling(ruling)}">${verdict}</span>
+  return markup`<li><span class="badge ${rulingTone(ruling)}">${verdict}</span>
     <span class="quiet">${sourceOf(ruling)}</span>
     ${reasons.map((reason) => markup`<p>${reason}</p>`)}</li>`;
 }

@@ -5,8 +5,8 @@ import { type Happening, headlineOf, storyOf } from '../../units/evidence/story.
 import { gateName, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
-import { toneOf, trouble } from './gates.ts';
-import { toneOfRuling } from './sections.ts';
+import { failureSection, gateTone } from './gates.ts';
+import { rulingTone } from './sections.ts';
 
 export function timeline(evidence: Evidence): Content {
   const story = storyOf(evidence);
@@ -16,7 +16,7 @@ export function timeline(evidence: Evidence): Content {
     const isNewDay = story[index - 1]?.at.slice(0, 10) !== happening.at.slice(0, 10);
     const { title, result } = headlineOf(happening);
     const id = happening.kind === 'pass' && markup` id="pass-${happening.pass.number}"`;
-    return markup`<li class="${toneOfHappening(happening)}"${id}>
+    return markup`<li class="${eventTone(happening)}"${id}>
       <p class="row"><span><b>${title}</b> ${result}</span>
       <time datetime="${happening.at}">${timeText(happening.at).slice(isNewDay ? 0 : 11)}</time></p>
       ${happening.kind === 'pass' && passEntry(happening.pass, longest, happening.pass === evidence.passes.at(-1))}
@@ -27,9 +27,9 @@ export function timeline(evidence: Evidence): Content {
   return story.length > 0 && markup`<ol class="timeline">${entries}</ol>`;
 }
 
-function toneOfHappening(happening: Happening): string {
+function eventTone(happening: Happening): string {
   if (happening.kind === 'pass') return passOutcome(happening.pass);
-  if (happening.kind === 'ruling') return toneOfRuling(happening.ruling);
+  if (happening.kind === 'ruling') return rulingTone(happening.ruling);
   return happening.kind === 'move' ? 'idle' : 'work';
 }
 
@@ -38,10 +38,10 @@ function passEntry({ gates, tree }: Pass, longest: number, isLast: boolean): Mar
   const rows = gates.map((gate) => {
     const { verdict, duration_ms = 0 } = gate;
     const width = ((100 * duration_ms) / longest).toFixed(1);
-    return markup`<tr class="${toneOf(gate)}"><th>${gateName(gate)}</th><td>${verdictWord(gate)}</td>
+    return markup`<tr class="${gateTone(gate)}"><th>${gateName(gate)}</th><td>${verdictWord(gate)}</td>
       <td>${verdict && markup`<i style="width:${width}%"></i>`}</td><td>${verdict && durationText(duration_ms)}</td></tr>`;
   });
-  return markup`<table class="bars" title="Tree ${shortHash(tree)}">${rows}</table>${!isLast && failingGates(gates).map(trouble)}`;
+  return markup`<table class="bars" title="Tree ${shortHash(tree)}">${rows}</table>${!isLast && failingGates(gates).map(failureSection)}`;
 }
 
 function changeEntry({ summary, files }: Change): Content {

@@ -4,7 +4,7 @@ import type { Execution, Proposal } from '../../core/unit.ts';
 import type { Handler } from '../../graph/frontier.ts';
 import { callOnce } from '../../providers/call.ts';
 import type { Provider } from '../../providers/provider.ts';
-import { applyPatch, conflictsWith } from '../../repo/apply.ts';
+import { applyPatch, findConflicts } from '../../repo/apply.ts';
 import { readDiff } from '../../repo/patches.ts';
 import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
@@ -107,7 +107,7 @@ export function executionHandlers(
       const { id, proposal, provider } = egress;
       const detail = `wrote ${listSome(proposal.files, 20)}`;
       if (isApplied(work, id)) return { detail };
-      const files = conflictsWith(workspace, proposal);
+      const files = findConflicts(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
       // An ignored file may have appeared since the proposal was made.
       await refuseUnignoring(workspace, proposal);

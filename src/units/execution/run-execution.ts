@@ -2,8 +2,8 @@ import { type Dag, withNodesReset } from '../../core/dag.ts';
 import { listSome } from '../../core/text.ts';
 import { type Execution, standingProposals } from '../../core/unit.ts';
 import { dagFromTemplate } from '../../graph/dag-file.ts';
-import { frontierOf, runFrontier } from '../../graph/frontier.ts';
-import { conflictsWith } from '../../repo/apply.ts';
+import { readyNodes, runFrontier } from '../../graph/frontier.ts';
+import { findConflicts } from '../../repo/apply.ts';
 import { now } from '../../session/session.ts';
 import { stamp } from '../step/stamps.ts';
 import type { UnitWriter } from '../unit-writer.ts';
@@ -85,14 +85,14 @@ export async function runExecution(
 export function hasUsableProposal(work: UnitWriter): boolean {
   const paid = paidProposal(work);
   if (!paid) return false;
-  return isApplied(work, paid.id) || conflictsWith(work.session.workspace, paid.proposal).length === 0;
+  return isApplied(work, paid.id) || findConflicts(work.session.workspace, paid.proposal).length === 0;
 }
 
 /** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
 export function resumptionOf(work: UnitWriter): string | undefined {
   const { state, execution } = work.unit;
   if (state !== 'EXECUTING' || !execution) return undefined;
-  const [reached] = frontierOf(execution.dag);
+  const [reached] = readyNodes(execution.dag);
   const paid = paidProposal(work);
   if (reached?.status === 'halted' || (reached?.status === 'failed' && !paid)) return undefined;
   const saving = paid && !isApplied(work, paid.id) ? ' The proposal that was paid for is kept.' : '';

@@ -4,7 +4,7 @@ import { type CheckResult, reportedTests } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { isUnder } from '../../core/paths.ts';
 import { filesUnder, isWithin, readStats, remove } from '../../os/files.ts';
-import { blockerAbove } from '../../repo/disk.ts';
+import { findBlockerAbove } from '../../repo/disk.ts';
 import type { Change } from '../../repo/trees.ts';
 
 /** Lays the held-out files over a scratch copy, and gives their paths. */
@@ -21,7 +21,7 @@ export function layOverlay(workspace: string, overlay: string, copy: string): st
     );
   }
   for (const path of files) {
-    remove(join(copy, blockerAbove(copy, path) ?? path));
+    remove(join(copy, findBlockerAbove(copy, path) ?? path));
     cpSync(join(source, path), join(copy, path), { dereference: true });
   }
   // A runner would also collect the held-out files from their own folder.
