@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as TreeSitter from 'web-tree-sitter';
-import { packagePath } from '../os/assets.ts';
+import { packagePath } from '../os/files.ts';
 
 export type SyntaxNode = TreeSitter.Node;
 export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx' | 'go' | 'rust';
