@@ -2,11 +2,11 @@ import { readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { tolerating, UsageError } from '../core/errors.ts';
 import { sizeText } from '../core/limits.ts';
+import { isOwnFile, LEDGER_FILE, STEPS_FOLDER, stepNumberOf } from '../core/paths.ts';
 import { decodeText } from '../core/source-text.ts';
-import { listFolder, readStats, writeAtomic } from '../os/files.ts';
+import { writeAtomic } from '../os/atomic-write.ts';
+import { listFolder, readStats } from '../os/files.ts';
 import { recordAuditEvent } from '../store/rows.ts';
-import { stepNumberOf } from '../syntax/step-file/step-file.ts';
-import { LEDGER_FILE } from '../units/ledger/table.ts';
 import type { Workspace } from './workspace.ts';
 
 export function listOwnFiles(root: string): string[] {

@@ -1,6 +1,5 @@
 import { UsageError } from '../core/errors.ts';
-import { didYouMean, nearest } from '../core/nearest.ts';
-import { clip } from '../core/text.ts';
+import { clip, didYouMean, nearest } from '../core/text.ts';
 import { shortHash } from '../core/wording.ts';
 import { howToResolve } from './instructions.ts';
 import { roundOf, runRound } from './round.ts';

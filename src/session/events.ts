@@ -2,6 +2,7 @@ import type { Gate } from '../core/check.ts';
 import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
 import type { Finding, ReviewRuling } from '../core/review.ts';
 import type { InheritedMode } from '../core/unit.ts';
+import type { Diff } from '../repo/patches.ts';
 
 /** What happens on the way. How a workflow ends is its result, not an event. */
 export type ProgressEvent =

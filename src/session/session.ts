@@ -8,9 +8,8 @@ import { stopwatch } from '../os/time.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { SecretMask } from '../repo/secrets.ts';
 import type { Workspace } from '../repo/workspace.ts';
-import { registerChild } from '../store/children.ts';
 import { recordAuditEvent } from '../store/rows.ts';
-import { tryWriterLock } from '../store/writer-lock.ts';
+import { registerChild, tryWriterLock } from '../store/running.ts';
 import type { Options, Ports, Prompter } from './events.ts';
 import { clearUpAfterCrash, lostBase, pruneIfDue, settleWrites } from './recovery.ts';
 

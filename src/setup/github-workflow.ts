@@ -10,7 +10,8 @@ import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/detect-in-tree.ts';
-import { type Initiation, init } from './init.ts';
+import type { InitResult } from './init.ts';
+import { init } from './init.ts';
 import { installSteps } from './install-steps.ts';
 
 export const GITHUB_WORKFLOW = '.github/workflows/b3ubot.yml';

@@ -10,7 +10,7 @@ import { locateWorkspace } from '../repo/workspace.ts';
 import type { Ports } from '../session/events.ts';
 import type { Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
-import { type StepFile, stepNumberOf } from '../syntax/step-file/step-file.ts';
+import type { StepFile } from '../syntax/step-file/step-file.ts';
 import { readStep, stampedEnd } from './step/stamps.ts';
 
 /** By its id, or by its step's number or file name. One with no state here is made up from its step file. */

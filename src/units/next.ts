@@ -1,8 +1,7 @@
 import { type Pass, passOutcome } from '../core/gate-result.ts';
 import { nextCommand } from '../core/states.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../core/unit.ts';
-import { packagePath } from '../os/assets.ts';
-import { readStats } from '../os/files.ts';
+import { packagePath, readStats } from '../os/files.ts';
 import { isReviewed } from '../review/due.ts';
 import type { Instruction } from '../review/instructions.ts';
 import { reviewInstruction } from '../review/instructions.ts';

@@ -15,7 +15,6 @@ import type { Session } from '../session/session.ts';
 import { runningWriter } from '../store/running.ts';
 import { readAllUnits, readUnits } from '../store/units.ts';
 import { readLatestPass } from '../store/verifications.ts';
-import { runningWriter } from '../store/writer-lock.ts';
 import { commandLine, describeAction } from '../verify/advice.ts';
 import { nextAction } from '../verify/next-action.ts';
 import { currentUnit, unstartedUnits } from './find-unit.ts';

@@ -6,7 +6,7 @@ import type { Session } from '../../session/session.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
 import { describe } from '../command.ts';
 import type { Answer } from '../output.ts';
-import { isGitHubJob } from '../terminal/job-log.ts';
+import { isGitHubJob } from '../terminal/screen.ts';
 
 const REPORT = {
   name: 'report',

@@ -3,7 +3,7 @@ import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { listSome } from '../../core/text.ts';
 import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
 import { gateName, proofLines, verdictWord } from '../../units/evidence/wording.ts';
-import { colourOf, indented, line, type Style } from './style.ts';
+import { indented, line, resultColour, type Style } from './style.ts';
 
 const MOST_LISTED = 10;
 const EXCERPT_LINES = 25;

@@ -1,5 +1,6 @@
 import type { VerifyResult } from '../../core/result.ts';
-import { ALLOW, type Reply } from '../../hooks/reply.ts';
+import type { Reply } from '../../hooks/protocol.ts';
+import { ALLOW } from '../../hooks/protocol.ts';
 import type { TurnEnd } from '../../hooks/stop.ts';
 import { escalationText, nextLine } from './endings.ts';
 import { briefLines, lossesText } from './gate-text.ts';

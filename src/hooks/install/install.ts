@@ -4,7 +4,8 @@ import * as z from 'zod/mini';
 import { UsageError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Result } from '../../core/result.ts';
-import { listFolder, readStats, remove } from '../../os/files.ts';
+import { sha256 } from '../../os/digest.ts';
+import { filesUnder, listFolder, packagePath, readPackageFile, readStats, remove } from '../../os/files.ts';
 import { readFile, writeFile } from '../../repo/own-files.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
 import { readConfig } from '../../session/config.ts';
@@ -14,10 +15,8 @@ import { FORMAT, parseStored } from '../../store/stored.ts';
 import { currentUnit } from '../../units/find-unit.ts';
 import { workspaceGates } from '../../verify/detect-in-tree.ts';
 import { chosenGates } from '../../verify/plan.ts';
-import { HOOK_AGENTS, type HookAgent, WIRING } from '../agents.ts';
-import { deadlineFor, hookSettings, settingsHeader } from './entries.ts';
-import { holdsOwnHooks } from './installed.ts';
-import { launcherFor } from './launcher.ts';
+import { HOOK_AGENTS, type HookAgent, holdsOwnHooks, WIRING } from '../agents.ts';
+import { deadlineFor, findLauncher, hookSettings, settingsHeader } from './entries.ts';
 import { SettingsFile } from './settings.ts';
 
 export interface HookChange extends Result {

@@ -1,15 +1,9 @@
 import { TIERS, type Tier } from '../../core/check.ts';
 import type { GateResult, ReportedFailure, Weakening } from '../../core/gate-result.ts';
 import { outcomeOf } from '../../core/verdict.ts';
+import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
 import { type Evidence, failingGates } from '../../units/evidence/evidence.ts';
-import {
-  durationText,
-  gateName,
-  LOSS_WORDS,
-  notesOf,
-  placeOf,
-  verdictWord,
-} from '../../units/evidence/wording.ts';
+import { gateName, notesOf, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const MOST_LISTED = 50;

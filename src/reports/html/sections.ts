@@ -1,6 +1,10 @@
-import { LOSS_WORDS } from '../../core/wording.ts';
+import type { ReviewRuling } from '../../core/review.ts';
+import { LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import type { FindingEvidence } from '../../review/evidence.ts';
+import { reviewSummary, sourceOf } from '../../review/evidence.ts';
 import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
 import { costOf } from '../../units/evidence/wording.ts';
+import type { Markup } from '../markup.ts';
 import { type Content, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { cappedList } from './gates.ts';

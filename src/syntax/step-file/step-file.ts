@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { LIMITS, requireSize } from '../../core/limits.ts';
+import { stepNumberOf } from '../../core/paths.ts';
 import { BOM, linesOf, rejectNul } from '../../core/source-text.ts';
 import { type Header, readHeader } from './header.ts';
 import { type Section, type SectionName, splitSections } from './sections.ts';

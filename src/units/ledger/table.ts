@@ -1,5 +1,6 @@
 import type { UsageError } from '../../core/errors.ts';
 import { LIMITS, requireSize } from '../../core/limits.ts';
+import { LEDGER_FILE } from '../../core/paths.ts';
 import { fencedLines, linesOf, quoted, refusalAt } from '../../core/source-text.ts';
 import { cellText, isRule, splitRow, type TableLine, tablesIn } from './markdown-table.ts';
 
