@@ -86,6 +86,8 @@ export const checkResultSchema = z.discriminatedUnion('ending', [
     remedy: z.string(),
     /** It ended by SIGKILL, which is how the kernel ends what takes too much memory. */
     killed: z.optional(z.boolean()),
+    /** A tool or a dependency is not installed. */
+    notInstalled: z.optional(z.boolean()),
     ...run,
   }),
 ]);

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 export const TIERS = ['T0', 'T1', 'T2', 'T3'] as const;
 export type Tier = (typeof TIERS)[number];
 
+/** Here and not with their runners, so that a config can be read without loading any. */
 const BUILT_IN_CHECKS = {
   T0: ['py_compile', 'node_check', 'ledger_roundtrip', 'tsc', 'eslint', 'biome', 'ruff', 'mypy'],
   T1: [
@@ -62,4 +63,9 @@ export function builtInTier(name: BuiltIn): Tier {
 /** What decides a check's result. Its name and its time limit do not. */
 export function checkHash({ tier, use, run, args, cwd, report, overlay, name }: Check): string {
   return JSON.stringify([tier, use, use === 'script' ? name : run, args, cwd, report, overlay]);
+}
+
+/** Whether the project wrote the command itself, so that nothing is known of what it runs. */
+export function isOwnCommand({ use }: Check): boolean {
+  return use === 'command' || use === 'script';
 }

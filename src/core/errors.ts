@@ -30,6 +30,9 @@ export class EnvironmentError extends UserFacingError {
   readonly outcome = 'error';
 }
 
+/** A tool or a dependency is not installed. */
+export class NotInstalledError extends EnvironmentError {}
+
 /** The `code` of a Node system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;

@@ -1,29 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-
-export type Table = Record<string, unknown>;
-type KeyPath = readonly string[];
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function valueAt(table: unknown, path: KeyPath): unknown {
-  return path.reduce((value, key) => (isTable(value) ? value[key] : undefined), table);
-}
-
-export function tableAt(table: unknown, path: KeyPath): Table {
-  const value = valueAt(table, path);
-  return isTable(value) ? value : {};
-}
+import { parse, stringify } from 'smol-toml';
+import type { Merger } from './ecosystem.ts';
+import type { SettingsTable } from './parse.ts';
+import { tableAt, valueAt } from './parse.ts';
 
 /** Makes `to` say what `from` says at each of these paths. Tells whether that changed anything. */
-export function copyKeys(from: Table, to: Table, paths: readonly KeyPath[]): boolean {
+export function copyKeys(
+  from: SettingsTable,
+  to: SettingsTable,
+  paths: readonly (readonly string[])[],
+): boolean {
   const differing = paths.filter((path) => !isDeepStrictEqual(valueAt(from, path), valueAt(to, path)));
   for (const path of differing) put(to, path, valueAt(from, path));
   return differing.length > 0;
 }
 
-function put(table: Table, [key = '', ...rest]: KeyPath, value: unknown): void {
+function put(table: SettingsTable, [key = '', ...rest]: readonly string[], value: unknown): void {
   if (rest.length > 0) {
     const inner = tableAt(table, [key]);
     table[key] = inner;
@@ -38,8 +30,8 @@ function put(table: Table, [key = '', ...rest]: KeyPath, value: unknown): void {
 /** Cuts a text into its test side and the rest. */
 type Sorter = (text: string) => { tests: string[]; source: string };
 
-/** The graft for a format in which the place of a piece does not matter. */
-export function graftPieces(before: string, after: string, sort: Sorter): string | undefined {
+/** The merge for a format in which the place of a piece does not matter. */
+export function mergePieces(before: string, after: string, sort: Sorter): string | undefined {
   const [reference, current] = [sort(before), sort(after)];
   if (sameWords(reference.tests.join('\n'), current.tests.join('\n'))) return undefined;
   return `${[current.source, ...reference.tests].map((piece) => piece.trimEnd()).join('\n')}\n`;
@@ -55,4 +47,24 @@ export function sortPieces(
 
 export function sameWords(one: string, other: string): boolean {
   return one.trim().split(/\s+/).join(' ') === other.trim().split(/\s+/).join(' ');
+}
+
+/** The merge for TOML. `restore` edits the new table, and tells whether it had to. */
+export function mergeToml(
+  restore: (reference: SettingsTable, current: SettingsTable) => boolean,
+): Merger['merge'] {
+  return (before, after) => {
+    const current = parse(after);
+    return restore(parse(before), current) ? `${stringify(current)}\n` : undefined;
+  };
+}
+
+export function splitKeys(keys: readonly string[]): string[][] {
+  return keys.map((key) => key.split('.'));
+}
+
+/** The names and paths that settings in any format give to the keys that match a pattern. */
+export function findValues(settings: string, keys: string): string[] {
+  const setting = new RegExp(`\\b(?:${keys})["']?\\s*[:=]\\s*(\\[[^\\]]*\\]|.*(?:\\n\\s*- .*)*)`, 'g');
+  return [...settings.matchAll(setting)].flatMap(([, value = '']) => value.match(/[\w@./-]*\w/g) ?? []);
 }

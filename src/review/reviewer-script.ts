@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { EnvironmentError } from '../core/errors.ts';
 import { standingProposals } from '../core/unit.ts';
+import type { CommandTrace } from '../ecosystems/ecosystem.ts';
 import type { Provider } from '../providers/provider.ts';
 import { openTree } from '../repo/tree-files.ts';
 import { readChanges } from '../repo/trees.ts';
-import { type Reach, traceCommand } from '../verify/guard/reach.ts';
+import { traceCommand } from '../verify/guard/trace.ts';
 import type { ReviewState } from './state.ts';
 
 /** A script in the tree runs from the copy, so a change that edited it would be judging itself. */
@@ -37,7 +38,7 @@ export function listReviewerEdits(
   const words = [command, args, mock].flat();
   if (words.length === 0) return [];
   const { root } = workspace;
-  const trace = (of: string): Reach => traceCommand(words, { ...openTree(workspace, of), root });
+  const trace = (of: string): CommandTrace => traceCommand(words, { ...openTree(workspace, of), root });
   const [before, after] = [trace(review.base.tree), trace(tree)];
   const named = words.map((word) =>
     posix.relative(root, posix.resolve(root, word.replace(/^--?[\w-]+=/, ''))),
@@ -47,7 +48,7 @@ export function listReviewerEdits(
     ...named,
     ...before.files,
     ...after.files,
-    ...(hasOtherCommands ? [...after.manifests, ...after.makefiles] : []),
+    ...(hasOtherCommands ? after.taskFiles.keys() : []),
   ]);
   return readChanges(workspace, review.base.tree, tree).flatMap(({ path }) => (own.has(path) ? path : []));
 }

@@ -6,7 +6,7 @@ import { CONFIG_FILE, type Config, configSchema } from '../core/config/schema.ts
 import { UsageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import { standingProposals, type Unit } from '../core/unit.ts';
-import { findUp } from '../ecosystems/javascript/project.ts';
+import { findUp } from '../ecosystems/paths.ts';
 import { isWithin, listFolder, readStats } from '../os/files.ts';
 import { readFile } from '../repo/own-files.ts';
 import { readFromTree } from '../repo/trees.ts';

@@ -17,7 +17,7 @@ import { checkEnvironment, withheldNames } from '../verify/executor/environment.
 import { createExecutor } from '../verify/executor/executor.ts';
 import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
-import { type Mention, mentionedVariables } from '../verify/verdict/mentioned-variables.ts';
+import { findMentionedVariables, type Mention } from '../verify/verdict/mentioned-variables.ts';
 
 export interface Survey {
   root: string;
@@ -87,7 +87,7 @@ export function findVariables(
     passed: env.filter((name) => name in shell),
     unset: env.filter((name) => !(name in shell)),
     withheld,
-    mentioned: mentionedVariables(workspace, tree, withheld),
+    mentioned: findMentionedVariables(workspace, tree, withheld),
   };
 }
 

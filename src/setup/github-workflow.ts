@@ -3,7 +3,8 @@ import { parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
 import type { Check } from '../core/check.ts';
 import { CONFIG_FILE } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Folder } from '../ecosystems/adapter.ts';
+import { ciSteps } from '../ecosystems/detect.ts';
+import type { Folder } from '../ecosystems/runner.ts';
 import { readPackageFile, readStats } from '../os/files.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -12,11 +13,8 @@ import type { Session } from '../session/session.ts';
 import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/detect-in-tree.ts';
 import type { InitResult } from './init.ts';
 import { init } from './init.ts';
-import { installSteps } from './install-steps.ts';
 
 export const GITHUB_WORKFLOW = '.github/workflows/b3ubot.yml';
-
-const PYTHON_TOOLS: readonly string[] = ['pytest', 'ruff', 'mypy'];
 
 /** GitHub sets its own variables, and allows no secret by their names. */
 export function secretsAmong(variables: readonly string[]): string[] {
@@ -29,12 +27,8 @@ export function githubWorkflow(tree: Folder, checks: readonly Check[], secrets: 
   const steps = workflow.getIn(['jobs', 'gate', 'steps']) as YAMLSeq<YAMLMap>;
   const gate = steps.items.findIndex((step) => step.get('name') === 'Run the gate');
   for (const secret of secrets) steps.setIn([gate, 'env', secret], `\${{ secrets.${secret} }}`);
-  const tools = PYTHON_TOOLS.filter((tool) => checks.some(({ use }) => use === tool));
-  steps.items.splice(
-    gate,
-    0,
-    ...installSteps(tree, tools).map((step) => workflow.createNode(step) as YAMLMap),
-  );
+
+  steps.items.splice(gate, 0, ...ciSteps(tree, checks).map((step) => workflow.createNode(step) as YAMLMap));
   return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 

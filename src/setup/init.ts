@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import type { Check } from '../core/check.ts';
 import { CONFIG_FILE, DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import { suggestedCommand } from '../ecosystems/suggested-command.ts';
+import { suggestCommand } from '../ecosystems/detect.ts';
 import { isWithin, packagePath, readStats } from '../os/files.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -36,7 +36,7 @@ export async function init(session: Session): Promise<InitResult> {
   const text = starterConfig({
     schema: schemaFrom(workspace.root),
     checks,
-    example: suggestedCommand(workspace.root),
+    example: suggestCommand(workspace.root),
     variables: mentioned.map(({ name }) => name),
     provider: surveyUsableProviders(session, config).find(({ usable }) => usable)?.name,
   });

@@ -5,6 +5,10 @@ export type ShellPart = SimpleCommand | '(' | ')';
 
 export interface SimpleCommand {
   words: string[];
+  /** Those of the words that the shell would expand. */
+  globs: string[];
+  /** Whether a substitution follows its last word. */
+  hasSubstitution?: boolean;
   /** The files that its output is redirected to. */
   outputs: string[];
   /** A here-document or here-string. */
@@ -47,11 +51,13 @@ export function splitScript(script: string, variables?: Variables): ShellPart[] 
   const captures = [false];
   let command = emptyCommand();
   let redirection = '';
-  for (const token of [...parse(line, expand), { op: ';' }]) {
+  const tokens = [...parse(line, expand), { op: ';' }];
+  for (const [at, token] of tokens.entries()) {
     if (token === CAPTURE) {
       captures.push(!captures.pop());
     } else if (typeof token === 'string' || 'pattern' in token) {
       const word = typeof token === 'string' ? token : token.pattern;
+      if (typeof token !== 'string') command.globs.push(word);
       if (redirection === '') command.words.push(word);
       else if (redirection === '<<<')
         command.input = documents[Number(HELD_DOCUMENT.exec(word)?.[1])] ?? word;
@@ -60,6 +66,7 @@ export function splitScript(script: string, variables?: Variables): ShellPart[] 
     } else if ('op' in token && /[<>](?!\()/.test(token.op)) {
       redirection = token.op;
     } else if ('op' in token) {
+      if (tokens[at + 1] === CAPTURE && !captures.at(-1)) command.hasSubstitution = true;
       if (command.words.length + command.outputs.length > 0)
         parts.push({ ...command, isCaptured: token.op === '|' || captures.includes(true) });
       if (token.op === ')') {
@@ -85,7 +92,7 @@ export function splitWords(script: string): string[] {
 }
 
 function emptyCommand(): SimpleCommand {
-  return { words: [], outputs: [], input: '', isCaptured: false };
+  return { words: [], globs: [], outputs: [], input: '', isCaptured: false };
 }
 
 /** shell-quote reads one line: to it a line end is a blank, and any `#` hides all that follows. */

@@ -1,7 +1,7 @@
 import type { Check, Gate } from '../core/check.ts';
 import type { Dag } from '../core/dag.ts';
 import type { Executor } from './executor/executor.ts';
-import type { Policy } from './verdict/facts.ts';
+import type { VerdictPolicy } from './verdict/facts.ts';
 
 /** A gate, with the check that stood in its place on the base if that was another. */
 export interface PlannedGate extends Gate {
@@ -31,7 +31,7 @@ export interface RunContext {
   changed: readonly string[];
   /** Names the ignored files and the packages, which a copy of any tree gets too. */
   unjudged: string;
-  policy: Policy;
+  policy: VerdictPolicy;
   protect: readonly string[];
   /** The oracles' files and folders inside the workspace. */
   heldOut: readonly string[];

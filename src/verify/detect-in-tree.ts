@@ -4,10 +4,8 @@ import { type Check, checkSchema } from '../core/check.ts';
 import type { Config } from '../core/config/schema.ts';
 import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import type { Folder } from '../ecosystems/adapter.ts';
-import { detectChecks } from '../ecosystems/detect.ts';
-import { ADAPTERS } from '../ecosystems/registry.ts';
-import { suggestedCommand } from '../ecosystems/suggested-command.ts';
+import { detectChecks, suggestCommand } from '../ecosystems/detect.ts';
+import type { Folder } from '../ecosystems/runner.ts';
 import { findCheckedOut, readSparsePatterns } from '../repo/sparse.ts';
 import { readManyFromTree } from '../repo/tree-files.ts';
 import { readPaths } from '../repo/trees.ts';
@@ -31,7 +29,7 @@ function detect(workspace: Workspace, tree: string): Check[] {
     if (text !== undefined) wasRead.add(path);
     return text;
   }
-  const checks = detectChecks({ ...folder, read }, ADAPTERS);
+  const checks = detectChecks({ ...folder, read });
   lastRead.set([...wasRead]);
   return checks;
 }
@@ -66,7 +64,7 @@ export function workspaceGates(workspace: Workspace, config: Config, tree: strin
 }
 
 export function noGatesFound({ root }: Workspace): UsageError {
-  const { run, report } = suggestedCommand(root);
+  const { run, report } = suggestCommand(root);
   const settings = [`run: [${run.join(', ')}]`, ...(report ? [`report: "${report}"`] : [])];
   const lines = ['checks:', '  test:', ...settings.map((setting) => `    ${setting}`)];
   const example = lines.map((line) => `\n  ${line}`).join('');

@@ -4,6 +4,7 @@ import type { Check } from '../core/check.ts';
 import type { GateResult } from '../core/gate-result.ts';
 import { isOwnFile } from '../core/paths.ts';
 import { listSome } from '../core/text.ts';
+import { ANY_NAMES, isTestFile, steersARunner } from '../ecosystems/file-names.ts';
 import { readStats } from '../os/files.ts';
 import type { DiskState } from '../repo/disk-state.ts';
 import { readDiskState } from '../repo/disk-state.ts';
@@ -12,7 +13,6 @@ import type { Snapshot } from '../repo/snapshot.ts';
 import { listTouched, wasIndexedSince } from '../repo/status.ts';
 import { readChanges, readPaths } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
-import { ANY_NAMES, isTestFile, steersARunner } from './guard/file-names.ts';
 
 export interface Drift {
   after: DiskState;

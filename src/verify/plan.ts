@@ -8,10 +8,9 @@ import type { Session } from '../session/session.ts';
 import type { PlannedGate, Reference } from './context.ts';
 import { noGatesFound, workspaceGates } from './detect-in-tree.ts';
 import { inRunningOrder } from './gate-graph.ts';
-import { findDetected, formerCheck } from './guard/policy.ts';
-import { toolMatcher } from './guard/tools.ts';
+import { findDetected, formerCheck, toolMatcher } from './guard/policy.ts';
 import type { Target } from './target.ts';
-import type { Policy, Treatment } from './verdict/facts.ts';
+import type { Treatment, VerdictPolicy } from './verdict/facts.ts';
 
 /** How a command judges. It is fixed when the command starts, so no repair can change it. */
 export interface Plan {
@@ -21,7 +20,7 @@ export interface Plan {
   planned?: string[];
   /** Whether the gates were detected, so that one may vanish with no edit to a config. */
   isDetected: boolean;
-  treatments: Pick<Policy, 'tests' | 'findings'>;
+  treatments: Pick<VerdictPolicy, 'tests' | 'findings'>;
   mayChange: readonly string[];
 }
 

@@ -1,18 +1,18 @@
 import { type Check, checkHash } from '../core/check.ts';
 import { type CheckResult, reportedTests, type TestResult } from '../core/check-result.ts';
 import type { GateResult } from '../core/gate-result.ts';
-import { ADAPTERS } from '../ecosystems/registry.ts';
+import { RUNNERS } from '../ecosystems/runners.ts';
 import type { Purpose } from '../session/events.ts';
 import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
 import type { PlannedGate, RunContext } from './context.ts';
 import { runInCopy, runInWorkspace } from './executor/executor.ts';
 import { heldOutIn } from './executor/oracle.ts';
-import { prove } from './guard/prove.ts';
-import { inspect, type RunOf } from './guard/replay.ts';
-import type { Facts, Need, TreeRun } from './verdict/facts.ts';
+import { proveAddedTests } from './guard/prove.ts';
+import { type RunTree, runGuard } from './guard/replay.ts';
+import type { Facts, NeededFact, TreeRun } from './verdict/facts.ts';
 import { judge } from './verdict/judge.ts';
-import { mentionedVariables } from './verdict/mentioned-variables.ts';
-import { resultOf } from './verdict/result.ts';
+import { findMentionedVariables } from './verdict/mentioned-variables.ts';
+import { toGateResult } from './verdict/result.ts';
 
 export interface JudgedGate {
   /** Asked again after an acceptance, it rules again on the same facts. */
@@ -34,7 +34,7 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
       ? { run: latest(), isFaithful: true }
       : (facts.baseNow ?? runOf(gate.formerly ?? check, context.base));
 
-  const find: { [Fact in Need]: () => Promise<Facts[Fact]> } = {
+  const find: { [Fact in NeededFact]: () => Promise<Facts[Fact]> } = {
     alone: () =>
       runNow(
         context,
@@ -51,7 +51,7 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     guard() {
       const now = latest();
       if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
-      return inspect(context, gate, now, runOf);
+      return runGuard(context, gate, now, runOf);
     },
   };
 
@@ -60,8 +60,8 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     check,
     isBase,
     baseKnows: (names: readonly string[]): boolean =>
-      mentionedVariables(context.executor.workspace, context.base, names).length === names.length,
-    runsTestsAlone: ADAPTERS[check.use].runsTestsAlone === true,
+      findMentionedVariables(context.executor.workspace, context.base, names).length === names.length,
+    runsTestsAlone: RUNNERS[check.use].runsTestsAlone === true,
   };
   let ruling = judge(facts, options);
   while (typeof ruling === 'string') {
@@ -73,13 +73,13 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
   const now = latest();
   const canProve =
     context.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
-  const proof = canProve ? await prove(context, check, now, await runOfBase()) : undefined;
+  const proof = canProve ? await proveAddedTests(context, check, now, await runOfBase()) : undefined;
   return {
     result() {
       // An acceptance bears only on what the guard found.
       const again = first.verdict === 'weakened' ? judge(facts, options) : first;
       if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
-      return { ...resultOf(gate, facts.run, again), proof, held_out: heldOutIn(now, context.heldOut) };
+      return { ...toGateResult(gate, facts.run, again), proof, held_out: heldOutIn(now, context.heldOut) };
     },
     keep() {
       if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });
@@ -100,7 +100,7 @@ async function runNow(
     : (await runInCopy(executor, tree, request)).run;
 }
 
-function remembering(context: RunContext): RunOf {
+function remembering(context: RunContext): RunTree {
   const runs = new Map<string, Promise<TreeRun>>();
   return (check, tree) => {
     const key = `${tree} ${checkHash(check)}`;

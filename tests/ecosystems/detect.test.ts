@@ -1,37 +1,9 @@
 import { expect, test } from 'vitest';
 import { detectChecks } from '../../src/ecosystems/detect.ts';
-import { biome } from '../../src/ecosystems/javascript/biome.ts';
-import { eslint } from '../../src/ecosystems/javascript/eslint.ts';
-import { npmTest } from '../../src/ecosystems/javascript/npm-test.ts';
-import { jest, mocha, nodeTest, vitest } from '../../src/ecosystems/javascript/runners.ts';
-import { tsc } from '../../src/ecosystems/javascript/tsc.ts';
-import { mypy } from '../../src/ecosystems/python/mypy.ts';
-import { pytest } from '../../src/ecosystems/python/pytest.ts';
-import { ruff } from '../../src/ecosystems/python/ruff.ts';
-import { unittest } from '../../src/ecosystems/python/unittest.ts';
-
-const has = (file) => ({ detect: (folder) => folder.paths.includes(file) });
-const ADAPTERS = {
-  ...{
-    biome,
-    eslint,
-    jest,
-    mocha,
-    mypy,
-    node_test: nodeTest,
-    npm_test: npmTest,
-    tsc,
-    vitest,
-    pytest,
-    ruff,
-    unittest,
-  },
-  ...{ go_test: has('go.mod'), cargo_test: has('Cargo.toml'), ctest: has('CMakeLists.txt') },
-};
 
 function detect(files) {
   const read = (path) => (typeof files[path] === 'object' ? JSON.stringify(files[path]) : files[path]);
-  const checks = detectChecks({ paths: Object.keys(files), read }, ADAPTERS);
+  const checks = detectChecks({ paths: Object.keys(files), read });
   return checks.map(({ name, args }) => [name, ...args].join(' '));
 }
 
@@ -117,9 +89,14 @@ test.each([
     'Go modules, a cargo workspace and CMake',
     {
       ...{ 'go.mod': '', 'tools/go.mod': '', 'vendor/x/go.mod': '' },
+      ...{ 'a_test.go': '', 'tools/a_test.go': '', 'vendor/x/a_test.go': '' },
+      ...{ 'crates/a/tests/a.rs': '', 'apart/tests/a.rs': '', 'own/tests/a.rs': '' },
       'Cargo.toml': '[workspace]\nmembers = ["crates/*"]\nexclude = ["apart"]',
       ...{ 'crates/a/Cargo.toml': '', 'apart/Cargo.toml': '', 'own/Cargo.toml': '[workspace]' },
-      ...{ 'CMakeLists.txt': '', 'lib/CMakeLists.txt': '' },
+      ...{
+        'CMakeLists.txt': 'project(a)\nenable_testing()',
+        'lib/CMakeLists.txt': 'project(b)\nenable_testing()',
+      },
     },
     ['go_test', 'go_test@tools', 'cargo_test', 'cargo_test@apart', 'cargo_test@own', 'ctest'],
   ],
@@ -148,4 +125,16 @@ test.each([
 ])('the linters take their paths from %s: %j', (task, text, ...expected) => {
   const files = { 'ruff.toml': '', 'mypy.ini': '', 'lib/a.py': '', 'tests/data.py': '' };
   expect(detect({ ...files, [task]: text })).toEqual(expected);
+});
+
+test('a pyproject.toml that does not parse still says which tools it sets up', () => {
+  const broken = '[project]\nname = "shop\n[tool.ruff]\nline-length =\n[tool.mypy]\nstrict = true';
+  expect(detect({ 'pyproject.toml': broken })).toEqual(['ruff', 'mypy']);
+});
+
+test('settings count in any spelling that TOML has', () => {
+  expect(detect({ 'pyproject.toml': '[tool]\nruff.line-length = 100\n"mypy" = { strict = true }' })).toEqual([
+    'ruff',
+    'mypy',
+  ]);
 });

@@ -3,11 +3,11 @@ import { parseConfig } from '../../src/core/config/parse.ts';
 import { UserFacingError } from '../../src/core/errors.ts';
 import { maskFor } from '../../src/core/secrets/mask.ts';
 import * as cmake from '../../src/ecosystems/cmake/syntax.ts';
-import { graftGradle, graftPom } from '../../src/ecosystems/command/jvm.ts';
-import { graftMakefile } from '../../src/ecosystems/command/makefile.ts';
-import { readGoRun } from '../../src/ecosystems/go/go-events.ts';
-import { commandsOf } from '../../src/ecosystems/javascript/scripts.ts';
-import { graftIni } from '../../src/ecosystems/python/ini.ts';
+import { readGoRun } from '../../src/ecosystems/go/events.ts';
+import { scriptCommands } from '../../src/ecosystems/javascript/scripts.ts';
+import { mergeGradle, mergePom } from '../../src/ecosystems/jvm/test-settings.ts';
+import { mergeMakefile } from '../../src/ecosystems/make/makefile.ts';
+import { mergeIni } from '../../src/ecosystems/python/test-side.ts';
 import { readPrograms } from '../../src/ecosystems/rust/libtest.ts';
 import { parsePayload } from '../../src/hooks/protocol.ts';
 import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
@@ -89,7 +89,7 @@ max_repairs: 2
   },
   'package script': {
     sample: 'cross-env A=1 c8 node --test "test/**" && npm run lint -- -x || run-s test:* | tee $LOG',
-    read: (test) => commandsOf({ scripts: { test, lint: 'eslint .', 'test:a': 'jest' } }, 'test'),
+    read: (test) => scriptCommands({ scripts: { test, lint: 'eslint .', 'test:a': 'jest' } }, 'test'),
   },
   'pasted reply': {
     sample: `a.txt\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\nFILE: b.txt\n\`\`\`\nz\n\`\`\`\nEND FILE
@@ -138,20 +138,20 @@ test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out\n
   },
   Makefile: {
     sample: 'A := 1\n.PHONY: test\ntest: build \\\n  more\n\tpytest $(A) # c\n\ndefine X\ny\nendef\n',
-    read: againstItself(graftMakefile),
+    read: againstItself(mergeMakefile),
   },
   INI: {
     sample: '; c\n[metadata]\nname = a\n\n[tool:pytest]\naddopts =\n  -x\n',
-    read: againstItself(graftIni(['tool:pytest'])),
+    read: againstItself(mergeIni(['tool:pytest'])),
   },
   'pom.xml': {
     sample:
       '<project><!-- c --><skipTests>1</skipTests><plugin><artifactId>maven-surefire-plugin</artifactId></plugin></project>',
     onceSlow: [{ head: '', piece: '<plugin>', times: 7500, tail: '' }],
-    read: againstItself(graftPom),
+    read: againstItself(mergePom),
   },
   Gradle: {
     sample: "plugins { id 'java' }\n// c\ntest {\n  exclude '**/A*'\n}\ntasks.withType<Test> { }\n",
-    read: againstItself(graftGradle),
+    read: againstItself(mergeGradle),
   },
 };

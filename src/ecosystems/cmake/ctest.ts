@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Report, TestResult } from '../../core/check-result.ts';
-import type { Adapter, AdapterRun, Folder, Job } from '../adapter.ts';
+import { Transcript } from '../builds.ts';
 import { parseJunit, readReport } from '../command/junit.ts';
-import { Transcript } from '../compiled.ts';
-import { build, INSTALL_CMAKE, unbuilt } from './cmake-build.ts';
+import type { Folder, Job, Runner, RunnerResult } from '../runner.ts';
+import { build, INSTALL_CMAKE, readBuildFailure } from './build.ts';
 
 const FOR_CMAKE = /^(?:-[DG].|--preset=|--toolchain=)/;
 /** CTest also writes `skipped` for a test whose program, files or fixture are missing. */
@@ -11,13 +11,14 @@ const MEANT_TO_SKIP = /^(?:SKIP_|Disabled)/;
 const NO_TESTS =
   'CTest found no tests; if a CMake option turns them on, add `args: [-DOPTION=ON]` to the check';
 
-export const ctest: Adapter = {
+export const ctest: Runner = {
   detect: enablesTesting,
+  covers: () => true,
   program: () => 'cmake',
   install: () => INSTALL_CMAKE,
   runsTestsAlone: true,
 
-  async run(job: Job): Promise<AdapterRun> {
+  async run(job: Job): Promise<RunnerResult> {
     const args = joinValues(job.check.args);
     const folder = join(job.cache, 'build');
     const failed = await build(
@@ -28,7 +29,7 @@ export const ctest: Adapter = {
     if (failed) {
       return {
         exitCode: failed.code,
-        report: { kind: 'tests', tests: [unbuilt(failed, job)], bailed: true },
+        report: { kind: 'tests', tests: [readBuildFailure(failed, job)], bailed: true },
       };
     }
 
@@ -39,7 +40,7 @@ export const ctest: Adapter = {
       ...filterFor(job.only),
     ]);
     const bailed = code !== 0 && args.includes('--stop-on-failure');
-    return { exitCode: code, report: reportAt(junit, bailed) };
+    return { exitCode: code, report: readCtestReport(junit, bailed) };
   },
 };
 
@@ -66,7 +67,7 @@ function filterFor(only: Job['only']): string[] {
   return ['-R', `^(${names.join('|')})$`];
 }
 
-function reportAt(junit: string, bailed: boolean): Report {
+function readCtestReport(junit: string, bailed: boolean): Report {
   const tests = parseJunit(readReport(junit) ?? '');
   if (!tests)
     return { kind: 'tests', tests: [], problem: 'CTest wrote no report (it needs version 3.21 or later)' };

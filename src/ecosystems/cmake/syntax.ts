@@ -1,16 +1,16 @@
 /** A command, or a block such as `if` … `endif` with its body. */
-export interface Statement {
+export interface CMakeStatement {
   name: string;
   args: string[];
-  body?: Statement[];
+  body?: CMakeStatement[];
 }
 
 const TOKEN =
   /#\[(=*)\[[\s\S]*?\]\1\]|#.*|\[(=*)\[[\s\S]*?\]\2\]|[()]|(?:"(?:\\[\s\S]|[^"\\])*"|\\.|[^\s()#"\\])+/g;
 const BLOCK = /^(?:if|foreach|while|function|macro|block)$/;
 
-export function parse(text: string): Statement[] {
-  const top: Statement[] = [];
+export function parse(text: string): CMakeStatement[] {
+  const top: CMakeStatement[] = [];
   const open = [top];
   let words: string[] = [];
   let depth = 0;
@@ -19,7 +19,7 @@ export function parse(text: string): Statement[] {
     words.push(token);
     if (token === '(') depth++;
     if (token !== ')' || --depth > 0) continue;
-    const statement: Statement = { name: words[0]?.toLowerCase() ?? '', args: words.slice(2, -1) };
+    const statement: CMakeStatement = { name: words[0]?.toLowerCase() ?? '', args: words.slice(2, -1) };
     words = [];
     if (statement.name.startsWith('end') && BLOCK.test(statement.name.slice(3))) open.pop();
     else open.at(-1)?.push(statement);
@@ -32,7 +32,7 @@ export function parse(text: string): Statement[] {
   return top;
 }
 
-export function print(statements: readonly Statement[]): string {
+export function print(statements: readonly CMakeStatement[]): string {
   return statements
     .map(
       ({ name, args, body }) => `${name}(${args.join(' ')})\n${body ? `${print(body)}end${name}()\n` : ''}`,

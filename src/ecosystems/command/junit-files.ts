@@ -3,21 +3,21 @@ import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { Report, TestResult } from '../../core/check-result.ts';
 import { isWithin, listFolder, readStats } from '../../os/files.ts';
-import type { Site } from '../adapter.ts';
+import type { Site } from '../runner.ts';
 import { parseJunit, readReport } from './junit.ts';
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv']);
 
 /** Notes the JUnit files that exist now, and gives a reader of those written from now on. */
 export function watchReports(site: Site, pattern: string): (exitCode: number) => Report {
-  const stale = new Set(filesMatching(site.cwd, pattern).map(versionOf));
+  const stale = new Set(filesMatching(site.cwd, pattern).map(readVersion));
   return (exitCode) => {
-    const fresh = filesMatching(site.cwd, pattern).filter((path) => !stale.has(versionOf(path)));
+    const fresh = filesMatching(site.cwd, pattern).filter((path) => !stale.has(readVersion(path)));
     let tests: TestResult[] = [];
     let problem = fresh.length === 0 ? `this run wrote no report at ${pattern}` : undefined;
     for (const path of fresh) {
       const listed = parseJunit(readReport(path) ?? '');
-      if (listed) tests = tests.concat(listed.map((test) => ({ ...test, file: placeOf(test, site) })));
+      if (listed) tests = tests.concat(listed.map((test) => ({ ...test, file: findTestFile(test, site) })));
       else problem ??= `${relative(site.root, path)} is not a whole JUnit report`;
     }
     return { kind: 'tests', tests: exitCode === 0 ? withRetriesMerged(tests) : tests, problem };
@@ -41,7 +41,7 @@ function withRetriesMerged(tests: readonly TestResult[]): TestResult[] {
   return [...merged];
 }
 
-function versionOf(path: string): string {
+function readVersion(path: string): string {
   const { ino, size, ctimeNs } = statSync(path, { bigint: true });
   return [path, ino, size, ctimeNs].join(':');
 }
@@ -68,7 +68,7 @@ function filesUnder(folder: string, depth: number): string[] {
   });
 }
 
-function placeOf({ file }: TestResult, { cwd, root }: Site): string | undefined {
+function findTestFile({ file }: TestResult, { cwd, root }: Site): string | undefined {
   if (!file) return undefined;
   const path = [resolve(cwd, file), resolve(root, file)].find(
     (path) => isWithin(root, path) && readStats(path),

@@ -4,10 +4,10 @@ import type { LintFinding } from '../../core/check-result.ts';
 import { UsageError } from '../../core/errors.ts';
 import { listStepFiles } from '../../repo/own-files.ts';
 import { parseStep, printStep } from '../../syntax/step-file/step-file.ts';
-import type { Adapter } from '../adapter.ts';
+import type { Runner } from '../runner.ts';
 
 /** The step files named in `args`, or else all of them, give their own bytes when parsed and written back. */
-export const ledgerRoundtrip: Adapter = {
+export const ledgerRoundtrip: Runner = {
   program: () => process.execPath,
   install: () => 'reinstall b3ubot',
 
@@ -16,14 +16,14 @@ export const ledgerRoundtrip: Adapter = {
     if (files.length === 0)
       return { exitCode: 0, report: { kind: 'vacuous', reason: 'there is no step file' } };
     const findings = files.flatMap((file): LintFinding[] => {
-      const message = troubleWith(file, readFileSync(join(workspace, file)));
+      const message = roundtripProblem(file, readFileSync(join(workspace, file)));
       return message ? [{ file, rule: 'roundtrip', message }] : [];
     });
     return { exitCode: findings.length > 0 ? 1 : 0, report: { kind: 'findings', findings } };
   },
 };
 
-function troubleWith(file: string, bytes: Buffer): string | undefined {
+function roundtripProblem(file: string, bytes: Buffer): string | undefined {
   try {
     return bytes.equals(Buffer.from(printStep(parseStep(file, bytes.toString()))))
       ? undefined

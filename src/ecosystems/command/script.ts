@@ -5,17 +5,18 @@ import { shellWord } from '../../core/text.ts';
 import { isWithin, readStats } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
 import { isExecutable } from '../../os/programs.ts';
-import type { Adapter, Site } from '../adapter.ts';
-import { runOwnCommand } from './own-command.ts';
+import { firstAnswer } from '../index.ts';
+import type { Runner, Site } from '../runner.ts';
+import { runOwnCommand } from './command.ts';
 
-export const script: Adapter = {
+export const script: Runner = {
   program(site) {
     const path = resolve(site.root, site.check.name);
-    return readStats(path)?.isFile() ? (argvOf(path)[0] ?? path) : path;
+    return readStats(path)?.isFile() ? (readArgv(path)[0] ?? path) : path;
   },
   install: ({ check }) => `install the program that the first line of ${check.name} names`,
   preflight: findScript,
-  run: async (job) => runOwnCommand(job, [...argvOf(findScript(job)), ...job.check.args], job.root),
+  run: async (job) => runOwnCommand(job, [...readArgv(findScript(job)), ...job.check.args], job.root),
 };
 
 function findScript({ root, check: { name } }: Site): string {
@@ -30,7 +31,7 @@ function findScript({ root, check: { name } }: Site): string {
       'create it, or correct its path in the gate',
     );
   }
-  const opening = firstLineOf(path);
+  const opening = readFirstLine(path);
   if (opening.endsWith('\r') && (opening.startsWith('#!') || name.endsWith('.sh'))) {
     throw new EnvironmentError(
       `the script ${name} has Windows line ends (CRLF), so it cannot run`,
@@ -50,18 +51,17 @@ function findScript({ root, check: { name } }: Site): string {
   return path;
 }
 
-function firstLineOf(path: string): string {
+function readFirstLine(path: string): string {
   const [opening = ''] = readBlocks(path);
   return opening.split('\n', 1)[0] ?? '';
 }
 
-const BY_ENDING: Record<string, string> = { '.py': 'python3', '.js': 'node', '.mjs': 'node', '.cjs': 'node' };
-
-function argvOf(path: string): string[] {
-  const opening = firstLineOf(path);
+function readArgv(path: string): string[] {
+  const opening = readFirstLine(path);
   const isBinary = opening.includes('\0');
   if (isExecutable(path) && (isBinary || opening.startsWith('#!'))) return [path];
-  if (!opening.startsWith('#!')) return [BY_ENDING[extname(path)] ?? 'sh', path];
+  if (!opening.startsWith('#!'))
+    return [firstAnswer(({ commands }) => commands?.byEnding?.[extname(path)]) ?? 'sh', path];
   const words = opening.slice(2).trim().split(/\s+/);
   const interpreter = basename(words[0] ?? '') === 'env' ? words.slice(words[1] === '-S' ? 2 : 1) : words;
   return [...interpreter, path];

@@ -1,24 +1,26 @@
-import type { Adapter, AdapterRun, Folder, Job, Site } from '../adapter.ts';
-import { INSTALL_A_COMPILER, inCheckFolder, type Obstacle, stopAtObstacle } from '../compiled.ts';
-import { readGoRun } from './go-events.ts';
-import { resultsOf, unloaded } from './go-results.ts';
+import { INSTALL_A_COMPILER, type Obstacle, stopAtObstacle } from '../builds.ts';
+import { commandIn } from '../paths.ts';
+import type { Folder, Job, Runner, RunnerResult, Site } from '../runner.ts';
+import { readGoRun } from './events.ts';
+import { readPackageResults, unloaded } from './results.ts';
 
 const INSTALL = 'install the Go that go.mod asks for, from https://go.dev/dl';
 const PACKAGE_PATTERN = /^\.\.?(?:\/[^.]*)?$|\.\.\.$/;
 
-export const goTest: Adapter = {
+export const goTest: Runner = {
   detect: hasOwnTests,
+  commandWords: ['go', 'gotestsum'],
   program: () => 'go',
   install: () => INSTALL,
   runsTestsAlone: true,
 
-  async run(job: Job): Promise<AdapterRun> {
+  async run(job: Job): Promise<RunnerResult> {
     const { args } = job.check;
     const { code, output } = await job.exec(['go', 'test', '-json', '-count=1', ...selection(job)]);
     const obstacles = code === 0 ? [] : obstaclesAt(job);
     const { packages, messages } = readGoRun(output, (line) => stopAtObstacle(line, obstacles));
 
-    const results = [...packages].map(([importPath, run]) => resultsOf(importPath, run, job));
+    const results = [...packages].map(([importPath, run]) => readPackageResults(importPath, run, job));
     const tests = results.flatMap((result) => result.tests);
     if (code !== 0 && packages.size === 0 && !String(messages).includes('matched no packages')) {
       tests.push(unloaded(job.check.cwd, String(messages), job));
@@ -48,7 +50,7 @@ function selection({ check: { args }, only }: Job): string[] {
 }
 
 function obstaclesAt(site: Site): Obstacle[] {
-  const type = (command: string): string => inCheckFolder(site, command);
+  const type = (command: string): string => commandIn(site.check.cwd, command);
   return [
     [/requires go >= |^go: download go\d|^compile: version .* does not match/, INSTALL],
     [/missing go\.sum entry|updates to go\.mod needed/, type('go mod tidy')],

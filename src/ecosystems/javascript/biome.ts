@@ -1,13 +1,13 @@
 import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
-import type { Adapter, Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
-import { settingsOf } from './config-files.ts';
-import { parseJson, parseManifest } from './manifest.ts';
-import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
-import type { Command } from './scripts.ts';
-import { bareCommand, type Checked, combine, execLike, ownCommands, withoutFlags } from './static-tool.ts';
+import { parseJson } from '../parse.ts';
+import type { Job, Runner } from '../runner.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { reaches } from './nested-packages.ts';
+import { findSettings, installCommand, locateTool, packageIn, readManifest, requireTool } from './project.ts';
+import type { ScriptCommand } from './scripts.ts';
 
 const TOOL = { bin: 'biome', package: '@biomejs/biome' };
 const DROPPED_SWITCHES = /^--(?:write|fix|unsafe|apply|apply-unsafe|suppress|staged|changed|watch)$/;
@@ -30,22 +30,22 @@ const diagnosticSchema = z.object({
 });
 const reportSchema = z.object({ diagnostics: z.array(diagnosticSchema) });
 
-export const biome: Adapter = {
+export const biome: Runner = {
   detect: (folder) =>
-    settingsOf(folder, 'biome') !== undefined ||
-    ownCommands(parseManifest(folder.read('package.json')), 'biome').length > 0,
-  program: (site) => programOf(site, TOOL),
+    findSettings(folder, 'biome') !== undefined || ownCommands(packageIn(folder), 'biome').length > 0,
+  covers: reaches('biome'),
+  program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
-    const own = ownCommands(manifestAt(job.cwd), 'biome');
-    const runs: Checked[] = [];
+    const own = ownCommands(readManifest(job.cwd), 'biome');
+    const runs: CheckerRun[] = [];
     for (const command of own.length > 0 ? own : [bareCommand('biome', ['lint'])])
       runs.push(await lint(job, command));
     return combine(job, runs);
   },
 };
 
-async function lint(job: Job, command: Command): Promise<Checked> {
+async function lint(job: Job, command: ScriptCommand): Promise<CheckerRun> {
   const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
   const reporting = ['--reporter=json', '--max-diagnostics=10000'];
   const exit = await execLike(job, command, [...requireTool(job, TOOL), ...args, ...reporting]);

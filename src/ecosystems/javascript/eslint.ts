@@ -1,13 +1,21 @@
 import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
-import type { Adapter, Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
-import { settingsOf } from './config-files.ts';
-import { dependenciesOf, parseJson, parseManifest } from './manifest.ts';
-import { installCommand, manifestAt, programOf, requireTool } from './project.ts';
-import type { Command } from './scripts.ts';
-import { bareCommand, type Checked, combine, execLike, ownCommands, withoutFlags } from './static-tool.ts';
+import { parseJson } from '../parse.ts';
+import type { Job, Runner } from '../runner.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { reaches } from './nested-packages.ts';
+import {
+  dependencyNames,
+  findSettings,
+  installCommand,
+  locateTool,
+  packageIn,
+  readManifest,
+  requireTool,
+} from './project.ts';
+import type { ScriptCommand } from './scripts.ts';
 
 const TOOL = { bin: 'eslint', package: 'eslint' };
 const DROPPED_SWITCHES = /^--(?:fix|fix-dry-run|cache|prune-suppressions|suppress-all)$/;
@@ -22,28 +30,29 @@ const messageSchema = z.object({
 });
 const reportSchema = z.array(z.object({ filePath: z.string(), messages: z.array(messageSchema) }));
 
-export const eslint: Adapter = {
+export const eslint: Runner = {
   detect(folder) {
-    const manifest = parseManifest(folder.read('package.json'));
+    const manifest = packageIn(folder);
     if (ownCommands(manifest, 'eslint').length > 0) return true;
     // A `lint` script that runs something else, such as `next lint`, reads the config in its own way.
-    const isOnlyLinter = manifest.scripts.lint === undefined && dependenciesOf(manifest).includes('eslint');
-    return isOnlyLinter && settingsOf(folder, 'eslint') !== undefined;
+    const isOnlyLinter = manifest.scripts.lint === undefined && dependencyNames(manifest).includes('eslint');
+    return isOnlyLinter && findSettings(folder, 'eslint') !== undefined;
   },
-  program: (site) => programOf(site, TOOL),
+  covers: reaches('eslint'),
+  program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
-    const own = ownCommands(manifestAt(job.cwd), 'eslint');
+    const own = ownCommands(readManifest(job.cwd), 'eslint');
     const namesPaths = job.check.args.some((arg, index) => index === 0 && !arg.startsWith('-'));
     const commands = own.length > 0 ? own : [bareCommand('eslint', namesPaths ? [] : ['.'])];
-    const runs: Checked[] = [];
+    const runs: CheckerRun[] = [];
     for (const command of commands)
       runs.push(await lint(job, command, join(job.tmp, `eslint-${runs.length}.json`)));
     return combine(job, runs);
   },
 };
 
-async function lint(job: Job, command: Command, report: string): Promise<Checked> {
+async function lint(job: Job, command: ScriptCommand, report: string): Promise<CheckerRun> {
   const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
   // Without `--cache`, eslint deletes the cache that it finds.
   const reporting = ['--format=json', `--output-file=${report}`, `--cache-location=${report}.cache`];

@@ -1,6 +1,6 @@
 import { dirname, join, normalize } from 'node:path';
 import { readStats, readText } from '../../os/files.ts';
-import { manifestAt } from './project.ts';
+import { readManifest } from './project.ts';
 
 export const SCRIPT_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|sh)$/;
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.tsx', '.jsx', '.mts', '/index.js', '/index.ts'];
@@ -28,7 +28,7 @@ export function traceImports(
   }
 
   function reachPackage(folder: string): void {
-    const { main = 'index', module, bin, exports } = manifestAt(join(root, folder));
+    const { main = 'index', module, bin, exports } = readManifest(join(root, folder));
     for (const [, , path = ''] of JSON.stringify([main, module, bin, exports])
       .replace(/\*[^"]*/g, '')
       .matchAll(QUOTED))
@@ -47,7 +47,7 @@ export function traceImports(
       const beside = join(dirname(file), path).replace(/\/$/, '');
       if (path.startsWith('.') && folders.includes(beside) && isImported(text, path)) reachPackage(beside);
       if (path.startsWith('#'))
-        for (const [, , target = ''] of JSON.stringify(manifestAt(join(root, own)).imports ?? '')
+        for (const [, , target = ''] of JSON.stringify(readManifest(join(root, own)).imports ?? '')
           .replace(/\*[^"]*/g, '')
           .matchAll(QUOTED))
           reach(join(own, target));

@@ -1,6 +1,6 @@
 import { grammarFor, loadParser, partsIn } from '../../syntax/tree-sitter.ts';
-import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
-import { graftPieces } from '../merge.ts';
+import type { Reversion, TreeChange } from '../ecosystem.ts';
+import { mergePieces } from '../merge.ts';
 
 const BLOCK_START = /^if ?\(import\.meta\.vitest\)/m;
 
@@ -10,17 +10,14 @@ export function holdsInSourceTests(source: string): boolean {
 }
 
 /** The reference's blocks of in-source tests, after the new source. */
-export async function inSourceReversions(
-  paths: readonly string[],
-  question: SideQuestion,
-): Promise<Reversion[]> {
-  const { before, after, testFiles } = question;
+export async function inSourceReversions(paths: readonly string[], change: TreeChange): Promise<Reversion[]> {
+  const { before, after, testFiles } = change;
   const reversions: Reversion[] = [];
   for (const path of paths.filter((each) => testFiles.has(each))) {
     const [grammar, old = '', source] = [grammarFor(path), before(path), after(path)];
     if (!grammar || source === undefined || !holdsInSourceTests(`${old}\n${source}`)) continue;
     const parse = await loadParser(grammar);
-    const content = graftPieces(old, source, (text) => {
+    const content = mergePieces(old, source, (text) => {
       const tests = parse(text, (root) =>
         partsIn(root).flatMap((node) =>
           node.type === 'if_statement' && node.text.search(BLOCK_START) === 0 ? node.text : [],

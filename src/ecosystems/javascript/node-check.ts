@@ -1,22 +1,20 @@
 import { dirname, join } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
-import { isWithin, readStats, readText } from '../../os/files.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import { readText } from '../../os/files.ts';
 import { readReport } from '../command/junit.ts';
-import { findUp, manifestAt } from './project.ts';
+import { findUp, listChangedFiles } from '../paths.ts';
+import type { Job, Runner } from '../runner.ts';
+import { readManifest } from './project.ts';
 
 type Dialect = 'module' | 'commonjs';
 
 const MODULE_SYNTAX = /^\s*(?:import\s*[\w{*'"]|export\b\s*[\w{*])/m;
 
-export const nodeCheck: Adapter = {
+export const nodeCheck: Runner = {
   program: () => 'node',
   install: () => 'install Node.js',
   async run(job) {
-    const files = job.changed.filter((file) => {
-      const path = join(job.root, file);
-      return /\.[cm]?js$/i.test(file) && isWithin(job.cwd, path) && readStats(path)?.isFile();
-    });
+    const files = listChangedFiles(job, /\.[cm]?js$/i);
     const findings: LintFinding[] = [];
     let checked = 0;
     for (const file of files) {
@@ -35,7 +33,7 @@ export const nodeCheck: Adapter = {
 /** The source goes in on stdin with its dialect named: `node --check FILE` passes any broken ES module. */
 async function syntaxError(job: Job, file: string, input: string): Promise<LintFinding | undefined> {
   const errors: string[] = [];
-  for (const dialect of dialectsOf(job.root, file, input)) {
+  for (const dialect of guessDialects(job.root, file, input)) {
     const { code, output } = await job.exec(['node', `--input-type=${dialect}`, '--check'], { input });
     if (code === 0) return undefined;
     errors.push(readReport(output) ?? '');
@@ -46,10 +44,10 @@ async function syntaxError(job: Job, file: string, input: string): Promise<LintF
 }
 
 /** The likeliest first. A bundler takes either in a `.js` file. */
-function dialectsOf(root: string, file: string, source: string): Dialect[] {
+function guessDialects(root: string, file: string, source: string): Dialect[] {
   if (/\.cjs$/i.test(file)) return ['commonjs'];
   const manifest = findUp({ root, cwd: dirname(join(root, file)) }, 'package.json');
-  if (/\.mjs$/i.test(file) || (manifest && manifestAt(dirname(manifest)).type === 'module'))
+  if (/\.mjs$/i.test(file) || (manifest && readManifest(dirname(manifest)).type === 'module'))
     return ['module'];
   return MODULE_SYNTAX.test(source) ? ['module', 'commonjs'] : ['commonjs', 'module'];
 }

@@ -1,13 +1,16 @@
 import { writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
+import * as z from 'zod/mini';
 import type { TestResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Environment } from '../../os/exec.ts';
-import { inNewFolder, makeFolder, packagePath } from '../../os/files.ts';
+import { inNewFolder, listFolder, makeFolder, packagePath } from '../../os/files.ts';
 import { findProgram } from '../../os/programs.ts';
-import type { Job } from '../adapter.ts';
-import type { Runner } from './test-script.ts';
+import { readReport } from '../command/junit.ts';
+import { parseJson } from '../parse.ts';
+import type { Job } from '../runner.ts';
+import type { TestRunnerName } from './scripts.ts';
 
 /** Past this many, a filter would not fit on a command line. */
 const MOST_RUN_ALONE = 100;
@@ -27,7 +30,7 @@ interface Extras {
 }
 
 /** Sets up assets/node/probe.cjs to catch these runners, however a script comes to start them. */
-export function plantProbe(job: Job, runners: readonly Runner[], { args = [], only }: Extras): Probe {
+export function plantProbe(job: Job, runners: readonly TestRunnerName[], { args = [], only }: Extras): Probe {
   const node = findProgram('node', job.env.PATH, job.cwd);
   if (!node) throw new EnvironmentError('node is not on the PATH', 'install Node.js');
   const results = makeFolder(join(job.tmp, 'results'));
@@ -74,4 +77,65 @@ function selection(
     name.replace(/[\\^$.+?()\]{}|]/g, '\\$&').replaceAll(' > ', ' (?:> )?'),
   );
   return { files, pattern: `^ ?(?:${[...new Set(patterns)].join('|')})$` };
+}
+
+const resultSchema = z.object({
+  type: z.literal('result'),
+  file: z.nullish(z.string()),
+  /** The jest or vitest project, of which several may run one file. */
+  project: z.optional(z.string()),
+  titles: z.array(z.coerce.string()),
+  name: z.optional(z.string()),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  /** The result is a suite's or a hook's, not one test's. */
+  whole: z.optional(z.boolean()),
+  unloaded: z.optional(z.boolean()),
+  line: z.optional(z.number()),
+  message: z.optional(z.string()),
+  details: z.optional(z.string()),
+});
+
+const recordSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('start') }),
+  z.object({ type: z.literal('end'), bailed: z.boolean() }),
+  resultSchema,
+]);
+
+/** One run of one runner, of which a script may hold several. */
+interface ProbedRun {
+  tests: TestResult[];
+  finished: boolean;
+  bailed: boolean;
+}
+
+/** Reads what the reporters in assets/node wrote. */
+export function readResults(folder: string, root: string): ProbedRun[] {
+  const names = listFolder(folder).map((entry) => entry.name);
+  return names.sort().map((name) => {
+    const lines = (readReport(join(folder, name)) ?? '').trimEnd().split('\n');
+    const records = lines.map((line) => parseJson(line, recordSchema));
+    const end = records.find((record) => record?.type === 'end');
+    const results = records.filter((record) => record?.type === 'result');
+    return {
+      // Files finish in any order.
+      tests: results.map((result) => toTest(result, root)).sort(byFile),
+      finished: end !== undefined && !records.includes(undefined),
+      bailed: end?.bailed ?? false,
+    };
+  });
+}
+
+function toTest(result: z.infer<typeof resultSchema>, root: string): TestResult {
+  const { titles, project, status, line, message, details } = result;
+  const file = result.file ? relative(root, result.file) : undefined;
+  const title = titles.join(' > ');
+  const id = [file, title && (project ? `[${project}] ${title}` : title)].filter(Boolean).join('::');
+  const name = result.whole ? undefined : (result.name ?? (title || undefined));
+  const kind = result.unloaded ? 'unloaded' : undefined;
+  return { id: id || 'the test run', name, status, kind, file, line, message, details };
+}
+
+function byFile(a: TestResult, b: TestResult): number {
+  const [left = '', right = ''] = [a.file, b.file];
+  return Number(left > right) - Number(left < right);
 }

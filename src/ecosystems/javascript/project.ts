@@ -1,13 +1,32 @@
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join, relative } from 'node:path';
-import { EnvironmentError } from '../../core/errors.ts';
-import { shellWord } from '../../core/text.ts';
-import { isWithin, readText } from '../../os/files.ts';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { NotInstalledError } from '../../core/errors.ts';
+import { readText } from '../../os/files.ts';
 import { findProgram } from '../../os/programs.ts';
-import type { Site } from '../adapter.ts';
-import { dependenciesOf, type Manifest, parseManifest } from './manifest.ts';
+import { parseJson } from '../parse.ts';
+import { commandIn, findUp, foldersUp, fromRoot } from '../paths.ts';
+import type { Folder, Site } from '../runner.ts';
 
-export type Place = Pick<Site, 'root' | 'cwd'>;
+const table = z.catch(z.record(z.string(), z.catch(z.string(), '')), {});
+
+const manifestSchema = z.looseObject({
+  type: z.catch(z.string(), ''),
+  packageManager: z.catch(z.string(), ''),
+  scripts: table,
+  dependencies: table,
+  devDependencies: table,
+});
+export type PackageJson = z.infer<typeof manifestSchema>;
+
+/** A missing or broken package.json reads as empty: the tool that needs it says what is wrong. */
+export function parseManifest(text: string | undefined): PackageJson {
+  return parseJson(text, manifestSchema) ?? manifestSchema.parse({});
+}
+
+export function dependencyNames(manifest: PackageJson): string[] {
+  return Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+}
 
 const LOCKFILES = [
   ['pnpm-lock.yaml', 'pnpm'],
@@ -16,25 +35,14 @@ const LOCKFILES = [
   ['package-lock.json', 'npm'],
 ] as const;
 
-export function manifestAt(folder: string): Manifest {
+export function readManifest(folder: string): PackageJson {
   return parseManifest(readText(join(folder, 'package.json')));
 }
 
-/** The check's folder and each one above it, as far as the root. */
-export function foldersUp({ root, cwd }: Place): string[] {
-  return cwd === root || !isWithin(root, cwd) ? [cwd] : [cwd, ...foldersUp({ root, cwd: dirname(cwd) })];
-}
-
-export function findUp(place: Place, path: string): string | undefined {
-  return foldersUp(place)
-    .map((folder) => join(folder, path))
-    .find(existsSync);
-}
-
 /** The package manager, and the folder where it installs. */
-export function managerOf(site: Site): { name: string; folder: string } {
+export function findManager(site: Site): { name: string; folder: string } {
   for (const folder of foldersUp(site)) {
-    const declared = /^(?:npm|pnpm|yarn)(?=@)/.exec(manifestAt(folder).packageManager)?.[0];
+    const declared = /^(?:npm|pnpm|yarn)(?=@)/.exec(readManifest(folder).packageManager)?.[0];
     const name = declared ?? LOCKFILES.find(([file]) => existsSync(join(folder, file)))?.[1];
     if (name) return { name, folder };
   }
@@ -43,15 +51,14 @@ export function managerOf(site: Site): { name: string; folder: string } {
 
 /** The command that installs the project's dependencies, and `needed` if it is not among them. */
 export function installCommand(site: Site, needed?: string): string {
-  const { name, folder } = managerOf(site);
+  const { name, folder } = findManager(site);
   const adds = needed !== undefined && !isDeclared(site, needed);
   const command = adds ? `${name} ${name === 'npm' ? 'install' : 'add'} -D ${needed}` : `${name} install`;
-  const where = relative(site.root, adds ? site.cwd : folder);
-  return where ? `cd ${shellWord(where)} && ${command}` : command;
+  return commandIn(fromRoot(site, adds ? site.cwd : folder), command);
 }
 
 export function isDeclared(site: Site, name: string): boolean {
-  return foldersUp(site).some((folder) => dependenciesOf(manifestAt(folder)).includes(name));
+  return foldersUp(site).some((folder) => dependencyNames(readManifest(folder)).includes(name));
 }
 
 /** Yarn's Plug'n'Play keeps no node_modules. */
@@ -59,30 +66,61 @@ export function isPlugAndPlay(site: Site): boolean {
   return findUp(site, '.pnp.cjs') !== undefined;
 }
 
-/** `PATH` as a package script has it. */
-export function scriptPath(site: Site): string {
-  const bins = foldersUp(site).map((folder) => join(folder, 'node_modules', '.bin'));
-  return [...bins, site.env.PATH ?? ''].join(delimiter);
+/** What a package script has first on its `PATH`. */
+export function binFolders(site: Site): string[] {
+  return foldersUp(site).map((folder) => join(folder, 'node_modules', '.bin'));
+}
+
+export function packageIn({ read }: Folder): PackageJson {
+  return parseManifest(read('package.json'));
+}
+
+export function isMonorepo(folder: Folder): boolean {
+  return packageIn(folder).workspaces !== undefined || folder.paths.includes('pnpm-workspace.yaml');
 }
 
 /** A program that comes in an npm package. */
-interface Tool {
+interface PackagedTool {
   bin: string;
   package: string;
 }
 
 /** The project's own copy. One on `PATH` serves only a project that asks for no version of its own. */
-export function programOf(site: Site, tool: Tool): string {
+export function locateTool(site: Site, tool: PackagedTool): string {
   if (isPlugAndPlay(site)) return 'yarn';
   const bin = join('node_modules', '.bin', tool.bin);
   return findUp(site, bin) ?? (isDeclared(site, tool.package) ? join(site.cwd, bin) : tool.bin);
 }
 
 /** The start of an argv that runs the tool. */
-export function requireTool(site: Site, tool: Tool): string[] {
+export function requireTool(site: Site, tool: PackagedTool): string[] {
   if (isPlugAndPlay(site)) return ['yarn', 'run', '--binaries-only', tool.bin];
-  const program = findProgram(programOf(site, tool), site.env.PATH, site.cwd);
+  const program = findProgram(locateTool(site, tool), site.env.PATH, site.cwd);
   if (!program)
-    throw new EnvironmentError(`${tool.bin} is not installed`, installCommand(site, tool.package));
+    throw new NotInstalledError(`${tool.bin} is not installed`, installCommand(site, tool.package));
   return [program];
+}
+
+const CONFIGS = {
+  jest: { file: /^jest\.config\.(?:[cm]?[jt]s|json)$/, key: 'jest' },
+  vitest: { file: /^(?:vitest\.(?:config|workspace)|vite\.config)\.(?:[cm]?[jt]s|json)$/ },
+  mocha: { file: /^\.mocharc\.\w+$/, key: 'mocha' },
+  eslint: { file: /^(?:eslint\.config\.[cm]?[jt]s|\.eslintrc(?:\.\w+)?)$/, key: 'eslintConfig' },
+  biome: { file: /^biome\.jsonc?$/ },
+  tsc: { file: /^tsconfig\.json$/ },
+};
+type Configurable = keyof typeof CONFIGS;
+
+/** The text of a tool's settings in this folder, or `undefined` if it has none. */
+export function findSettings(folder: Folder, tool: Configurable): string | undefined {
+  const { file, key }: { file: RegExp; key?: string } = CONFIGS[tool];
+  const texts = folder.paths
+    .filter((path) => file.test(path))
+    .flatMap((path) => {
+      const text = folder.read(path) ?? '';
+      return path.startsWith('vite.') && !/\btest\s*:/.test(text) ? [] : [text];
+    });
+  const inManifest = key && packageIn(folder)[key];
+  if (inManifest) texts.push(JSON.stringify(inManifest));
+  return texts.length > 0 ? texts.join('\n') : undefined;
 }

@@ -1,13 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { EnvironmentError } from '../../core/errors.ts';
+import { basename, delimiter, join } from 'node:path';
+import { NotInstalledError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Environment } from '../../os/exec.ts';
 import { packagePath, readText } from '../../os/files.ts';
 import { findProgram } from '../../os/programs.ts';
-import type { Exit, Job, Site } from '../adapter.ts';
-import type { Manifest } from './manifest.ts';
-import { findUp, managerOf, manifestAt, scriptPath } from './project.ts';
+import { findUp } from '../paths.ts';
+import type { Exit, Job, Site } from '../runner.ts';
+import type { PackageJson } from './project.ts';
+import { binFolders, findManager, readManifest } from './project.ts';
 
 /** A check runs what is installed: the package manager installs nothing and edits nothing. */
 const HANDS_OFF: Environment = { npm_config_update_notifier: 'false', COREPACK_ENABLE_AUTO_PIN: '0' };
@@ -21,19 +22,19 @@ const PIPE = /[^|]\|[^|]/;
 const SCRIPT_CALL = /(?<=^|[&|;] ?)(?:yarn run|yarn|run) ([\w:.-]+)(?= *(?:$|[&|;]))/g;
 
 export function managerProgram(site: Site): string {
-  const { name } = managerOf(site);
-  return findProgram(name, scriptPath(site), site.cwd) ?? name;
+  const { name } = findManager(site);
+  return findProgram(name, [...binFolders(site), site.env.PATH].join(delimiter), site.cwd) ?? name;
 }
 
 export function installManager(site: Site): string {
-  const { name } = managerOf(site);
+  const { name } = findManager(site);
   return name === 'npm' ? 'install Node.js, with npm' : `npm install --global ${name}`;
 }
 
 export function requireManager(site: Site): string {
   const program = managerProgram(site);
   if (program === basename(program))
-    throw new EnvironmentError(`${program} is not installed`, installManager(site));
+    throw new NotInstalledError(`${program} is not installed`, installManager(site));
   return program;
 }
 
@@ -56,7 +57,7 @@ export function runScript(
   if (name === 'yarn' && isModernYarn(job)) {
     // It has a shell of its own and no setting for another, and refuses a setting that it does not know.
     const { YARN_SCRIPT_SHELL: _, ...known }: Environment = settings;
-    const text = [inlineScripts(manifestAt(job.cwd).scripts, script), ...args.map(shellWord)].join(' ');
+    const text = [inlineScripts(readManifest(job.cwd).scripts, script), ...args.map(shellWord)].join(' ');
     const words = PIPE.test(text) ? ['exec', shell, '-c', text] : ['run', script, ...args];
     return job.exec([program, ...words], { env: known });
   }
@@ -81,13 +82,17 @@ function readChosenShell(site: Site): string {
 }
 
 function isModernYarn(site: Site): boolean {
-  const { folder } = managerOf(site);
-  if (/^yarn@(?!1\.)/.test(manifestAt(folder).packageManager)) return true;
+  const { folder } = findManager(site);
+  if (/^yarn@(?!1\.)/.test(readManifest(folder).packageManager)) return true;
   return /^__metadata:/m.test(readText(join(folder, 'yarn.lock')) ?? '');
 }
 
 /** A script's text, with that of each script that it calls with no arguments in place of the call. */
-function inlineScripts(scripts: Manifest['scripts'], name: string, callers: readonly string[] = []): string {
+function inlineScripts(
+  scripts: PackageJson['scripts'],
+  name: string,
+  callers: readonly string[] = [],
+): string {
   return (scripts[name] ?? '').replace(SCRIPT_CALL, (call, called: string) =>
     Object.hasOwn(scripts, called) && !callers.includes(called)
       ? `( ${inlineScripts(scripts, called, [...callers, name])} )`

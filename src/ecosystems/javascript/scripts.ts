@@ -1,15 +1,17 @@
 import { basename } from 'node:path';
-import { type ParseEntry, parse } from 'shell-quote';
-import type { Manifest } from './manifest.ts';
+import { splitScript } from '../../syntax/shell.ts';
+import { dependencyNames, type PackageJson } from './project.ts';
 
 /** One simple command of a package script. */
-export interface Command {
+export interface ScriptCommand {
   /** The program's bare name, found behind wrappers such as `c8` and `cross-env`. */
   tool: string;
   args: string[];
   /** The arguments that the shell would expand. */
   globs: string[];
   env: Record<string, string>;
+  /** Whether `$(…)` gives it further arguments. */
+  hasSubstitution?: boolean;
 }
 
 const KNOWN_TOOLS = new Set(
@@ -24,7 +26,11 @@ const ELSEWHERE =
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
 
 /** What a script runs in its own package, in order: its pre and post scripts, and the scripts it calls. */
-export function commandsOf(manifest: Manifest, name: string, callers: readonly string[] = []): Command[] {
+export function scriptCommands(
+  manifest: PackageJson,
+  name: string,
+  callers: readonly string[] = [],
+): ScriptCommand[] {
   if (callers.includes(name) || !Object.hasOwn(manifest.scripts, name)) return [];
   return [`pre${name}`, name, `post${name}`]
     .flatMap((part) => split(manifest.scripts[part] ?? ''))
@@ -32,17 +38,17 @@ export function commandsOf(manifest: Manifest, name: string, callers: readonly s
 }
 
 /** Whether the command hands the work to other packages of the repository. */
-export function fansOut({ tool, args }: Command): boolean {
+export function fansOut({ tool, args }: ScriptCommand): boolean {
   if (['turbo', 'lerna', 'nx', 'wsrun', 'cd'].includes(tool)) return true;
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   return MANAGERS.has(tool) && own.some((arg) => ELSEWHERE.test(arg));
 }
 
-function expand(command: Command, manifest: Manifest, callers: readonly string[]): Command[] {
+function expand(command: ScriptCommand, manifest: PackageJson, callers: readonly string[]): ScriptCommand[] {
   const { tool, args } = command;
   if (SEQUENCERS.has(tool)) {
     const names = args.flatMap((pattern) => Object.keys(manifest.scripts).filter(matcher(pattern)));
-    return names.flatMap((name) => commandsOf(manifest, name, callers));
+    return names.flatMap((name) => scriptCommands(manifest, name, callers));
   }
   if (fansOut(command) || !(MANAGERS.has(tool) || (tool === 'node' && args[0] === '--run'))) return [command];
 
@@ -54,10 +60,10 @@ function expand(command: Command, manifest: Manifest, callers: readonly string[]
     (tool === 'bun' && args[0] === 'test')
   ) {
     const run = unwrap([name, ...rest], command.globs);
-    return isKnown(run.tool) ? [{ ...run, env: command.env }] : [command];
+    return isKnown(run.tool) ? [{ ...command, tool: run.tool, args: run.args }] : [command];
   }
   const passed = tool === 'npm' && !args.includes('--') ? [] : rest;
-  return commandsOf(manifest, name, callers).map((inner, index, all) => ({
+  return scriptCommands(manifest, name, callers).map((inner, index, all) => ({
     ...inner,
     args: index === all.length - 1 ? [...inner.args, ...passed] : inner.args,
     env: { ...command.env, ...inner.env },
@@ -75,37 +81,18 @@ function matcher(pattern: string): (name: string) => boolean {
 }
 
 /** Whatever follows a `cd` runs in another folder, so the `cd` stands for it. */
-function split(script: string): Command[] {
-  const commands: Command[] = [];
-  let words: string[] = [];
-  let globs: string[] = [];
-  let redirected = false;
-  for (const token of [...tokenize(script), { op: ';' } as const]) {
-    if (typeof token === 'string' || 'pattern' in token) {
-      if (!redirected) words.push(typeof token === 'string' ? token : token.pattern);
-      if (typeof token !== 'string') globs.push(token.pattern);
-      redirected = false;
-    } else if ('op' in token && /[<>]/.test(token.op)) {
-      if (/^[12]$/.test(words.at(-1) ?? '')) words.pop();
-      redirected = true;
-    } else if (words.length > 0) {
-      commands.push(unwrap(words, globs));
-      if (words[0] === 'cd') break;
-      [words, globs] = [[], []];
-    }
+function split(script: string): ScriptCommand[] {
+  const commands: ScriptCommand[] = [];
+  for (const part of splitScript(script, {})) {
+    if (typeof part === 'string' || part.words.length === 0 || (part.words[0] === 'cd' && part.isCaptured))
+      continue;
+    commands.push({ ...unwrap(part.words, part.globs), hasSubstitution: part.hasSubstitution });
+    if (part.words[0] === 'cd') break;
   }
   return commands;
 }
 
-function tokenize(script: string): ParseEntry[] {
-  try {
-    return parse(script);
-  } catch {
-    return [];
-  }
-}
-
-function unwrap(words: readonly string[], globs: string[]): Command {
+function unwrap(words: readonly string[], globs: string[]): ScriptCommand {
   const first = words.findIndex((word) => !ASSIGNMENT.test(word));
   const tools = words.map(toolName);
   const outer = tools[first] ?? '';
@@ -132,4 +119,59 @@ function isProgram(word = ''): boolean {
 
 function toolName(word: string): string {
   return basename(word).replace(/^_|\.[cm]?js$/g, '');
+}
+
+export type TestRunnerName = 'jest' | 'vitest' | 'mocha' | 'node_test';
+
+/** Where a project keeps its suite, the likeliest first. */
+export const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
+const OTHER_RUNNERS = ['ava', 'tape', 'tap', 'uvu', 'jasmine', 'qunit', 'karma', 'borp'];
+const CACHING = ['turbo', 'nx', 'lerna'];
+
+export function startedRunner({ tool, args }: ScriptCommand): TestRunnerName | undefined {
+  if (tool === 'node' || tool === 'tsx')
+    return args[0]?.startsWith('-') && args.includes('--test') ? 'node_test' : undefined;
+  if (args.some((arg) => /^--(?:version|clearCache|listTests|showConfig)$/.test(arg))) return undefined;
+  if (tool === 'vitest' && args[0] === 'bench') return undefined;
+  return tool === 'jest' || tool === 'vitest' || tool === 'mocha' ? tool : undefined;
+}
+
+/** The runners that a script starts, once for each time. */
+export function runnersIn(manifest: PackageJson, script: string): TestRunnerName[] {
+  return scriptCommands(manifest, script).flatMap((command) => startedRunner(command) ?? []);
+}
+
+/**
+ * The runners that a script such as `sh test.sh` may start out of sight. Beside a runner of another kind,
+ * they are as likely to be what the tests are about.
+ */
+export function hiddenRunners(manifest: PackageJson): TestRunnerName[] {
+  const declared = dependencyNames(manifest);
+  if (OTHER_RUNNERS.some((name) => declared.includes(name))) return [];
+  const fanOuts = scriptCommands(manifest, 'test').filter(fansOut);
+  // A task runner answers from its cache for some packages, whose tests would seem to be gone.
+  if (fanOuts.some(({ tool }) => CACHING.includes(tool))) return [];
+  if (fanOuts.length > 0) return ['jest', 'vitest', 'mocha', 'node_test'];
+  return (['jest', 'vitest', 'mocha'] as const).filter((runner) => declared.includes(runner));
+}
+
+export function endsWithRunner(manifest: PackageJson, script: string): boolean {
+  const last = scriptCommands(manifest, script).at(-1);
+  return last !== undefined && startedRunner(last) !== undefined;
+}
+
+export function scriptFor(manifest: PackageJson, runner: TestRunnerName): string | undefined {
+  return TEST_SCRIPTS.find((script) => runnersIn(manifest, script).includes(runner));
+}
+
+/** The one that `npm init` writes does not count. */
+export function hasTestScript({ scripts }: PackageJson): boolean {
+  const script = scripts.test?.trim() ?? '';
+  return script !== '' && !/^(?:echo\b[^&|;]*(?:(?:&&|;)\s*exit \d+)?|exit \d+|true|:)$/.test(script);
+}
+
+/** The script that is the project's suite, if it has one. */
+export function suiteScript(manifest: PackageJson): string | undefined {
+  if (hasTestScript(manifest)) return 'test';
+  return TEST_SCRIPTS.find((script) => runnersIn(manifest, script).length > 0);
 }

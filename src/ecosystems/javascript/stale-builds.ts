@@ -1,22 +1,20 @@
 import { basename, dirname, join, relative } from 'node:path';
+import { isOwnCommand } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
-import { shellWord } from '../../core/text.ts';
 import { filesUnder, listFolder, readStats } from '../../os/files.ts';
-import { isTestFile } from '../../verify/guard/file-names.ts';
-import type { AdapterRun, Job } from '../adapter.ts';
-import { listProjectFiles, type ProjectFiles } from '../project-files.ts';
+import { listProjectFiles, type ProjectFiles } from '../builds.ts';
+import { commandIn, foldersUp } from '../paths.ts';
+import type { Job, RunnerResult } from '../runner.ts';
+import { requireInstalled } from './diagnose.ts';
 import { SCRIPT_FILE, traceImports } from './imports.ts';
-import { dependenciesOf, type Manifest } from './manifest.ts';
-import { requireInstalled } from './missing.ts';
-import { foldersUp, managerOf, manifestAt } from './project.ts';
+import { dependencyNames, findManager, type PackageJson, readManifest } from './project.ts';
 import { runScript } from './run-script.ts';
-import { commandsOf } from './scripts.ts';
-import { suiteScript } from './test-script.ts';
+import { scriptCommands, suiteScript } from './scripts.ts';
 
-interface Package {
+interface BuiltPackage {
   /** From the root. */
   folder: string;
-  manifest: Manifest;
+  manifest: PackageJson;
   sources: string[];
   /** Its ignored files of code. */
   outputs: string[];
@@ -32,7 +30,7 @@ const UNSAFE_WORD =
   /^(?:--watch|watch|nodemon|deploy|publish|push|release|upload|docker|ssh|scp|sudo|aws|gh-pages)$/;
 
 /** Builds each package whose ignored output the tests load and is older than its source. Gives a build that failed. */
-export async function rebuildStale(job: Job): Promise<AdapterRun | undefined> {
+export async function rebuildStale(job: Job): Promise<RunnerResult | undefined> {
   if (!mayHaveBuild(job)) return undefined;
   const files = await listProjectFiles(job);
   const packages = readPackages(job, files);
@@ -41,7 +39,7 @@ export async function rebuildStale(job: Job): Promise<AdapterRun | undefined> {
 
   const loaded = traceTests(job, files, packages);
   const due = new Set(stale.filter(({ outputs }) => outputs.some((path) => isReached(path, loaded))));
-  const builders = new Set<Package>();
+  const builders = new Set<BuiltPackage>();
   for (const each of withDependencies([...due], packages).filter((one) => stale.includes(one))) {
     const builder = [each, ...packages.filter(({ folder }) => folder === '.')].find(buildScript);
     if (builder) builders.add(builder);
@@ -59,7 +57,7 @@ function mayHaveBuild(job: Job): boolean {
   return foldersUp(job).some((folder) => {
     const names = listFolder(folder).map(({ name }) => name);
     if (!names.includes('package.json')) return false;
-    const manifest = manifestAt(folder);
+    const manifest = readManifest(folder);
     const isWorkspace = manifest.workspaces !== undefined || names.includes('pnpm-workspace.yaml');
     const hasLinks = Object.values({ ...manifest.dependencies, ...manifest.devDependencies }).some((range) =>
       /^(?:file|link):/.test(range),
@@ -73,11 +71,11 @@ function mayHaveBuild(job: Job): boolean {
   });
 }
 
-function readPackages({ root }: Job, { sources, ignored }: ProjectFiles): Package[] {
-  const packages = new Map<string, Package>();
+function readPackages({ root }: Job, { sources, ignored }: ProjectFiles): BuiltPackage[] {
+  const packages = new Map<string, BuiltPackage>();
   for (const folder of sources.filter((path) => basename(path) === 'package.json').map(dirname))
-    packages.set(folder, { folder, manifest: manifestAt(join(root, folder)), sources: [], outputs: [] });
-  const owner = (path: string): Package | undefined =>
+    packages.set(folder, { folder, manifest: readManifest(join(root, folder)), sources: [], outputs: [] });
+  const owner = (path: string): BuiltPackage | undefined =>
     path === '.' ? undefined : (packages.get(dirname(path)) ?? owner(dirname(path)));
 
   for (const path of sources) if (!NOT_A_SOURCE.test(path)) owner(path)?.sources.push(path);
@@ -91,21 +89,25 @@ function readPackages({ root }: Job, { sources, ignored }: ProjectFiles): Packag
 
 /** Each package after those of the workspace that it depends on. */
 function withDependencies(
-  wanted: readonly Package[],
-  all: readonly Package[],
-  seen = new Set<Package>(),
-): Package[] {
+  wanted: readonly BuiltPackage[],
+  all: readonly BuiltPackage[],
+  seen = new Set<BuiltPackage>(),
+): BuiltPackage[] {
   return wanted.flatMap((each) => {
     if (seen.has(each)) return [];
     seen.add(each);
-    const names = dependenciesOf(each.manifest);
+    const names = dependencyNames(each.manifest);
     const needed = all.filter(({ manifest }) => names.includes(String(manifest.name)));
     return [...withDependencies(needed, all, seen), each];
   });
 }
 
 /** By the time of the last change, which no tool can put back. A bundle may hold its dependencies too. */
-function isStale({ root, workspace, changed }: Job, built: Package, all: readonly Package[]): boolean {
+function isStale(
+  { root, workspace, changed, isTestFile }: Job,
+  built: BuiltPackage,
+  all: readonly BuiltPackage[],
+): boolean {
   if (built.outputs.length === 0) return false;
   // A copy's outputs came from the workspace, whatever tree it holds.
   if (root !== workspace) return true;
@@ -125,13 +127,15 @@ function isStale({ root, workspace, changed }: Job, built: Package, all: readonl
   );
 }
 
-function traceTests(job: Job, { sources }: ProjectFiles, packages: readonly Package[]): Set<string> {
+function traceTests(job: Job, { sources }: ProjectFiles, packages: readonly BuiltPackage[]): Set<string> {
   const here = relative(job.root, job.cwd) || '.';
-  const tests = sources.filter((path) => isInside(here, path) && SCRIPT_FILE.test(path) && isTestFile(path));
+  const tests = sources.filter(
+    (path) => isInside(here, path) && SCRIPT_FILE.test(path) && job.isTestFile(path),
+  );
   const named = packages
     .filter(({ folder }) => isInside(here, folder))
     .flatMap(({ folder, manifest }) =>
-      commandsOf(manifest, suiteScript(manifest) ?? 'test').flatMap(({ args }) =>
+      scriptCommands(manifest, suiteScript(manifest) ?? 'test').flatMap(({ args }) =>
         args.map((word) => join(folder, word.replace(/\*.*/, ''))),
       ),
     );
@@ -154,29 +158,29 @@ function isInside(folder: string, path: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }
 
-function buildScript({ manifest }: Pick<Package, 'manifest'>): string | undefined {
+function buildScript({ manifest }: Pick<BuiltPackage, 'manifest'>): string | undefined {
   return BUILD_SCRIPTS.find((name) => Object.hasOwn(manifest.scripts, name));
 }
 
-function isBuiltByTests({ root, cwd, check }: Job, { folder, manifest }: Package): boolean {
-  if (join(root, folder) !== cwd || check.use === 'command' || check.use === 'script') return false;
+function isBuiltByTests({ root, cwd, check }: Job, { folder, manifest }: BuiltPackage): boolean {
+  if (join(root, folder) !== cwd || isOwnCommand(check)) return false;
   const texts = (script = ''): string[] =>
-    commandsOf(manifest, script).map((command) => JSON.stringify(command));
+    scriptCommands(manifest, script).map((command) => JSON.stringify(command));
   const tested = texts(suiteScript(manifest));
   return texts(buildScript({ manifest })).every((command) => tested.includes(command));
 }
 
-async function runBuild(job: Job, { folder, manifest }: Package): Promise<AdapterRun | undefined> {
+async function runBuild(job: Job, { folder, manifest }: BuiltPackage): Promise<RunnerResult | undefined> {
   const script = buildScript({ manifest }) ?? '';
   const there = { ...job, cwd: join(job.root, folder) };
   const neverEnds = ({ tool, args }: { tool: string; args: string[] }): boolean =>
     /^(?:tsc|rollup|webpack)$/.test(tool) && args.includes('-w');
   if (
-    commandsOf(manifest, script).some(
+    scriptCommands(manifest, script).some(
       (each) => neverEnds(each) || [each.tool, ...each.args].some((word) => UNSAFE_WORD.test(word)),
     )
   ) {
-    const command = `${folder === '.' ? '' : `cd ${shellWord(folder)} && `}${managerOf(there).name} run ${script}`;
+    const command = commandIn(folder, `${findManager(there).name} run ${script}`);
     throw new EnvironmentError(
       `the tests load a build that is older than its source, and \`${script}\` does more than build`,
       command,
@@ -198,8 +202,8 @@ async function runBuild(job: Job, { folder, manifest }: Package): Promise<Adapte
 
 /** With no script to tell, an output is known to be stale only beside a newer source of the same name. */
 function requireFresh(
-  { root, workspace }: Job,
-  { sources, outputs }: Package,
+  { root, workspace, isTestFile }: Job,
+  { sources, outputs }: BuiltPackage,
   loaded: ReadonlySet<string>,
 ): void {
   if (root !== workspace) return;

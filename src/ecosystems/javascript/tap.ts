@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import { Parser, type Result } from 'tap-parser';
 import type { Report, TestResult } from '../../core/check-result.ts';
 import { readBlocks } from '../../os/lines.ts';
-import type { Place } from './project.ts';
+import type { Location } from '../paths.ts';
 
 const VERSION = /^TAP version \d+$/i;
 const PLAN = /^1\.\.\d+(?:\s+#.*)?$/;
@@ -13,15 +13,15 @@ const FRAME = /(?:file:\/\/)?([^\s(]+):(\d+):\d+/g;
 const LONGEST_LINE = 2000;
 const MOST_TESTS = 200_000;
 
-interface Reading {
+interface TapReading {
   tests: TestResult[];
   problem?: string;
   bailed?: boolean;
 }
 
 /** The TAP in a script's output, which may hold several streams among other text. */
-export function readTap(output: string, place: Place): Report {
-  const reading: Reading = { tests: [] };
+export function readTap(output: string, place: Location): Report {
+  const reading: TapReading = { tests: [] };
   let parser: Parser | undefined;
   let planned = false;
   let certain = false;
@@ -51,7 +51,7 @@ function* tapLines(output: string): Generator<string> {
   for (const block of readBlocks(output)) yield* block.match(TAP_LINE) ?? [];
 }
 
-function listen(parser: Parser, suites: readonly string[], reading: Reading, place: Place): Parser {
+function listen(parser: Parser, suites: readonly string[], reading: TapReading, place: Location): Parser {
   // tape names a test in a comment, and then numbers its assertions.
   let heading: string[] = [];
   let failuresBefore = 0;
@@ -88,7 +88,11 @@ function listen(parser: Parser, suites: readonly string[], reading: Reading, pla
   return parser;
 }
 
-function toTest({ ok, name, skip, todo, diag }: Result, suites: readonly string[], place: Place): TestResult {
+function toTest(
+  { ok, name, skip, todo, diag }: Result,
+  suites: readonly string[],
+  place: Location,
+): TestResult {
   const id = [...suites, name || 'unnamed'].join(' > ');
   if (skip || todo) return { id, status: 'skipped' };
   if (ok) return { id, status: 'passed' };
@@ -109,7 +113,7 @@ function toTest({ ok, name, skip, todo, diag }: Result, suites: readonly string[
 }
 
 /** tape writes a path from its own folder, yet with a slash in front. */
-function locate(path: string, { root, cwd }: Place): string {
+function locate(path: string, { root, cwd }: Location): string {
   return path.startsWith(`${root}/`) ? path : resolve(cwd, path.replace(/^\//, ''));
 }
 

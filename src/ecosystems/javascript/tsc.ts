@@ -2,20 +2,23 @@ import { mkdtempSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
 import { packagePath } from '../../os/files.ts';
-import type { Adapter, Exit, Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
-import { dependenciesOf, parseManifest } from './manifest.ts';
+import type { Location } from '../paths.ts';
+import { findUp } from '../paths.ts';
+import type { Exit, Job, Runner } from '../runner.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { reaches } from './nested-packages.ts';
 import {
-  findUp,
+  dependencyNames,
   installCommand,
+  isMonorepo,
   isPlugAndPlay,
-  manifestAt,
-  type Place,
-  programOf,
+  locateTool,
+  packageIn,
+  readManifest,
   requireTool,
 } from './project.ts';
-import type { Command } from './scripts.ts';
-import { bareCommand, type Checked, combine, execLike, ownCommands, withoutFlags } from './static-tool.ts';
+import type { ScriptCommand } from './scripts.ts';
 
 const TOOL = { bin: 'tsc', package: 'typescript' };
 /** These check files that tsc cannot read. */
@@ -24,22 +27,23 @@ const DROPPED_SWITCHES = /^(?:-b|-w|-f|-i|--(?:build|watch|force|verbose|preserv
 const DROPPED_OPTIONS = /^(?:-p|--project|--tsBuildInfoFile)$/;
 const DIAGNOSTIC = /^(?:(\S.*)\((\d+),\d+\): )?error (TS\d+): (.*)/gm;
 
-export const tsc: Adapter = {
+export const tsc: Runner = {
   detect(folder) {
-    const manifest = parseManifest(folder.read('package.json'));
+    const manifest = packageIn(folder);
     if (ownCommands(manifest, 'tsc').length > 0) return true;
-    const dependencies = dependenciesOf(manifest);
+    const dependencies = dependencyNames(manifest);
     // The tsconfig.json at the top of a monorepo is often only there to be extended.
-    const isMonorepo = manifest.workspaces !== undefined || folder.paths.includes('pnpm-workspace.yaml');
-    if (isMonorepo || OTHER_CHECKERS.some((name) => dependencies.includes(name))) return false;
+
+    if (isMonorepo(folder) || OTHER_CHECKERS.some((name) => dependencies.includes(name))) return false;
     return dependencies.includes('typescript') && folder.paths.includes('tsconfig.json');
   },
-  program: (site) => programOf(site, TOOL),
+  covers: reaches('tsc'),
+  program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
-    const { projectsUnder } = await import('./tsconfig.ts');
-    const own = namedProjects(job.check.args).length > 0 ? [] : ownCommands(manifestAt(job.cwd), 'tsc');
-    const runs: Checked[] = [];
+    const { listProjects } = await import('./tsc-projects.ts');
+    const own = namedProjects(job.check.args).length > 0 ? [] : ownCommands(readManifest(job.cwd), 'tsc');
+    const runs: CheckerRun[] = [];
     for (const command of own.length > 0 ? own : [bareCommand('tsc', [])]) {
       const args = [...command.args, ...job.check.args];
       const named = namedProjects(args);
@@ -50,7 +54,7 @@ export const tsc: Adapter = {
         runs.push(await check(job, command, requireTool(job, TOOL), flags));
         continue;
       }
-      const projects = projectsUnder(named.length > 0 ? named : ['.'], job.cwd);
+      const projects = listProjects(named.length > 0 ? named : ['.'], job.cwd);
       const library = findUp(job, 'node_modules/typescript/lib/typescript.js');
       if (!library && !isPlugAndPlay(job) && projects.some(({ hasReferences }) => hasReferences)) {
         runs.push(
@@ -80,7 +84,12 @@ function namedProjects(args: readonly string[]): string[] {
   return args.filter((_, index) => args[index - 1] === '-p' || args[index - 1] === '--project');
 }
 
-async function check(job: Job, command: Command, program: string[], args: string[]): Promise<Checked> {
+async function check(
+  job: Job,
+  command: ScriptCommand,
+  program: string[],
+  args: string[],
+): Promise<CheckerRun> {
   // A composite project writes its build info whatever else it is told.
   const buildInfo = ['--incremental', '--tsBuildInfoFile', join(mkdtempSync(join(job.tmp, 'tsc-')), 'info')];
   const writeNothing = ['--noEmit', '--emitDeclarationOnly', 'false', ...buildInfo];
@@ -89,8 +98,12 @@ async function check(job: Job, command: Command, program: string[], args: string
 }
 
 /** From 7 on, TypeScript has no library, and its program reads references only as built. So they are built anew. */
-async function buildInCopy(job: Job, { env }: Command, configs: readonly string[]): Promise<Checked> {
-  const { copySources } = await import('./source-copy.ts');
+async function buildInCopy(
+  job: Job,
+  { env }: ScriptCommand,
+  configs: readonly string[],
+): Promise<CheckerRun> {
+  const { copySources } = await import('./tsc-projects.ts');
   const root = mkdtempSync(join(job.tmp, 'sources-'));
   const inCopy = (path: string): string => join(root, relative(job.root, path));
   copySources(job.root, root);
@@ -99,7 +112,7 @@ async function buildInCopy(job: Job, { env }: Command, configs: readonly string[
   return readDiagnostics({ root, cwd }, await job.exec(argv, { cwd, env, splitStdout: true }));
 }
 
-function readDiagnostics(job: Place, exit: Exit): Checked {
+function readDiagnostics(job: Location, exit: Exit): CheckerRun {
   const findings = [...(readReport(exit.output) ?? '').matchAll(DIAGNOSTIC)].map(
     ([, path, line, rule = '', message = '']): LintFinding => ({
       file: path && relative(job.root, resolve(job.cwd, path)),

@@ -1,5 +1,5 @@
 import { ancestors, loadParser, partsIn, type SyntaxNode } from '../../syntax/tree-sitter.ts';
-import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
+import type { Reversion, TreeChange } from '../ecosystem.ts';
 
 const DEFINITIONS = ['function_definition', 'class_definition'];
 const EXAMPLE = /^[ \t]*>>>.*(?:\r?\n[ \t]*(?!"""|''')\S.*)*/gm;
@@ -12,11 +12,8 @@ interface Docstring {
 }
 
 /** Puts back each Python docstring whose examples were edited, also where its owner moved to another file. */
-export async function doctestReversions(
-  paths: readonly string[],
-  question: SideQuestion,
-): Promise<Reversion[]> {
-  const { before, after, hasInlineTests = true } = question;
+export async function doctestReversions(paths: readonly string[], change: TreeChange): Promise<Reversion[]> {
+  const { before, after, hasInlineTests = true } = change;
   const files = hasInlineTests ? paths.filter((path) => path.endsWith('.py')) : [];
   const withExamples = files.filter((path) => before(path)?.includes('>>>'));
   if (withExamples.length === 0) return [];

@@ -4,10 +4,15 @@ import * as z from 'zod/mini';
 import type { Report, TestResult } from '../../core/check-result.ts';
 import { count, firstLine, listSome } from '../../core/text.ts';
 import type { Environment } from '../../os/exec.ts';
-import type { Job } from '../adapter.ts';
 import { readReport } from '../command/junit.ts';
-import { freshBytecode } from './bytecode.ts';
-import { ownSourceFirst, PYTHON_ASSETS, pythonEnvironment, searchPath } from './environment.ts';
+import type { Job } from '../runner.ts';
+import {
+  dropStaleBytecode,
+  ownSourceFirst,
+  PYTHON_ASSETS,
+  pythonEnvironment,
+  searchPath,
+} from './environment.ts';
 import { requireFreshExtensions } from './stale-extensions.ts';
 
 const text = z.optional(z.string());
@@ -30,7 +35,7 @@ const eventSchema = z.discriminatedUnion('event', [
   z.object({ event: z.literal('interrupted'), reason: z.string() }),
   z.object({ event: z.literal('finished'), bailed: z.boolean() }),
 ]);
-type Event = z.infer<typeof eventSchema>;
+type PythonEvent = z.infer<typeof eventSchema>;
 
 /** A test has one result for each of its phases and subtests, and the weightiest stands. */
 const WEIGHT = { skipped: 0, passed: 1, failed: 2 };
@@ -38,13 +43,13 @@ const WEIGHT = { skipped: 0, passed: 1, failed: 2 };
 const eventsPath = (job: Job): string => join(job.tmp, 'events.jsonl');
 
 /** The environment of a test run that writes events. */
-export function recording(job: Job): Environment {
+export function prepareRecording(job: Job): Environment {
   const orders = join(job.tmp, 'job.json');
   const only = job.only?.map((test) => test.id);
   writeFileSync(orders, JSON.stringify({ root: job.root, tmp: job.tmp, events: eventsPath(job), only }));
   return {
     ...pythonEnvironment(job),
-    ...freshBytecode(job),
+    ...dropStaleBytecode(job),
     ...ownSourceFirst(job),
     PYTHONPATH: searchPath(PYTHON_ASSETS, job.env.PYTHONPATH),
     B3UBOT_PYTHON_JOB: orders,
@@ -53,7 +58,7 @@ export function recording(job: Job): Environment {
   };
 }
 
-export async function recordedReport(job: Job, runner: string): Promise<Report> {
+export async function readRecordedReport(job: Job, runner: string): Promise<Report> {
   // What follows the last line end is empty, or was torn by the end of the process.
   const lines = (readReport(eventsPath(job)) ?? '').split('\n').slice(0, -1);
   const events = lines.map((line) => eventSchema.parse(JSON.parse(line)));
@@ -76,12 +81,12 @@ export async function recordedReport(job: Job, runner: string): Promise<Report> 
   return {
     kind: 'tests',
     tests: [...tests, ...unfinished],
-    problem: toUserFacingError(events, results, runner),
+    problem: describeProblem(events, results, runner),
   };
 }
 
-function toUserFacingError(
-  events: Event[],
+function describeProblem(
+  events: PythonEvent[],
   results: Map<string, TestResult>,
   runner: string,
 ): string | undefined {
@@ -95,9 +100,9 @@ function toUserFacingError(
   return `${runner} collected ${count(unrun.length, 'test')} that it did not run: ${listSome(unrun, 3)}`;
 }
 
-function eventsNamed<Name extends Event['event']>(
+function eventsNamed<Name extends PythonEvent['event']>(
   name: Name,
-  events: Event[],
-): Extract<Event, { event: Name }>[] {
-  return events.filter((event): event is Extract<Event, { event: Name }> => event.event === name);
+  events: PythonEvent[],
+): Extract<PythonEvent, { event: Name }>[] {
+  return events.filter((event): event is Extract<PythonEvent, { event: Name }> => event.event === name);
 }

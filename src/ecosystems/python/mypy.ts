@@ -1,36 +1,43 @@
 import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
 import { replaceFile } from '../../os/atomic-write.ts';
-import { readStats, readText, remove } from '../../os/files.ts';
-import type { Adapter, Job } from '../adapter.ts';
+import { listFolder, readStats, readText, remove } from '../../os/files.ts';
 import { readReport } from '../command/junit.ts';
-import { freshBytecode } from './bytecode.ts';
-import { interpreterOf, pythonEnvironment } from './environment.ts';
+import { toList } from '../parse.ts';
+import { leadsTo } from '../paths.ts';
+import type { Folder, Job, Runner, Site } from '../runner.ts';
+import { dropStaleBytecode, findInterpreter, pythonEnvironment } from './environment.ts';
 import { installCommand } from './install.ts';
-import { mypyArguments, ownMypyArguments } from './mypy-arguments.ts';
-import { mentions } from './project.ts';
-import { impostorOf, requireTool, runTool, staticRun } from './tool.ts';
+import { findShadowingFile, requireTool, runTool, staticRun } from './run-tool.ts';
+import { findSection } from './settings.ts';
+import { ownCalls, targetsAmong } from './task-calls.ts';
 
 /** Text, because `--output=json` came only with mypy 1.11. */
 const FLAGS = ['--no-pretty', '--no-color-output', '--show-error-codes', '--show-absolute-path'];
 const ERROR = /^(.+?)(?::(\d+))?(?::\d+)*: error: (.+?)(?: {2}\[([\w-]+)\])?$/gm;
 
-export const mypy: Adapter = {
+export const mypy: Runner = {
   detect: (folder) =>
     ['mypy.ini', '.mypy.ini'].some((name) => folder.paths.includes(name)) ||
-    mentions(folder, ['pyproject.toml', 'setup.cfg'], /^\s*\[\[?(tool\.)?mypy[\].]/m),
+    findSection(folder.read, CONFIGS, 'mypy') !== undefined,
   ownArguments: ownMypyArguments,
-  program: interpreterOf,
+  covers(outer, { name, path }) {
+    const { files, packages } = findSection(outer.read, CONFIGS, 'mypy') ?? {};
+    const targets = [...toList(files), ...toList(packages)];
+    return name === 'mypy' && (targets.length === 0 || leadsTo(targets, path));
+  },
+  needsNoSettings: true,
+  program: findInterpreter,
   install: (site) => installCommand(site, 'mypy'),
   preflight: (job) => requireTool(job, 'mypy'),
 
   async run(job) {
-    const impostor = impostorOf('mypy', job);
+    const impostor = findShadowingFile('mypy', job);
     if (impostor) return { exitCode: 1, report: { kind: 'findings', findings: [impostor] } };
 
-    const args = [...mypyArguments(job), ...FLAGS, `--cache-dir=${trustworthyCache(job)}`];
+    const args = [...mypyArguments(job), ...FLAGS, `--cache-dir=${prepareCache(job)}`];
     const exit = await runTool(job, 'mypy', args, {
-      env: { ...pythonEnvironment(job), ...freshBytecode(job) },
+      env: { ...pythonEnvironment(job), ...dropStaleBytecode(job) },
     });
     const errors = [...(readReport(exit.output) ?? '').matchAll(ERROR)];
     const findings = errors.flatMap(([, path = '', line, message = '', rule = 'error']): LintFinding[] => {
@@ -44,7 +51,7 @@ export const mypy: Adapter = {
 };
 
 /** mypy takes an edit of the same size in the same second for no edit, so such a one drops its cache. */
-function trustworthyCache(job: Job): string {
+function prepareCache(job: Job): string {
   const cache = join(job.cache, 'mypy');
   const note = join(job.cache, 'mypy-changed');
   const lastRun = readStats(note)?.mtimeMs ?? 0;
@@ -60,4 +67,43 @@ function trustworthyCache(job: Job): string {
   if (edited.some(isOverlooked)) remove(cache);
   replaceFile(note, job.changed.join('\0'));
   return cache;
+}
+
+const CONFIGS = ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'];
+
+/** Those that take no value and change only what is reported. */
+const PLAIN_FLAG =
+  /^--(strict|ignore-missing|(dis)?allow-|warn-|check-|explicit-|namespace-|no-(implicit|strict|warn))[\w-]*$/;
+
+/** From the first call of mypy, among the project's tasks, that says what to check. */
+function ownMypyArguments(folder: Folder): string[] {
+  if (configNamesTargets(folder.read)) return [];
+  const call = ownCalls(folder, 'mypy').find(({ targets }) => targets.length > 0);
+  return call ? [...call.words.filter((word) => PLAIN_FLAG.test(word)), ...call.targets] : [];
+}
+
+/** The check's own arguments, with what to check added where neither they nor mypy's config say. */
+export function mypyArguments({ cwd, check: { args } }: Site): string[] {
+  const isCheckable = (path: string): boolean =>
+    readStats(join(cwd, path, /\.pyi?$/.test(path) ? '' : '/')) !== undefined;
+  const hasTargets =
+    targetsAmong(args, isCheckable).length > 0 || configNamesTargets((name) => readText(join(cwd, name)));
+  return hasTargets ? args : [...args, ...usualTargets(cwd)];
+}
+
+function configNamesTargets(read: Folder['read']): boolean {
+  const settings = findSection(read, CONFIGS, 'mypy') ?? {};
+  return ['files', 'packages', 'modules'].some((key) => key in settings);
+}
+
+function usualTargets(cwd: string): string[] {
+  if (readStats(join(cwd, 'src'))) return ['src'];
+  const packages = listFolder(cwd)
+    .filter((entry) => entry.isDirectory() && !/^(tests?|docs?|examples?|benchmarks?)$/.test(entry.name))
+    .map(({ name }) => name)
+    .filter((name) => readStats(join(cwd, name, '__init__.py')));
+  const modules = listFolder(cwd)
+    .map(({ name }) => name)
+    .filter((name) => /^(?!setup\.|noxfile\.|conftest\.)\w+\.py$/.test(name));
+  return packages.length > 0 ? [...packages, ...modules] : ['.'];
 }

@@ -1,12 +1,14 @@
 import { relative } from 'node:path';
 import * as z from 'zod/mini';
 import { findProgram } from '../../os/programs.ts';
-import type { Adapter, Folder, Site } from '../adapter.ts';
+import { readReport } from '../command/junit.ts';
+import { parseJson } from '../parse.ts';
+import type { Folder, Runner, Site } from '../runner.ts';
 import { pythonEnvironment } from './environment.ts';
 import { installCommand } from './install.ts';
-import { ownCalls } from './own-call.ts';
-import { mentions } from './project.ts';
-import { parseOutput, staticRun } from './tool.ts';
+import { staticRun } from './run-tool.ts';
+import { findSection } from './settings.ts';
+import { ownCalls } from './task-calls.ts';
 
 const outputSchema = z.array(
   z.object({
@@ -31,22 +33,28 @@ function ownArguments(folder: Folder): string[] {
   return isWhole ? [] : [...new Set(calls.flatMap(({ targets }) => targets))];
 }
 
-export const ruff: Adapter = {
-  detect: (folder) =>
-    ['ruff.toml', '.ruff.toml'].some((name) => folder.paths.includes(name)) ||
-    mentions(folder, ['pyproject.toml'], /^\s*\[tool\.ruff(\]|\.(?!format))/m),
+export const ruff: Runner = {
+  detect({ paths, read }) {
+    const settings = findSection(read, ['pyproject.toml'], 'ruff');
+    const setsUpLinting = settings !== undefined && Object.keys(settings).join() !== 'format';
+    return setsUpLinting || ['ruff.toml', '.ruff.toml'].some((name) => paths.includes(name));
+  },
   ownArguments,
+  covers: (_, { name }) => name === 'ruff',
+  needsNoSettings: true,
   program,
   install: (site) => installCommand(site, 'ruff'),
 
   async run(job) {
     const exit = await job.exec([program(job), 'check', ...FLAGS, ...job.check.args], { splitStdout: true });
-    const findings = parseOutput(exit, outputSchema)?.map(({ filename, location, code, message }) => ({
-      file: relative(job.root, filename),
-      line: location?.row,
-      rule: code ?? 'invalid-syntax',
-      message,
-    }));
+    const findings = parseJson(readReport(exit.output), outputSchema)?.map(
+      ({ filename, location, code, message }) => ({
+        file: relative(job.root, filename),
+        line: location?.row,
+        rule: code ?? 'invalid-syntax',
+        message,
+      }),
+    );
     return staticRun(exit, findings);
   },
 };

@@ -1,9 +1,8 @@
 import { basename, join, relative } from 'node:path';
 import { EnvironmentError } from '../../core/errors.ts';
 import { isWithin, readStats } from '../../os/files.ts';
-import { isTestFile } from '../../verify/guard/file-names.ts';
-import type { Job } from '../adapter.ts';
-import { listProjectFiles } from '../project-files.ts';
+import { listProjectFiles } from '../builds.ts';
+import type { Job } from '../runner.ts';
 import { installProjectCommand } from './install.ts';
 
 const NATIVE_SOURCE = /\.(?:[ch](?:c|pp|xx)?|pyx|px[di]|rs|f(?:90)?)$/;
@@ -28,7 +27,7 @@ export async function requireFreshExtensions(job: Job, loaded: readonly string[]
     (path) =>
       NATIVE_SOURCE.test(path) &&
       isWithin(cwd, join(root, path)) &&
-      !isTestFile(path) &&
+      !job.isTestFile(path) &&
       !NEVER_COMPILED_IN.test(path),
   );
   for (const extension of extensions) {

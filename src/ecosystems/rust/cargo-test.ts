@@ -1,11 +1,13 @@
 import { dirname, join } from 'node:path';
 import type { TestResult } from '../../core/check-result.ts';
 import { readStats, readText } from '../../os/files.ts';
-import type { Adapter, AdapterRun, Exit, Folder, Job } from '../adapter.ts';
-import { anyBackdated, sourcesUnder } from '../compiled.ts';
-import { type Artifact, type Build, INSTALL_RUST, readBuild } from './cargo-build.ts';
-import { resultsOf } from './cargo-results.ts';
+import { anyBackdated, sourcesUnder } from '../builds.ts';
+import { isTable, parseToml, toList } from '../parse.ts';
+import { leadsTo } from '../paths.ts';
+import type { Exit, Folder, Job, Runner, RunnerResult } from '../runner.ts';
+import { type Artifact, type CargoBuild, INSTALL_RUST, readBuild } from './build.ts';
 import { readPrograms } from './libtest.ts';
+import { readProgramResults } from './results.ts';
 
 /** The output is parsed, so neither a flag nor a cargo config may reshape it. */
 const PLAIN_OUTPUT = { CARGO_TERM_COLOR: 'never', CARGO_TERM_QUIET: 'false', CARGO_TERM_VERBOSE: 'false' };
@@ -13,13 +15,18 @@ const RESHAPES_OUTPUT = /^(?:-q|--quiet|-v+|--verbose)$/;
 const CHOOSES_PACKAGES = /^(?:-p|--package|--workspace|--all$|--manifest-path)/;
 const CHOOSES_BUILD_FOLDER = /^--(?:profile|target|target-dir|manifest-path)(?:=|$)/;
 
-export const cargoTest: Adapter = {
+export const cargoTest: Runner = {
   detect: hasTests,
+  covers(outer, { path, folder }) {
+    const [workspace, own] = [outer, folder].map(({ read }) => parseToml(read('Cargo.toml')).workspace);
+    return isTable(workspace) && own === undefined && !leadsTo(toList(workspace.exclude), path);
+  },
+  commandWords: ['cargo'],
   program: () => 'cargo',
   install: () => INSTALL_RUST,
   runsTestsAlone: true,
 
-  async run(job: Job): Promise<AdapterRun> {
+  async run(job: Job): Promise<RunnerResult> {
     const { flags, testFlags } = argumentsOf(job);
     const { code, artifacts, failures } = await buildAfresh(job, flags);
     if (code !== 0) return { exitCode: code, report: { kind: 'tests', tests: failures, bailed: true } };
@@ -27,7 +34,7 @@ export const cargoTest: Adapter = {
     const filter = job.only?.every(isFilterable) ? ['--exact', ...job.only.map(({ name = '' }) => name)] : [];
     const harnessFlags = [...new Set(filter)].filter((flag) => !testFlags.includes(flag));
     const exit = await cargo(job, ['test', '--no-fail-fast', ...flags, '--', ...testFlags, ...harnessFlags]);
-    const results = readPrograms(exit.output).map((program) => resultsOf(program, artifacts, job));
+    const results = readPrograms(exit.output).map((program) => readProgramResults(program, artifacts, job));
     const tests = results.flatMap((result) => result.tests);
     const problem = results.find((result) => result.problem)?.problem;
     return { exitCode: exit.code, report: { kind: 'tests', tests, problem } };
@@ -51,16 +58,16 @@ function argumentsOf({ check, cwd }: Job): { flags: string[]; testFlags: string[
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const flags = args.slice(0, end);
   // By itself cargo leaves out the members of a workspace whose root is a package too.
-  const manifest = readText(join(cwd, 'Cargo.toml')) ?? '';
-  const hasMembers = /^\s*\[workspace\]/m.test(manifest) && !/^\s*default-members\b/m.test(manifest);
+  const { workspace } = parseToml(readText(join(cwd, 'Cargo.toml')));
+  const hasMembers = isTable(workspace) && !('default-members' in workspace);
   if (hasMembers && !flags.some((flag) => CHOOSES_PACKAGES.test(flag))) flags.unshift('--workspace');
   return { flags, testFlags: args.slice(end + 1) };
 }
 
 /** Builds the tests, and again if cargo reused what it made from source that has been replaced since. */
-async function buildAfresh(job: Job, flags: readonly string[]): Promise<Build> {
+async function buildAfresh(job: Job, flags: readonly string[]): Promise<CargoBuild> {
   const targets = flags.map((flag) => (flag === '--doc' ? '--lib' : flag));
-  const build = async (): Promise<Build> =>
+  const build = async (): Promise<CargoBuild> =>
     readBuild(await cargo(job, ['test', '--no-run', '--message-format=json', ...targets]), job);
 
   const first = await build();

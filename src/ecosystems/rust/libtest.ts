@@ -1,6 +1,6 @@
 import type { TestResult } from '../../core/check-result.ts';
 import { readLines } from '../../os/lines.ts';
-import { Transcript } from '../compiled.ts';
+import { Transcript } from '../builds.ts';
 
 export interface RustTest {
   /** Absent while its line is not finished: what a test prints past the capture can break into it. */
@@ -9,7 +9,7 @@ export interface RustTest {
 }
 
 /** What one test binary, or one crate's doctests, printed. */
-export interface Program {
+export interface TestProgram {
   /** The binary's path, or for doctests the crate's name. */
   subject: string;
   isDoc: boolean;
@@ -27,8 +27,8 @@ const TEST = /test (\S+|.{1,500} \(line \d+\))(?: - (?:should panic|compile fail
 const RESULT = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured/;
 
 /** Reads the plain output of `cargo test`: its JSON needs a nightly compiler. */
-export function readPrograms(output: string): Program[] {
-  const programs: Program[] = [];
+export function readPrograms(output: string): TestProgram[] {
+  const programs: TestProgram[] = [];
   let reader: ((line: string) => void) | undefined;
   for (const line of readLines(output)) {
     const [, binary, crate] = (line.includes('   ') && START.exec(line)) || [];
@@ -46,12 +46,12 @@ export function readPrograms(output: string): Program[] {
       output: new Transcript(),
     };
     programs.push(program);
-    reader = readerOf(program);
+    reader = lineReader(program);
   }
   return programs;
 }
 
-function readerOf(program: Program): (line: string) => void {
+function lineReader(program: TestProgram): (line: string) => void {
   let isSummingUp = false;
   let quoted: RustTest | undefined;
   let heading = '';
@@ -71,7 +71,7 @@ function readerOf(program: Program): (line: string) => void {
     if (announced) program.announced = (program.announced ?? 0) + Number(announced);
     if (line.startsWith('error: ') && /^error: (?:doc)?test failed/.test(line)) program.failed = true;
     // The copy frees the block of output that the name was cut from.
-    if (name) program.tests.set(structuredClone(name), { status: statusOf(verdict) });
+    if (name) program.tests.set(structuredClone(name), { status: parseStatus(verdict) });
     else program.output.add(`${line}\n`);
   }
 
@@ -90,7 +90,7 @@ function readerOf(program: Program): (line: string) => void {
   };
 }
 
-function statusOf(verdict: string): RustTest['status'] {
+function parseStatus(verdict: string): RustTest['status'] {
   if (verdict === 'ok') return 'passed';
   if (verdict === 'FAILED') return 'failed';
   return /^ignored(?:,|$)/.test(verdict) ? 'skipped' : undefined;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { loadParser } from '../../syntax/tree-sitter.ts';
-import type { Reversion, SideQuestion } from '../../verify/guard/side-question.ts';
+import type { Reversion, TreeChange } from '../ecosystem.ts';
 import { mergeInlineTests } from './inline-tests.ts';
 import { type Item, itemsIn } from './items.ts';
 
@@ -21,9 +21,9 @@ interface Module {
 }
 
 /** The reversions of changed Rust source files. Tests that moved with their code are put back where it went. */
-export async function rustReversions(paths: readonly string[], question: SideQuestion): Promise<Reversion[]> {
+export async function rustReversions(paths: readonly string[], change: TreeChange): Promise<Reversion[]> {
   if (paths.length === 0) return [];
-  const { before, after } = question;
+  const { before, after } = change;
   const parse = await loadParser('rust');
   const parseItems: ParseItems = (source) => (source ? parse(source, (root) => itemsIn(root, source)) : []);
   const [wasForTests, isForTests] = [
@@ -35,7 +35,7 @@ export async function rustReversions(paths: readonly string[], question: SideQue
   );
   const modules = pairModules(
     paths.filter((path) => !wholly.has(path)),
-    question,
+    change,
     parseItems,
   );
 
@@ -53,14 +53,14 @@ export async function rustReversions(paths: readonly string[], question: SideQue
   if (wholly.size === 0 && merged.every(({ isNew }) => isNew)) return [];
   const gone = indexBy([...wholly], (path) => (after(path) === undefined ? [posix.basename(path)] : []));
   return [
-    ...[...wholly].map((path) => revertTestModule(path, gone.get(posix.basename(path)) ?? [], question)),
+    ...[...wholly].map((path) => revertTestModule(path, gone.get(posix.basename(path)) ?? [], change)),
     ...merged.map(({ path, content }) => ({ path, content })),
   ];
 }
 
 function pairModules(
   paths: readonly string[],
-  { before, after }: SideQuestion,
+  { before, after }: TreeChange,
   parseItems: ParseItems,
 ): Module[] {
   const files = paths.map((path) => ({ path, before: before(path), after: after(path) }));
@@ -113,7 +113,7 @@ function indexBy<T>(values: readonly T[], keysFor: (value: T) => string[]): Map<
 }
 
 /** `a/tests.rs` goes along when `a` is renamed. */
-function revertTestModule(path: string, gone: readonly string[], { before }: SideQuestion): Reversion {
+function revertTestModule(path: string, gone: readonly string[], { before }: TreeChange): Reversion {
   const content = gone.length === 1 && before(path) === undefined ? gone.map(before)[0] : undefined;
   return content === undefined ? { path } : { path, content };
 }

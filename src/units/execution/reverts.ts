@@ -1,11 +1,11 @@
 import { diffArrays } from 'diff';
 import { mapInTurn } from '../../core/collections.ts';
 import { type Proposal, standingProposals, type Unit } from '../../core/unit.ts';
+import { isTestFile } from '../../ecosystems/file-names.ts';
 import { readDiff } from '../../repo/patches.ts';
 import { readFromTree } from '../../repo/trees.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { now } from '../../session/session.ts';
-import { isTestFile } from '../../verify/guard/file-names.ts';
 import { gapsBetween } from '../evidence/edits.ts';
 
 const PROSE = /\.(md|rst|txt)$/i;

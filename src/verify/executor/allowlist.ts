@@ -1,16 +1,12 @@
 import { basename, resolve } from 'node:path';
 import { BUILT_IN_NAMES } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
-import type { Site } from '../../ecosystems/adapter.ts';
+import { collect } from '../../ecosystems/index.ts';
+import { oneOf } from '../../ecosystems/parse.ts';
+import type { Site } from '../../ecosystems/runner.ts';
 import { isWithin, readStats } from '../../os/files.ts';
 
-const TOOLCHAINS = new Set<string>([
-  ...BUILT_IN_NAMES,
-  ...['python', 'pyright', 'flake8', 'pylint', 'black', 'tox', 'nox', 'uv', 'poetry'],
-  ...['node', 'npm', 'npx', 'pnpm', 'yarn', 'bun', 'deno', 'prettier', 'tape'],
-  ...['go', 'gofmt', 'cargo', 'rustc', 'cmake', 'make', 'ninja'],
-  ...['mvn', 'mvnw', 'gradle', 'gradlew', 'java', 'dotnet', 'ruby', 'bundle', 'rake', 'true', 'false'],
-]);
+const ALLOWED = oneOf([...BUILT_IN_NAMES, 'true', 'false', ...collect(({ commands }) => commands?.allowed)]);
 const SHELLS = new Set(['sh', 'bash']);
 
 /** Throws unless a check may start this command. It stops mistakes, and is no sandbox. */
@@ -22,7 +18,7 @@ export function requireAllowed(
 ): void {
   const [program = '', firstArgument] = argv;
   const name = basename(program);
-  if (allow.includes(name) || TOOLCHAINS.has(name.replace(/^python[\d.]+$/, 'python'))) return;
+  if (allow.includes(name) || ALLOWED.test(name)) return;
 
   const path = resolve(cwd, program);
   if (site.check.tier === 'T2' && program.includes('/') && isWithin(site.root, path)) return;

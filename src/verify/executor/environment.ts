@@ -1,26 +1,19 @@
+import { collect } from '../../ecosystems/index.ts';
 import type { Environment } from '../../os/exec.ts';
 
 /** What toolchains need to find themselves. None holds a secret or chooses which tests run. */
 const SAFE_NAMES = [
   ...['PATH', 'HOME', 'USER', 'LOGNAME', 'SHELL', 'TMPDIR', 'TZ', 'LANG', 'LANGUAGE', 'LC_ALL', 'LC_CTYPE'],
-  ...['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'LD_LIBRARY_PATH', 'PKG_CONFIG_PATH'],
-  ...['CC', 'CXX', 'SDKROOT', 'DEVELOPER_DIR', 'JAVA_HOME'],
-  ...['VIRTUAL_ENV', 'CONDA_PREFIX', 'PYENV_ROOT', 'PYENV_VERSION', 'NVM_DIR', 'VOLTA_HOME', 'PNPM_HOME'],
-  ...['GOPATH', 'GOROOT', 'GOCACHE', 'GOMODCACHE', 'CGO_ENABLED', 'CARGO_HOME', 'RUSTUP_HOME'],
-  ...['RUSTUP_TOOLCHAIN', 'ASDF_DIR', 'ASDF_DATA_DIR', 'MISE_DATA_DIR', 'COREPACK_HOME'],
+  ...['XDG_CACHE_HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'LD_LIBRARY_PATH'],
+  ...['ASDF_DIR', 'ASDF_DATA_DIR', 'MISE_DATA_DIR'],
+  ...collect(({ toolchain }) => toolchain?.variables),
 ];
 
 /** What toolchains need to download: whom to trust, and where to ask. */
 const NETWORK_NAMES = [
-  ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA', 'NODE_USE_ENV_PROXY'],
-  ...['REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'NIX_SSL_CERT_FILE', 'DENO_CERT', 'PIP_CERT'],
-  ...['CARGO_HTTP_CAINFO', 'CARGO_HTTP_PROXY', 'UV_NATIVE_TLS', 'YARN_HTTPS_CA_FILE_PATH'],
-  ...['PIP_INDEX_URL', 'UV_INDEX_URL', 'UV_DEFAULT_INDEX', 'GOPROXY', 'GOPRIVATE', 'GOSUMDB', 'GONOSUMDB'],
-  ...['COREPACK_NPM_REGISTRY', 'YARN_NPM_REGISTRY_SERVER', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'],
-  ...[
-    ...['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'],
-    ...['cafile', 'registry', 'proxy', 'https_proxy', 'noproxy'].map((key) => `npm_config_${key}`),
-  ].flatMap((name) => [name, name.toUpperCase()]),
+  ...['SSL_CERT_FILE', 'SSL_CERT_DIR', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO', 'NIX_SSL_CERT_FILE'],
+  ...['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]),
+  ...collect(({ toolchain }) => toolchain?.networkVariables),
 ];
 /** An address with a login in it is a secret, and is passed only by name. */
 const LOGIN = /^[^/]*@|\/\/[^/]*@/;

@@ -3,8 +3,8 @@ import type { Check } from '../../core/check.ts';
 import type { CheckResult, TestResult } from '../../core/check-result.ts';
 import type { Config } from '../../core/config/schema.ts';
 import { EnvironmentError } from '../../core/errors.ts';
-import type { Site } from '../../ecosystems/adapter.ts';
-import { ADAPTERS } from '../../ecosystems/registry.ts';
+import type { Site } from '../../ecosystems/runner.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
 import type { Environment } from '../../os/exec.ts';
 import { makeFolder } from '../../os/files.ts';
@@ -92,7 +92,7 @@ async function runAt(
     join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
   );
   const assignment = { ...site, changed, only, cache, log: executor.begin(check, purpose) };
-  const run = await observe(ADAPTERS[check.use], assignment, executor.bench);
+  const run = await observe(RUNNERS[check.use], assignment, executor.bench);
   executor.seenAround.clear();
   return withCause(run, site, executor.shell);
 }

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
-import type { AdapterRun, Job } from '../../ecosystems/adapter.ts';
-import { ADAPTERS } from '../../ecosystems/registry.ts';
+import type { Job, RunnerResult } from '../../ecosystems/runner.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
 import { findProgram } from '../../os/programs.ts';
 import { requireAllowed } from './allowlist.ts';
 import type { Executor } from './executor.ts';
@@ -17,12 +17,12 @@ export interface Readiness {
 
 /** What would keep a check from running. The check itself does not run. */
 export async function probeReadiness(executor: Executor, check: Check): Promise<Readiness> {
-  const adapter = ADAPTERS[check.use];
+  const adapter = RUNNERS[check.use];
   const site = siteOf(executor, check);
   const wanted = adapter.program(site);
   const program = findProgram(wanted, site.env.PATH, site.cwd);
 
-  async function run(job: Job): Promise<AdapterRun> {
+  async function run(job: Job): Promise<RunnerResult> {
     if (check.run) requireAllowed([...check.run, ...check.args], job.cwd, job, executor.bench.allow);
     if (program || check.use === 'script') await adapter.preflight?.(job);
     if (!program) throw new EnvironmentError(`${basename(wanted)} is not installed`, adapter.install(job));

@@ -2,12 +2,13 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { CheckResult, Report, TestResult } from '../../core/check-result.ts';
-import { EnvironmentError } from '../../core/errors.ts';
+import { EnvironmentError, NotInstalledError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { sizeText } from '../../core/limits.ts';
 import { clip, firstLine } from '../../core/text.ts';
-import type { Adapter, AdapterRun, CommandOptions, Exit, Job, Site } from '../../ecosystems/adapter.ts';
-import { findUp } from '../../ecosystems/javascript/project.ts';
+import { isTestFile } from '../../ecosystems/file-names.ts';
+import { rebuild } from '../../ecosystems/index.ts';
+import type { CommandOptions, Exit, Job, Runner, RunnerResult, Site } from '../../ecosystems/runner.ts';
 import type { Exec } from '../../os/exec.ts';
 import { inNewFolder, makeFolder, readStats, remove, withOpenFile } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
@@ -36,7 +37,7 @@ const LONGEST_DETAILS = 4000;
 const LOG_END_BYTES = 2 * 1024 * 1024;
 
 /** Runs one check once, and says what happened. */
-export async function observe(adapter: Adapter, assignment: Assignment, bench: Bench): Promise<CheckResult> {
+export async function observe(adapter: Runner, assignment: Assignment, bench: Bench): Promise<CheckResult> {
   const tmp = mkdtempSync(join(makeFolder(bench.tmp), 'job-'));
   const outputs: string[] = [];
   const elapsed = stopwatch();
@@ -70,8 +71,8 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
         'correct `cwd:` in b3ubot.yaml',
       );
     }
-    const job = { ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec };
-    const run = (await buildFirst(job)) ?? (await adapter.run(job));
+    const job = { ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec, isTestFile };
+    const run = (await rebuild(job)) ?? (await adapter.run(job));
     const facts = record();
     const report = tidy(run.report, (text) => bench.mask(fromRoot(text, assignment)));
     const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, assignment);
@@ -84,29 +85,12 @@ export async function observe(adapter: Adapter, assignment: Assignment, bench: B
       cause: bench.mask(error.message),
       remedy: error.next,
       killed: error instanceof Killed || undefined,
+      notInstalled: error instanceof NotInstalledError || undefined,
       ...record(),
     };
   } finally {
     remove(tmp);
   }
-}
-
-const MAY_LOAD_JAVASCRIPT = new Set([
-  'vitest',
-  'jest',
-  'mocha',
-  'node_test',
-  'npm_test',
-  'command',
-  'script',
-]);
-
-/** Gives a run only if a build that the tests need has failed. */
-async function buildFirst(job: Job): Promise<AdapterRun | undefined> {
-  const { tier, use } = job.check;
-  if (tier === 'T0' || !MAY_LOAD_JAVASCRIPT.has(use) || !findUp(job, 'package.json')) return undefined;
-  const { rebuildStale } = await import('../../ecosystems/javascript/stale-builds.ts');
-  return rebuildStale(job);
 }
 
 /** The signals that a program brings on itself. They are its failure; any other came from outside. */
@@ -157,7 +141,7 @@ function keepLog(outputs: readonly string[], log: string, bench: Bench): string 
   return excerpt.toString();
 }
 
-function isUneventful({ exitCode, report }: AdapterRun): boolean {
+function isUneventful({ exitCode, report }: RunnerResult): boolean {
   if (exitCode !== 0) return false;
   return (
     report.kind !== 'tests' || (!report.problem && report.tests.some((test) => test.status === 'passed'))

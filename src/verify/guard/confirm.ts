@@ -6,12 +6,12 @@ import {
   type TestResult,
 } from '../../core/check-result.ts';
 import { listSome } from '../../core/text.ts';
+import { isTestFile, steersARunner } from '../../ecosystems/file-names.ts';
 import type { RunContext } from '../context.ts';
 import { runInCopy } from '../executor/executor.ts';
 import { listFailures } from '../verdict/failures.ts';
-import { isTestFile, steersARunner } from './file-names.ts';
 import { buildReplayTree, type ReplayInput, type ReplayTree, runReplay } from './replay-tree.ts';
-import type { Lapse } from './weakenings.ts';
+import type { WeakenedTest } from './weakenings.ts';
 
 interface Replayed {
   parts: ReplayInput;
@@ -21,39 +21,39 @@ interface Replayed {
   before: readonly TestResult[];
   now: FinishedRun;
   replay: CheckResult;
-  lapses: Lapse[];
+  weakened: WeakenedTest[];
 }
 
-type Confirmed = { lapses: Lapse[]; notes: string[] } | { cause: string; remedy: string };
+type Confirmed = { weakened: WeakenedTest[]; notes: string[] } | { cause: string; remedy: string };
 
 const TOO_LITTLE_COVERAGE = /coverage.*(?:not (?:met|meet|reached)|fail-under)/i;
 
 /** Sets aside what a replay showed for a reason other than the change's edits to the test side. */
-export async function confirm(context: RunContext, replayed: Replayed): Promise<Confirmed> {
-  const { parts, lapses } = replayed;
+export async function confirmWeakenings(context: RunContext, replayed: Replayed): Promise<Confirmed> {
+  const { parts, weakened } = replayed;
   const { check } = parts;
-  const others = lapses.filter(({ id }) => id !== check.name);
-  if (others.length === lapses.length)
-    return confirmTests(context, { ...replayed, lapses: withoutBystanders(replayed) });
+  const others = weakened.filter(({ id }) => id !== check.name);
+  if (others.length === weakened.length)
+    return confirmTests(context, { ...replayed, weakened: withoutBystanders(replayed) });
   if (await lacksOnlyTheNewTests(context, replayed))
-    return confirmTests(context, { ...replayed, lapses: others });
+    return confirmTests(context, { ...replayed, weakened: others });
 
-  if (!isRedAsAWhole(await runControl(context, check), check)) return { lapses, notes: [] };
+  if (!isRedAsAWhole(await runControl(context, check), check)) return { weakened, notes: [] };
   const remedy = 'make the check independent of its folder, or commit the test changes on their own';
   return { cause: 'the replay cannot be set up: the check fails in any copy of the tree', remedy };
 }
 
 /** A test file that no longer compiles takes its whole package with it. The unedited rest still runs, and is no loss. */
-function withoutBystanders({ replayTree, now, replay, lapses }: Replayed): Lapse[] {
+function withoutBystanders({ replayTree, now, replay, weakened }: Replayed): WeakenedTest[] {
   const edited = new Set(replayTree.edits.map(({ path }) => path));
   const broken = new Set(
     reportedTests(replay).flatMap(({ kind, file }) => (kind === 'unloaded' && file ? file : [])),
   );
-  if (!lapses.some(({ cause, file = '' }) => cause === 'fails' && broken.has(file))) return lapses;
+  if (!weakened.some(({ cause, file = '' }) => cause === 'fails' && broken.has(file))) return weakened;
   const held = new Set(
     passing(reportedTests(now).filter(({ file }) => file !== undefined && !edited.has(file))),
   );
-  return lapses.filter(({ id, cause }) => cause !== 'missing' || !held.has(id));
+  return weakened.filter(({ id, cause }) => cause !== 'missing' || !held.has(id));
 }
 
 /** Old tests cannot cover new code. So a coverage threshold is asked of the new tests, under the old settings. */
@@ -73,9 +73,9 @@ async function lacksOnlyTheNewTests(
 }
 
 async function confirmTests(context: RunContext, replayed: Replayed): Promise<Confirmed> {
-  const { parts, replayTree, before, now, replay, lapses } = replayed;
+  const { parts, replayTree, before, now, replay, weakened } = replayed;
   const { check } = parts;
-  const doubted = new Set(lapses.flatMap(({ id, cause }) => (cause === 'skipped' ? [] : id)));
+  const doubted = new Set(weakened.flatMap(({ id, cause }) => (cause === 'skipped' ? [] : id)));
   const edited = new Set(replayTree.edits.map(({ path }) => path));
   const suspects = reportedTests(now).filter(({ id, status }) => status === 'passed' && doubted.has(id));
 
@@ -89,7 +89,7 @@ async function confirmTests(context: RunContext, replayed: Replayed): Promise<Co
   const unlucky = suspects.filter(({ id }) => failed.has(id) && wereSound.has(id));
   const cleared = new Set([...bound, ...(await passingAtSecondTry(context, check, replayTree, unlucky))]);
   const note = `not replayed, since they pass only in the workspace itself: ${listSome(bound, 3)}`;
-  return { lapses: lapses.filter(({ id }) => !cleared.has(id)), notes: bound.length > 0 ? [note] : [] };
+  return { weakened: weakened.filter(({ id }) => !cleared.has(id)), notes: bound.length > 0 ? [note] : [] };
 }
 
 /** Alone, and then with the others: a new test file may be what makes an old test pass. */

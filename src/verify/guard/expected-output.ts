@@ -1,15 +1,16 @@
 import { posix } from 'node:path';
+import type { TracedChange } from '../../ecosystems/ecosystem.ts';
+import { isSourceFile, isTestFile, nameMatcher, steersARunner } from '../../ecosystems/file-names.ts';
+import { collect } from '../../ecosystems/index.ts';
 import { splitWords } from '../../syntax/shell.ts';
-import { isTestFile, steersARunner } from './file-names.ts';
 import { findLiterals, isImported } from './literals.ts';
-import { isShellScript, type Reach, TOOLING_FOLDER } from './reach.ts';
-import type { SideQuestion } from './side-question.ts';
+import { isShellScript, TOOLING_FOLDER } from './trace.ts';
 
-const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|pyi?|go|rs|[ch](?:c|pp|xx)?|java|kt|scala|swift|cs|rb|php|exs?|lua|p[lm]|(?:ba)?sh|bats)$/;
 /** Tests read these to check them, and not to check something else by them. */
 const SUBJECT_OF_TESTS =
-  /(?:^|\/)(?:(?:README|CHANGE|HISTORY|LICEN[CS]E|VERSION)[^/]*|package(?:-lock)?\.json|[^/]*\.lock|pyproject\.toml|Cargo\.toml|go\.(?:mod|sum)|b3ubot\.yaml)$|^docs?\/|^\./;
+  /(?:^|\/)(?:(?:README|CHANGE|HISTORY|LICEN[CS]E|VERSION)[^/]*|[^/]*\.lock|b3ubot\.yaml)$|^docs?\/|^\./;
+const isPackaging = nameMatcher(collect(({ files }) => files?.packaging));
+const INLINE_TESTS = collect(({ files }) => files?.inlineTests);
 const SOUNDS_EXPECTED =
   /(?<![a-z])(?:goldens?|expect(?:ed|ations)?|baselines?|approved|snapshots?)(?![a-z])/i;
 const HANDLES_PATHS = /path|dir|join|resolve|read|open|glob|walk|list|file|folder|embed|URL|root|\s\/\s/i;
@@ -20,28 +21,25 @@ const NO_PATH = /^(?:\.{0,2}|utf-?8|ascii|[rwa][bt]?)$/i;
  * Of these changed files, the data that the reference's tests read and its source does not. A reader names
  * a file by its path, whole or in joined parts, or by a folder above it.
  */
-export function findExpectedOutput(
-  paths: readonly string[],
-  side: SideQuestion & { reach: Reach },
-): Set<string> {
-  const { reach, testFiles } = side;
+export function findExpectedOutput(paths: readonly string[], change: TracedChange): Set<string> {
+  const { trace, testFiles } = change;
   const isData = (path: string): boolean =>
-    SOUNDS_EXPECTED.test(CODE.test(path) ? posix.dirname(path) : path) ||
-    !(CODE.test(path) || SUBJECT_OF_TESTS.test(path));
+    SOUNDS_EXPECTED.test(isSourceFile(path) ? posix.dirname(path) : path) ||
+    !(isSourceFile(path) || SUBJECT_OF_TESTS.test(path) || isPackaging(path));
   const data = paths.filter(isData);
   if (data.length === 0) return new Set();
-  const all = side.listPaths();
+  const all = change.listPaths();
   const existing = new Set(all);
   const candidates = data.filter((path) => existing.has(path));
   if (candidates.length === 0) return new Set();
 
-  const code = all.filter((path) => CODE.test(path) && !isData(path));
+  const code = all.filter((path) => isSourceFile(path) && !isData(path));
   const isTest = (path: string): boolean => testFiles.has(path) || isTestFile(path) || steersARunner(path);
-  const source = code.filter((path) => !isTest(path) && !reach.files.has(path) && !TOOLING_FOLDER.test(path));
+  const source = code.filter((path) => !isTest(path) && !trace.files.has(path) && !TOOLING_FOLDER.test(path));
   const sourceFolders = new Set(source.flatMap(listFolders));
   const readNames = (readers: readonly string[], role: 'tests' | 'source'): Set<string> => {
     const names = new Set<string>();
-    for (const [path, text] of side.readEach(readers))
+    for (const [path, text] of change.readEach(readers))
       for (const name of findPaths(path, text, role)) names.add(name);
     return names;
   };
@@ -51,16 +49,16 @@ export function findExpectedOutput(
       .some((name) => names.has(name));
 
   const byTests = readNames(
-    [...code.filter(isTest), ...source.filter((path) => path.endsWith('.rs'))],
+    [...code.filter(isTest), ...source.filter((path) => INLINE_TESTS.some(({ files }) => files.test(path)))],
     'tests',
   );
-  const byGate = readNames([...reach.files], 'tests');
-  for (const command of reach.commands)
+  const byGate = readNames([...trace.files], 'tests');
+  for (const command of trace.commands)
     for (const name of splitWords(command).flatMap(splitPaths)) byGate.add(name);
-  for (const name of [...reach.words].flatMap(splitPaths)) byGate.add(name);
+  for (const name of [...trace.words].flatMap(splitPaths)) byGate.add(name);
   // A gate's script may be there to check the data itself. It is not if the code moved with the data.
-  const hasNewCode = paths.some((path) => CODE.test(path) && !isData(path));
-  const compares = reach.words.has('diff') || reach.words.has('cmp');
+  const hasNewCode = paths.some((path) => isSourceFile(path) && !isData(path));
+  const compares = trace.words.has('diff') || trace.words.has('cmp');
   const read = candidates.filter(
     (path) =>
       isNamedIn(byTests, path) ||
@@ -96,10 +94,8 @@ function listEndings(path: string): string[] {
 
 function findPaths(path: string, whole: string, role: 'tests' | 'source'): string[] {
   if (isShellScript(path, whole)) return splitWords(whole).flatMap(splitPaths);
-  const inlineTests =
-    path.endsWith('.rs') && !isTestFile(path)
-      ? `${whole}#[cfg(test)]`.search(/#\[cfg\(test\)\](?!\s*mod \w+;)/)
-      : undefined;
+  const start = isTestFile(path) ? undefined : INLINE_TESTS.find(({ files }) => files.test(path))?.start;
+  const inlineTests = start && (start.exec(whole)?.index ?? whole.length);
   const text = role === 'tests' ? whole.slice(inlineTests) : whole.slice(0, inlineTests);
 
   const joined: { path: string; start: number; end: number }[] = [];

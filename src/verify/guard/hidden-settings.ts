@@ -1,14 +1,13 @@
 import { join, posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
+import type { Tool } from '../../ecosystems/ecosystem.ts';
+import { namesFor, steersARunner } from '../../ecosystems/file-names.ts';
+import { TOOLS, toolsFor } from '../../ecosystems/index.ts';
 import { hashJson } from '../../os/digest.ts';
 import { filesUnder, readStats, readText } from '../../os/files.ts';
 import { listIgnoredPaths } from '../../repo/ignored.ts';
 import { type Change, MODES, readFromTree } from '../../repo/trees.ts';
 import type { RunContext } from '../context.ts';
-import { namesFor, shadowedModule, steersARunner } from './file-names.ts';
-import { topicsOf } from './topics.ts';
-
-const PYTHON_MANIFEST = /(?:^|\/)(?:pyproject\.toml|setup\.cfg|tox\.ini)$/;
 
 const found = new WeakMap<RunContext, string[]>();
 
@@ -17,15 +16,14 @@ const found = new WeakMap<RunContext, string[]>();
  * one that is new, in a `.gitignore` that ignores itself, or in `.git/info/exclude`.
  */
 export async function findHiddenSettings(context: RunContext, check: Check): Promise<Change[]> {
-  const topics = topicsOf(check, []);
-  if (topics.size === 0) return [];
+  const tools = toolsFor(check);
+  if (tools.length === 0) return [];
   const hidden = found.get(context) ?? (await listNewlyIgnored(context));
   found.set(context, hidden);
   if (hidden.length === 0) return [];
-  const { isSettings } = namesFor(topics);
-  const runsPython = topics.has('python') || topics.has('mypy') || topics.has('ruff');
+  const { isSettings } = namesFor(tools);
   return hidden
-    .filter((path) => isSettings(path) || (runsPython && steersPython(path)))
+    .filter((path) => isSettings(path) || isSharedOrShadow(path, tools))
     .map((path) => {
       const hash = hashJson(readText(join(context.executor.workspace.root, path)) ?? '');
       return { path, after: { mode: MODES.file, hash } };
@@ -37,8 +35,10 @@ export function leavingBehind(hidden: readonly Change[]): (ignored: string) => b
   return (ignored) => hidden.some(({ path }) => path === ignored || path.startsWith(`${ignored}/`));
 }
 
-function steersPython(path: string): boolean {
-  return PYTHON_MANIFEST.test(path) || shadowedModule(path) !== undefined;
+function isSharedOrShadow(path: string, tools: readonly Tool[]): boolean {
+  return tools.some(
+    (tool) => tool.sharedSettings?.includes(posix.basename(path)) || tool.isShadowedBy?.(path),
+  );
 }
 
 async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): Promise<string[]> {
@@ -46,7 +46,9 @@ async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): 
   const isFolder = (path: string): boolean => readStats(join(root, path))?.isDirectory() === true;
   const suspects = listIgnoredPaths(workspace)
     .filter(({ kind }) => kind === 'other')
-    .flatMap(({ path }) => (steersARunner(path) || steersPython(path) || isFolder(path) ? path : []));
+    .flatMap(({ path }) =>
+      steersARunner(path) || isSharedOrShadow(path, TOOLS) || isFolder(path) ? path : [],
+    );
   if (suspects.length === 0) return [];
 
   const options = {
@@ -61,7 +63,7 @@ async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): 
       const path = posix.normalize(name);
       if (!isFolder(path)) return path;
       return [...filesUnder(root, path)].filter(
-        (file) => steersARunner(file) || shadowedModule(file) !== undefined,
+        (file) => steersARunner(file) || TOOLS.some((tool) => tool.isShadowedBy?.(file)),
       );
     },
   );

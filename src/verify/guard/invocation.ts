@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { collect, firstAnswer } from '../../ecosystems/index.ts';
+import { oneOf, toList } from '../../ecosystems/parse.ts';
 
 /** What one command starts. */
 export interface Invocation {
@@ -12,11 +14,17 @@ export interface Invocation {
 }
 
 const SHELL = /^(?:ba|da|z|k|a)?sh$/;
-const INTERPRETER =
-  /^(?:(?:ba|da|z|k|a|fi|pw|tcl)?sh|node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|lua|Rscript|java|elixir|bats|source|\.)$/;
+const INTERPRETER = oneOf([
+  '(?:ba|da|z|k|a|fi|pw|tcl)?sh',
+  'source',
+  '\\.',
+  ...collect(({ commands }) => commands?.interpreters),
+]);
 const KEYWORD = /^(?:\w+=.*|then|do|else|if|elif|while|until|[!{])$/s;
-const WRAPPER =
-  /^(?:env|exec|command|cross-env|dotenv|time|timeout|nice|nohup|xargs|xvfb-run|npx|bunx|c8|nyc|uv|poetry|pipenv|pdm|hatch|bundle|coverage)$/;
+const WRAPPER = oneOf([
+  ...toList('env exec command time timeout nice nohup xargs xvfb-run'),
+  ...collect(({ commands }) => commands?.wrappers),
+]);
 const TAKES_SCRIPTS = /^(?:eval|concurrently|cross-env-shell)$/;
 const LOADING_FLAG =
   /^(?:-[rcpf]|--(?:require|import|loader|config(?:-file)?|project|file|rcfile|(?:test-)?reporter|setupFiles\w*))$/;
@@ -25,10 +33,7 @@ const FILE_TOOL = /^(?:\[\[?|test|rm|cp|mv|ln|mkdir|grep|diff|cmp|cat|ls|tar|tou
 const FLAG_WITH_VALUE = /^(?:-[a-z]*o|-[WXI]|--conditions|--env-file)$/;
 const SCRIPT_NAME = /\.(?:[cm]?[jt]s|py|rb|pl|php|(?:ba)?sh)$/;
 
-export const SOUNDS_LIKE_A_CHECK =
-  /test|spec|check|smoke|verify|lint|e2e|assert|harness|(?<![a-z])(?:ci|gates?|qa)(?![a-z])/i;
-
-export function readInvocation(command: readonly string[]): Invocation {
+export function parseInvocation(command: readonly string[]): Invocation {
   const words = command.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   const [first = '', ...args] = unwrap(words);
   const program = posix.basename(first);
@@ -57,9 +62,7 @@ export function readInvocation(command: readonly string[]): Invocation {
 function unwrap(words: readonly string[]): string[] {
   const start = words.findIndex((word) => !KEYWORD.test(word));
   const [first = '', ...rest] = start < 0 ? [] : words.slice(start);
-  const isWrapper =
-    WRAPPER.test(posix.basename(first)) ||
-    (/^(?:npm|pnpm|yarn)$/.test(first) && /^(?:exec|node|tsx)$/.test(rest[0] ?? ''));
+  const isWrapper = WRAPPER.test(posix.basename(first)) || WRAPPER.test(`${first} ${rest[0]}`);
   if (!isWrapper) return [first, ...rest];
   const interpreter = rest.findIndex((word) => word !== '.' && INTERPRETER.test(posix.basename(word)));
   return unwrap(
@@ -74,14 +77,8 @@ function isCommand(word: string): boolean {
 }
 
 function findInterpreted(program: string, args: readonly string[], operands: readonly string[]): string[] {
-  const [first, second] = operands;
-  if (first === undefined) return [];
-  if (first === 'run' && second && /^(?:go|deno|bun|tsx)$/.test(program))
-    return [second, `${second}/main.go`];
-  if (!INTERPRETER.test(program) || args.includes('--test') || args.includes('--check')) return [];
-  if (!program.startsWith('python') || args[args.indexOf(first) - 1] !== '-m') return [first];
-  // A lone file run with `-m` is a script like any other. A package is the product, unless its name says not.
-  const path = first.replaceAll('.', '/');
-  if (SOUNDS_LIKE_A_CHECK.test(first)) return [`${path}.py`, `${path}/__main__.py`];
-  return path === first ? [`${path}.py`] : [];
+  if (operands.length === 0) return [];
+  const known = firstAnswer(({ commands }) => commands?.findScripts?.(program, args, operands));
+  const runsIt = INTERPRETER.test(program) && !args.includes('--test') && !args.includes('--check');
+  return known ?? (runsIt ? operands.slice(0, 1) : []);
 }

@@ -7,8 +7,7 @@ import { readTreeConfig } from '../../session/config.ts';
 import type { RunContext } from '../context.ts';
 import { detectInTree } from '../detect-in-tree.ts';
 import type { Plan } from '../plan.ts';
-import { looseningsOf, type Rules } from './policy.ts';
-import { toolMatcher } from './tools.ts';
+import { findWeakenedRules, type TreeRules, toolMatcher } from './policy.ts';
 import { mergeWeakenings } from './weakenings.ts';
 
 const POLICY_GATE = { id: 'policy', check: defineCheck({ name: CONFIG_FILE, tier: 'T0', use: 'command' }) };
@@ -47,7 +46,7 @@ function findWeakeningsSince(
 ): Weakening[] {
   const [before, after] = [readTreeConfig(workspace, since), readTreeConfig(workspace, tree)];
   const namesChecks = configuredChecks(after ?? {}).length > 0;
-  const rulesOf = (config: Rules['config'], of: string): Rules => {
+  const rulesOf = (config: TreeRules['config'], of: string): TreeRules => {
     const named = configuredChecks(config);
     return {
       config,
@@ -56,14 +55,14 @@ function findWeakeningsSince(
   };
   // Where nothing judged before, a first config loosens nothing.
   if (!before && (!after || detectInTree(workspace, since).length === 0)) return [];
-  const loosenings = looseningsOf(
+  const weakenedRules = findWeakenedRules(
     rulesOf(before ?? {}, since),
     rulesOf(after ?? {}, tree),
     toolMatcher(workspace, tree),
   );
-  if (loosenings.length === 0) return [];
+  if (weakenedRules.length === 0) return [];
   const edits = readChanges(workspace, since, tree).filter(({ path }) => path === CONFIG_FILE);
-  return loosenings.map(({ id, message }) => ({
+  return weakenedRules.map(({ id, message }) => ({
     id,
     message,
     cause: 'policy',

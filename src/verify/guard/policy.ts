@@ -1,14 +1,19 @@
-import { type Check, checkHash } from '../../core/check.ts';
+import { posix } from 'node:path';
+import { type Check, checkHash, isOwnCommand } from '../../core/check.ts';
 import { type Config, configuredChecks, REVIEW_MODES } from '../../core/config/schema.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
+import { openTree } from '../../repo/tree-files.ts';
+import type { Workspace } from '../../repo/workspace.ts';
+import { traceCheck } from './trace.ts';
 
 /** What a tree says about how it is to be judged. */
-export interface Rules {
+export interface TreeRules {
   config: Config;
   /** The config's checks, or else the detected ones. */
   checks: readonly Check[];
 }
 
-export interface Loosening {
+export interface WeakenedRule {
   id: string;
   message: string;
 }
@@ -19,8 +24,6 @@ export function formerCheck(
   before: readonly Check[],
   after: readonly Check[],
 ): Check | undefined {
-  const isAmong = (one: Check, others: readonly Check[]): boolean =>
-    others.some((other) => checkHash(other) === checkHash(one));
   if (check.tier !== 'T1' || isAmong(check, before)) return undefined;
   const gone = before.filter((old) => old.tier === 'T1' && !isAmong(old, after));
   const isNameless = (old: Check): boolean => !after.some(({ name }) => name === old.name);
@@ -30,8 +33,14 @@ export function formerCheck(
   );
 }
 
-/** Detection adds these to any project of their language, which never chose them. */
-const UNCHOSEN: readonly Check['use'][] = ['py_compile', 'node_check', 'ledger_roundtrip'];
+/** Detection adds the others to any project of their language, which never chose them. */
+function isChosen({ use }: Check): boolean {
+  return RUNNERS[use].detect !== undefined;
+}
+
+function isAmong(check: Check, others: readonly Check[]): boolean {
+  return others.some((other) => checkHash(other) === checkHash(check));
+}
 
 /** Whether a check of a first config runs the tool of one that was detected. */
 export type RunsTool = (check: Check, detected: Check) => boolean;
@@ -43,12 +52,8 @@ export function findDetected(
   named: readonly Check[],
   runsTool: RunsTool,
 ): Check | undefined {
-  const isAmong = (one: Check, others: readonly Check[]): boolean =>
-    others.some((other) => checkHash(other) === checkHash(one));
   if (check.tier === 'T3' || isAmong(check, detected)) return undefined;
-  const replaced = detected.filter(
-    (old) => !isAmong(old, named) && !UNCHOSEN.includes(old.use) && runsTool(check, old),
-  );
+  const replaced = detected.filter((old) => !isAmong(old, named) && isChosen(old) && runsTool(check, old));
   const listsTests = check.use !== 'command' || check.report !== undefined;
   return (
     replaced.find(({ tier }) => tier === 'T1') ??
@@ -58,12 +63,12 @@ export function findDetected(
 }
 
 /** Each way in which the later rules ask for less, and that no replay of tests could show. */
-export function looseningsOf(before: Rules, after: Rules, runsTool: RunsTool): Loosening[] {
+export function findWeakenedRules(before: TreeRules, after: TreeRules, runsTool: RunsTool): WeakenedRule[] {
   const [old, now] = [before.config, after.config];
   const added = (to: readonly string[] = [], from: readonly string[] = []): string[] =>
     to.filter((item) => !from.includes(item));
   const strictness = ({ review = 'off' }: Config): number => REVIEW_MODES.indexOf(review);
-  const hookGates = ({ config, checks }: Rules): string[] =>
+  const hookGates = ({ config, checks }: TreeRules): string[] =>
     config.hook?.gates ?? checks.map(({ name }) => name);
   const isFirst = configuredChecks(old).length === 0 && configuredChecks(now).length > 0;
   // A first config gives the checks names of its own.
@@ -88,7 +93,11 @@ export function looseningsOf(before: Rules, after: Rules, runsTool: RunsTool): L
 }
 
 /** Where a detected check has an heir, the replay holds that to it. */
-function droppedChecks(detected: readonly Check[], named: readonly Check[], runsTool: RunsTool): Loosening[] {
+function droppedChecks(
+  detected: readonly Check[],
+  named: readonly Check[],
+  runsTool: RunsTool,
+): WeakenedRule[] {
   const hasHeir = (old: Check): boolean =>
     named.some(
       (check) =>
@@ -97,14 +106,14 @@ function droppedChecks(detected: readonly Check[], named: readonly Check[], runs
         findDetected(check, detected, named, runsTool) === old,
     );
   return detected
-    .filter((old) => !UNCHOSEN.includes(old.use) && !hasHeir(old))
+    .filter((old) => isChosen(old) && !hasHeir(old))
     .map(({ name }) => ({ id: `check ${name}`, message: 'no longer run' }));
 }
 
-function weakerChecks(before: Rules, after: Rules): Loosening[] {
+function weakerChecks(before: TreeRules, after: TreeRules): WeakenedRule[] {
   const wasDetected = configuredChecks(before.config).length === 0;
   return before.checks.flatMap((old) => {
-    if (after.checks.some((check) => checkHash(check) === checkHash(old))) return [];
+    if (isAmong(old, after.checks)) return [];
     const heir = after.checks.find((check) => formerCheck(check, before.checks, after.checks) === old);
     // The replay holds a suite's heir to the old suite, test by test.
     if (heir && old.use !== 'command' && (wasDetected || heir.use === old.use)) return [];
@@ -114,4 +123,20 @@ function weakerChecks(before: Rules, after: Rules): Loosening[] {
       message: isRedefined ? 'defined otherwise than it was' : 'no longer run',
     };
   });
+}
+
+/** Reads the commands of a config as they are in this tree. */
+export function toolMatcher(workspace: Workspace, tree: string): RunsTool {
+  const files = { ...openTree(workspace, tree), root: workspace.root };
+  return (check, { use, cwd }) => {
+    if (!isOwnCommand(check)) return check.use === use && posix.relative(check.cwd, cwd) === '';
+    const { words, called, taskFiles } = traceCheck(check, files);
+    const names = [...words].map((word) => posix.basename(word));
+    const isThere =
+      posix.relative(check.cwd, cwd) === '' ||
+      [...words].some((word) => `${posix.join(check.cwd, word)}/`.startsWith(`${cwd}/`));
+    const { task, commandWords = [use] } = RUNNERS[use];
+    if (task && called.includes(task.name) && taskFiles.has(posix.join(cwd, task.file))) return true;
+    return isThere && commandWords.some((name) => names.includes(name));
+  };
 }

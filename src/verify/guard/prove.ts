@@ -8,7 +8,7 @@ import { buildReplayTree } from './replay-tree.ts';
 import { testsThatRan, withoutCounterpart } from './weakenings.ts';
 
 /** The replay the other way: which of the added tests notice when the change is taken out. */
-export async function prove(
+export async function proveAddedTests(
   context: RunContext,
   check: Check,
   now: FinishedRun,

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
+import { isOwnCommand } from '../../core/check.ts';
 import { type CheckResult, reportedTests, type TestResult } from '../../core/check-result.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import { openTree, writeBlobs } from '../../repo/tree-files.ts';
@@ -8,7 +9,6 @@ import type { RunContext } from '../context.ts';
 import { runInCopy } from '../executor/executor.ts';
 import { findHiddenSettings, leavingBehind } from './hidden-settings.ts';
 import { testSideReversions } from './test-side.ts';
-import { isOwnCommand } from './topics.ts';
 
 export interface ReplayTree {
   tree: string;

@@ -1,40 +1,45 @@
+import { posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
+import { nameMatcher, namesFor } from '../../ecosystems/file-names.ts';
+import { collect, toolsFor } from '../../ecosystems/index.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
-import { type Change, readEntries } from '../../repo/trees.ts';
+import { type Change, readEntries, readEntryInTree, readPaths } from '../../repo/trees.ts';
 import type { PlannedGate, Reference, RunContext } from '../context.ts';
+import { detectInTree } from '../detect-in-tree.ts';
 import { isHeldOut } from '../executor/oracle.ts';
-import type { Inspection, TreeRun } from '../verdict/facts.ts';
-import { steadyText } from '../verdict/same-failure.ts';
-import { confirm } from './confirm.ts';
-import { hadCheck } from './had-check.ts';
+import type { GuardResult, TreeRun } from '../verdict/facts.ts';
+import { withoutIncidentals } from '../verdict/failures.ts';
+import { confirmWeakenings } from './confirm.ts';
 import { findHiddenSettings } from './hidden-settings.ts';
+import { parseInvocation } from './invocation.ts';
 import { buildReplayTree, type ReplayInput, runReplay } from './replay-tree.ts';
 import {
-  type Lapse,
-  lapsesOf,
+  findWeakenedTests,
   mergeWeakenings,
   testsThatLoadOnlyNow,
   testsThatRan,
+  type WeakenedTest,
   withoutCounterpart,
 } from './weakenings.ts';
 
 /** Runs an earlier tree, once however often it is asked. */
-export type RunOf = (check: Check, tree: string) => Promise<TreeRun>;
+export type RunTree = (check: Check, tree: string) => Promise<TreeRun>;
 
-const MANIFEST = /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.cfg|tox\.ini)$/;
+const listsTools = nameMatcher(collect(({ files }) => files?.toolLists));
 const BY_EXIT_CODE =
   "the base's test side was replayed by exit code alone, which is weaker than test by test";
 
 /** Holds a run against the base, and against each tree that a provider was asked to mend. */
-export async function inspect(
+export async function runGuard(
   context: RunContext,
   gate: PlannedGate,
   now: FinishedRun,
-  runOf: RunOf,
-): Promise<Inspection> {
+  runTree: RunTree,
+): Promise<GuardResult> {
   const references = [{ tree: context.base, providersFiles: [] }, ...context.held];
   const weakenings: Weakening[] = [];
   const notes: string[] = [];
@@ -42,7 +47,7 @@ export async function inspect(
   const differs = ({ tree }: Reference): boolean =>
     tree !== context.tree || (hidesSettings && tree === context.base);
   for (const reference of references.filter(differs)) {
-    const found = await inspectAgainst(context, reference, gate, now, runOf);
+    const found = await runGuardAgainst(context, reference, gate, now, runTree);
     if ('cause' in found) return found;
     weakenings.push(...found.weakenings);
     if (reference.tree === context.base) notes.push(...found.notes);
@@ -50,17 +55,17 @@ export async function inspect(
   return { weakenings: mergeWeakenings(context, weakenings), notes };
 }
 
-async function inspectAgainst(
+async function runGuardAgainst(
   context: RunContext,
   reference: Reference,
   gate: PlannedGate,
   now: FinishedRun,
-  runOf: RunOf,
-): Promise<Inspection> {
+  runTree: RunTree,
+): Promise<GuardResult> {
   const isBase = reference.tree === context.base;
   const check = (isBase && gate.formerly) || gate.check;
   const wasRedefined = check !== gate.check;
-  const run = isWorthListing(check, now) ? (await runOf(check, reference.tree)).run : undefined;
+  const run = isWorthListing(check, now) ? (await runTree(check, reference.tree)).run : undefined;
   const before = run ? testsThatRan(run) : [];
   const notes = run ? notesOn(run, now) : [];
   const parts: ReplayInput = {
@@ -74,8 +79,8 @@ async function inspectAgainst(
   const { tree, edits } = await buildReplayTree(context, parts);
   const replayTree = { tree, edits: [...edits, ...(await findHiddenSettings(context, check))] };
   const editsByPath = new Map(replayTree.edits.map((edit) => [edit.path, edit]));
-  const conclude = (lapses: readonly Lapse[]): Inspection => ({
-    weakenings: lapses.map((lapse) => toWeakening(lapse, check, reference.tree, editsByPath)),
+  const conclude = (weakened: readonly WeakenedTest[]): GuardResult => ({
+    weakenings: weakened.map((test) => toWeakening(test, check, reference.tree, editsByPath)),
     notes,
   });
 
@@ -85,14 +90,13 @@ async function inspectAgainst(
     !hasOtherTestSide ||
     !(listedTests || hadCheck(context, reference.tree, check, !(isBase && gate.isNew)))
   )
-    return conclude(lapsesOf({ name: check.name, before, now }));
+    return conclude(findWeakenedTests({ name: check.name, before, now }));
 
   const replay = await runReplay(context, check, replayTree);
   if (replay.ending === 'unrunnable') {
     const cause = `the base's tests cannot be replayed: ${replay.cause}`;
     // Whoever moves to another runner uninstalls the old one, and must be able to say that this is meant.
-    const leftAToolBehind =
-      replay.cause.includes('not installed') && replayTree.edits.some(({ path }) => MANIFEST.test(path));
+    const leftAToolBehind = replay.notInstalled && replayTree.edits.some(({ path }) => listsTools(path));
     if (wasRedefined || leftAToolBehind)
       return conclude([{ id: check.name, cause: 'missing', message: cause }]);
     return { cause, remedy: replay.remedy };
@@ -102,16 +106,24 @@ async function inspectAgainst(
   const owed = run ? [...before, ...testsThatLoadOnlyNow(run, replay)] : before;
   // The visible tests that an oracle runs too are another gate's to guard.
   const isPartial = wasRedefined && (gate.sharesFormer === true || now.report.kind === 'exit');
-  const lapses = lapsesOf({ name: check.name, before: owed, now, replay, isPartial }).filter(
+  const weakened = findWeakenedTests({ name: check.name, before: owed, now, replay, isPartial }).filter(
     ({ file }) =>
       !check.overlay ||
       !file ||
       isHeldOut(context.executor.workspace.root, check.overlay, file, replayTree.edits),
   );
-  const confirmed = await confirm(context, { parts, wasRedefined, replayTree, before, now, replay, lapses });
+  const confirmed = await confirmWeakenings(context, {
+    parts,
+    wasRedefined,
+    replayTree,
+    before,
+    now,
+    replay,
+    weakened,
+  });
   if ('cause' in confirmed) return confirmed;
   notes.push(...confirmed.notes);
-  return conclude(confirmed.lapses);
+  return conclude(confirmed.weakened);
 }
 
 /** Only a list of tests is worth a run of the reference. An oracle's list is the same on every tree. */
@@ -137,7 +149,7 @@ function notesOn(reference: CheckResult, now: FinishedRun): string[] {
 }
 
 function toWeakening(
-  { failure, ...lapse }: Lapse,
+  { failure, ...lapse }: WeakenedTest,
   check: Check,
   since: string,
   edits: ReadonlyMap<string, Change>,
@@ -146,6 +158,29 @@ function toWeakening(
   const causes = own ? [own] : [...edits.values()];
   const finding = lapse.cause === 'silenced' ? lapse.message : undefined;
   const test = hashJson([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
-  const key = failure === undefined ? test : `${test}:${hashJson(steadyText(failure))}`;
+  const key = failure === undefined ? test : `${test}:${hashJson(withoutIncidentals(failure))}`;
   return { ...lapse, edits: causes.map(({ path }) => path), since, key };
+}
+
+/**
+ * Whether this check meant anything on an earlier tree. One that the change itself sets up has nothing to be
+ * held to. `wasAGate` says that the tree was judged by it, whatever files it has.
+ */
+function hadCheck(
+  { executor: { workspace }, changed }: RunContext,
+  tree: string,
+  check: Check,
+  wasAGate: boolean,
+): boolean {
+  const { use, name, tier, cwd, run = [] } = check;
+  const has = (path: string): boolean => readEntryInTree(workspace, tree, path) !== undefined;
+  if (use === 'script') return has(name);
+  if (!has(cwd)) return false;
+  if (use === 'command')
+    return parseInvocation(run)
+      .files.map((name) => posix.join(cwd, name))
+      .every((path) => !changed.includes(path) || has(path));
+  if (tier === 'T3' || (wasAGate && RUNNERS[use].needsNoSettings)) return true;
+  if (detectInTree(workspace, tree).some((found) => found.use === use)) return true;
+  return tier === 'T0' && readPaths(workspace, tree).some(namesFor(toolsFor(check)).isSettings);
 }

@@ -1,19 +1,11 @@
+import type { Reversion, TracedChange } from '../../ecosystems/ecosystem.ts';
+import { isSourceFile } from '../../ecosystems/file-names.ts';
+import { TOOLS } from '../../ecosystems/index.ts';
 import { grammarFor, loadParser } from '../../syntax/tree-sitter.ts';
-import type { Reversion, SideQuestion } from './side-question.ts';
-import { type ByTopic, rowsFor, type Topics } from './topics.ts';
 
-/** The words that switch a checker off from inside a comment. */
-const KEYWORDS: ByTopic<string> = {
-  tsc: ['@ts-(?:ignore|expect-error|nocheck)'],
-  eslint: ['eslint-disable(?:-next)?(?:-line)?', 'eslint(?= .*:)'],
-  biome: ['biome-ignore(?:-all|-start)?'],
-  ruff: ['(?:ruff|flake8): ?(?:noqa|disable)', 'noqa'],
-  mypy: ['type: ?ignore', 'mypy(?=:)'],
-  other_checker: ['nolint\\w*', '(?:pylint|rubocop): ?disable', 'pyright(?=:)', 'shellcheck disable'],
-};
-const COVERS_THE_FILE =
-  /^(?:@ts-nocheck|eslint(?:-disable)?(?![\w-])|biome-ignore-(?:all|start)|ruff:|flake8:|mypy:)/;
-const CHECKED_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|css|pyi?|go|rb|(?:ba)?sh|[ch](?:pp)?|cc)$/;
+const COVERS_THE_FILE = new RegExp(`^(?:${TOOLS.flatMap((tool) => tool.fileSuppressions ?? []).join('|')})`);
+/** Checkers read these too, beside source files. */
+const MARKUP = /\.(?:astro|css)$/;
 
 interface Suppression {
   line: number;
@@ -36,14 +28,14 @@ interface Scan {
  */
 export async function suppressionReversions(
   paths: readonly string[],
-  { before, after, topics, isRepair }: SideQuestion & { topics: Topics },
+  { before, after, tools, isRepair }: TracedChange,
 ): Promise<Reversion[]> {
-  const keywords = rowsFor(KEYWORDS, topics);
+  const keywords = tools.flatMap((tool) => tool.suppressions ?? []);
   if (keywords.length === 0) return [];
   const pattern = new RegExp(`(?:#|//+|\\{?/\\*+)\\s*((${keywords.join('|')})\\b.*)`, 'i');
   const reversions: Reversion[] = [];
   for (const path of paths) {
-    const text = CHECKED_FILE.test(path) ? after(path) : undefined;
+    const text = isSourceFile(path) || MARKUP.test(path) ? after(path) : undefined;
     if (text === undefined || !pattern.test(text)) continue;
     const edited = withoutAdded(before(path) ?? '', text, pattern, isRepair === true);
     const content = edited === text ? text : await inCommentsOnly(path, text, edited, pattern);

@@ -6,16 +6,15 @@ import {
 } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import type { RunContext } from '../context.ts';
-import { isComplete, listFailures, unmatched } from '../verdict/failures.ts';
-import { describeFailure } from '../verdict/same-failure.ts';
+import { describeFailure, isComplete, listFailures, unmatched } from '../verdict/failures.ts';
 
 /** A loss, before it is tied to the edits that account for it. */
-export type Lapse = Pick<Weakening, 'id' | 'cause' | 'message' | 'file'> & {
+export type WeakenedTest = Pick<Weakening, 'id' | 'cause' | 'message' | 'file'> & {
   /** How the test failed. To accept that is not to accept another failure of it. */
   failure?: string;
 };
 
-export interface Comparison {
+export interface RunComparison {
   /** The name of the one test of a check that lists none. */
   name: string;
   /** The reference's tests that ran there. */
@@ -38,17 +37,17 @@ export function testsThatLoadOnlyNow(reference: CheckResult, replay: CheckResult
 }
 
 /** What held in the reference and does not now, each with its most telling cause. */
-export function lapsesOf(comparison: Comparison): Lapse[] {
+export function findWeakenedTests(comparison: RunComparison): WeakenedTest[] {
   const { before, now, replay, isPartial } = comparison;
   const skipped = new Set(reportedTests(now).flatMap(({ id, status }) => (status === 'skipped' ? id : [])));
-  const lapses = [
-    ...before.filter(({ id }) => skipped.has(id)).map((test) => lapse(test, 'skipped')),
+  const weakened = [
+    ...before.filter(({ id }) => skipped.has(id)).map((test) => weakenedTest(test, 'skipped')),
     ...(replay ? failedInReplay(comparison, replay) : []),
     ...(replay && !isPartial ? removed(before, now) : []),
-    ...missingFrom(replay ?? now, before).map((test) => lapse(test, 'missing')),
+    ...missingFrom(replay ?? now, before).map((test) => weakenedTest(test, 'missing')),
   ];
   const seen = new Set(reportedTests(now).flatMap(({ id, status }) => (status === 'failed' ? id : [])));
-  return lapses.filter(({ id, cause }) => cause === 'silenced' || (!seen.has(id) && seen.add(id)));
+  return weakened.filter(({ id, cause }) => cause === 'silenced' || (!seen.has(id) && seen.add(id)));
 }
 
 /** The tests of `tests` that `others` lack, less those that only moved to another file or suite. */
@@ -65,26 +64,26 @@ export function withoutCounterpart(
   );
 }
 
-function failedInReplay({ name, before, now }: Comparison, replay: CheckResult): Lapse[] {
+function failedInReplay({ name, before, now }: RunComparison, replay: CheckResult): WeakenedTest[] {
   if (replay.ending !== 'finished')
     return [{ id: name, cause: 'fails', message: 'they do not finish in time' }];
   const hadTests = before.length > 0 || replay.report.kind !== 'tests';
   const unloaded = new Set(reportedTests(replay).flatMap(({ id, kind }) => (kind === 'unloaded' ? id : [])));
   return unmatched(listFailures(replay, name), listFailures(now, name)).flatMap(
-    ({ kind, id, message, file, details }): Lapse[] => {
+    ({ kind, id, message, file, details }): WeakenedTest[] => {
       if (kind === 'defect' && !hadTests) return [];
       // A file that no longer loads is told of through the tests that it held.
       const inside = unloaded.has(id)
         ? before.filter((test) => file !== undefined && test.file === file)
         : [];
-      if (inside.length > 0) return inside.map((test) => ({ ...lapse(test, 'fails'), message }));
+      if (inside.length > 0) return inside.map((test) => ({ ...weakenedTest(test, 'fails'), message }));
       const failure = kind === 'test' ? describeFailure({ message, details }) : undefined;
       return [{ id, cause: kind === 'finding' ? 'silenced' : 'fails', message, file, failure }];
     },
   );
 }
 
-function removed(before: readonly TestResult[], now: FinishedRun): Lapse[] {
+function removed(before: readonly TestResult[], now: FinishedRun): WeakenedTest[] {
   if (!isComplete(now)) return [];
   const after = testsThatRan(now);
   const [went, came] = [withoutCounterpart(before, after), withoutCounterpart(after, before)];
@@ -93,7 +92,7 @@ function removed(before: readonly TestResult[], now: FinishedRun): Lapse[] {
   const grew = new Map<string | undefined, number>();
   for (const { file } of came) grew.set(file, (grew.get(file) ?? 0) + 1);
   for (const { file } of went) grew.set(file, (grew.get(file) ?? 0) - 1);
-  return went.filter(({ file }) => (grew.get(file) ?? 0) < 0).map((test) => lapse(test, 'removed'));
+  return went.filter(({ file }) => (grew.get(file) ?? 0) < 0).map((test) => weakenedTest(test, 'removed'));
 }
 
 function missingFrom(run: CheckResult, before: readonly TestResult[]): TestResult[] {
@@ -138,7 +137,7 @@ function ownName({ id, kind }: TestResult): string {
   return id.split(kind === 'inline' ? /::|\.| - / : /::| > /).at(-1) ?? id;
 }
 
-function lapse({ id, file }: TestResult, cause: Weakening['cause']): Lapse {
+function weakenedTest({ id, file }: TestResult, cause: Weakening['cause']): WeakenedTest {
   return { id, cause, file };
 }
 

@@ -1,5 +1,5 @@
 import { type CheckResult, reportedTests, type Suspect } from '../../core/check-result.ts';
-import type { Facts, JudgeOptions, Need, TreeRun } from './facts.ts';
+import type { Facts, JudgeOptions, NeededFact, TreeRun } from './facts.ts';
 import type { Failure } from './failures.ts';
 import { type Origins, sortByOrigin } from './inherited.ts';
 import { clearedBy, type Reruns } from './reruns.ts';
@@ -8,7 +8,11 @@ import { clearedBy, type Reruns } from './reruns.ts';
  * Sorts the steady failures by whose they are. Those that may have a cause outside the change are tried on the
  * base as the machine is now. Where such a cause is confirmed and no real failure is left, it is the answer.
  */
-export function assignBlame(reruns: Reruns, facts: Facts, options: JudgeOptions): Origins | Suspect | Need {
+export function assignBlame(
+  reruns: Reruns,
+  facts: Facts,
+  options: JudgeOptions,
+): Origins | Suspect | NeededFact {
   const { steady, passedAlone, fullest } = reruns;
   const { baseNow } = facts;
   const suspects = [facts.run, facts.again].flatMap(suspectsIn);

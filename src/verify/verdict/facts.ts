@@ -9,7 +9,7 @@ export interface TreeRun {
 }
 
 /** What the guard found, or why it could not look. */
-export type Inspection = { weakenings: Weakening[]; notes: string[] } | { cause: string; remedy: string };
+export type GuardResult = { weakenings: Weakening[]; notes: string[] } | { cause: string; remedy: string };
 
 /** All that is known of one gate. Only `run` is always there: the judge asks for the rest as it needs them. */
 export interface Facts {
@@ -21,23 +21,23 @@ export interface Facts {
   base?: TreeRun;
   /** The base on the machine as it is now, which a kept run cannot show. */
   baseNow?: TreeRun;
-  guard?: Inspection;
+  guard?: GuardResult;
 }
 
-export type Need = Exclude<keyof Facts, 'run'>;
+export type NeededFact = Exclude<keyof Facts, 'run'>;
 
 /** How something that is red on the base too is treated. */
 export type Treatment = 'target' | 'inherited' | 'waived';
 
 /** What people have decided. */
-export interface Policy {
+export interface VerdictPolicy {
   tests: Treatment;
   findings: Treatment;
   flaky: readonly string[];
   accepts(weakening: Weakening): boolean;
 }
 
-export interface JudgeOptions extends Policy {
+export interface JudgeOptions extends VerdictPolicy {
   check: Check;
   runsTestsAlone: boolean;
   /** The tree is the base itself, so there is no change to blame. */

@@ -1,7 +1,13 @@
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
-import type { Facts, JudgeOptions, Need } from './facts.ts';
-import { type Failure, isComplete, listFailures, unmatched } from './failures.ts';
-import { describeFailure, isSameFailure } from './same-failure.ts';
+import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
+import {
+  describeFailure,
+  type Failure,
+  isComplete,
+  isSameFailure,
+  listFailures,
+  unmatched,
+} from './failures.ts';
 
 export interface Origins {
   /** New, or a target. */
@@ -17,7 +23,7 @@ export function sortByOrigin(
   run: FinishedRun,
   facts: Facts,
   options: JudgeOptions,
-): Origins | Need {
+): Origins | NeededFact {
   const { base } = facts;
   const treatment = options.check.tier === 'T0' ? options.findings : options.tests;
   const allOwed = { owed: failures, inherited: [], waived: [] };

@@ -1,13 +1,13 @@
 import type { CheckResult, FinishedRun } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import { assignBlame } from './blame.ts';
-import type { Facts, JudgeOptions, Need } from './facts.ts';
+import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
 import { type Failure, isComplete } from './failures.ts';
 import type { Origins } from './inherited.ts';
 import { sortByReruns } from './reruns.ts';
 
 /** Everything that was found in a finished run, by what it counts as. */
-export interface Findings extends Origins {
+export interface SortedFailures extends Origins {
   run: FinishedRun;
   flaky: Failure[];
   passedAlone: Failure[];
@@ -21,10 +21,10 @@ export type Ruling =
   | { verdict: 'timeout' }
   | { verdict: 'fail'; killed: true }
   | { verdict: 'fail'; hang: { baseMs: number } }
-  | { verdict: 'fail' | 'weakened' | 'inherited' | 'flaky' | 'pass'; found: Findings };
+  | { verdict: 'fail' | 'weakened' | 'inherited' | 'flaky' | 'pass'; found: SortedFailures };
 
 /** The table of verdicts, first row first. It names the next fact that it needs, until it can rule. */
-export function judge(facts: Facts, options: JudgeOptions): Ruling | Need {
+export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact {
   const { run, base, guard } = facts;
   if (wasKilled(run) && !options.isBase) {
     if (!facts.baseNow) return 'baseNow';
@@ -48,7 +48,7 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | Need {
   const origins = assignBlame(reruns, facts, options);
   if (typeof origins === 'string') return origins;
   if ('cause' in origins) return { verdict: 'error', cause: origins.cause, remedy: origins.remedy };
-  const found: Findings = {
+  const found: SortedFailures = {
     run: reruns.fullest,
     flaky: reruns.flaky,
     passedAlone: reruns.passedAlone,

@@ -7,7 +7,11 @@ export interface Mention {
 }
 
 /** Which of these variables a tree's text files name. */
-export function mentionedVariables({ git }: Workspace, tree: string, names: readonly string[]): Mention[] {
+export function findMentionedVariables(
+  { git }: Workspace,
+  tree: string,
+  names: readonly string[],
+): Mention[] {
   const sought = names.filter((name) => /^\w+$/.test(name)).sort();
   if (sought.length === 0) return [];
   const format = ['--no-color', '--no-line-number', '--no-column', '-z'];
@@ -15,14 +19,14 @@ export function mentionedVariables({ git }: Workspace, tree: string, names: read
   const output = git.lookUp(['grep', ...format, ...search, tree], { mayFindNothing: true }).toString();
   const lines = output.split('\n').map((line) => line.split('\0'));
   return sought.flatMap((name) => {
-    const use = useOf(name);
+    const use = usePattern(name);
     const [place] = lines.find(([, text = '']) => use.test(text)) ?? [];
     return place ? { name, file: place.slice(tree.length + 1) } : [];
   });
 }
 
 /** A plain word such as PORT counts only where it is read or set as a variable. */
-function useOf(name: string): RegExp {
+function usePattern(name: string): RegExp {
   const before = name.includes('_')
     ? '\\b'
     : `(?:(?:env|Env|ENV)\\S{0,12}\\b|\\$\\{?|^(?:export )?(?=\\w+=))`;

@@ -1,5 +1,5 @@
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
-import type { Facts, JudgeOptions, Need } from './facts.ts';
+import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
 import { clears, type Failure, isComplete, listFailures, ranNothing } from './failures.ts';
 
 export interface Reruns {
@@ -18,7 +18,7 @@ export function sortByReruns(
   run: FinishedRun,
   { alone, again }: Facts,
   { check, runsTestsAlone }: JudgeOptions,
-): Reruns | Need {
+): Reruns | NeededFact {
   const failures = listFailures(run, check.name);
   const asTheyAre = { steady: failures, flaky: retriedIn(run), passedAlone: [], fullest: run };
   if (failures.length === 0 || check.tier === 'T0' || ranNothing(run)) return asTheyAre;

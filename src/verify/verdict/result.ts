@@ -3,7 +3,7 @@ import type { CheckResult, FinishedRun } from '../../core/check-result.ts';
 import { type GateResult, type ReportedFailure, unreached } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
 import type { Failure } from './failures.ts';
-import type { Findings, Ruling } from './judge.ts';
+import type { Ruling, SortedFailures } from './judge.ts';
 
 /** Beyond this many, failures are counted and left to the log. */
 const MOST_FAILURES = 500;
@@ -11,7 +11,7 @@ const MOST_WITH_DETAILS = 20;
 const MEND_FIRST = 'mend the old failure, which could hide a new one and so cannot be waived';
 
 /** A ruling in the words that people, programs and providers are given. */
-export function resultOf(gate: Gate, first: CheckResult, ruling: Ruling): GateResult {
+export function toGateResult(gate: Gate, first: CheckResult, ruling: Ruling): GateResult {
   const { check } = gate;
   const common = {
     ...unreached(gate),
@@ -55,52 +55,52 @@ export function resultOf(gate: Gate, first: CheckResult, ruling: Ruling): GateRe
   return {
     ...common,
     exit_code: found.run.exitCode,
-    detail: detailOf(verdict, found, failures),
+    detail: summarize(verdict, found, failures),
     remedy: verdict === 'inherited' && found.mayHide ? MEND_FIRST : undefined,
-    tests: countsOf(found.run),
-    failures: failures.slice(0, MOST_FAILURES).map(failureOf),
+    tests: countTests(found.run),
+    failures: failures.slice(0, MOST_FAILURES).map(toReportedFailure),
     weakened: found.weakenings,
     accepted: found.accepted,
-    notes: [...notesOf(verdict, found, gate), ...found.notes],
+    notes: [...listNotes(verdict, found, gate), ...found.notes],
     excerpt:
       isAllOwed || failures.some(({ kind }) => kind === 'exit' || kind === 'defect') ? excerpt : undefined,
   };
 }
 
-function failureOf({ id, message, file, line, details }: Failure, index: number): ReportedFailure {
+function toReportedFailure({ id, message, file, line, details }: Failure, index: number): ReportedFailure {
   return { id, message, file, line, details: index < MOST_WITH_DETAILS ? details : undefined };
 }
 
-function countsOf({ report }: FinishedRun): GateResult['tests'] {
+function countTests({ report }: FinishedRun): GateResult['tests'] {
   if (report.kind !== 'tests') return null;
   const counts = { passed: 0, failed: 0, skipped: 0 };
   for (const { status } of report.tests) counts[status]++;
   return counts;
 }
 
-function detailOf(
+function summarize(
   verdict: Ruling['verdict'],
-  { run, weakenings }: Findings,
+  { run, weakenings }: SortedFailures,
   failures: readonly Failure[],
 ): string {
   if (verdict === 'weakened') {
     const edits = [...new Set(weakenings.flatMap((weakening) => weakening.edits))];
-    return `no longer held: ${namesOf(weakenings)}${edits.length > 0 ? `, through ${listSome(edits, 3)}` : ''}`;
+    return `no longer held: ${listNames(weakenings)}${edits.length > 0 ? `, through ${listSome(edits, 3)}` : ''}`;
   }
-  if (verdict === 'inherited') return `red on the base too: ${namesOf(failures)}`;
-  if (verdict === 'flaky') return `failed, then passed on the same tree: ${namesOf(failures)}`;
+  if (verdict === 'inherited') return `red on the base too: ${listNames(failures)}`;
+  if (verdict === 'flaky') return `failed, then passed on the same tree: ${listNames(failures)}`;
   const whole = failures.find(({ kind }) => kind === 'defect' || kind === 'exit');
   if (whole) return whole.message;
   if (run.report.kind === 'vacuous') return `vacuous: ${run.report.reason}`;
   if (failures[0]?.kind === 'finding') return count(failures.length, 'finding');
   if (run.report.kind === 'findings') return run.exitCode === 0 ? 'no findings' : 'no new findings';
-  const counts = Object.entries(countsOf(run) ?? {}).filter(([, amount]) => amount > 0);
+  const counts = Object.entries(countTests(run) ?? {}).filter(([, amount]) => amount > 0);
   return counts.map(([status, amount]) => `${amount} ${status}`).join(', ') || `exited with ${run.exitCode}`;
 }
 
-function notesOf(verdict: Ruling['verdict'], found: Findings, { check }: Gate): string[] {
+function listNotes(verdict: Ruling['verdict'], found: SortedFailures, { check }: Gate): string[] {
   const note = (what: string, items: readonly { id: string }[]): string[] =>
-    items.length > 0 ? [`${what}: ${namesOf(items, 20)}`] : [];
+    items.length > 0 ? [`${what}: ${listNames(items, 20)}`] : [];
   const isBlind = found.run.report.kind === 'exit' && check.tier === 'T1';
   // A count, not names: a provider reads these notes, and is to hear of what it must mend alone.
   const shown = new Set(verdict === 'fail' ? found.owed : found.inherited);
@@ -119,7 +119,7 @@ function notesOf(verdict: Ruling['verdict'], found: Findings, { check }: Gate): 
   ];
 }
 
-function namesOf(items: readonly { id: string }[], most = 3): string {
+function listNames(items: readonly { id: string }[], most = 3): string {
   const names = listSome([...new Set(items.map(({ id }) => id))], most);
   return items.length > 1 ? `${names} (${items.length} in all)` : names;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { jest } from '../../../src/ecosystems/javascript/runners.ts';
+import { jest } from '../../../src/ecosystems/javascript/test-runners.ts';
 import { temporaryFolder, writeFiles } from '../../support/folders.ts';
 import { failures, nodeProject } from '../../support/javascript.ts';
 import { observeIn, statuses } from '../../support/observe.ts';

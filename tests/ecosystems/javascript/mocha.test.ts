@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mocha } from '../../../src/ecosystems/javascript/runners.ts';
+import { mocha } from '../../../src/ecosystems/javascript/test-runners.ts';
 import { failures, nodeProject } from '../../support/javascript.ts';
 import { observeIn, statuses } from '../../support/observe.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nodeTest } from '../../../src/ecosystems/javascript/runners.ts';
+import { nodeTest } from '../../../src/ecosystems/javascript/test-runners.ts';
 import { temporaryFolder } from '../../support/folders.ts';
 import { failures, nodeProject } from '../../support/javascript.ts';
 import { observeIn, statuses } from '../../support/observe.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { npmTest } from '../../../src/ecosystems/javascript/npm-test.ts';
+import { npmTest } from '../../../src/ecosystems/javascript/test-runners.ts';
 import { failures, nodeProject } from '../../support/javascript.ts';
 import { observeIn, statuses } from '../../support/observe.ts';
 

@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { freshBytecode } from '../../../src/ecosystems/python/bytecode.ts';
+import { dropStaleBytecode } from '../../../src/ecosystems/python/environment.ts';
 import { filesUnder } from '../../../src/os/files.ts';
 import { temporaryFolder, writeFiles } from '../../support/folders.ts';
 
@@ -24,7 +24,7 @@ test('bytecode stays only for dependencies, and for files that are as they were 
   }
   utimesSync(join(root, 'touched.py'), 0, 0);
 
-  freshBytecode({ root, workspace: root, cwd: root, cache, changed: ['moved_in.py'] });
+  dropStaleBytecode({ root, workspace: root, cwd: root, cache, changed: ['moved_in.py'] });
   expect([...filesUnder(mirror)].sort()).toEqual([
     '.venv/lib/dependency.cpython-312.pyc',
     'lib/same.cpython-312.pyc',

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mypy } from '../../../src/ecosystems/python/mypy.ts';
-import { mypyArguments } from '../../../src/ecosystems/python/mypy-arguments.ts';
+import { mypy, mypyArguments } from '../../../src/ecosystems/python/mypy.ts';
 import { pyCompile } from '../../../src/ecosystems/python/py-compile.ts';
 import { ruff } from '../../../src/ecosystems/python/ruff.ts';
 import { temporaryFolder, writeFiles } from '../../support/folders.ts';

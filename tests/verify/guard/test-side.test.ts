@@ -1,7 +1,8 @@
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { defineCheck } from '../../../src/core/check.ts';
-import { isTestFile, steersARunner, testSideReversions } from '../../../src/verify/guard/test-side.ts';
+import { isTestFile, steersARunner } from '../../../src/ecosystems/file-names.ts';
+import { testSideReversions } from '../../../src/verify/guard/test-side.ts';
 
 /** `{ path: content }` for a graft, `{ path: true }` for a whole file. In `edits`, `null` deletes. */
 async function reversions(settings, base, edits, more = {}) {

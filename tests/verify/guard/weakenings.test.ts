@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import {
-  lapsesOf,
+  findWeakenedTests,
   mergeWeakenings,
   testsThatLoadOnlyNow,
   testsThatRan,
@@ -11,7 +11,12 @@ function lapses(before, now, replay) {
   const [old, current, replayed] = [before, now, replay].map((run) =>
     typeof run === 'string' ? suite(run) : run,
   );
-  const found = lapsesOf({ name: 'gate', before: testsThatRan(old), now: current, replay: replayed });
+  const found = findWeakenedTests({
+    name: 'gate',
+    before: testsThatRan(old),
+    now: current,
+    replay: replayed,
+  });
   return found.map(({ cause, id }) => `${cause} ${id}`).join(', ');
 }
 

@@ -1,0 +1,82 @@
+import { isOwnCommand } from '../../core/check.ts';
+import type { CiStep, Ecosystem, Subproject } from '../ecosystem.ts';
+import { toList } from '../parse.ts';
+import { ciStepIn, findUp } from '../paths.ts';
+import { biome } from './biome.ts';
+import { findMissingPackage, findUnbuiltPackage } from './diagnose.ts';
+import { eslint } from './eslint.ts';
+import { nodeCheck } from './node-check.ts';
+import { binFolders, isMonorepo } from './project.ts';
+import { findCheckScripts, findPackageBins, findPackageScripts } from './tasks.ts';
+import { jest, mocha, nodeTest, npmTest, vitest } from './test-runners.ts';
+import { JAVASCRIPT_TESTS, JAVASCRIPT_TOOLS } from './tools.ts';
+import { tsc } from './tsc.ts';
+
+const NPM_NETWORK = toList('cafile registry proxy https_proxy noproxy').map((key) => `npm_config_${key}`);
+const CI_INSTALLS = [
+  ['pnpm-lock.yaml', 'corepack enable && pnpm install --frozen-lockfile'],
+  ['yarn.lock', 'corepack enable && yarn install --frozen-lockfile'],
+  ['package-lock.json', 'npm ci'],
+] as const;
+
+export const javascript: Ecosystem = {
+  runners: {
+    node_check: nodeCheck,
+    tsc,
+    eslint,
+    biome,
+    vitest,
+    jest,
+    node_test: nodeTest,
+    mocha,
+    npm_test: npmTest,
+  },
+  tools: JAVASCRIPT_TOOLS,
+  projects: { manifests: ['package.json'], ciSteps: (projects) => projects.flatMap(installInCi) },
+  files: {
+    source: ['*.{{,c,m}{j,t}s{,x},vue,svelte}'],
+    packaging: ['package{,-lock}.json'],
+    toolLists: ['package.json'],
+  },
+  commands: {
+    allowed: toList('node npm npx pnpm yarn bun deno prettier tape'),
+    interpreters: toList('node tsx ts-node bun deno zx'),
+    wrappers: [...toList('cross-env dotenv npx bunx c8 nyc'), '(?:npm|pnpm|yarn) (?:exec|node|tsx)'],
+    testCommands: ['vitest', 'jest', 'mocha', 'node:test', '(?:npm|pnpm|yarn)(?: run)? test'],
+    byEnding: { '.js': 'node', '.mjs': 'node', '.cjs': 'node' },
+    moduleEndings: ['.js', '.cjs', '.mjs', '.ts', '/index.js'],
+    findScripts: (program, _, [first, second]) =>
+      /^(?:deno|bun|tsx)$/.test(program) && first === 'run' && second ? [second] : undefined,
+    findTasks: findPackageScripts,
+    findCheckTasks: findCheckScripts,
+    findEntryPoints: findPackageBins,
+    programFolders: binFolders,
+  },
+  toolchain: {
+    variables: toList('NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME'),
+    networkVariables: [
+      ...toList(`NODE_EXTRA_CA_CERTS NODE_USE_SYSTEM_CA NODE_USE_ENV_PROXY DENO_CERT COREPACK_NPM_REGISTRY
+        YARN_HTTPS_CA_FILE_PATH YARN_NPM_REGISTRY_SERVER YARN_HTTP_PROXY YARN_HTTPS_PROXY`),
+      ...NPM_NETWORK.flatMap((name) => [name, name.toUpperCase()]),
+    ],
+    homeSettings: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
+    programs: () => ['node'],
+  },
+  loadTestSide: async () => (await import('./test-side.ts')).javascriptTestSide,
+  diagnose: (text, site) => findMissingPackage(text, site) ?? findUnbuiltPackage(text, site),
+
+  async rebuild(job) {
+    const { tier, use } = job.check;
+    const mayLoadIt = isOwnCommand(job.check) || JAVASCRIPT_TESTS.checks?.some((name) => name === use);
+    if (tier === 'T0' || !mayLoadIt || !findUp(job, 'package.json')) return undefined;
+    return (await import('./stale-builds.ts')).rebuildStale(job);
+  },
+};
+
+function installInCi({ path, paths, ancestors }: Subproject): CiStep[] {
+  const locked = CI_INSTALLS.find(([lockfile]) => paths.includes(lockfile))?.[1];
+  // A new lockfile would be a change to the judged tree.
+  return locked || !ancestors.some(isMonorepo)
+    ? [ciStepIn(path, locked ?? 'npm install --no-package-lock')]
+    : [];
+}

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import type { Ecosystem } from '../ecosystem.ts';
+import { listPathsIn } from '../paths.ts';
+import { cargoTest } from './cargo-test.ts';
+
+export const rust: Ecosystem = {
+  runners: { cargo_test: cargoTest },
+  tools: [
+    {
+      role: 'tests',
+      checks: ['cargo_test'],
+      settings: ['.cargo/config{,.toml}', '.config/{nextest.toml,insta.yaml}'],
+      tests: ['*.snap'],
+      code: ['*.rs'],
+    },
+    { role: 'checker', settings: ['{,.}{clippy,rustfmt}.toml'] },
+  ],
+  projects: { manifests: ['Cargo.toml'], seesNested: true },
+  files: {
+    source: ['*.rs'],
+    packaging: ['Cargo.toml'],
+    inlineTests: { files: /\.rs$/, start: /#\[cfg\(test\)\](?!\s*mod \w+;)/ },
+  },
+  commands: { allowed: ['cargo', 'rustc'], testCommands: ['cargo(?: run)? test'] },
+  toolchain: {
+    variables: ['CARGO_HOME', 'RUSTUP_HOME', 'RUSTUP_TOOLCHAIN'],
+    networkVariables: ['CARGO_HTTP_CAINFO', 'CARGO_HTTP_PROXY'],
+    homeSettings: ['.cargo/config.toml'],
+    // The program of rustup stays the same while the versions behind it change.
+    findInstalls({ env: { HOME = '/', RUSTUP_HOME = join(HOME, '.rustup') } }) {
+      const compilers = listPathsIn(join(RUSTUP_HOME, 'toolchains')).map((folder) =>
+        join(folder, 'bin', 'rustc'),
+      );
+      return [join(RUSTUP_HOME, 'settings.toml'), ...compilers];
+    },
+  },
+  loadTestSide: async () => (await import('./test-side.ts')).rustTestSide,
+};
