@@ -1,11 +1,11 @@
 import type { Result, VerifyResult } from '../core/result.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
-import { reviewEvidenceOf } from '../review/evidence.ts';
+import { toReviewEvidence } from '../review/evidence.ts';
 import type { Diagnosis } from '../setup/doctor.ts';
 import type { InitResult } from '../setup/init.ts';
 import type { GateList } from '../units/gates.ts';
 import type { Next } from '../units/next.ts';
-import type { Status } from '../units/status.ts';
+import type { WorkspaceStatus } from '../units/status.ts';
 
 /** An adopted working tree has a state, but no name. */
 function unitJson(unit: Unit | undefined): object {
@@ -20,7 +20,7 @@ export function resultJson({ unit, message, next, spending, escalated, review }:
     next: next ?? null,
     spending,
     escalated,
-    review: review && reviewEvidenceOf(review),
+    review: review && toReviewEvidence(review),
   };
 }
 
@@ -41,7 +41,7 @@ export function judgementJson(judgement: VerifyResult): object {
   };
 }
 
-export function statusJson(status: Status): object {
+export function statusJson(status: WorkspaceStatus): object {
   const { unit, branch, open, unstarted, planned, elsewhere, latest, resumesAt, review, running, next } =
     status;
   const brief = ({ id, state, step, goal }: Unit): object => ({ unit: id, state, step, goal });
@@ -56,7 +56,7 @@ export function statusJson(status: Status): object {
     moves: unit?.moves,
     resumes_at: resumesAt,
     last_pass: latest && { ...latest.pass, current: latest.isCurrent },
-    review: review && reviewEvidenceOf(review),
+    review: review && toReviewEvidence(review),
     open: open.map(brief),
     unstarted: unstarted.map(brief),
     planned: planned.map(({ unit, goal }) => ({ unit, goal })),

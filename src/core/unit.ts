@@ -118,6 +118,6 @@ export function moved(unit: Unit, to: State, at: string, reason: string): Unit {
 }
 
 /** The proposals that are in the working tree, oldest first. */
-export function standingProposals(unit: Unit): Applied[] {
+export function appliedProposals(unit: Unit): Applied[] {
   return unit.applied.filter((proposal) => !proposal.undone);
 }

@@ -9,7 +9,7 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   refused: 'Refused',
 };
 
-export const LOSS_WORDS: Record<Weakening['cause'], string> = {
+export const WEAKENING_WORDS: Record<Weakening['cause'], string> = {
   skipped: 'is now skipped',
   removed: 'was removed',
   fails: 'fails as it was written before',
@@ -18,7 +18,7 @@ export const LOSS_WORDS: Record<Weakening['cause'], string> = {
   policy: 'was loosened',
 };
 
-export function placeOf({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
+export function formatPlace({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
   return file === undefined ? '' : `${file}${line === undefined ? '' : `:${line}`}`;
 }
 

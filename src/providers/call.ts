@@ -14,7 +14,7 @@ import { newRowHead } from '../store/rows.ts';
 import type { ProviderContext } from './kind.ts';
 import type { Provider, Request } from './provider.ts';
 
-export interface Call extends Pick<Request, 'role' | 'scenario'> {
+export interface ProviderCall extends Pick<Request, 'role' | 'scenario'> {
   provider: Provider;
   config: Config;
   unit: { id: string; instance: string };
@@ -30,7 +30,7 @@ export interface Call extends Pick<Request, 'role' | 'scenario'> {
   ): () => Promise<Partial<Pick<Egress, 'proposal'>> & { text?: string }>;
 }
 
-function contextOf({ shell, workspace, prompter }: Session, config: Config): ProviderContext {
+function providerContext({ shell, workspace, prompter }: Session, config: Config): ProviderContext {
   return { config, shell, workspace: workspace.root, relay: prompter?.relay };
 }
 
@@ -41,14 +41,14 @@ export async function chosenProvider(
   name = session.options.provider ?? config.provider,
 ): Promise<Provider | undefined> {
   if (name === undefined) return undefined;
-  return (await import('./registry.ts')).chooseProvider(name, contextOf(session, config));
+  return (await import('./registry.ts')).chooseProvider(name, providerContext(session, config));
 }
 
 /** The providers that would work here unattended. */
 export async function usableProviders(session: Session, config: Config): Promise<string[]> {
   const { surveyProviders } = await import('./registry.ts');
-  return surveyProviders({ ...contextOf(session, config), relay: undefined }).flatMap(({ name, usable }) =>
-    usable ? name : [],
+  return surveyProviders({ ...providerContext(session, config), relay: undefined }).flatMap(
+    ({ name, usable }) => (usable ? name : []),
   );
 }
 
@@ -62,7 +62,7 @@ export async function noProvider(session: Session, config: Config, command: stri
 }
 
 /** One call in a scratch copy. Its egress record is on disk before anything is sent, and holds all that came back. */
-async function callProvider(session: Session, id: string, call: Call): Promise<Egress> {
+async function callProvider(session: Session, id: string, call: ProviderCall): Promise<Egress> {
   const { workspace, mask, emit, calls } = session;
   const { provider, config, role, scenario, unit } = call;
   const context = call.context.map(mask);
@@ -139,7 +139,7 @@ async function callProvider(session: Session, id: string, call: Call): Promise<E
 export async function callOnce(
   session: Session,
   { paid, note }: { paid: string | undefined; note(id: string): void },
-  prepare: () => Promise<Call>,
+  prepare: () => Promise<ProviderCall>,
 ): Promise<Egress> {
   const earlier = paid === undefined ? undefined : readEgress(session.workspace.home, paid);
   if (earlier?.reply && earlier.error === undefined) return earlier;

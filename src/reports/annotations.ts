@@ -1,6 +1,6 @@
 import type { GateResult } from '../core/gate-result.ts';
 import { clip, visible } from '../core/text.ts';
-import { LOSS_WORDS } from '../core/wording.ts';
+import { WEAKENING_WORDS } from '../core/wording.ts';
 import { failingGates } from '../units/evidence/evidence.ts';
 import { gateName } from '../units/evidence/wording.ts';
 
@@ -35,7 +35,7 @@ function gateAnnotations(gate: GateResult): Annotation[] {
     })),
     ...gate.weakened.map(({ id, cause, file, edits }) => ({
       title,
-      message: `${id} ${LOSS_WORDS[cause]}`,
+      message: `${id} ${WEAKENING_WORDS[cause]}`,
       file: edits[0] ?? file,
     })),
   ];

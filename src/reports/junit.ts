@@ -1,8 +1,8 @@
 import type { GateResult } from '../core/gate-result.ts';
-import { LOSS_WORDS } from '../core/wording.ts';
+import { WEAKENING_WORDS } from '../core/wording.ts';
 import { findingText } from '../review/record.ts';
 import type { Evidence } from '../units/evidence/evidence.ts';
-import { gateName, summaryOf, titleOf } from '../units/evidence/wording.ts';
+import { evidenceSummary, evidenceTitle, gateName } from '../units/evidence/wording.ts';
 import { type Markup, markup } from './markup.ts';
 
 interface Case {
@@ -29,13 +29,13 @@ export function junitReport(evidence: Evidence): string {
     const result = {
       element: 'error',
       type: 'unverified',
-      message: summaryOf(evidence),
+      message: evidenceSummary(evidence),
       text: reviewBlockers(evidence),
     } as const;
     suites.push({ name: 'b3ubot', cases: [{ name: 'the work is verified', result }] });
   }
   return markup`<?xml version="1.0" encoding="UTF-8"?>
-    <testsuites name="${titleOf(evidence)}" ${totals(suites.flatMap(({ cases }) => cases))}>
+    <testsuites name="${evidenceTitle(evidence)}" ${totals(suites.flatMap(({ cases }) => cases))}>
     ${suites.filter(({ cases }) => cases.length > 0).map((suite) => suiteElement(suite, evidence))}</testsuites>
     `.source;
 }
@@ -60,7 +60,7 @@ function gateCases(gate: GateResult): Case[] {
       ({ id, file, cause, message }): Case => ({
         name: id,
         file,
-        result: { element: 'failure', type: 'weakened', message: LOSS_WORDS[cause], text: message },
+        result: { element: 'failure', type: 'weakened', message: WEAKENING_WORDS[cause], text: message },
       }),
     ),
   ];

@@ -1,20 +1,20 @@
 import type { GateResult, ReportedFailure } from '../core/gate-result.ts';
 import { clip, listSome } from '../core/text.ts';
 import { outcomeOf } from '../core/verdict.ts';
-import { durationText, LOSS_WORDS, placeOf, shortHash, timeText } from '../core/wording.ts';
+import { durationText, formatPlace, shortHash, timeText, WEAKENING_WORDS } from '../core/wording.ts';
 import type { ReviewEvidence } from '../review/evidence.ts';
-import { reviewSummary, sourceOf } from '../review/evidence.ts';
+import { reviewSummary, rulingSource } from '../review/evidence.ts';
 import { findingText } from '../review/record.ts';
 import { type Evidence, failingGates } from '../units/evidence/evidence.ts';
-import { type FileChange, lineCounts, sizeOf } from '../units/evidence/file-change.ts';
-import { headlineOf, storyOf } from '../units/evidence/story.ts';
+import { changeSize, type FileChange, lineCounts } from '../units/evidence/file-change.ts';
+import { buildTimeline, headline } from '../units/evidence/timeline.ts';
 import {
-  costOf,
+  costText,
+  evidenceSummary,
+  evidenceTitle,
   gateName,
-  notesOf,
+  gateNotes,
   outcomeWord,
-  summaryOf,
-  titleOf,
   verdictWord,
 } from '../units/evidence/wording.ts';
 import { bullets, code, fenced, folded, plain, table } from './markdown-text.ts';
@@ -28,8 +28,8 @@ const LEFT_OUT = '_Parts are left out for length. `b3ubot report --format html` 
 export function markdownReport(evidence: Evidence): string {
   const { outcome, gates, narrative } = evidence;
   const blocks = [
-    `## ${outcome ? SIGNS[outcome] : '⏳'} ${plain(clip(titleOf(evidence), 300))}`,
-    `**${outcomeWord(evidence)}.** ${plain(summaryOf(evidence))}`,
+    `## ${outcome ? SIGNS[outcome] : '⏳'} ${plain(clip(evidenceTitle(evidence), 300))}`,
+    `**${outcomeWord(evidence)}.** ${plain(evidenceSummary(evidence))}`,
     facts(evidence),
     gates.length > 0 && table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow)),
     ...failingGates(gates).map(failureSection),
@@ -63,7 +63,7 @@ function section(title: string, items: readonly string[]): string | false {
 function facts(evidence: Evidence): string {
   const { state, base, tree } = evidence;
   const known = [state, base && `base: ${plain(base.label)}`, tree && `tree: ${code(shortHash(tree))}`];
-  return [...known, plain(costOf(evidence))].filter(Boolean).join(' · ');
+  return [...known, plain(costText(evidence))].filter(Boolean).join(' · ');
 }
 
 function gateRow(gate: GateResult): string[] {
@@ -93,13 +93,13 @@ function failureSection(gate: GateResult): string | false {
 }
 
 function failureLine(failure: ReportedFailure): string {
-  const place = failure.line === undefined ? '' : ` (${plain(placeOf(failure))})`;
+  const place = failure.line === undefined ? '' : ` (${plain(formatPlace(failure))})`;
   return `${code(clip(failure.id, 200))}${place}: ${plain(clip(failure.message, 300))}`;
 }
 
 function testChange({ id, cause, edits, standing }: Evidence['test_changes'][number]): string {
   const where = edits.length > 0 ? ` (edited: ${listSome(edits.map(code))})` : '';
-  return `**${standing}**: ${code(clip(id, 200))} ${LOSS_WORDS[cause]}${where}`;
+  return `**${standing}**: ${code(clip(id, 200))} ${WEAKENING_WORDS[cause]}${where}`;
 }
 
 function review(evidence: ReviewEvidence): string {
@@ -107,7 +107,7 @@ function review(evidence: ReviewEvidence): string {
     texts.map((text) => `\n  - ${plain(clip(text, 500))}`).join('');
   const items = [
     ...evidence.history.map(
-      (ruling) => `**${ruling.verdict}** ${plain(sourceOf(ruling))}${said(ruling.reasons)}`,
+      (ruling) => `**${ruling.verdict}** ${plain(rulingSource(ruling))}${said(ruling.reasons)}`,
     ),
     ...evidence.findings.map((finding) => {
       const { status, reason } = finding;
@@ -120,12 +120,12 @@ function review(evidence: ReviewEvidence): string {
 }
 
 function notes(gate: GateResult): string[] {
-  return notesOf(gate).map((note) => `${code(gate.id)}: ${plain(note)}`);
+  return gateNotes(gate).map((note) => `${code(gate.id)}: ${plain(note)}`);
 }
 
 function history(evidence: Evidence): string | false {
-  const rows = storyOf(evidence).map((happening) => {
-    const { title, result } = headlineOf(happening);
+  const rows = buildTimeline(evidence).map((happening) => {
+    const { title, result } = headline(happening);
     const failures = happening.kind === 'pass' ? happening.pass.gates.flatMap((gate) => gate.failures) : [];
     const ids = failures.map(({ id }) => id);
     const named = ids.length > 0 ? ` (${listSome(ids, 3)})` : '';
@@ -141,6 +141,6 @@ function diff(files: readonly FileChange[]): string | false {
   );
   const text = hunks.join('\n');
   const shown = text !== '' && text.length < LONGEST / 3 ? [fenced(text, 'diff')] : [];
-  const summary = `The change: ${sizeOf(files)}`;
+  const summary = `The change: ${changeSize(files)}`;
   return files.length > 0 && folded(summary, [bullets(names, 100), ...shown]);
 }

@@ -2,7 +2,7 @@ import { UsageError } from '../core/errors.ts';
 import { clip, didYouMean, nearest } from '../core/text.ts';
 import { shortHash } from '../core/wording.ts';
 import { howToResolve } from './instructions.ts';
-import { roundOf, runRound } from './round.ts';
+import { currentRound, runRound } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { notGreen } from './state.ts';
 import { type Claim, REVIEW_STEPS, type ReviewStep, stepReached, type Unmet, unmetBy } from './steps.ts';
@@ -16,8 +16,8 @@ export async function done(
   const claim = { step: stepNamed(name), produced };
 
   requireSteps(state);
-  const unmet = unmetBy(claim, roundOf(state), state.findings, state.tree);
-  if (unmet) throw refusalOf(state, claim, unmet);
+  const unmet = unmetBy(claim, currentRound(state), state.findings, state.tree);
+  if (unmet) throw toUsageError(state, claim, unmet);
 
   const checked = await notGreen(state);
   if (checked) {
@@ -53,9 +53,9 @@ export function requireSteps(state: ReviewState): void {
   }
 }
 
-function refusalOf(state: ReviewState, { step }: Claim, { refusal, cause }: Unmet): UsageError {
+function toUsageError(state: ReviewState, { step }: Claim, { refusal, cause }: Unmet): UsageError {
   const read = state.review.round;
-  if (read && roundOf(state) !== read && refusal !== 'missing-produced') {
+  if (read && currentRound(state) !== read && refusal !== 'missing-produced') {
     const since = `the review read tree ${shortHash(read.tree)}, and the tree is now ${shortHash(state.tree)}`;
     const restart = `so it starts again at ${stepReached(undefined)}`;
     return new UsageError(`${step} is not done: ${since}, ${restart} [tree-changed]`, state.command('next'));

@@ -9,14 +9,14 @@ import type {
 } from '../core/review.ts';
 import { shortHash } from '../core/wording.ts';
 import { describeDue, dueIn } from './due.ts';
-import { REJECT_CEILING, statusOf } from './record.ts';
+import { findingStatus, REJECT_CEILING } from './record.ts';
 import { roundFor } from './steps.ts';
 
 export type FindingEvidence = z.infer<typeof findingEvidenceSchema>;
 
 export type ReviewEvidence = z.infer<typeof reviewEvidenceSchema>;
 
-export function reviewEvidenceOf(standing: ReviewStatus): ReviewEvidence {
+export function toReviewEvidence(standing: ReviewStatus): ReviewEvidence {
   const { mode, review, findings, tree } = standing;
   const { verify_loops, reflexion_used, last_verdict, history } = review;
   const due = dueIn(standing);
@@ -30,13 +30,13 @@ export function reviewEvidenceOf(standing: ReviewStatus): ReviewEvidence {
     last_verdict,
     history,
     steps: round?.dag.nodes.map(({ id, status }) => ({ id, status, produced: round.produced[id] })) ?? [],
-    findings: findings.map((finding) => findingEvidenceOf(finding, tree)),
+    findings: findings.map((finding) => toFindingEvidence(finding, tree)),
   };
 }
 
-export function findingEvidenceOf(finding: Finding, tree: string | null): FindingEvidence {
+export function toFindingEvidence(finding: Finding, tree: string | null): FindingEvidence {
   const { id, step, round, summary, file, line, resolution } = finding;
-  const status = statusOf(finding, tree);
+  const status = findingStatus(finding, tree);
   return {
     id,
     step,
@@ -51,10 +51,10 @@ export function findingEvidenceOf(finding: Finding, tree: string | null): Findin
 
 /** "reject, by claude, on tree 9f2c1ab". */
 export function rulingText(ruling: ReviewRuling): string {
-  return `${ruling.verdict}, ${sourceOf(ruling)}`;
+  return `${ruling.verdict}, ${rulingSource(ruling)}`;
 }
 
-export function sourceOf({ failed, directed, by, tree }: ReviewRuling): string {
+export function rulingSource({ failed, directed, by, tree }: ReviewRuling): string {
   const source = failed ? `for want of an answer from ${by}` : `by ${by}`;
   return `${source}, on tree ${shortHash(tree)}${directed ? ", at a person's request" : ''}`;
 }

@@ -6,8 +6,8 @@ import { isWithin, readStats } from '../os/files.ts';
 import type { Session } from '../session/session.ts';
 import { LONGEST_REMARK } from './answers.ts';
 import { requireSteps, stepNamed } from './done.ts';
-import { statusOf } from './record.ts';
-import { raise, roundOf } from './round.ts';
+import { findingStatus } from './record.ts';
+import { currentRound, raise } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { outOfOrder, stepReached } from './steps.ts';
 import { appendResolution, readReviewFindings, readReviews } from './store.ts';
@@ -24,7 +24,7 @@ export function addFinding(state: ReviewState, remark: Remark, named: string | u
   const expected = named === undefined ? undefined : stepNamed(named);
 
   requireSteps(state);
-  const step = stepReached(roundOf(state));
+  const step = stepReached(currentRound(state));
   if (!step || (expected ?? step) !== step) {
     const cause = expected ? outOfOrder(expected, step) : 'all seven steps are done on this tree';
     throw new UsageError(`${cause} [out-of-order]`, state.command('next'));
@@ -42,7 +42,7 @@ export function resolveFinding(
 ): Finding {
   const { session, review, tree } = state;
   const finding = findingCalled(state, id);
-  const before = statusOf(finding, tree);
+  const before = findingStatus(finding, tree);
   if (before !== 'open')
     throw new UsageError(`${finding.id} is already ${before} [already-resolved]`, state.command('next'));
   if (status === 'fixed' && finding.tree === tree) {

@@ -2,7 +2,7 @@ import type { Session } from '../session/session.ts';
 import type { Target } from '../verify/target.ts';
 import { describeDue } from './due.ts';
 import { reviewInstruction } from './instructions.ts';
-import { reviewerName, setupOf } from './reviewer.ts';
+import { reviewerHash, reviewerName } from './reviewer.ts';
 import { ReviewState } from './state.ts';
 
 export interface ReviewHold {
@@ -41,7 +41,7 @@ export function reviewHold(session: Session, target: Target): ReviewHold | undef
 /** `b3ubot review` reads the config on disk, where an agent could have named a kinder reviewer. */
 function reviewerMismatch(state: ReviewState): ReviewHold | undefined {
   const { setup, by } = state.review.history.at(-1) ?? {};
-  if (setup === undefined || setup === setupOf(state.config, reviewerName(state))) return undefined;
+  if (setup === undefined || setup === reviewerHash(state.config, reviewerName(state))) return undefined;
   return {
     step: 'person',
     reason: `it was passed by ${by}, which is not the reviewer as b3ubot.yaml had it when the work began`,

@@ -3,10 +3,9 @@ import type { Finding, ReviewRuling } from '../core/review.ts';
 import { shortHash } from '../core/wording.ts';
 import { describeDue } from './due.ts';
 import { findingText, isLoop } from './record.ts';
-import { reviewerName } from './reviewer.ts';
-import { listReviewerEdits, vouchFor } from './reviewer-script.ts';
+import { listReviewerEdits, reviewerName, vouchFor } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
-import { findingsOf, isReadingStep, READING_STEPS, type ReviewStep, roundFor } from './steps.ts';
+import { isReadingStep, READING_STEPS, type ReviewStep, roundFor, stepFindings } from './steps.ts';
 
 export const NAME_A_REVIEWER = 'set `reviewer:` in b3ubot.yaml';
 
@@ -88,7 +87,7 @@ function stepInstruction(state: ReviewState, step: ReviewStep, open: readonly Fi
     };
   }
   const round = roundFor(review, findings, tree);
-  const recorded = round ? findingsOf(findings, round, step) : [];
+  const recorded = round ? stepFindings(findings, round, step) : [];
   const wasCutShort = round?.dag.nodes.some(({ status }) => status === 'running' || status === 'failed');
   const sentences = [
     wasCutShort &&

@@ -11,7 +11,7 @@ const LONGEST = { patch: 100_000, fileList: 20_000 };
 
 /** All that a reviewer is told. It is read from the step and the trees: none of it is the builder's. */
 export async function reviewContext(state: ReviewState): Promise<string[]> {
-  return [prompt('reviewer'), planOf(state), await changeOf(state)];
+  return [prompt('reviewer'), readPlanSection(state), await readChangeSection(state)];
 }
 
 /** From the base to the tree, less the files of held-out oracles. */
@@ -35,7 +35,7 @@ export async function reviewedChange({
   return { files, patch: mask(patch) };
 }
 
-function planOf({ target, unit }: ReviewState): string {
+function readPlanSection({ target, unit }: ReviewState): string {
   if (!unit?.step) return 'There is no written plan. Take the intent from the change and its tests.';
   const answers = unit.ratification?.answers.map(({ id, answer }) => `${id}: ${answer}`) ?? [];
   return [
@@ -45,7 +45,7 @@ function planOf({ target, unit }: ReviewState): string {
   ].join('\n');
 }
 
-async function changeOf(state: ReviewState): Promise<string> {
+async function readChangeSection(state: ReviewState): Promise<string> {
   const { files, patch } = await reviewedChange(state);
   const { label } = state.review.base;
   if (files.length === 0) return `Nothing has changed since ${label}, so judge the tree as it stands.`;

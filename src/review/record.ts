@@ -1,7 +1,7 @@
 import type { Base } from '../core/gate-result.ts';
 import type { FINDING_STATUSES, Finding, Remark, Review, ReviewRuling } from '../core/review.ts';
 import { oneLine } from '../core/source-text.ts';
-import { placeOf } from '../core/wording.ts';
+import { formatPlace } from '../core/wording.ts';
 
 /** After this many rejects, only a person can have the work reviewed again. */
 export const REJECT_CEILING = 3;
@@ -71,7 +71,7 @@ interface LooseWork {
  * Work with no unit keeps its review until that has cleared, or until the tree, HEAD and the base have all
  * moved on. A hook's base outlasts commits, so an agent cannot commit its way to a fresh count.
  */
-export function isReviewOf(review: Review, { base, head, tree }: LooseWork): boolean {
+export function coversWork(review: Review, { base, head, tree }: LooseWork): boolean {
   if (findReject(review, tree)) return true;
   const isSameBase = review.base.tree === base || review.pin === base;
   const isSameWork = isSameBase || review.head === head || review.tree === tree;
@@ -81,17 +81,17 @@ export function isReviewOf(review: Review, { base, head, tree }: LooseWork): boo
 type FindingStatus = (typeof FINDING_STATUSES)[number];
 
 /** A fix is gone once the tree is again the one that had the fault. */
-export function statusOf({ resolution, tree: foundIn }: Finding, tree: string | null): FindingStatus {
+export function findingStatus({ resolution, tree: foundIn }: Finding, tree: string | null): FindingStatus {
   if (!resolution || (resolution.status === 'fixed' && tree === foundIn)) return 'open';
   return resolution.status;
 }
 
 export function openAmong(findings: readonly Finding[], tree: string): Finding[] {
-  return findings.filter((finding) => statusOf(finding, tree) === 'open');
+  return findings.filter((finding) => findingStatus(finding, tree) === 'open');
 }
 
 /** "F1 (robustness) src/a.ts:3: an empty list throws". */
 export function findingText(finding: Remark & Pick<Finding, 'id' | 'step'>): string {
-  const place = placeOf(finding);
+  const place = formatPlace(finding);
   return `${finding.id} (${finding.step})${place && ` ${place}`}: ${finding.summary}`;
 }

@@ -8,18 +8,21 @@ import { describeDue, isReviewed, isSettled } from './due.ts';
 import { nameReviewer } from './instructions.ts';
 import { withRuling } from './record.ts';
 import { reviewerName } from './reviewer.ts';
-import { type Objection, runReview } from './run-review.ts';
+import { type ReviewBlock, runReview } from './run-review.ts';
 import type { ReviewState } from './state.ts';
 import { notGreen } from './state.ts';
 
 /** What only a person may ask for. */
-export interface Direction {
+export interface ReviewFlags {
   again?: boolean;
   override?: string;
 }
 
 /** Reviews a green tree, and changes neither it nor the unit's state. With `review: off`, the verifier alone. */
-export async function review(state: ReviewState, direction: Direction = {}): Promise<Result | VerifyResult> {
+export async function review(
+  state: ReviewState,
+  direction: ReviewFlags = {},
+): Promise<Result | VerifyResult> {
   const { session } = state;
   if (direction.override !== undefined) return override(state, direction.override);
 
@@ -39,13 +42,9 @@ export async function review(state: ReviewState, direction: Direction = {}): Pro
   const checked = await notGreen(state);
   if (checked) return { ...checked, message: `${checked.message}, so nothing was reviewed` };
 
-  const objection = await runReview(state, { reviewer, again: state.command('review'), isDirected });
+  const block = await runReview(state, { reviewer, again: state.command('review'), isDirected });
   const earlier = session.calls.length === 0 ? ' already; `--again` asks for another verdict' : '';
-  return ended(
-    state,
-    objection && withRetry(state, objection),
-    describeDue(state.due, state.review) + earlier,
-  );
+  return ended(state, block && withRetry(state, block), describeDue(state.due, state.review) + earlier);
 }
 
 /** Lets this one tree past the review. It says nothing of the gates, which must still be green. */
@@ -68,14 +67,14 @@ function override(state: ReviewState, reason: string): Result {
 }
 
 /** `review` edits nothing, so the Reflexion that a first reject earns is `verify`'s, or the author's own. */
-function withRetry(state: ReviewState, objection: Objection): Objection {
-  if (state.due.kind !== 'reflexion') return objection;
+function withRetry(state: ReviewState, block: ReviewBlock): ReviewBlock {
+  if (state.due.kind !== 'reflexion') return block;
   const next = `mend it, then: ${state.command('review')}   (or have a provider mend it: ${state.command('verify')})`;
-  return { ...objection, next, escalated: false };
+  return { ...block, next, escalated: false };
 }
 
-function ended(state: ReviewState, objection: Objection | undefined, cleared: string): Result {
+function ended(state: ReviewState, block: ReviewBlock | undefined, cleared: string): Result {
   const { unit, status, session } = state;
-  const ending = objection ?? { outcome: 'green', message: cleared, next: unit && state.command('verify') };
+  const ending = block ?? { outcome: 'green', message: cleared, next: unit && state.command('verify') };
   return { ...ending, unit, review: status, spending: totalSpending(session.calls) };
 }

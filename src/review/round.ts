@@ -1,14 +1,31 @@
+import { UserFacingError } from '../core/errors.ts';
 import type { Remark, Round } from '../core/review.ts';
 import { dagFromTemplate } from '../graph/dag-file.ts';
 import { type Handler, runFrontier } from '../graph/frontier.ts';
+import { readPackageFile } from '../os/files.ts';
+import { asData, prompt } from '../providers/prompts.ts';
+import type { Provider } from '../providers/provider.ts';
 import { publishDag } from '../repo/dag-files.ts';
 import { now } from '../session/session.ts';
+import { readFindings } from './answers.ts';
+import { findingText } from './record.ts';
+import { askReviewer } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
-import { type Claim, LAST_STEP, type ReviewStep, roundFor, type Unmet, unmetBy } from './steps.ts';
+import {
+  type Claim,
+  isReadingStep,
+  LAST_STEP,
+  type ReadingStep,
+  type ReviewStep,
+  roundFor,
+  stepFindings,
+  type Unmet,
+  unmetBy,
+} from './steps.ts';
 import { appendFindings } from './store.ts';
 
 /** The round that speaks for this tree, or else the next one, which is not yet on disk. */
-export function roundOf({ review, findings, tree }: ReviewState): Round {
+export function currentRound({ review, findings, tree }: ReviewState): Round {
   return roundFor(review, findings, tree) ?? nextRound(review, tree);
 }
 
@@ -30,7 +47,7 @@ export function raise(
   call?: string,
 ): string[] {
   const { session, tree } = state;
-  const round = roundOf(state);
+  const round = currentRound(state);
   if (round !== state.review.round) saveRound(state, round);
   const highest = state.findings.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
   const findings = remarks.map((remark, index) => ({
@@ -52,7 +69,7 @@ export type Worker = (step: ReviewStep) => Claim | undefined | Promise<Claim | u
 
 /** Runs the review graph from its first step that is not done. A claim counts only if its postcondition holds. */
 export async function runRound(state: ReviewState, work: Worker): Promise<Unmet | 'waiting' | undefined> {
-  let round = roundOf(state);
+  let round = currentRound(state);
 
   const handle: Handler<Unmet | 'waiting'> = async ({ id }) => {
     const claim = await work(id as ReviewStep);
@@ -75,4 +92,40 @@ export async function runRound(state: ReviewState, work: Worker): Promise<Unmet 
     },
     now,
   });
+}
+
+/** The reviewer reads, in one fresh call for each step. It resolves nothing: that is the author's part. */
+export function reviewerAsWorker(state: ReviewState, reviewer: Provider): Worker {
+  return async (step) => {
+    if (!isReadingStep(step)) return { step };
+    try {
+      await read(state, reviewer, step);
+    } catch (error) {
+      if (error instanceof UserFacingError) state.save({ awaited: undefined });
+      throw error;
+    }
+    const findings = stepFindings(state.findings, currentRound(state), step);
+    state.session.emit({ kind: 'review-step', step, findings });
+    return { step, produced: findings.length };
+  };
+}
+
+async function read(state: ReviewState, reviewer: Provider, step: ReadingStep): Promise<void> {
+  const known = state.findings
+    .filter(({ resolution }) => resolution?.status !== 'fixed')
+    .map(findingText)
+    .join('\n');
+  const answer = await askReviewer(state, reviewer, {
+    scenario: `${step}-${currentRound(state).dag.version}`,
+    task: `the review step ${step}`,
+    text: prompt('review-step', {
+      lens: readPackageFile(`assets/skill/handlers/${step}.md`).trim(),
+      known: known && `These are already recorded, so do not repeat them:\n${asData(known)}`,
+    }),
+  });
+  const remarks = readFindings(step, answer);
+  // After a crash, some of this answer's rows may be there already.
+  const call = state.review.awaited?.call;
+  const written = state.findings.filter((finding) => finding.call === call).length;
+  raise(state, step, remarks.slice(written), call);
 }

@@ -8,17 +8,15 @@ import { readChanges } from '../repo/trees.ts';
 import { activePrompter } from '../session/session.ts';
 import { describeDue, isReviewed, isSettled, stepDueIn } from './due.ts';
 import { afterFailure, howToResolve, NAME_A_REVIEWER, waysOn } from './instructions.ts';
-import { reviewerAsWorker } from './provider-steps.ts';
-import { reviewerName } from './reviewer.ts';
-import { requireBaseReviewer } from './reviewer-script.ts';
-import { nextRound, roundOf, runRound, saveRound } from './round.ts';
+import { requireBaseReviewer, reviewerName } from './reviewer.ts';
+import { currentRound, nextRound, reviewerAsWorker, runRound, saveRound } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { passOn } from './state.ts';
 import { REVIEW_STEPS } from './steps.ts';
 import { askVerifier } from './verifier.ts';
 
 /** Why review holds a green tree back. */
-export interface Objection extends Pick<Result, 'outcome' | 'message' | 'next'> {
+export interface ReviewBlock extends Pick<Result, 'outcome' | 'message' | 'next'> {
   /** A reject, which is now a person's matter. */
   escalated: boolean;
 }
@@ -32,7 +30,10 @@ interface ReviewOptions {
 }
 
 /** Takes the review as far as a reviewer can: the steps that are left, then at most one verdict. */
-export async function runReview(state: ReviewState, options: ReviewOptions): Promise<Objection | undefined> {
+export async function runReview(
+  state: ReviewState,
+  options: ReviewOptions,
+): Promise<ReviewBlock | undefined> {
   const mayAsk = options.isDirected || !isSettled(state.due);
   try {
     if (mayAsk) await consult(state, options);
@@ -45,10 +46,10 @@ export async function runReview(state: ReviewState, options: ReviewOptions): Pro
       escalated: false,
     };
   }
-  return objectionIn(state, options.again);
+  return findBlock(state, options.again);
 }
 
-export function objectionIn(state: ReviewState, again: string): Objection | undefined {
+export function findBlock(state: ReviewState, again: string): ReviewBlock | undefined {
   const { due, review } = state;
   const message = describeDue(due, review);
   switch (due.kind) {
@@ -90,7 +91,7 @@ async function consult(state: ReviewState, { reviewer, isDirected = false }: Rev
 
 async function offerToResume(state: ReviewState): Promise<void> {
   const { session, review, tree } = state;
-  const { nodes } = roundOf(state).dag;
+  const { nodes } = currentRound(state).dag;
   const index = nodes.findIndex(({ status }) => status === 'running' || status === 'failed');
   if (index < 1) return;
   const place = `${nodes[index]?.id}, step ${index + 1} of ${REVIEW_STEPS.length}`;
@@ -119,5 +120,5 @@ export function describeResumption(state: ReviewState): string | undefined {
   if (due.kind === 'verifier' || due.kind === 'reflexion') return verify;
   if (due.kind === 'step' && due.open.length === 0 && reviewerName(state) !== undefined)
     return `${verify}   (or take that step yourself: ${state.command('next')})`;
-  return objectionIn(state, verify)?.next;
+  return findBlock(state, verify)?.next;
 }

@@ -14,7 +14,7 @@ import { commandLine } from '../verify/advice.ts';
 import type { Target } from '../verify/target.ts';
 import { namedUnit } from '../verify/target.ts';
 import { type Due, dueIn, isReviewed } from './due.ts';
-import { isReviewOf, newReview, readAgainst } from './record.ts';
+import { coversWork, newReview, readAgainst } from './record.ts';
 import { readReviewFindings, readReviews, saveReview } from './store.ts';
 
 /** A review in hand, for one tree. It is on disk from its first change, and each change is there first. */
@@ -50,7 +50,7 @@ export class ReviewState {
     const id = unit?.id ?? ADOPTED_ID;
     // The oldest that fits, so that a later one never stands in for a review with rejects.
     const found = readReviews(workspace.home, workspace.branch, id).find((review) =>
-      unit ? review.instance === unit.instance : isReviewOf(review, { base: base.tree, head, tree }),
+      unit ? review.instance === unit.instance : coversWork(review, { base: base.tree, head, tree }),
     );
     const review = found ?? newReview({ id: newRunId(), unit: id, instance: unit?.instance, base, plan });
     const keepsBase = isBaseAssumed || covers(workspace, review.base, base, tree);

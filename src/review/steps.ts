@@ -42,7 +42,7 @@ export function roundFor({ round }: Review, findings: readonly Finding[], tree: 
   return stepReached(round) === LAST_STEP && isBeingFixed ? round : undefined;
 }
 
-export function findingsOf(findings: readonly Finding[], round: Round, step: string): Finding[] {
+export function stepFindings(findings: readonly Finding[], round: Round, step: string): Finding[] {
   return findings.filter((finding) => finding.round === round.dag.version && finding.step === step);
 }
 
@@ -89,7 +89,7 @@ export function outOfOrder(step: ReviewStep, reached: ReviewStep | undefined): s
 }
 
 function miscount(step: string, stated: number, round: Round, all: readonly Finding[]): Unmet | undefined {
-  const rows = findingsOf(all, round, step).length;
+  const rows = stepFindings(all, round, step).length;
   if (rows === stated) return undefined;
   const cause = `${step} states produced=${stated}, but findings.jsonl holds ${count(rows, 'row')} of it`;
   return { refusal: 'count-mismatch', cause };

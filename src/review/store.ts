@@ -10,13 +10,13 @@ import { readStored, writeStored } from '../store/stored.ts';
 /** A hooked agent leaves a review for each turn, and only recent ones can still be open. */
 const RECENT = 20;
 
-function folderOf(home: Home, branch: string, unit: string): string {
+function reviewsFolder(home: Home, branch: string, unit: string): string {
   return join(branchFolder(home, branch), 'reviews', fileNameFor(unit));
 }
 
 /** The recent reviews of a unit on a branch, oldest first. */
 export function readReviews(home: Home, branch: string, unit: string): Review[] {
-  const folder = folderOf(home, branch, unit);
+  const folder = reviewsFolder(home, branch, unit);
   return listFolder(folder)
     .flatMap(({ name }) => (name.endsWith('.json') ? name : []))
     .sort()
@@ -26,7 +26,7 @@ export function readReviews(home: Home, branch: string, unit: string): Review[] 
 
 export function saveReview(home: Home, branch: string, review: Review): void {
   createHome(home);
-  writeStored(join(folderOf(home, branch, review.unit), `${review.id}.json`), review);
+  writeStored(join(reviewsFolder(home, branch, review.unit), `${review.id}.json`), review);
 }
 
 const FINDINGS = 'findings.jsonl';

@@ -5,18 +5,18 @@ import type { Provider } from '../providers/provider.ts';
 import { now } from '../session/session.ts';
 import { readVerdict } from './answers.ts';
 import { withRuling } from './record.ts';
-import { askReviewer, setupOf } from './reviewer.ts';
+import { askReviewer, reviewerHash } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
 
 /** One verdict on the tree, recorded. `directed` is for one that a person asked for with `--again`. */
 export async function askVerifier(state: ReviewState, reviewer: Provider, directed: boolean): Promise<void> {
-  const answer = await answerOf(state, reviewer);
+  const answer = await askForVerdict(state, reviewer);
   const ruling: ReviewRuling = {
     at: now(),
     tree: state.tree,
     ...answer,
     by: reviewer.label,
-    setup: setupOf(state.config, reviewer.name),
+    setup: reviewerHash(state.config, reviewer.name),
     directed: directed || undefined,
     call: state.review.calls.find(({ id }) => id === state.review.awaited?.call)?.id,
   };
@@ -25,7 +25,7 @@ export async function askVerifier(state: ReviewState, reviewer: Provider, direct
 }
 
 /** Fails closed: whatever is not a verdict is a reject. */
-async function answerOf(
+async function askForVerdict(
   state: ReviewState,
   reviewer: Provider,
 ): Promise<Pick<ReviewRuling, 'verdict' | 'reasons' | 'failed' | 'remedy'>> {

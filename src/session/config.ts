@@ -5,7 +5,7 @@ import { parseConfig } from '../core/config/parse.ts';
 import { CONFIG_FILE, type Config, configSchema } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
-import { standingProposals, type Unit } from '../core/unit.ts';
+import { appliedProposals, type Unit } from '../core/unit.ts';
 import { findUp } from '../ecosystems/paths.ts';
 import { isWithin, listFolder, readStats } from '../os/files.ts';
 import { readFile } from '../repo/own-files.ts';
@@ -52,7 +52,7 @@ export function refuseStrayConfig({ root }: Workspace, cwd: string): void {
 
 /** The config on disk, unless that is a provider's doing: a proposal never changes what judges it. */
 export function readJudgingConfig(workspace: Workspace, unit: Unit | undefined): Config {
-  const touching = unit ? standingProposals(unit).filter(({ files }) => files.includes(CONFIG_FILE)) : [];
+  const touching = unit ? appliedProposals(unit).filter(({ files }) => files.includes(CONFIG_FILE)) : [];
   const [first, last] = [touching[0], touching.at(-1)];
   const isAsProposed =
     last && readFromTree(workspace, last.after, CONFIG_FILE) === readFile(workspace, CONFIG_FILE, Infinity);

@@ -12,11 +12,11 @@ import type { Session } from '../session/session.ts';
 import { currentUnit } from '../units/find-unit.ts';
 import { stepGates } from '../units/gates.ts';
 import { readStep } from '../units/step/stamps.ts';
-import { noGatesFound, workspaceGates } from '../verify/detect-in-tree.ts';
 import { checkEnvironment, withheldNames } from '../verify/executor/environment.ts';
 import { createExecutor } from '../verify/executor/executor.ts';
 import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
+import { noGatesFound, workspaceGates } from '../verify/gates.ts';
 import { findMentionedVariables, type Mention } from '../verify/verdict/mentioned-variables.ts';
 
 export interface Survey {

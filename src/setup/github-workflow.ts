@@ -10,7 +10,7 @@ import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/detect-in-tree.ts';
+import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/gates.ts';
 import type { InitResult } from './init.ts';
 import { init } from './init.ts';
 

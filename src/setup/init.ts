@@ -9,7 +9,7 @@ import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig, refuseStrayConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
-import { detectInTree } from '../verify/detect-in-tree.ts';
+import { detectInTree } from '../verify/gates.ts';
 import type { Mention } from '../verify/verdict/mentioned-variables.ts';
 import { findVariables, surveyUsableProviders } from './doctor.ts';
 

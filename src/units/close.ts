@@ -4,7 +4,7 @@ import { passOutcome } from '../core/gate-result.ts';
 import type { Result } from '../core/result.ts';
 import { type Action, nextCommand, requireLegal } from '../core/states.ts';
 import { listSome } from '../core/text.ts';
-import { isAdopted, moved, standingProposals, type Unit } from '../core/unit.ts';
+import { appliedProposals, isAdopted, moved, type Unit } from '../core/unit.ts';
 import { readStats, readText } from '../os/files.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { readDiff } from '../repo/patches.ts';
@@ -17,7 +17,7 @@ import type { Evidence } from './evidence/evidence.ts';
 import { confinedToFinalChange } from './evidence/final-change.ts';
 import { type Frozen, filesBeside, fitToCommit, freeze, readFrozen } from './evidence/frozen.ts';
 import { gatherEvidence } from './evidence/gather.ts';
-import { retroOf } from './evidence/retro.ts';
+import { formatRetro } from './evidence/retro.ts';
 import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
 import { frozenHashes } from './gates.ts';
 import { readLedger, settleLedgerRow } from './ledger/ledger.ts';
@@ -51,14 +51,14 @@ export function reverify(session: Session, unit: Unit, reason = 'close --reverif
   requireClosable('close --reverify', unit);
   const begun = cutShort(session, unit);
   if (begun) return finish(session, unit, begun);
-  const work = new UnitWriter(session, unit);
-  work.move('VERIFYING', reason);
+  const writer = new UnitWriter(session, unit);
+  writer.move('VERIFYING', reason);
   stamp(session.workspace, unit, 'verification');
   return {
     outcome: 'green',
-    unit: work.unit,
+    unit: writer.unit,
     message: 'it is to be verified again',
-    next: nextCommand(work.unit),
+    next: nextCommand(writer.unit),
   };
 }
 
@@ -109,7 +109,7 @@ async function writeRecords(session: Session, unit: Unit, tree: string): Promise
   const evidence = await evidenceToCommit(session, unit, tree);
   const diff = base ? mask((await readDiff(workspace, base.tree, tree)).patch) : '';
   requireFreeNames(workspace, step, diff);
-  writeFile(workspace, filesBeside(step).retro, retroOf(evidence, diff));
+  writeFile(workspace, filesBeside(step).retro, formatRetro(evidence, diff));
   writeFile(workspace, filesBeside(step).diff, diff);
   const head = { ...evidence, instance, step_hash: ratification?.step_hash };
   return freeze(workspace, step, { evidence: head, rows: rowsOfUnit(workspace, unit) });
@@ -167,21 +167,21 @@ function finish(session: Session, unit: Unit, { evidence, digest }: Frozen): Res
       evidence: digest,
     });
   }
-  const work = new UnitWriter(session, unit);
-  work.save({ state, moves });
+  const writer = new UnitWriter(session, unit);
+  writer.save({ state, moves });
 
   if (state === 'CLOSED') {
     const next = `read ${retro}, and commit it with the change. For a pull request: b3ubot report ${id}`;
     return {
       outcome: 'green',
-      unit: work.unit,
+      unit: writer.unit,
       message: 'the retro and the evidence are beside the step',
       next,
     };
   }
   const next =
-    standingProposals(unit).length > 0
+    appliedProposals(unit).length > 0
       ? `b3ubot undo --all ${id}   (to take its changes back)`
-      : nextCommand(work.unit);
-  return { outcome: 'green', unit: work.unit, message: 'the working tree is left as it is', next };
+      : nextCommand(writer.unit);
+  return { outcome: 'green', unit: writer.unit, message: 'the working tree is left as it is', next };
 }

@@ -6,7 +6,7 @@ import { EnvironmentError, UsageError } from '../core/errors.ts';
 import type { Unit } from '../core/unit.ts';
 import { hashJson } from '../os/digest.ts';
 import { readText } from '../os/files.ts';
-import type { Call } from '../providers/call.ts';
+import type { ProviderCall } from '../providers/call.ts';
 import { callOnce } from '../providers/call.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
@@ -18,10 +18,10 @@ import type { Home } from '../store/home.ts';
 import { parseStep, printStep, type StepFile } from '../syntax/step-file/step-file.ts';
 import { findNamedUnit } from './find-unit.ts';
 import { stepGates } from './gates.ts';
-import { markerOf } from './step/marker-check.ts';
-import { recordsOf, withoutRecord } from './step/records.ts';
+import { formatMarker } from './step/markers.ts';
+import { parseStamps, withoutRecord } from './step/records.ts';
 
-export interface Brief {
+export interface DraftRequest {
   config: Config;
   unit: Unit;
   tree: string;
@@ -40,20 +40,20 @@ export type Drafted = { gaveUp: string } | { text: string; unit: string; calls: 
 export async function draftWithProvider(
   session: Session,
   provider: Provider,
-  brief: Brief,
+  request: DraftRequest,
 ): Promise<Drafted> {
-  const { config, unit, tree, goal, skeleton, plan } = brief;
+  const { config, unit, tree, goal, skeleton, plan } = request;
   const { home } = session.workspace;
   const path = unit.step ?? '';
-  const markers = [...new Set([...brief.markers.map(markerOf), '[T0:py_compile]', '[T0:node_check]'])].join(
-    ', ',
-  );
+  const markers = [
+    ...new Set([...request.markers.map(formatMarker), '[T0:py_compile]', '[T0:node_check]']),
+  ].join(', ');
   const number = path.split('.')[1] ?? '';
   const context = [prompt('draft', { goal, path, number, markers, skeleton: asData(skeleton) })];
   if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
   const calls: Unit['calls'] = [];
 
-  const prepare = async (): Promise<Call> => ({
+  const prepare = async (): Promise<ProviderCall> => ({
     ...{ provider, config, unit, tree, context },
     role: 'draft',
     scenario: 'draft',
@@ -75,7 +75,7 @@ export async function draftWithProvider(
     calls.push({ id, usage });
     if (reply?.gave_up !== undefined) return { gaveUp: reply.gave_up };
     try {
-      const step = acceptable(session, brief, unfenced(reply?.text ?? ''));
+      const step = acceptable(session, request, unfenced(reply?.text ?? ''));
       return { text: printStep(step), unit: step.unit, calls };
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
@@ -96,12 +96,12 @@ export async function draftWithProvider(
 
 function acceptable(
   { workspace }: Session,
-  { unit, config, tree, keepsName }: Brief,
+  { unit, config, tree, keepsName }: DraftRequest,
   text: string,
 ): StepFile {
   // Only b3ubot stamps a step.
   const parsed = parseStep(unit.step ?? '', text.endsWith('\n') ? text : `${text}\n`);
-  const step = recordsOf(parsed).reduce((rest, { title }) => withoutRecord(rest, title), parsed);
+  const step = parseStamps(parsed).reduce((rest, { title }) => withoutRecord(rest, title), parsed);
   stepGates(workspace, step, config, tree);
   if (step.unit !== unit.id && (keepsName || findNamedUnit(workspace, step.unit))) {
     throw new UsageError(`the unit is called ${unit.id}, not ${step.unit}.`, `write \`UoW: ${unit.id}\``);

@@ -14,7 +14,7 @@ import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
-import { detectInTree, workspaceGates } from '../verify/detect-in-tree.ts';
+import { detectInTree, workspaceGates } from '../verify/gates.ts';
 import { draftCalls, draftWithProvider } from './draft-with-provider.ts';
 import { currentUnit, findNamedUnit, requireUnit, requireUnitName } from './find-unit.ts';
 import { LEDGER_FILE, type LedgerRow, ledgerRows } from './ledger/rows.ts';
@@ -40,7 +40,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const existing = readFile(workspace, path, LIMITS.stepFileBytes);
   const plan = existing === skeletonFor(unit.goal) ? undefined : existing;
   const markers = [...configuredChecks(config), ...detectInTree(workspace, tree)];
-  const brief = {
+  const request = {
     config,
     unit,
     tree,
@@ -50,7 +50,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
     skeleton: skeletonFor(goal),
     keepsName: known !== undefined || unitName !== undefined,
   };
-  const drafted = provider && (await draftWithProvider(session, provider, brief));
+  const drafted = provider && (await draftWithProvider(session, provider, request));
   const spending = totalSpending(session.calls);
   if (drafted && 'gaveUp' in drafted) {
     draftCalls(workspace.home).drop();
@@ -68,21 +68,21 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
       'run this again',
     );
 
-  const work = new UnitWriter(session, {
+  const writer = new UnitWriter(session, {
     ...unit,
     id: drafted?.unit ?? unit.id,
     goal,
     calls: [...unit.calls, ...(drafted?.calls ?? [])],
   });
   if (known)
-    work.move('DRAFTING', amend ? 'draft --amend' : 'redraft', {
+    writer.move('DRAFTING', amend ? 'draft --amend' : 'redraft', {
       ratification: undefined,
       execution: undefined,
     });
   const text = drafted?.text ?? plan ?? skeletonFor(goal);
   if (text !== existing) writeFile(workspace, path, text);
-  stamp(workspace, work.unit, 'ratification');
-  work.save();
+  stamp(workspace, writer.unit, 'ratification');
+  writer.save();
   draftCalls(workspace.home).drop();
   const message = drafted
     ? `${provider?.label} wrote ${path}`
@@ -91,9 +91,9 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
       : `wrote a skeleton to ${path}`;
   return {
     outcome: 'green',
-    unit: work.unit,
+    unit: writer.unit,
     message,
-    next: `${drafted ? 'read' : 'edit'} ${path}, then: ${nextCommand(work.unit)}`,
+    next: `${drafted ? 'read' : 'edit'} ${path}, then: ${nextCommand(writer.unit)}`,
     spending,
   };
 }

@@ -14,11 +14,11 @@ import { requirePersonOrYes, type Session } from '../session/session.ts';
 import { commandLine } from '../verify/advice.ts';
 import { paidProposal } from './execution/nodes.ts';
 import {
+  describeExecutionResumption,
   describeHalt,
   finishExecution,
   hasUsableProposal,
   newExecution,
-  resumptionOf,
   runExecution,
 } from './execution/run-execution.ts';
 import { frozenGates } from './gates.ts';
@@ -29,27 +29,27 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   requireLegal('execute', unit);
   requirePersonOrYes(session, 'execute');
   const config = readJudgingConfig(session.workspace, unit);
-  frozenGates(session.workspace, unit, ratificationOf(unit), config);
-  const work = new UnitWriter(session, unit);
-  if (adopt || (await isRepairOutdated(work))) return adoptChanges(work);
+  frozenGates(session.workspace, unit, requireRatification(unit), config);
+  const writer = new UnitWriter(session, unit);
+  if (adopt || (await isRepairOutdated(writer))) return adoptChanges(writer);
 
   const again = commandLine('execute', unit, session.options);
   const chosen = await chosenProvider(session, config);
   const provider = async (): Promise<Provider> =>
     chosen ?? Promise.reject(await noProvider(session, config, again));
-  if (!paidProposal(work)) await provider();
-  const resumption = resumptionOf(work);
+  if (!paidProposal(writer)) await provider();
+  const resumption = describeExecutionResumption(writer);
   if (resumption) session.emit({ kind: 'note', text: resumption });
-  if (unit.state === 'RATIFIED') work.move('EXECUTING', 'execute', { execution: newExecution(unit.id) });
+  if (unit.state === 'RATIFIED') writer.move('EXECUTING', 'execute', { execution: newExecution(unit.id) });
 
-  const halt = await runExecution(work, { config, provider, failedTrees: [] });
-  const standing = { unit: work.unit, spending: totalSpending(session.calls) };
+  const halt = await runExecution(writer, { config, provider, failedTrees: [] });
+  const standing = { unit: writer.unit, spending: totalSpending(session.calls) };
   if (!halt)
     return {
       ...standing,
       outcome: 'green',
       message: 'the change is in the tree',
-      next: nextCommand(work.unit),
+      next: nextCommand(writer.unit),
     };
   const adopting = commandLine('execute', unit, { yes: session.options.yes });
   const next = `${again}   (or edit by hand, then: ${adopting} --adopt)`;
@@ -57,23 +57,23 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
 }
 
 /** After a person's edit, a halted repair would be paid for on a failure that may be gone. The gates come first. */
-async function isRepairOutdated(work: UnitWriter): Promise<boolean> {
-  const { workspace } = work.session;
-  const { execution, passes, base } = work.unit;
+async function isRepairOutdated(writer: UnitWriter): Promise<boolean> {
+  const { workspace } = writer.session;
+  const { execution, passes, base } = writer.unit;
   const failed = passes.at(-1)?.tree;
-  if (!execution?.repair || failed === undefined || hasUsableProposal(work)) return false;
+  if (!execution?.repair || failed === undefined || hasUsableProposal(writer)) return false;
   const { tree } = await takeSnapshot(workspace);
   return tree !== base?.tree && readChanges(workspace, failed, tree).some(({ path }) => path !== CONFIG_FILE);
 }
 
-function ratificationOf({ id, ratification }: Unit): Ratification {
+function requireRatification({ id, ratification }: Unit): Ratification {
   if (!ratification) throw new Error(`${id} was never ratified`);
   return ratification;
 }
 
-async function adoptChanges(work: UnitWriter): Promise<Result> {
-  const { workspace } = work.session;
-  const { id, base, state, execution = newExecution(id) } = work.unit;
+async function adoptChanges(writer: UnitWriter): Promise<Result> {
+  const { workspace } = writer.session;
+  const { id, base, state, execution = newExecution(id) } = writer.unit;
   const { tree } = await takeSnapshot(workspace);
   const files = readChanges(workspace, base?.tree ?? tree, tree).map(({ path }) => path);
   if (files.length === 0) {
@@ -88,10 +88,10 @@ async function adoptChanges(work: UnitWriter): Promise<Result> {
     detail: 'adopted changes made by hand',
   }));
   const adopted = { ...execution, dag: { ...execution.dag, nodes }, call: undefined };
-  if (state === 'RATIFIED') work.move('EXECUTING', 'execute --adopt', { execution: adopted });
-  else work.save({ execution: adopted });
-  work.publishDag(adopted.dag);
-  finishExecution(work, 'hand', files);
+  if (state === 'RATIFIED') writer.move('EXECUTING', 'execute --adopt', { execution: adopted });
+  else writer.save({ execution: adopted });
+  writer.publishDag(adopted.dag);
+  finishExecution(writer, 'hand', files);
   const message = `adopted the changes to ${count(files.length, 'file')}`;
-  return { outcome: 'green', unit: work.unit, message, next: nextCommand(work.unit) };
+  return { outcome: 'green', unit: writer.unit, message, next: nextCommand(writer.unit) };
 }

@@ -10,10 +10,10 @@ import type { Workspace } from '../repo/workspace.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import type { StepFile } from '../syntax/step-file/step-file.ts';
-import { detectInTree, noGatesFound, workspaceGates } from '../verify/detect-in-tree.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
+import { detectInTree, noGatesFound, workspaceGates } from '../verify/gates.ts';
 import { currentUnit } from './find-unit.ts';
-import { gatesOf, type NarrativeGate, requireMachineGates } from './step/gates.ts';
+import { type NarrativeGate, parseGates, requireMachineGates } from './step/gates.ts';
 import { frozenText } from './step/records.ts';
 import { readStep } from './step/stamps.ts';
 
@@ -24,7 +24,7 @@ export interface GateSet {
 
 export function stepGates(workspace: Workspace, step: StepFile, config: Config, tree: string): GateSet {
   const known = [...configuredChecks(config), ...detectInTree(workspace, tree)];
-  const found = gatesOf(step, known);
+  const found = parseGates(step, known);
   requireMachineGates(step, found);
   const gates = found.machine.map(({ id, tier, check: name }): Gate => {
     const use = (tier !== 'T2' && BUILT_IN_NAMES.find((builtIn) => builtIn === name)) || 'script';
@@ -66,7 +66,7 @@ export function frozenGates(
   if (step_hash !== ratification.step_hash) {
     requireMachineGates(
       step,
-      gatesOf(step, [...configuredChecks(config), ...ratification.gates.map(({ check }) => check)]),
+      parseGates(step, [...configuredChecks(config), ...ratification.gates.map(({ check }) => check)]),
     );
   }
   const edited = step_hash === ratification.step_hash ? `a check of ${unit.id} in b3ubot.yaml` : step.path;

@@ -12,7 +12,7 @@ import { readUnit } from '../store/units.ts';
 import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { needsEdit, nextAction } from '../verify/next-action.ts';
-import { resumptionOf } from './execution/run-execution.ts';
+import { describeExecutionResumption } from './execution/run-execution.ts';
 import { currentUnit, unitClosedOn, unstartedUnits } from './find-unit.ts';
 import { loadReview } from './review-stage.ts';
 import { UnitWriter } from './unit-writer.ts';
@@ -119,7 +119,7 @@ function toImplement(unit: Unit): Instruction {
 }
 
 function toResume(session: Session, unit: Unit, command: string): Instruction | undefined {
-  const text = resumptionOf(new UnitWriter(session, unit));
+  const text = describeExecutionResumption(new UnitWriter(session, unit));
   return text === undefined ? undefined : plain('resume', text, commandLine(command, unit, {}));
 }
 

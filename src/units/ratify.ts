@@ -14,8 +14,8 @@ import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { runPass } from '../verify/pass.ts';
 import type { Plan } from '../verify/plan.ts';
 import { frozenHashes, stepGates } from './gates.ts';
-import { questionsOf } from './step/questions.ts';
-import { recordsOf } from './step/records.ts';
+import { parseQuestions } from './step/questions.ts';
+import { parseStamps } from './step/records.ts';
 import { readStep, STAMPS, stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
 
@@ -42,7 +42,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     gates,
     narrative,
   });
-  if (!unit.base && recordsOf(step).some(({ title }) => title === STAMPS.ratification)) {
+  if (!unit.base && parseStamps(step).some(({ title }) => title === STAMPS.ratification)) {
     const text = `${step.path} was ratified before, but ${unit.id} has no state on this branch. It starts anew, with the tree as it is now for its base`;
     emit({ kind: 'warning', text });
   }
@@ -97,8 +97,8 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     checks: hashes.checks_hash,
     ...answered,
   });
-  const work = new UnitWriter(session, unit);
-  work.move('RATIFIED', options.yes ? 'ratified by --yes' : 'ratified at the terminal', {
+  const writer = new UnitWriter(session, unit);
+  writer.move('RATIFIED', options.yes ? 'ratified by --yes' : 'ratified at the terminal', {
     base,
     ratification,
     goal: step.title || unit.goal,
@@ -108,9 +108,9 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     : '';
   return {
     outcome: 'green',
-    unit: work.unit,
+    unit: writer.unit,
     message: `the plan is frozen${red}`,
-    next: nextCommand(work.unit),
+    next: nextCommand(writer.unit),
   };
 }
 
@@ -135,7 +135,7 @@ function requireOwnName({ workspace }: Session, { id, step, branch }: Unit): voi
 
 async function settleQuestions(session: Session, step: StepFile): Promise<Ratification['answers']> {
   const answers: Ratification['answers'] = [];
-  for (const question of questionsOf(step)) {
+  for (const question of parseQuestions(step)) {
     const { id, text, lean = 'left open' } = question;
     const person = activePrompter(session);
     if (!person) session.emit({ kind: 'note', text: `${id} ${text} LEAN: ${lean}` });

@@ -9,7 +9,7 @@ import type { Provider } from '../providers/provider.ts';
 import { isReviewed } from '../review/due.ts';
 import { describeClearance } from '../review/record.ts';
 import { chosenReviewer } from '../review/reviewer.ts';
-import { type Objection, objectionIn, runReview } from '../review/run-review.ts';
+import { findBlock, type ReviewBlock, runReview } from '../review/run-review.ts';
 import { ReviewState } from '../review/state.ts';
 import type { Session } from '../session/session.ts';
 import { commandLine } from '../verify/advice.ts';
@@ -27,8 +27,8 @@ export class ReviewStage {
   #reviewer: Provider | undefined;
   #state: ReviewState | undefined;
 
-  constructor(work: UnitWriter, target: Target) {
-    this.#work = work;
+  constructor(writer: UnitWriter, target: Target) {
+    this.#work = writer;
     this.#target = target;
   }
 
@@ -43,8 +43,8 @@ export class ReviewStage {
   }
 
   /** What the review holds against the tree that it judged last. */
-  get objection(): Objection | undefined {
-    return this.#state && objectionIn(this.#state, this.#again());
+  get block(): ReviewBlock | undefined {
+    return this.#state && findBlock(this.#state, this.#again());
   }
 
   /** How the tree was let through, for the stamp. */
@@ -54,12 +54,12 @@ export class ReviewStage {
   }
 
   /** With `mayRepair`, a reject that has yet to get its Reflexion is not asked about again. */
-  async judge({ tree }: Pass, mayRepair: boolean): Promise<Objection | undefined> {
+  async judge({ tree }: Pass, mayRepair: boolean): Promise<ReviewBlock | undefined> {
     if (!isReviewed(this.#target.config)) return undefined;
     const { session, unit } = this.#work;
     const state = ReviewState.load(session, { ...this.#target, unit, tree, snapshot: undefined });
     this.#state = state;
-    if (mayRepair && this.owesReflexion) return this.objection;
+    if (mayRepair && this.owesReflexion) return this.block;
     return runReview(state, { reviewer: this.#reviewer, again: this.#again() });
   }
 

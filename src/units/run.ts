@@ -29,7 +29,7 @@ export async function run(session: Session, { adopt = false } = {}): Promise<Res
   let result: Result | VerifyResult = found ? await advance(session, found, adopt) : await draft(session);
   while (result.outcome === 'green' && result.unit && !isFinal(result.unit.state)) {
     const unit: Unit = result.unit;
-    const handwork = provider ? undefined : handworkOn(session, unit, adopt);
+    const handwork = provider ? undefined : manualStep(session, unit, adopt);
     if (handwork) return { ...result, outcome: 'needs_person', ...handwork };
     session.emit({ kind: 'note', text: `${unit.id} is in ${unit.state}: ${result.message}` });
     const next: Result = await advance(session, unit, adopt).catch((error) =>
@@ -86,7 +86,7 @@ function requireRunnable(unit: Unit): void {
 }
 
 /** With no provider, the plan and the change are a person's to write. */
-function handworkOn(
+function manualStep(
   { options }: Session,
   unit: Unit,
   adopt: boolean,

@@ -23,13 +23,13 @@ import { plannedRows } from './ledger/ledger.ts';
 import type { LedgerRow } from './ledger/rows.ts';
 import { loadReview } from './review-stage.ts';
 
-export interface LatestPass {
+export interface ShownPass {
   pass: Pass;
   /** Whether the working tree is still the one that it judged. */
   isCurrent: boolean;
 }
 
-export interface Status {
+export interface WorkspaceStatus {
   branch: string;
   /** The unit that was named, or the only open one, or one that has just ended. */
   unit?: Unit;
@@ -39,7 +39,7 @@ export interface Status {
   planned: LedgerRow[];
   /** Of the steps that look unstarted here, the units that are open on another branch. */
   elsewhere: Unit[];
-  latest?: LatestPass;
+  latest?: ShownPass;
   /** Where an execution will resume. */
   resumesAt?: string;
   review?: ReviewStatus;
@@ -48,7 +48,7 @@ export interface Status {
 }
 
 /** Where am I, and what next? */
-export async function status(session: Session): Promise<Status> {
+export async function status(session: Session): Promise<WorkspaceStatus> {
   const { workspace, unitName } = session;
   const { home, branch } = workspace;
   const units = readUnits(home, branch);
@@ -102,7 +102,11 @@ function justEnded(units: readonly Unit[], seen: { unit: string; pass: Pass } | 
   return isOldNews ? undefined : last;
 }
 
-function nextIn(workspace: Workspace, standing: Omit<Status, 'next'>, tree: string | undefined): string {
+function nextIn(
+  workspace: Workspace,
+  standing: Omit<WorkspaceStatus, 'next'>,
+  tree: string | undefined,
+): string {
   const { unit, latest, open, unstarted, planned } = standing;
   const again = commandLine('verify', unit, {});
   const mending = latest?.isCurrent ? describeAction(nextAction(latest.pass), again) : undefined;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Config } from '../core/config/schema.ts';
 import type { Base } from '../core/gate-result.ts';
 import type { Applied, Unit } from '../core/unit.ts';
-import { ADOPTED_ID, moved, newUnit, standingProposals } from '../core/unit.ts';
+import { ADOPTED_ID, appliedProposals, moved, newUnit } from '../core/unit.ts';
 import { chooseBase } from '../repo/base.ts';
 import type { Snapshot } from '../repo/snapshot.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -63,7 +63,7 @@ function readUnfinishedAdoption(workspace: Workspace, base: Base, tree: string):
   const isSameBase = base.commit ? last?.base?.tree === base.tree : last?.base?.commit === undefined;
   if (!last || !isSameBase) return undefined;
   if (last.state === 'RETRO' && last.passes.at(-1)?.tree !== tree) return undefined;
-  return standingProposals(last).length > 0 || last.state === 'EXECUTING' ? last : undefined;
+  return appliedProposals(last).length > 0 || last.state === 'EXECUTING' ? last : undefined;
 }
 
 /** The working tree as a unit in VERIFYING. */
@@ -85,7 +85,7 @@ export function adoptWorkingTree(session: Session, { unit: last, base }: Target)
 function readLeftToUndo({ workspace }: Session, base: Base): Applied[] | undefined {
   const last = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
   if (!last || last.base?.commit !== base.commit) return undefined;
-  return standingProposals(last).length > 0 ? last.applied : last.earlier;
+  return appliedProposals(last).length > 0 ? last.applied : last.earlier;
 }
 
 /** A repair that a crash or a fault ended is taken up again, and counted once. */

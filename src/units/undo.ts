@@ -2,7 +2,7 @@ import { UsageError } from '../core/errors.ts';
 import type { Result } from '../core/result.ts';
 import { isFinal, nextCommand } from '../core/states.ts';
 import { count, listSome } from '../core/text.ts';
-import { isAdopted, standingProposals, type Unit } from '../core/unit.ts';
+import { appliedProposals, isAdopted, type Unit } from '../core/unit.ts';
 import { applyPatch, findConflicts } from '../repo/apply.ts';
 import { combinePatches, reversed } from '../repo/patches.ts';
 import type { Session } from '../session/session.ts';
@@ -14,7 +14,7 @@ import { UnitWriter } from './unit-writer.ts';
 export async function undo(session: Session, { all = false } = {}): Promise<Result> {
   const { workspace } = session;
   const unit = latestUnit(session);
-  const list = unit && standingProposals(unit).length === 0 ? 'earlier' : 'applied';
+  const list = unit && appliedProposals(unit).length === 0 ? 'earlier' : 'applied';
   const recorded = (unit?.state !== 'CLOSED' && unit?.[list]) || [];
   const proposals = recorded.filter(({ undone }) => !undone).slice(all ? 0 : -1);
   if (!unit || proposals.length === 0)
@@ -29,15 +29,15 @@ export async function undo(session: Session, { all = false } = {}): Promise<Resu
     );
   }
 
-  const work = new UnitWriter(session, unit);
+  const writer = new UnitWriter(session, unit);
   const marked = recorded.map((each) => (proposals.includes(each) ? { ...each, undone: true } : each));
   const earliestModes = Object.assign({}, ...proposals.map(({ modes }) => modes).reverse());
-  const record = (): void => work.save({ [list]: marked });
+  const record = (): void => writer.save({ [list]: marked });
   await applyPatch(workspace, reversed(patch), unitFile(workspace.home, unit), record, earliestModes);
   const files = [...new Set(proposals.flatMap((proposal) => proposal.files))];
   return {
     outcome: 'green',
-    unit: work.unit,
+    unit: writer.unit,
     message: `undid ${count(proposals.length, 'proposal')}: ${listSome(files)}`,
     next: nextAfterUndo(unit),
   };

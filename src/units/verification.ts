@@ -9,7 +9,7 @@ import type { Outcome } from '../core/verdict.ts';
 import { usableProviders } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
 import { keepTrees } from '../repo/trees.ts';
-import type { Objection } from '../review/run-review.ts';
+import type { ReviewBlock } from '../review/run-review.ts';
 import { now, requirePersonOrYes, type Session } from '../session/session.ts';
 import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
 import { nextAction } from '../verify/next-action.ts';
@@ -24,7 +24,7 @@ import { UnitWriter } from './unit-writer.ts';
 
 /** One `verify`: its passes, and the ways in which it can end. */
 export class Verification {
-  readonly work: UnitWriter;
+  readonly writer: UnitWriter;
   readonly plan: Plan;
   readonly review: ReviewStage;
   readonly passes: Pass[] = [];
@@ -49,18 +49,18 @@ export class Verification {
 
   constructor(session: Session, unit: Unit, plan: Plan) {
     this.plan = plan;
-    this.work = new UnitWriter(session, unit);
-    this.review = new ReviewStage(this.work, plan.target);
+    this.writer = new UnitWriter(session, unit);
+    this.review = new ReviewStage(this.writer, plan.target);
     this.#start = unit;
   }
 
   get repairs(): number {
-    return this.work.unit.repairs - this.#start.repairs;
+    return this.writer.unit.repairs - this.#start.repairs;
   }
 
   async pass(): Promise<Pass> {
-    const { work, passes } = this;
-    const { session, unit } = work;
+    const { writer, passes } = this;
+    const { session, unit } = writer;
     // A crash between the stamp and the move to RETRO leaves a stamp that this pass has yet to earn.
     stamp(session.workspace, unit, 'verification');
     const after = this.repairs > 0 ? `, after ${count(this.repairs, 'repair')}` : '';
@@ -73,11 +73,11 @@ export class Verification {
         kind: 'verify',
         title: `Verifying ${isAdopted(unit) ? 'the working tree' : unit.id}, pass ${passes.length + 1}${after}`,
         number: unit.passes.length + 1,
-        publishDag: (dag) => work.publishDag(dag),
+        publishDag: (dag) => writer.publishDag(dag),
       },
     );
     passes.push(pass);
-    work.save({ passes: [...unit.passes, pass] });
+    writer.save({ passes: [...unit.passes, pass] });
     return pass;
   }
 
@@ -86,7 +86,7 @@ export class Verification {
     const { config } = this.plan.target;
     const failedTrees = this.passes.map(({ tree }) => tree);
     try {
-      const halt = await runExecution(this.work, { config, provider: async () => provider, failedTrees });
+      const halt = await runExecution(this.writer, { config, provider: async () => provider, failedTrees });
       this.review.endReflexion();
       return halt && this.#halt(pass, halt);
     } catch (error) {
@@ -96,13 +96,13 @@ export class Verification {
   }
 
   async green(pass: Pass): Promise<VerifyResult> {
-    const { work } = this;
-    const { workspace } = work.session;
-    const { passes, repairs, instance, step } = work.unit;
+    const { writer } = this;
+    const { workspace } = writer.session;
+    const { passes, repairs, instance, step } = writer.unit;
     const notes = pass.gates.flatMap((gate) => gate.notes.map((note) => `${gate.id} ${note}`));
     const review = this.review.clearance;
     if (step) await keepTrees(workspace, [pass.tree]);
-    stamp(workspace, work.unit, 'verification', {
+    stamp(workspace, writer.unit, 'verification', {
       gates: pass.gates.map(({ id, tier, check }) => `${id} ${tier}:${check} pass`).join(', '),
       passes: String(passes.length),
       repairs: String(repairs),
@@ -113,13 +113,13 @@ export class Verification {
       ...(review && { review }),
       ...(notes.length > 0 && { notes: notes.join('; ') }),
     });
-    work.move('RETRO', `pass ${pass.number} was green`);
+    writer.move('RETRO', `pass ${pass.number} was green`);
     const message = review ? `${summarisePass(pass)}; review: ${review}` : summarisePass(pass);
-    return this.#end('green', message, step && nextCommand(work.unit));
+    return this.#end('green', message, step && nextCommand(writer.unit));
   }
 
   /** The gates are green, and the review has not let the tree through. */
-  heldBack({ outcome, message, next, escalated }: Objection): VerifyResult {
+  heldBack({ outcome, message, next, escalated }: ReviewBlock): VerifyResult {
     return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated };
   }
 
@@ -134,7 +134,7 @@ export class Verification {
   }
 
   async escalateWithoutProvider(pass: Pass): Promise<VerifyResult> {
-    const usable = await usableProviders(this.work.session, this.plan.target.config);
+    const usable = await usableProviders(this.writer.session, this.plan.target.config);
     const ended = this.escalate(
       pass,
       `no provider is named to repair it${usable.length > 0 ? ` (usable here: ${usable.join(', ')})` : ''}`,
@@ -143,8 +143,8 @@ export class Verification {
   }
 
   escalate(pass: Pass, why: string): VerifyResult {
-    const objection = passOutcome(pass) === 'green' ? this.review.objection : undefined;
-    if (objection) return this.heldBack({ ...objection, message: `${objection.message}, and ${why}` });
+    const block = passOutcome(pass) === 'green' ? this.review.block : undefined;
+    if (block) return this.heldBack({ ...block, message: `${block.message}, and ${why}` });
     const ended = this.#end(
       passOutcome(pass),
       `${summarisePass(pass)}, and ${why}`,
@@ -157,23 +157,23 @@ export class Verification {
     if (halt.kind !== 'no-change' && halt.kind !== 'going-in-circles') {
       return this.#end('needs_person', describeHalt(halt), this.#resume());
     }
-    this.work.move('VERIFYING', describeHalt(halt));
+    this.writer.move('VERIFYING', describeHalt(halt));
     return this.escalate(pass, describeHalt(halt));
   }
 
   #again(command: string): string {
-    return commandLine(command, this.work.unit, this.work.session.options);
+    return commandLine(command, this.writer.unit, this.writer.session.options);
   }
 
   #resume(): string {
-    return isAdopted(this.work.unit)
+    return isAdopted(this.writer.unit)
       ? this.#again('verify')
       : `${this.#again('execute')} && ${this.#again('verify')}`;
   }
 
   #end(outcome: Outcome, message: string, next: string | undefined): VerifyResult {
     const { passes, repairs } = this;
-    const { unit, session } = this.work;
+    const { unit, session } = this.writer;
     const applied = unit.applied.slice(this.#start.applied.length);
     const facts = {
       unit,

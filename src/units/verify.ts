@@ -1,6 +1,6 @@
 import { DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import type { VerifyResult } from '../core/result.ts';
-import { standingProposals, type Unit } from '../core/unit.ts';
+import { appliedProposals, type Unit } from '../core/unit.ts';
 import { budgetSpent } from '../core/usage.ts';
 import { chosenProvider } from '../providers/call.ts';
 import type { Session } from '../session/session.ts';
@@ -13,7 +13,7 @@ import { Verification } from './verification.ts';
 /** Pass, repair, pass again: until it is green, or until the matter is a person's. With no unit, the working tree's. */
 export async function verify(session: Session, unit: Unit | undefined): Promise<VerifyResult> {
   const run = await Verification.open(session, unit);
-  const { work, plan, review } = run;
+  const { writer, plan, review } = run;
   const { config } = plan.target;
   const provider = await chosenProvider(session, config);
   const maxRepairs = session.options.maxRepairs ?? config.max_repairs ?? DEFAULT_MAX_REPAIRS;
@@ -22,14 +22,14 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
   for (;;) {
     const pass = await run.pass();
     const repairsLeft = maxRepairs - run.repairs;
-    const providersFiles = standingProposals(work.unit).flatMap(({ files }) => files);
+    const providersFiles = appliedProposals(writer.unit).flatMap(({ files }) => files);
     const isGreen = nextAction(pass).kind === 'done';
     const repairable = repairableGates(pass, providersFiles);
 
     if (isGreen) {
-      const objection = await review.judge(pass, provider !== undefined && repairsLeft > 0);
-      if (!objection) return run.green(pass);
-      if (!review.owesReflexion) return run.heldBack(objection);
+      const block = await review.judge(pass, provider !== undefined && repairsLeft > 0);
+      if (!block) return run.green(pass);
+      if (!review.owesReflexion) return run.heldBack(block);
     } else if (repairable.length === 0) {
       return run.stop(pass);
     }
@@ -43,8 +43,8 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
     if (isGreen) {
       review.beginReflexion();
     } else {
-      const diagnostics = await diagnosticsEntry(session.workspace, work.unit, repairable);
-      beginRepair(work, `pass ${pass.number}: ${summarisePass(pass)}`, diagnostics);
+      const diagnostics = await diagnosticsEntry(session.workspace, writer.unit, repairable);
+      beginRepair(writer, `pass ${pass.number}: ${summarisePass(pass)}`, diagnostics);
     }
     const ending = await run.repair(pass, provider);
     if (ending) return ending;

@@ -1,7 +1,7 @@
 import type { GateResult, ReportedFailure, Weakening } from '../core/gate-result.ts';
 import { isUnder } from '../core/paths.ts';
 import { clip, count } from '../core/text.ts';
-import { LOSS_WORDS, placeOf } from '../core/wording.ts';
+import { formatPlace, WEAKENING_WORDS } from '../core/wording.ts';
 
 const ROOM = 18_000;
 
@@ -52,13 +52,13 @@ function describe(gate: GateResult, room: number): string {
 }
 
 function failureLine(failure: ReportedFailure): string {
-  const place = placeOf(failure);
+  const place = formatPlace(failure);
   return `- ${clip(failure.id, 300)}${place ? ` (${place})` : ''}: ${failure.message}`;
 }
 
 function lossLine({ id, cause, message, edits }: Weakening): string {
   const through = edits.length > 0 ? `, through ${clip(edits.join(', '), 300)}` : '';
-  return `- ${clip(id, 300)} ${LOSS_WORDS[cause]}${through}${message ? ` (${message})` : ''}`;
+  return `- ${clip(id, 300)} ${WEAKENING_WORDS[cause]}${through}${message ? ` (${message})` : ''}`;
 }
 
 function fitting(texts: readonly string[], room: number): string[] {

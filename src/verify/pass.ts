@@ -2,7 +2,7 @@ import { configuredChecks } from '../core/config/schema.ts';
 import type { Dag } from '../core/dag.ts';
 import type { GateResult, Pass } from '../core/gate-result.ts';
 import { listSome } from '../core/text.ts';
-import { ADOPTED_ID, standingProposals, type Unit } from '../core/unit.ts';
+import { ADOPTED_ID, appliedProposals, type Unit } from '../core/unit.ts';
 import {
   type DiskState,
   findNamedPlaces,
@@ -89,7 +89,7 @@ function createContext(
     tree,
     base,
     held: heldTrees(unit, target.base),
-    repaired: unit ? standingProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
+    repaired: unit ? appliedProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
     get changed() {
       changed ??= readChanges(session.workspace, base, tree).map(({ path }) => path);
       return changed;

@@ -2,12 +2,12 @@ import type { Gate } from '../core/check.ts';
 import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { type Base, listWeakenings } from '../core/gate-result.ts';
-import { type InheritedMode, isAdopted, standingProposals, type Unit } from '../core/unit.ts';
+import { appliedProposals, type InheritedMode, isAdopted, type Unit } from '../core/unit.ts';
 import { readTreeConfig, refuseStrayConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import type { PlannedGate, Reference } from './context.ts';
-import { noGatesFound, workspaceGates } from './detect-in-tree.ts';
 import { inRunningOrder } from './gate-graph.ts';
+import { noGatesFound, workspaceGates } from './gates.ts';
 import { findDetected, formerCheck, toolMatcher } from './guard/policy.ts';
 import type { Target } from './target.ts';
 import type { Treatment, VerdictPolicy } from './verdict/facts.ts';
@@ -66,7 +66,7 @@ export function planChecks(session: Session, target: Target, command: 'check' | 
 
 /** The trees that providers were asked to mend. One that was itself weakened sets no standard. */
 export function heldTrees(unit: Unit | undefined, base: Base): Reference[] {
-  const proposals = unit ? standingProposals(unit) : [];
+  const proposals = unit ? appliedProposals(unit) : [];
   const weakened = unit?.passes.flatMap((pass) => (listWeakenings(pass).length > 0 ? pass.tree : [])) ?? [];
   return proposals.flatMap(({ from }, index) => {
     const providersFiles = proposals.slice(0, index).flatMap(({ files }) => files);
@@ -76,7 +76,7 @@ export function heldTrees(unit: Unit | undefined, base: Base): Reference[] {
 
 function readDefaultGates({ workspace, unit, config, base, tree: current }: Target): Gate[] {
   // A provider's edits do not choose the gates, and a change that removes every check still faces the base's.
-  const beforeRepairs = unit && standingProposals(unit)[0]?.from;
+  const beforeRepairs = unit && appliedProposals(unit)[0]?.from;
   for (const tree of [beforeRepairs ?? current, base.tree]) {
     const gates = workspaceGates(workspace, config, tree);
     if (gates.length > 0) return gates;
@@ -93,7 +93,7 @@ function chooseTreatments(
 ): Plan['treatments'] {
   const mode = asked ?? unit?.ratification?.inherited;
   if (mode) return { tests: TREATMENT_OF[mode], findings: TREATMENT_OF[mode] };
-  const wasUnchanged = unit && isAdopted(unit) && standingProposals(unit)[0]?.from === base.tree;
+  const wasUnchanged = unit && isAdopted(unit) && appliedProposals(unit)[0]?.from === base.tree;
   if (unit?.ratification || wasUnchanged || tree === base.tree)
     return { tests: 'target', findings: 'target' };
   return { tests: command === 'verify' ? 'target' : 'inherited', findings: 'inherited' };

@@ -3,12 +3,12 @@ import { parseConfig } from '../../src/core/config/parse.ts';
 import { LIMITS } from '../../src/core/limits.ts';
 import { parseStep } from '../../src/syntax/step-file/step-file.ts';
 import { ledgerRows } from '../../src/units/ledger/rows.ts';
-import { gatesOf } from '../../src/units/step/gates.ts';
+import { parseGates } from '../../src/units/step/gates.ts';
 import { refusalOf } from '../support/formats.ts';
 
 const times = (amount, line) => Array.from({ length: amount }, (_, index) => line(index + 1)).join('\n');
 const parse = (text) => parseStep('step.1.txt', text);
-const gates = (amount) => gatesOf(parse(`## Gates\n${times(amount, (n) => `G${n} [T1:jest]`)}`), []);
+const gates = (amount) => parseGates(parse(`## Gates\n${times(amount, (n) => `G${n} [T1:jest]`)}`), []);
 const aliases = (amount) => parseConfig(`env: [&a A${', *a'.repeat(amount)}]`);
 const mergeBomb = `checks:\n  <<:\n    - &a0 {}\n${times(40, (n) => `    - &a${n} { <<: [*a${n - 1}, *a${n - 1}] }`)}`;
 

@@ -5,7 +5,7 @@ import { takeSnapshot } from '../../src/repo/snapshot.ts';
 import { readManyFromTree } from '../../src/repo/tree-files.ts';
 import { readFromTree } from '../../src/repo/trees.ts';
 import { locateWorkspace } from '../../src/repo/workspace.ts';
-import { detectInTree } from '../../src/verify/detect-in-tree.ts';
+import { detectInTree } from '../../src/verify/gates.ts';
 import { project } from '../support/project.ts';
 
 async function opened(files) {

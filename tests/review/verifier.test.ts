@@ -60,8 +60,10 @@ test('a Reflexion needs a repair and a yes, and one that was declined is spent',
   expect(await verifying(repo, { maxRepairs: 0 })).toMatchObject(
     ending('needs_person', /and no repair is allowed/),
   );
-  const person = { decide: async () => ({ choice: 'decline' }) };
-  expect(await verifying(repo, { yes: false }, { person })).toMatchObject(ending('needs_person', /declined/));
+  const prompter = { decide: async () => ({ choice: 'decline' }) };
+  expect(await verifying(repo, { yes: false }, { prompter })).toMatchObject(
+    ending('needs_person', /declined/),
+  );
   expect(repo.has('notes.txt')).toBe(false);
   expect(repo.counts()).toEqual({ reviewer: 1, builder: 1 });
 
@@ -75,8 +77,8 @@ test('a Reflexion needs a repair and a yes, and one that was declined is spent',
 
 test('a Reflexion that was interrupted resumes, and its proposal is not paid for twice', async () => {
   const repo = reviewed({ reviewer: `if [ $CALL = 1 ]; then ${REJECT}; else ${PASS}; fi` });
-  const person = { decide: () => Promise.reject(new Error('interrupted')) };
-  await expect(verifying(repo, { yes: false }, { person })).rejects.toThrow('interrupted');
+  const prompter = { decide: () => Promise.reject(new Error('interrupted')) };
+  await expect(verifying(repo, { yes: false }, { prompter })).rejects.toThrow('interrupted');
   expect(await inProject(repo, next)).toMatchObject({
     step: 'resume',
     text: expect.stringMatching(/at human_gate/),

@@ -16,9 +16,9 @@ import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { readVerdict } from '../../src/review/answers.ts';
 import { parseStep, printStep } from '../../src/syntax/step-file/step-file.ts';
 import { ledgerRows, withLedgerRow } from '../../src/units/ledger/rows.ts';
-import { gatesOf } from '../../src/units/step/gates.ts';
-import { questionsOf } from '../../src/units/step/questions.ts';
-import { recordsOf, withRecord } from '../../src/units/step/records.ts';
+import { parseGates } from '../../src/units/step/gates.ts';
+import { parseQuestions } from '../../src/units/step/questions.ts';
+import { parseStamps, withRecord } from '../../src/units/step/records.ts';
 import { STEP } from '../support/formats.ts';
 
 const againstItself = (graft) => (text) => assert.equal(graft(text, text), undefined);
@@ -36,9 +36,12 @@ export const PARSERS = {
       assert.equal(printStep(step), text);
       const record = { title: 'ENGINE CLOSE RECORD', fields: { at: 'noon' } };
       const stamped = parseStep(step.path, printStep(withRecord(step, record)));
-      assert.deepEqual(recordsOf(stamped).find(({ title }) => title === record.title).fields, record.fields);
-      questionsOf(step);
-      assert.equal(gatesOf(stamped, []).machine.length, gatesOf(step, []).machine.length);
+      assert.deepEqual(
+        parseStamps(stamped).find(({ title }) => title === record.title).fields,
+        record.fields,
+      );
+      parseQuestions(step);
+      assert.equal(parseGates(stamped, []).machine.length, parseGates(step, []).machine.length);
     },
   },
   config: {

@@ -1,5 +1,5 @@
 import { evidenceSchema } from '../../src/units/evidence/evidence.ts';
-import { fileChangesOf } from '../../src/units/evidence/file-change.ts';
+import { parseFileChanges } from '../../src/units/evidence/file-change.ts';
 
 export const HOSTILE = '\u001b[2J]]><script>alert(1)</script> | ``` ![x](//x.test/a.png) "\'&\u202e\0';
 
@@ -11,7 +11,7 @@ export function gateResult(id, verdict, rest = {}) {
 function diffOf(path, before, after) {
   const header = `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n`;
   const patch = `${header}@@ -7,2 +7,2 @@\n     middle = len(values) // 2\n-${before}\n+${after}\n`;
-  return fileChangesOf(patch, () => path.startsWith('tests/'), String);
+  return parseFileChanges(patch, () => path.startsWith('tests/'), String);
 }
 
 /** A unit that is still red after one repair, with `text` wherever a person, a test or a model has a say. */

@@ -1,7 +1,7 @@
 import { Argument, Command, Option } from 'commander';
 import { UsageError } from '../../core/errors.ts';
 import type { Finding } from '../../core/review.ts';
-import type { Direction } from '../../review/review.ts';
+import type { ReviewFlags } from '../../review/review.ts';
 import type { ReviewState } from '../../review/state.ts';
 import type { Session } from '../../session/session.ts';
 import { unitCommand } from '../command.ts';
@@ -21,7 +21,7 @@ const REVIEW = {
 export function review(): Command {
   const override = new Option('--override <reason>', 'let this tree past the review; the reason is recorded');
   const diff = new Option('--diff', 'only print the change that is under review');
-  return unitCommand<Direction & { diff?: boolean }>(REVIEW, async (session, own) => {
+  return unitCommand<ReviewFlags & { diff?: boolean }>(REVIEW, async (session, own) => {
     if (own.diff) return showChange(session);
     const { answerOf } = await import('../answers.ts');
     const workflow = await import('../../review/review.ts');
@@ -126,13 +126,13 @@ export function findings(): Command {
 
 function list(): Command {
   return unitCommand(LIST, async (session) => {
-    const { findingEvidenceOf } = await import('../../review/evidence.ts');
+    const { toFindingEvidence } = await import('../../review/evidence.ts');
     const { findingsText } = await import('../terminal/review-text.ts');
     const { currentUnit } = await import('../../units/find-unit.ts');
     const { loadReview } = await import('../../units/review-stage.ts');
     const { listFindings } = await import('../../review/findings.ts');
     const standing = listFindings(await loadReview(session, currentUnit(session)));
-    const json = { findings: standing.findings.map((finding) => findingEvidenceOf(finding, standing.tree)) };
+    const json = { findings: standing.findings.map((finding) => toFindingEvidence(finding, standing.tree)) };
     return { outcome: 'green', json, text: (style) => findingsText(style, standing) };
   });
 }
@@ -169,11 +169,11 @@ function resolve(): Command {
 }
 
 async function answerWith(finding: Finding): Promise<Answer> {
-  const { findingEvidenceOf } = await import('../../review/evidence.ts');
+  const { toFindingEvidence } = await import('../../review/evidence.ts');
   const { findingLines } = await import('../terminal/review-text.ts');
   return {
     outcome: 'green',
-    json: { finding: findingEvidenceOf(finding, null) },
+    json: { finding: toFindingEvidence(finding, null) },
     text: (style) => findingLines(style, finding, null).join('\n'),
   };
 }

@@ -1,7 +1,7 @@
 import { summarizeExcerpt } from '../../core/excerpt.ts';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import { listSome } from '../../core/text.ts';
-import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import { durationText, formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
 import { gateName, proofLines, verdictWord } from '../../units/evidence/wording.ts';
 import { indented, line, resultColour, type Style } from './style.ts';
 
@@ -20,7 +20,7 @@ function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): str
   const lines = failures
     .filter(({ message }) => message !== detail)
     .map((failure) => {
-      const place = placeOf(failure);
+      const place = formatPlace(failure);
       const name =
         failure.file && failure.id.startsWith(`${failure.file}: `)
           ? failure.id.replace(failure.file, place)
@@ -62,7 +62,7 @@ export function lossesText(style: Style, weakenings: readonly Weakening[]): stri
   const groups = causes.map((cause) => {
     const group = weakenings.filter((weakening) => weakening.cause === cause);
     const edits = [...new Set(group.flatMap((weakening) => weakening.edits))];
-    const heading = `Each of these ${LOSS_WORDS[cause]}${edits.length > 0 ? `, through ${listSome(edits)}` : ''}:`;
+    const heading = `Each of these ${WEAKENING_WORDS[cause]}${edits.length > 0 ? `, through ${listSome(edits)}` : ''}:`;
     const items = group.map(({ id, message }) => `${MARGIN}${line(message ? `${id}: ${message}` : id)}`);
     return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED)].join('\n');
   });

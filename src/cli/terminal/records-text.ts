@@ -3,7 +3,7 @@ import { timeText } from '../../core/wording.ts';
 import type { Audit } from '../../reports/audit/audit.ts';
 import type { Log } from '../../reports/log.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
-import { gateName, outcomeWord, summaryOf } from '../../units/evidence/wording.ts';
+import { evidenceSummary, gateName, outcomeWord } from '../../units/evidence/wording.ts';
 import { LEDGER_FILE, type LedgerRow } from '../../units/ledger/rows.ts';
 import { nextLine } from './endings.ts';
 import { line, resultColour, type Style } from './style.ts';
@@ -55,7 +55,7 @@ export function auditText(style: Style, { rows, stamps, flaws, notes, next }: Au
 
 export function writtenText(style: Style, evidence: Evidence, file: string): string {
   const verdict = resultColour(style, evidence.outcome).bold(outcomeWord(evidence));
-  return `${verdict}: ${line(summaryOf(evidence))}\nWrote ${line(file)}`;
+  return `${verdict}: ${line(evidenceSummary(evidence))}\nWrote ${line(file)}`;
 }
 
 type Paint = (cell: string, row: number, column: number) => string;

@@ -2,7 +2,7 @@ import type { Finding, ReviewRuling, ReviewStatus } from '../../core/review.ts';
 import { count } from '../../core/text.ts';
 import { describeDue, dueIn } from '../../review/due.ts';
 import { countsText, rulingText } from '../../review/evidence.ts';
-import { findingText, statusOf } from '../../review/record.ts';
+import { findingStatus, findingText } from '../../review/record.ts';
 import { indented, line, type Style } from './style.ts';
 
 export function rulingLines(style: Style, ruling: ReviewRuling, title = 'Review'): string[] {
@@ -30,7 +30,7 @@ export function stepLines(style: Style, step: string, findings: readonly Finding
 }
 
 export function findingLines(style: Style, finding: Finding, tree: string | null): string[] {
-  const status = statusOf(finding, tree);
+  const status = findingStatus(finding, tree);
   const colour = status === 'open' ? style.yellow : style.green;
   const reason = status === 'open' ? undefined : finding.resolution?.reason;
   return [

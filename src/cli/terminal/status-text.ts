@@ -1,9 +1,9 @@
 import { count, listSome, visible } from '../../core/text.ts';
-import { standingProposals, type Unit } from '../../core/unit.ts';
+import { appliedProposals, type Unit } from '../../core/unit.ts';
 import { shortHash, timeText } from '../../core/wording.ts';
 import type { GateList } from '../../units/gates.ts';
 import type { Next } from '../../units/next.ts';
-import type { LatestPass, Status } from '../../units/status.ts';
+import type { ShownPass, WorkspaceStatus } from '../../units/status.ts';
 import { nextLine } from './endings.ts';
 import { briefLines } from './gate-text.ts';
 import { standingLines } from './review-text.ts';
@@ -12,7 +12,7 @@ import { indented, line, type Style } from './style.ts';
 const ARC = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'];
 const MOST_LISTED = 5;
 
-export function statusText(style: Style, status: Status): string {
+export function statusText(style: Style, status: WorkspaceStatus): string {
   const { unit, latest, open, unstarted, planned, elsewhere, resumesAt, review, running } = status;
   const brief = ({ id, state, goal }: Unit): string => `${id}  ${state}  ${goal}`;
   return [
@@ -39,7 +39,7 @@ export function statusText(style: Style, status: Status): string {
     .join('\n');
 }
 
-function passLines(style: Style, { pass, isCurrent }: LatestPass): string[] {
+function passLines(style: Style, { pass, isCurrent }: ShownPass): string[] {
   const since = isCurrent ? '' : style.yellow(' (the tree has changed since)');
   return [
     `Last pass, ${timeText(pass.finished_at)} UTC, on tree ${shortHash(pass.tree)}${since}:`,
@@ -74,7 +74,7 @@ function unitLines(style: Style, unit: Unit): string[] {
   const arc = ARC.map((each) =>
     each === state ? style.bold(`[${each}]`) : style.dim(each.toLowerCase()),
   ).join(' > ');
-  const files = [...new Set(standingProposals(unit).flatMap((proposal) => proposal.files))];
+  const files = [...new Set(appliedProposals(unit).flatMap((proposal) => proposal.files))];
   const facts = [
     step && `step: ${step}`,
     base && `base: ${base.label}`,

@@ -13,7 +13,7 @@ import type { Session } from '../../session/session.ts';
 import { recordAuditEvent } from '../../store/rows.ts';
 import { FORMAT, parseStored } from '../../store/stored.ts';
 import { currentUnit } from '../../units/find-unit.ts';
-import { workspaceGates } from '../../verify/detect-in-tree.ts';
+import { workspaceGates } from '../../verify/gates.ts';
 import { chosenGates } from '../../verify/plan.ts';
 import { HOOK_AGENTS, type HookAgent, holdsOwnHooks, WIRING } from '../agents.ts';
 import { deadlineFor, findLauncher, hookSettings, settingsHeader } from './entries.ts';

@@ -4,7 +4,7 @@ import type { Workspace } from '../../repo/workspace.ts';
 import type { VerificationRow } from '../../store/verifications.ts';
 import type { StepFile } from '../../syntax/step-file/step-file.ts';
 import { type Frozen, filesBeside, readFrozen } from '../../units/evidence/frozen.ts';
-import { frozenText, recordsOf } from '../../units/step/records.ts';
+import { frozenText, parseStamps } from '../../units/step/records.ts';
 import { digestStamp, readStep, STAMPS } from '../../units/step/stamps.ts';
 import type { Flaw } from './chain.ts';
 import { findWrongFields, readHistory } from './stamp-fields.ts';
@@ -26,7 +26,7 @@ export function auditStamps(
     ...closed.map((fields) => findEvidenceFlaw(step, fields, frozen) ?? findCloseFlaw(step, fields, frozen)),
   ];
   const titles: string[] = Object.values(STAMPS);
-  const stamps = recordsOf(step).filter(({ title }) => titles.includes(title));
+  const stamps = parseStamps(step).filter(({ title }) => titles.includes(title));
   const history = readHistory(workspace, step, frozen, units);
   const edits = stamps.map((stamp) => {
     const wrong = findWrongFields(step, stamp, history);
@@ -51,7 +51,7 @@ export function auditStamps(
 }
 
 export function findStamps(step: StepFile, title: string): Fields[] {
-  return recordsOf(step).flatMap((record) => (record.title === title ? [record.fields] : []));
+  return parseStamps(step).flatMap((record) => (record.title === title ? [record.fields] : []));
 }
 
 /** Whether the frozen evidence is what the closing stamp vouches for. */

@@ -1,9 +1,9 @@
 import { TIERS, type Tier } from '../../core/check.ts';
 import type { GateResult, ReportedFailure, Weakening } from '../../core/gate-result.ts';
 import { outcomeOf } from '../../core/verdict.ts';
-import { durationText, LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import { durationText, formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
 import { type Evidence, failingGates } from '../../units/evidence/evidence.ts';
-import { gateName, notesOf, verdictWord } from '../../units/evidence/wording.ts';
+import { gateName, gateNotes, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 
 const MOST_LISTED = 50;
@@ -38,13 +38,13 @@ export function cappedList(items: readonly Content[]): Markup {
 function failureItem(failure: ReportedFailure): Markup {
   const { id, message, details, line } = failure;
   const trace = details && details !== message;
-  return markup`<li><code class="name">${id}</code> ${line !== undefined && markup`<span class="quiet">${placeOf(failure)}</span>`}
+  return markup`<li><code class="name">${id}</code> ${line !== undefined && markup`<span class="quiet">${formatPlace(failure)}</span>`}
     <p>${message}</p>
     ${trace && markup`<details><summary>Trace</summary><pre>${details}</pre></details>`}</li>`;
 }
 
 function lossItem({ id, cause }: Weakening): Markup {
-  return markup`<li><code class="name">${id}</code> ${LOSS_WORDS[cause]}</li>`;
+  return markup`<li><code class="name">${id}</code> ${WEAKENING_WORDS[cause]}</li>`;
 }
 
 const TIER_NAMES: Record<Tier, string> = { T0: 'static', T1: 'suites', T2: 'scripts', T3: 'oracles' };
@@ -57,7 +57,7 @@ export function gateGraph(evidence: Evidence): Content {
       <ol>${gates.filter((gate) => gate.tier === tier).map((gate) => node(gate, evidence))}</ol></li>`,
   );
   const notes = gates.flatMap((gate) =>
-    notesOf(gate).map((note) => markup`<li><b>${gate.id}</b> ${note}</li>`),
+    gateNotes(gate).map((note) => markup`<li><b>${gate.id}</b> ${note}</li>`),
   );
   return (
     gates.length > 0 && [

@@ -2,8 +2,8 @@ import { STATES } from '../../core/states.ts';
 import { count } from '../../core/text.ts';
 import { shortHash } from '../../core/wording.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
-import { sizeOf } from '../../units/evidence/file-change.ts';
-import { outcomeWord, summaryOf, titleOf, usageText } from '../../units/evidence/wording.ts';
+import { changeSize } from '../../units/evidence/file-change.ts';
+import { evidenceSummary, evidenceTitle, outcomeWord, usageText } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup, trusted } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { gateGraph } from './gates.ts';
@@ -34,7 +34,7 @@ export function htmlReport(evidence: Evidence): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <link rel="icon" href="data:,">
-    <title>${outcomeWord(evidence)} · ${titleOf(evidence)}</title>
+    <title>${outcomeWord(evidence)} · ${evidenceTitle(evidence)}</title>
     <style>${trusted(STYLE)}</style>
     </head>
     <body>
@@ -61,13 +61,13 @@ function pageHeader(evidence: Evidence): Markup {
     value && markup`<div><dt>${name}</dt><dd>${value}</dd></div>`;
   return markup`<header>
     <p class="eyebrow">b3ubot report${step && markup` · ${step}`}</p>
-    <h1>${titleOf(evidence)}</h1>
-    <p class="banner ${outcome ?? 'idle'}"><strong>${outcomeWord(evidence)}</strong> <span>${summaryOf(evidence)}</span></p>
+    <h1>${evidenceTitle(evidence)}</h1>
+    <p class="banner ${outcome ?? 'idle'}"><strong>${outcomeWord(evidence)}</strong> <span>${evidenceSummary(evidence)}</span></p>
     ${stateTrack(evidence)}
     <dl class="facts">${[
       fact('Base', base?.label),
       fact('Tree', tree && markup`<code title="${tree}">${shortHash(tree)}</code>`),
-      fact('Change', files.length > 0 && sizeOf(files)),
+      fact('Change', files.length > 0 && changeSize(files)),
       fact(
         count(calls.length, 'provider call'),
         calls.length > 0 && usageText(calls.map(({ usage }) => usage)),

@@ -1,9 +1,9 @@
 import type { ReviewRuling } from '../../core/review.ts';
-import { LOSS_WORDS, placeOf } from '../../core/wording.ts';
+import { formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
 import type { FindingEvidence } from '../../review/evidence.ts';
-import { reviewSummary, sourceOf } from '../../review/evidence.ts';
+import { reviewSummary, rulingSource } from '../../review/evidence.ts';
 import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
-import { costOf } from '../../units/evidence/wording.ts';
+import { costText } from '../../units/evidence/wording.ts';
 import type { Markup } from '../markup.ts';
 import { type Content, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
@@ -22,7 +22,7 @@ export function testChanges({ test_changes, files }: Evidence): Content {
   const items = test_changes.map(
     ({ id, cause, message, standing }) =>
       markup`<li><span class="badge ${STANDING_TONES[standing]}">${standing}</span>
-      <code class="name">${id}</code> ${LOSS_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}</li>`,
+      <code class="name">${id}</code> ${WEAKENING_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}</li>`,
   );
   if (items.length + edited.length === 0) return false;
   return [items.length > 0 && cappedList(items), edited.length > 0 && fileDiffs(edited, 'open if short')];
@@ -57,7 +57,7 @@ export function cost(evidence: Evidence): Content {
   );
   return (
     rows.length > 0 &&
-    markup`<p>${costOf(evidence)}.</p>
+    markup`<p>${costText(evidence)}.</p>
       <table class="cost"><tr><th>Call</th><th>Tokens in</th><th>Tokens out</th><th>USD</th></tr>${rows}</table>`
   );
 }
@@ -82,13 +82,13 @@ export function rulingTone({ verdict, failed }: ReviewRuling): string {
 function rulingItem(ruling: ReviewRuling): Markup {
   const { verdict, reasons } = ruling;
   return markup`<li><span class="badge ${rulingTone(ruling)}">${verdict}</span>
-    <span class="quiet">${sourceOf(ruling)}</span>
+    <span class="quiet">${rulingSource(ruling)}</span>
     ${reasons.map((reason) => markup`<p>${reason}</p>`)}</li>`;
 }
 
 function findingItem(finding: FindingEvidence): Markup {
   const { id, step, status, summary, reason } = finding;
-  const place = placeOf(finding);
+  const place = formatPlace(finding);
   return markup`<li><span class="badge ${STATUS_TONES[status]}">${status}</span> <b>${id}</b>
     <span class="quiet">${step}</span> ${place && markup`<code class="name">${place}</code>`}
     <p>${summary}</p>${reason && markup`<p class="quiet">${reason}</p>`}</li>`;

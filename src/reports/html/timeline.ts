@@ -1,7 +1,7 @@
 import { type Pass, passOutcome } from '../../core/gate-result.ts';
 import { durationText, shortHash, timeText } from '../../core/wording.ts';
 import { type Change, type Evidence, failingGates } from '../../units/evidence/evidence.ts';
-import { type Happening, headlineOf, storyOf } from '../../units/evidence/story.ts';
+import { buildTimeline, type Happening, headline } from '../../units/evidence/timeline.ts';
 import { gateName, verdictWord } from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
@@ -9,12 +9,12 @@ import { failureSection, gateTone } from './gates.ts';
 import { rulingTone } from './sections.ts';
 
 export function timeline(evidence: Evidence): Content {
-  const story = storyOf(evidence);
+  const story = buildTimeline(evidence);
   const times = evidence.passes.flatMap(({ gates }) => gates.map(({ duration_ms = 0 }) => duration_ms));
   const longest = times.reduce((most, time) => Math.max(most, time), 1);
   const entries = story.map((happening, index) => {
     const isNewDay = story[index - 1]?.at.slice(0, 10) !== happening.at.slice(0, 10);
-    const { title, result } = headlineOf(happening);
+    const { title, result } = headline(happening);
     const id = happening.kind === 'pass' && markup` id="pass-${happening.pass.number}"`;
     return markup`<li class="${eventTone(happening)}"${id}>
       <p class="row"><span><b>${title}</b> ${result}</span>

@@ -1,5 +1,5 @@
 import { fencedLines, linesOf } from '../../core/source-text.ts';
-import { gateStart } from '../../units/step/items.ts';
+import { gateStart } from './items.ts';
 
 const TITLES = [
   ['status', /^status\b/],

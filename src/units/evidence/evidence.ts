@@ -113,7 +113,7 @@ export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Pr
     tree: last?.tree ?? null,
     gates: last?.gates ?? [],
     passes: [...passes],
-    test_changes: testChangesOf(passes, accepted),
+    test_changes: listTestChanges(passes, accepted),
     narrative: [],
     moves: [],
     repairs: 0,
@@ -125,7 +125,7 @@ export function evidenceOfPasses(passes: readonly Pass[], { tree, accepted }: Pr
 }
 
 /** Each test that some pass found weakened, once. It is restored when its gate has since got by without it. */
-function testChangesOf(passes: readonly Pass[], accepted: ReadonlySet<string>): TestChange[] {
+function listTestChanges(passes: readonly Pass[], accepted: ReadonlySet<string>): TestChange[] {
   const byGate = new Map<string, Map<string, TestChange>>();
   for (const { gates } of passes) {
     for (const [id, changes] of byGate) {

@@ -22,7 +22,7 @@ const LINES_PER_DIFF = 5000;
 const LINE_LENGTH = 500;
 
 /** Every file of a git diff is listed and counted, but only as many lines are kept as a person would read. */
-export function fileChangesOf(
+export function parseFileChanges(
   diff: string,
   isTestSide: (path: string) => boolean,
   mask: (text: string) => string,
@@ -41,8 +41,8 @@ export function fileChangesOf(
       room -= lines.length;
       return {
         path,
-        status: statusOf(patch),
-        note: noteOf(patch),
+        status: changeStatus(patch),
+        note: changeNote(patch),
         test_side: isTestSide(path),
         added: all.filter((line) => line.startsWith('+')).length,
         removed: all.filter((line) => line.startsWith('-')).length,
@@ -59,7 +59,7 @@ export function lineCounts(files: readonly FileChange[]): string {
 }
 
 /** "2 files, +12 −3". */
-export function sizeOf(files: readonly FileChange[]): string {
+export function changeSize(files: readonly FileChange[]): string {
   return `${count(files.length, 'file')}, ${lineCounts(files)}`;
 }
 
@@ -67,12 +67,12 @@ function withoutPrefix(name = ''): string {
   return name.replace(/^[ab]\//, '');
 }
 
-function statusOf({ isCreate, isDelete }: StructuredPatch): FileChange['status'] {
+function changeStatus({ isCreate, isDelete }: StructuredPatch): FileChange['status'] {
   if (isCreate) return 'added';
   return isDelete ? 'deleted' : 'changed';
 }
 
-function noteOf({ oldMode, newMode, isBinary }: StructuredPatch): string | undefined {
+function changeNote({ oldMode, newMode, isBinary }: StructuredPatch): string | undefined {
   const notes = [oldMode && newMode && `mode ${oldMode} → ${newMode}`, isBinary && 'binary'];
   return notes.filter(Boolean).join(', ') || undefined;
 }

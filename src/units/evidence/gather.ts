@@ -10,19 +10,19 @@ import { readTreeConfig } from '../../session/config.ts';
 import type { Session } from '../../session/session.ts';
 import { readScenario } from '../../store/egress.ts';
 import { sectionText } from '../../syntax/step-file/step-file.ts';
-import { detectInTree } from '../../verify/detect-in-tree.ts';
+import { detectInTree } from '../../verify/gates.ts';
 import { readAcceptedKeys } from '../../verify/guard/acceptances.ts';
-import { gatesOf } from '../step/gates.ts';
+import { parseGates } from '../step/gates.ts';
 import { readStep } from '../step/stamps.ts';
-import { gapsBetween } from './edits.ts';
 import { type Evidence, evidenceOfPasses } from './evidence.ts';
-import { type FileChange, fileChangesOf } from './file-change.ts';
+import { type FileChange, parseFileChanges } from './file-change.ts';
 import { withReview } from './review.ts';
+import { gapsBetween } from './timeline.ts';
 
 /** An ignored file may hold one of these hashes too, which makes it no secret. */
 const HASH_FIELD = /^(tree|commit|since|key)$/;
 
-interface Subject {
+interface EvidenceSubject {
   unit: Unit | undefined;
   passes: readonly Pass[];
   /** The working tree. */
@@ -30,14 +30,17 @@ interface Subject {
 }
 
 /** The evidence as the records stand now. Nothing in it comes from a model but a proposal's summary and a reviewer's remarks. */
-export async function gatherEvidence(session: Session, { unit, passes, tree }: Subject): Promise<Evidence> {
+export async function gatherEvidence(
+  session: Session,
+  { unit, passes, tree }: EvidenceSubject,
+): Promise<Evidence> {
   const { workspace, mask } = session;
   const judged = evidenceOfPasses(passes, { tree, accepted: readAcceptedKeys(workspace.home) });
   const base = judged.base ?? unit?.base;
   const isProtected = picomatch(readTreeConfig(workspace, tree)?.protect ?? [], { dot: true });
   const isTestSide = (path: string): boolean => isTestFile(path) || steersARunner(path) || isProtected(path);
   const between = async (from: string, to: string): Promise<FileChange[]> =>
-    fileChangesOf((await readDiff(workspace, from, to)).patch, isTestSide, mask);
+    parseFileChanges((await readDiff(workspace, from, to)).patch, isTestSide, mask);
   // With one pass and no proposal, the whole diff is the only edit.
   const hasStory = base && unit && (passes.length > 1 || unit.applied.length > 0);
   const gaps = hasStory ? gapsBetween(base.tree, unit.applied, passes) : [];
@@ -79,7 +82,7 @@ function plannedIn(
       ...configuredChecks(readTreeConfig(workspace, tree) ?? {}),
       ...detectInTree(workspace, tree),
     ];
-    const { machine, narrative } = gatesOf(step, known);
+    const { machine, narrative } = parseGates(step, known);
     const plan = {
       delivers: sectionText(step, 'delivers'),
       locks: sectionText(step, 'locks'),

@@ -1,41 +1,49 @@
 import type { GateResult } from '../../core/gate-result.ts';
 import { oneLine } from '../../core/source-text.ts';
 import { firstLine, visible } from '../../core/text.ts';
-import { LOSS_WORDS, timeText } from '../../core/wording.ts';
+import { timeText, WEAKENING_WORDS } from '../../core/wording.ts';
 import type { ReviewEvidence } from '../../review/evidence.ts';
 import { reviewSummary } from '../../review/evidence.ts';
 import { findingText } from '../../review/record.ts';
 import { type Evidence, failingGates } from './evidence.ts';
-import { type FileChange, lineCounts, sizeOf } from './file-change.ts';
-import { type Happening, headlineOf, storyOf } from './story.ts';
-import { costOf, gateName, notesOf, outcomeWord, summaryOf, titleOf, verdictWord } from './wording.ts';
+import { changeSize, type FileChange, lineCounts } from './file-change.ts';
+import { buildTimeline, type Happening, headline } from './timeline.ts';
+import {
+  costText,
+  evidenceSummary,
+  evidenceTitle,
+  gateName,
+  gateNotes,
+  outcomeWord,
+  verdictWord,
+} from './wording.ts';
 
 const FAILURES_SHOWN = 10;
 
 /** Written from the records alone, in the plain text of a step file, which no formatter or linter claims. */
-export function retroOf(evidence: Evidence, diff: string): string {
+export function formatRetro(evidence: Evidence, diff: string): string {
   const { state, base, tree, step, narrative, test_changes, files } = evidence;
   const header = [
-    `Retro -- ${oneLine(titleOf(evidence))}`,
+    `Retro -- ${oneLine(evidenceTitle(evidence))}`,
     '',
     `Step:     ${step}`,
     `State:    ${state}`,
-    `Result:   ${outcomeWord(evidence)}. ${summaryOf(evidence)}`,
+    `Result:   ${outcomeWord(evidence)}. ${evidenceSummary(evidence)}`,
     `Base:     ${base ? `${base.tree}, ${base.label}` : 'none'}`,
     `Tree:     ${tree ?? 'none'}`,
-    `Cost:     ${costOf(evidence)}`,
+    `Cost:     ${costText(evidence)}`,
   ];
   const sections: [string, string[]][] = [
     ['What was planned', planned(evidence)],
-    ['What happened (times in UTC)', storyOf(evidence).flatMap(happened)],
+    ['What happened (times in UTC)', buildTimeline(evidence).flatMap(happened)],
     ['Machine gates', evidence.gates.flatMap((gate) => machineGate(gate, evidence.plan?.gates[gate.id]))],
     ...(evidence.review ? [reviewSection(evidence.review)] : []),
     ['Narrative gates, for a person to judge', narrative.map(({ id, text }) => `[ ] ${id}  ${text}`)],
     [
       'Test changes',
-      test_changes.map(({ id, cause, standing }) => `${standing}: ${id} ${LOSS_WORDS[cause]}`),
+      test_changes.map(({ id, cause, standing }) => `${standing}: ${id} ${WEAKENING_WORDS[cause]}`),
     ],
-    [`The full diff (${sizeOf(files)})`, diff === '' ? [] : [diff.trimEnd()]],
+    [`The full diff (${changeSize(files)})`, diff === '' ? [] : [diff.trimEnd()]],
   ];
   const body = sections.flatMap(([title, lines], index) => [
     '',
@@ -61,7 +69,7 @@ function planned({ goal, plan }: Evidence): string[] {
 }
 
 function happened(happening: Happening): string[] {
-  const { title, result } = headlineOf(happening);
+  const { title, result } = headline(happening);
   return [`${timeText(happening.at)}  ${title}: ${oneLine(result)}`, ...indented(particulars(happening))];
 }
 
@@ -84,7 +92,7 @@ function fileLine(file: FileChange): string {
 function machineGate(gate: GateResult, purpose: string | undefined): string[] {
   return [
     `${gateName(gate)} (${gate.tier}): ${verdictWord(gate)}${gate.verdict ? `, ${gate.detail}` : ''}`,
-    ...indented([...(purpose ? [purpose] : []), ...notesOf(gate).map((note) => `Note: ${note}`)]),
+    ...indented([...(purpose ? [purpose] : []), ...gateNotes(gate).map((note) => `Note: ${note}`)]),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { UsageError } from '../../core/errors.ts';
 import type { Unit } from '../../core/unit.ts';
 import { isReviewed } from '../../review/due.ts';
-import { reviewEvidenceOf, sentence } from '../../review/evidence.ts';
+import { sentence, toReviewEvidence } from '../../review/evidence.ts';
 import { ReviewState } from '../../review/state.ts';
 import { readJudgingConfig } from '../../session/config.ts';
 import type { Session } from '../../session/session.ts';
@@ -14,7 +14,7 @@ export function withReview(session: Session, unit: Unit | undefined, evidence: E
   const wasVerified = Boolean(evidence.passes.at(-1)?.number) && unit?.state === 'VERIFYING';
   if (!state || !(state.isWorthShowing || (wasVerified && isReviewed(state.config)))) return evidence;
 
-  const review = reviewEvidenceOf(state.status);
+  const review = toReviewEvidence(state.status);
   const calls = [...evidence.calls, ...state.review.calls].sort((a, b) => a.id.localeCompare(b.id));
   const isHeld = evidence.outcome === 'green' && !review.cleared && isReviewed(state.config);
   if (!isHeld) return { ...evidence, review, calls };

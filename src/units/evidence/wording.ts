@@ -5,7 +5,7 @@ import { totalSpending, type Usage } from '../../core/usage.ts';
 import { OUTCOME_WORDS } from '../../core/wording.ts';
 import type { Evidence } from './evidence.ts';
 
-export function titleOf({ unit, goal }: Evidence): string {
+export function evidenceTitle({ unit, goal }: Evidence): string {
   return unit === null || unit === ADOPTED_ID || goal === '' ? goal || unit || 'Check' : `${unit}: ${goal}`;
 }
 
@@ -14,7 +14,7 @@ export function outcomeWord({ outcome }: Evidence): string {
 }
 
 /** "2 of 3 gates passed, after 3 passes and 2 repairs." */
-export function summaryOf({ gates, passes, repairs, caveat }: Evidence): string {
+export function evidenceSummary({ gates, passes, repairs, caveat }: Evidence): string {
   if (passes.length === 0) return 'No gate has run yet.';
   const passed = gates.filter(({ verdict }) => verdict === 'pass').length;
   const effort = `, after ${count(passes.length, 'pass', 'passes')} and ${count(repairs, 'repair')}`;
@@ -31,7 +31,7 @@ export function verdictWord({ verdict, cached }: GateResult): string {
   return verdict === null ? 'not reached' : `${verdict}${cached ? ' (cached)' : ''}`;
 }
 
-export function notesOf(gate: GateResult): string[] {
+export function gateNotes(gate: GateResult): string[] {
   return [...gate.notes, ...proofLines(gate)];
 }
 
@@ -56,7 +56,7 @@ export function usageText(usages: readonly Usage[]): string {
   return figures.filter(Boolean).join(', ') || 'no usage reported';
 }
 
-export function costOf({ calls }: Evidence): string {
+export function costText({ calls }: Evidence): string {
   if (calls.length === 0) return 'no provider call';
   const usages = calls.map(({ usage }) => usage);
   const silent = usages.filter((usage) =>

@@ -29,19 +29,19 @@ export interface ExecutionOptions {
   failedTrees: readonly string[];
 }
 
-export function executionOf({ unit }: UnitWriter): Execution {
+export function requireExecution({ unit }: UnitWriter): Execution {
   if (!unit.execution) throw new Error(`${unit.id} has no execution`);
   return unit.execution;
 }
 
-export function saveExecution(work: UnitWriter, changes: Partial<Execution>): void {
-  work.save({ execution: { ...executionOf(work), ...changes } });
+export function saveExecution(writer: UnitWriter, changes: Partial<Execution>): void {
+  writer.save({ execution: { ...requireExecution(writer), ...changes } });
 }
 
 /** The latest call, if it brought a proposal. */
-export function paidProposal(work: UnitWriter): (Egress & { proposal: Proposal }) | undefined {
-  const id = work.unit.execution?.call;
-  const egress = id === undefined ? undefined : readEgress(work.session.workspace.home, id);
+export function paidProposal(writer: UnitWriter): (Egress & { proposal: Proposal }) | undefined {
+  const id = writer.unit.execution?.call;
+  const egress = id === undefined ? undefined : readEgress(writer.session.workspace.home, id);
   return egress?.proposal?.files.length ? { ...egress, proposal: egress.proposal } : undefined;
 }
 
@@ -51,32 +51,32 @@ export function isApplied({ unit }: UnitWriter, call: string): boolean {
 
 /** What each kind of node in the execution graph does. */
 export function executionHandlers(
-  work: UnitWriter,
+  writer: UnitWriter,
   options: ExecutionOptions,
 ): Record<string, Handler<Halt>> {
-  const { session } = work;
+  const { session } = writer;
   const { workspace, emit, mask } = session;
-  const approved = (): Egress & { proposal: Proposal } => paidProposal(work) ?? unreachable();
+  const approved = (): Egress & { proposal: Proposal } => paidProposal(writer) ?? unreachable();
 
   return {
     async context_assembly() {
       const context = await assembleContext(
         workspace,
-        work.unit,
+        writer.unit,
         options.config,
         (await takeSnapshot(workspace)).tree,
       );
-      saveExecution(work, { context: context.map(mask) });
+      saveExecution(writer, { context: context.map(mask) });
       return { detail: count(context.length, 'entry', 'entries') };
     },
 
     async provider_run() {
-      const { reply, proposal, provider } = await askProvider(work, options);
+      const { reply, proposal, provider } = await askProvider(writer, options);
       if (reply?.gave_up !== undefined)
         return { detail: `${provider} gave up`, halt: { kind: 'gave-up', reason: reply.gave_up } };
       if (!proposal?.files.length) return { detail: 'no change was proposed', halt: { kind: 'no-change' } };
       if (options.failedTrees.includes(proposal.to)) {
-        saveExecution(work, { call: undefined });
+        saveExecution(writer, { call: undefined });
         return { detail: 'it leads back to a tree that failed', halt: { kind: 'going-in-circles' } };
       }
       return { detail: `${provider} proposed changes to ${count(proposal.files.length, 'file')}` };
@@ -86,11 +86,16 @@ export function executionHandlers(
       const egress = approved();
       const { proposal, provider } = egress;
       const { files, patch } = await readDiff(workspace, proposal.before, proposal.after);
-      emit({ kind: 'proposal', provider, summary: summaryOf(egress), diff: { files, patch: mask(patch) } });
+      emit({
+        kind: 'proposal',
+        provider,
+        summary: replySummary(egress),
+        diff: { files, patch: mask(patch) },
+      });
       const person = activePrompter(session);
-      const reverted = await findReverts(workspace, work.unit, proposal);
+      const reverted = await findReverts(workspace, writer.unit, proposal);
       if (reverted.length > 0 && !person) {
-        saveExecution(work, { call: undefined });
+        saveExecution(writer, { call: undefined });
         return { detail: "it takes a person's change out", halt: { kind: 'revert', files: reverted } };
       }
       if (reverted.length > 0)
@@ -106,7 +111,7 @@ export function executionHandlers(
       const egress = approved();
       const { id, proposal, provider } = egress;
       const detail = `wrote ${listSome(proposal.files, 20)}`;
-      if (isApplied(work, id)) return { detail };
+      if (isApplied(writer, id)) return { detail };
       const files = findConflicts(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
       // An ignored file may have appeared since the proposal was made.
@@ -116,12 +121,12 @@ export function executionHandlers(
         at: now(),
         call: id,
         provider,
-        repair: executionOf(work).repair,
-        summary: summaryOf(egress),
+        repair: requireExecution(writer).repair,
+        summary: replySummary(egress),
         undone: false,
       };
-      await applyPatch(workspace, proposal, unitFile(workspace.home, work.unit), (modes) =>
-        work.save({ applied: [...work.unit.applied, { ...applied, modes }] }),
+      await applyPatch(workspace, proposal, unitFile(workspace.home, writer.unit), (modes) =>
+        writer.save({ applied: [...writer.unit.applied, { ...applied, modes }] }),
       );
       emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
       return { detail };
@@ -129,18 +134,18 @@ export function executionHandlers(
   };
 }
 
-async function askProvider(work: UnitWriter, options: ExecutionOptions): Promise<Egress> {
-  const { session } = work;
-  const execution = executionOf(work);
+async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promise<Egress> {
+  const { session } = writer;
+  const execution = requireExecution(writer);
   const { repair } = execution;
   const note = (id: string): void =>
-    work.save({ execution: { ...execution, call: id }, calls: [...work.unit.calls, { id, usage: {} }] });
-  const egress = await callOnce(session, { paid: paidProposal(work)?.id, note }, async () => {
+    writer.save({ execution: { ...execution, call: id }, calls: [...writer.unit.calls, { id, usage: {} }] });
+  const egress = await callOnce(session, { paid: paidProposal(writer)?.id, note }, async () => {
     const provider = await options.provider();
     return {
       provider,
       config: options.config,
-      unit: work.unit,
+      unit: writer.unit,
       role: 'edit',
       scenario: repair > 0 ? `repair-${repair}` : 'execute',
       task: repair > 0 ? `repair ${repair}` : 'the change',
@@ -156,12 +161,12 @@ async function askProvider(work: UnitWriter, options: ExecutionOptions): Promise
     };
   });
   const { id, usage } = egress;
-  work.save({ calls: work.unit.calls.map((call) => (call.id === id ? { id, usage } : call)) });
+  writer.save({ calls: writer.unit.calls.map((call) => (call.id === id ? { id, usage } : call)) });
   return egress;
 }
 
 /** What the provider said of its change: the last paragraph, unless that is the change itself. */
-function summaryOf({ reply }: Egress): string {
+function replySummary({ reply }: Egress): string {
   const paragraphs = reply?.text.trim().split(/\n\s*\n/) ?? [];
   const last = paragraphs.at(-1) ?? '';
   return /^(```|@@|>{7} )/m.test(last) ? '' : clip(last, 500);

@@ -1,19 +1,19 @@
 import { diffArrays } from 'diff';
 import { mapInTurn } from '../../core/collections.ts';
-import { type Proposal, standingProposals, type Unit } from '../../core/unit.ts';
+import { appliedProposals, type Proposal, type Unit } from '../../core/unit.ts';
 import { isTestFile } from '../../ecosystems/file-names.ts';
 import { readDiff } from '../../repo/patches.ts';
 import { readFromTree } from '../../repo/trees.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { now } from '../../session/session.ts';
-import { gapsBetween } from '../evidence/edits.ts';
+import { gapsBetween } from '../evidence/timeline.ts';
 
 const PROSE = /\.(md|rst|txt)$/i;
 
 /** The files from which this repair, with those before it, takes out what a person changed. */
 export async function findReverts(workspace: Workspace, unit: Unit, proposal: Proposal): Promise<string[]> {
   if (!unit.base || !unit.execution?.repair) return [];
-  const edits = gapsBetween(unit.base.tree, [...standingProposals(unit), { ...proposal, at: now() }], []);
+  const edits = gapsBetween(unit.base.tree, [...appliedProposals(unit), { ...proposal, at: now() }], []);
   const touched = new Set(proposal.files);
   const reverted = await mapInTurn(edits, async ({ from, to }) => {
     const { files } = await readDiff(workspace, from, to);

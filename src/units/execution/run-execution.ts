@@ -1,6 +1,6 @@
 import { type Dag, withNodesReset } from '../../core/dag.ts';
 import { listSome } from '../../core/text.ts';
-import { type Execution, standingProposals } from '../../core/unit.ts';
+import { appliedProposals, type Execution } from '../../core/unit.ts';
 import { dagFromTemplate } from '../../graph/dag-file.ts';
 import { readyNodes, runFrontier } from '../../graph/frontier.ts';
 import { findConflicts } from '../../repo/apply.ts';
@@ -11,10 +11,10 @@ import { sentBackEntries } from './context.ts';
 import {
   type ExecutionOptions,
   executionHandlers,
-  executionOf,
   type Halt,
   isApplied,
   paidProposal,
+  requireExecution,
   saveExecution,
 } from './nodes.ts';
 
@@ -25,14 +25,14 @@ export function newExecution(unit: string): Execution {
 }
 
 /** VERIFYING → EXECUTING: the same execution again, with one more entry in its context. */
-export function beginRepair(work: UnitWriter, reason: string, entry: string): void {
-  const { unit, session } = work;
+export function beginRepair(writer: UnitWriter, reason: string, entry: string): void {
+  const { unit, session } = writer;
   const repair = unit.repairs + 1;
   const last = unit.execution ?? newExecution(unit.id);
-  const paid = paidProposal(work);
+  const paid = paidProposal(writer);
   const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
   const isStillDue =
-    paid && !isApplied(work, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
+    paid && !isApplied(writer, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
   const dag = { ...afterContext(last, repair), version: last.dag.version + 1 };
   const execution = {
     ...last,
@@ -41,73 +41,73 @@ export function beginRepair(work: UnitWriter, reason: string, entry: string): vo
     feedback: [session.mask(entry)],
     call: isStillDue ? paid.id : undefined,
   };
-  work.move('EXECUTING', reason, { repairs: repair, execution });
+  writer.move('EXECUTING', reason, { repairs: repair, execution });
 }
 
 /** Runs the execution graph from its first node that is not done. With no halt, the unit is in VERIFYING. */
 export async function runExecution(
-  work: UnitWriter,
+  writer: UnitWriter,
   options: ExecutionOptions,
 ): Promise<FinalHalt | undefined> {
-  const { workspace, mask } = work.session;
+  const { workspace, mask } = writer.session;
   const save = (dag: Dag): void => {
     // In this order, a crash between the two runs the node again, which mends the file.
-    work.publishDag(dag);
-    saveExecution(work, { dag });
+    writer.publishDag(dag);
+    saveExecution(writer, { dag });
   };
   const askAnew = (changes: Partial<Execution> = {}): void =>
-    saveExecution(work, { dag: afterContext(executionOf(work)), call: undefined, ...changes });
+    saveExecution(writer, { dag: afterContext(requireExecution(writer)), call: undefined, ...changes });
 
-  if (!hasUsableProposal(work)) askAnew();
+  if (!hasUsableProposal(writer)) askAnew();
   for (;;) {
-    const halt = await runFrontier(executionOf(work).dag, {
-      handlers: executionHandlers(work, options),
+    const halt = await runFrontier(requireExecution(writer).dag, {
+      handlers: executionHandlers(writer, options),
       save,
       now,
     });
     if (!halt) break;
     if (halt.kind !== 'sent-back') return halt;
-    const { context, feedback } = executionOf(work);
+    const { context, feedback } = requireExecution(writer);
     const { note, proposal } = await sentBackEntries(workspace, halt.proposal, halt.note);
     askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
   }
 
-  const proposals = standingProposals(work.unit);
+  const proposals = appliedProposals(writer.unit);
   const providers = new Set(proposals.map(({ provider }) => provider));
   finishExecution(
-    work,
+    writer,
     [...providers].join(', '),
     proposals.flatMap(({ files }) => files),
   );
   return undefined;
 }
 
-export function hasUsableProposal(work: UnitWriter): boolean {
-  const paid = paidProposal(work);
+export function hasUsableProposal(writer: UnitWriter): boolean {
+  const paid = paidProposal(writer);
   if (!paid) return false;
-  return isApplied(work, paid.id) || findConflicts(work.session.workspace, paid.proposal).length === 0;
+  return isApplied(writer, paid.id) || findConflicts(writer.session.workspace, paid.proposal).length === 0;
 }
 
 /** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
-export function resumptionOf(work: UnitWriter): string | undefined {
-  const { state, execution } = work.unit;
+export function describeExecutionResumption(writer: UnitWriter): string | undefined {
+  const { state, execution } = writer.unit;
   if (state !== 'EXECUTING' || !execution) return undefined;
   const [reached] = readyNodes(execution.dag);
-  const paid = paidProposal(work);
+  const paid = paidProposal(writer);
   if (reached?.status === 'halted' || (reached?.status === 'failed' && !paid)) return undefined;
-  const saving = paid && !isApplied(work, paid.id) ? ' The proposal that was paid for is kept.' : '';
+  const saving = paid && !isApplied(writer, paid.id) ? ' The proposal that was paid for is kept.' : '';
   return `The execution was cut short, and resumes at ${reached?.id ?? 'its end'}.${saving}`;
 }
 
-export function finishExecution(work: UnitWriter, by: string, files: readonly string[]): void {
+export function finishExecution(writer: UnitWriter, by: string, files: readonly string[]): void {
   const fields = {
     by,
     files: listSome([...new Set(files)], 50),
-    repairs: String(work.unit.repairs),
+    repairs: String(writer.unit.repairs),
     at: now(),
   };
-  stamp(work.session.workspace, work.unit, 'execution', fields);
-  work.move('VERIFYING', `the change by ${by} is in the tree`);
+  stamp(writer.session.workspace, writer.unit, 'execution', fields);
+  writer.move('VERIFYING', `the change by ${by} is in the tree`);
 }
 
 export function describeHalt(halt: FinalHalt): string {

@@ -34,21 +34,21 @@ export function plannedRows(workspace: Workspace, known: readonly Unit[]): Ledge
 export function addLedgerRow(workspace: Workspace, name: string, goal: string): LedgerRow {
   const ledger = readLedger(workspace);
   requireUnitName(name);
-  if (rowOf(ledger, name)) throw new UsageError(`${name} is in the ledger already`, 'b3ubot ledger list');
-  const unit = unitOf(workspace, name);
+  if (findRow(ledger, name)) throw new UsageError(`${name} is in the ledger already`, 'b3ubot ledger list');
+  const unit = findUnit(workspace, name);
   const row = { unit: name, goal: oneLine(goal) || unit?.goal || '', state: unit?.state ?? 'DRAFTING' };
   if (row.goal === '')
     throw new UsageError(
       `${name} needs a goal`,
       `b3ubot ledger add ${name} "what should be true afterwards"`,
     );
-  return write(workspace, ledger, { ...row, ...recordsOf(workspace, unit) });
+  return write(workspace, ledger, { ...row, ...readRowRecords(workspace, unit) });
 }
 
 /** The row of a unit with a step says where that unit stands. Any other row moves along the same edges. */
 export function moveLedgerRow(workspace: Workspace, name: string, to: State): LedgerRow {
   const ledger = readLedger(workspace);
-  const row = rowOf(ledger, name);
+  const row = findRow(ledger, name);
   if (!row) {
     const units = listSome(ledger.rows?.map(({ unit }) => unit) ?? [], 10);
     const found = ledger.rows ? `its units are: ${units || 'none'}` : 'it has no ledger table';
@@ -57,19 +57,19 @@ export function moveLedgerRow(workspace: Workspace, name: string, to: State): Le
       `b3ubot ledger add ${shellWord(name)} "the goal"`,
     );
   }
-  const unit = unitOf(workspace, row.unit);
+  const unit = findUnit(workspace, row.unit);
   if (unit && unit.state !== to) {
     const next = to === 'ABANDONED' ? `b3ubot close --abandon ${unit.id}` : nextCommand(unit);
     throw new UsageError(`${unit.id} is in ${unit.state}, so its row cannot say ${to}`, next);
   }
   if (!unit) requireEdge(row, to);
-  return write(workspace, ledger, { ...row, state: to, ...(unit && recordsOf(workspace, unit)) });
+  return write(workspace, ledger, { ...row, state: to, ...(unit && readRowRecords(workspace, unit)) });
 }
 
 /** For `close`. A workspace without a ledger needs none, and a row keeps the goal that a person gave it. */
 export function settleLedgerRow(workspace: Workspace, row: LedgerRow): void {
   const ledger = readLedger(workspace);
-  if (ledger.rows) write(workspace, ledger, { ...row, goal: rowOf(ledger, row.unit)?.goal || row.goal });
+  if (ledger.rows) write(workspace, ledger, { ...row, goal: findRow(ledger, row.unit)?.goal || row.goal });
 }
 
 /** Work that was done without b3ubot can be closed from any open state. It has no verified tree. */
@@ -84,16 +84,16 @@ function requireEdge(row: LedgerRow, to: State): void {
   throw new UsageError(`${row.unit} is in ${from}, and there is no edge from there to ${to}`, next);
 }
 
-function rowOf({ rows }: Ledger, name: string): LedgerRow | undefined {
+function findRow({ rows }: Ledger, name: string): LedgerRow | undefined {
   return rows?.find(({ unit }) => unit.toLowerCase() === name.toLowerCase());
 }
 
-function unitOf(workspace: Workspace, name: string): Unit | undefined {
+function findUnit(workspace: Workspace, name: string): Unit | undefined {
   const unit = findNamedUnit(workspace, name);
   return unit?.id.toLowerCase() === name.toLowerCase() ? unit : undefined;
 }
 
-function recordsOf(workspace: Workspace, unit: Unit | undefined): Pick<LedgerRow, 'step' | 'tree'> {
+function readRowRecords(workspace: Workspace, unit: Unit | undefined): Pick<LedgerRow, 'step' | 'tree'> {
   const step = unit?.step ?? '';
   return { step, tree: (unit?.state === 'CLOSED' && readFrozen(workspace, step)?.evidence.tree) || '' };
 }

@@ -25,14 +25,14 @@ export function withLedgerRow(text: string, change: RowChange): string {
   const differs = (name: Column): boolean =>
     name !== undefined && name !== 'unit' && change[name] !== old.row[name];
   const columns = table.columns.map((name) => (differs(name) ? name : undefined));
-  return table.lines.with(old.index, filledRow(old.parts, columns, change, widthsOf(table))).join('');
+  return table.lines.with(old.index, filledRow(old.parts, columns, change, columnWidths(table))).join('');
 }
 
 /** The row takes the header's indent and column widths. */
 function withNewRow(table: LedgerTable, change: RowChange): string {
   const { lines, start, end, columns } = table;
   const opening = `${/^[ \t]*/.exec(lines[start] ?? '')?.[0]}|`;
-  const widths = widthsOf(table);
+  const widths = columnWidths(table);
   const cells = columns.map((_, at) => '  '.padEnd(widths[at] ?? 0));
   const row = filledRow({ opening, cells, closing: '|' }, columns, change, widths);
   const lineEnd = lineEndOf(`${lines[end - 1]}${lines[start]}`);
@@ -41,7 +41,7 @@ function withNewRow(table: LedgerTable, change: RowChange): string {
 }
 
 /** The widths of the columns, if the table is drawn with its pipes in line. */
-function widthsOf({ lines, start }: LedgerTable): number[] {
+function columnWidths({ lines, start }: LedgerTable): number[] {
   const [header = [], rule = []] = lines
     .slice(start, start + 2)
     .map((line) => splitRow(line).cells.map((cell) => cell.length));

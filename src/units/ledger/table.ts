@@ -58,7 +58,7 @@ export function findLedger(text: string): LedgerTable | undefined {
 }
 
 function namesNeededColumns(line: string): boolean {
-  const columns = /goal/i.test(line) ? [...new Set(splitRow(line).cells)].map(columnOf) : [];
+  const columns = /goal/i.test(line) ? [...new Set(splitRow(line).cells)].map(findColumn) : [];
   return NEEDED.every((name) => columns.includes(name));
 }
 
@@ -66,7 +66,7 @@ function refusal(index: number, cause: string, next: string): UsageError {
   return refusalAt({ path: LEDGER_FILE, line: index + 1 }, cause, next);
 }
 
-function columnOf(cell: string): Column {
+function findColumn(cell: string): Column {
   const heading = cellText(cell);
   return HEADINGS.find(([, pattern]) => pattern.test(heading))?.[0];
 }
@@ -76,7 +76,7 @@ function requireHeaderInLine(lines: readonly string[], start: number): void {
   const header = splitRow(lines[start] ?? '');
   const rule = splitRow(lines.slice(start).find(isRule) ?? '');
   const lacksPipe = rule.opening.includes('|') && !header.opening.includes('|');
-  if (lacksPipe && header.cells.length > rule.cells.length && !columnOf(header.cells[0] ?? '')) {
+  if (lacksPipe && header.cells.length > rule.cells.length && !findColumn(header.cells[0] ?? '')) {
     throw refusal(start, "text stands before the first `|` of the ledger's header.", 'remove it');
   }
 }
@@ -89,7 +89,7 @@ function clearColumns(index: number, cells: readonly string[]): Column[] {
       'remove some',
     );
   }
-  const columns = cells.map(columnOf);
+  const columns = cells.map(findColumn);
   const repeated = columns.find((name, at) => name !== undefined && columns.indexOf(name) < at);
   if (repeated) throw refusal(index, `the ledger has two ${repeated} columns.`, 'rename one');
   return columns;
@@ -102,7 +102,7 @@ function readRows({ lines, start, end, columns }: Omit<LedgerTable, 'rows'>): Le
     if (!/[^\s|]/.test(line) || isRule(line)) continue;
     const parts = splitRow(line);
     parts.cells = fitCells(parts.cells, columns, index);
-    const row = rowOf(parts.cells, columns);
+    const row = toRow(parts.cells, columns);
     if (row.unit === '')
       throw refusal(index, 'this ledger row has no unit.', 'name its unit, or remove the row');
     const first = rows.get(row.unit.toLowerCase());
@@ -118,7 +118,7 @@ function readRows({ lines, start, end, columns }: Omit<LedgerTable, 'rows'>): Le
   return [...rows.values()];
 }
 
-function rowOf(cells: readonly string[], columns: readonly Column[]): LedgerRow {
+function toRow(cells: readonly string[], columns: readonly Column[]): LedgerRow {
   const text = (name: Column): string => cellText(cells[columns.indexOf(name)] ?? '');
   const fact = (name: Column): string => text(name).replace(/^[-–—]$/, '');
   return {
@@ -137,8 +137,8 @@ function fitCells(cells: string[], columns: readonly Column[], index: number): s
   const readings = columns
     .flatMap((name, at) => (name === 'goal' || name === undefined ? [at] : []))
     .map((at) => cells.toSpliced(at, surplus + 1, cells.slice(at, at + surplus + 1).join('|')))
-    .filter((reading) => isPlausible(rowOf(reading, columns)));
-  const meanings = new Set(readings.map((reading) => JSON.stringify(rowOf(reading, columns))));
+    .filter((reading) => isPlausible(toRow(reading, columns)));
+  const meanings = new Set(readings.map((reading) => JSON.stringify(toRow(reading, columns))));
   if (readings[0] && meanings.size === 1) return readings[0];
   const cause = `this row has ${cells.length} cells, and the ledger has ${columns.length} columns.`;
   throw refusal(index, cause, 'write a `|` inside a cell as `\\|`');

@@ -2,11 +2,18 @@ import type { Tier } from '../../core/check.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { linesOf, oneLine, quoted, refusalAt } from '../../core/source-text.ts';
 import { count } from '../../core/text.ts';
-import { gateStart, type Item, itemsOf, textOf } from './items.ts';
-import { checkOfMarker, findCheck, type NamedCheck, validChecks, validNames } from './marker-check.ts';
-import { markersIn, nearMarkerIn } from './markers.ts';
+import { gateStart, type Item, itemText, parseItems } from '../../syntax/step-file/items.ts';
 import type { Section } from '../../syntax/step-file/sections.ts';
 import { findSection, printStep, type StepFile } from '../../syntax/step-file/step-file.ts';
+import {
+  checkOfMarker,
+  findCheck,
+  markersIn,
+  type NamedCheck,
+  nearMarkerIn,
+  validChecks,
+  validNames,
+} from './markers.ts';
 
 export interface NarrativeGate {
   id: string;
@@ -29,11 +36,11 @@ export interface StepGates {
 const EXAMPLE = '`G1  The suite passes. [T1:pytest]`';
 
 /** Refuses any gate that could not be run. `known` are the config's checks and the detected ones. */
-export function gatesOf(step: StepFile, known: readonly NamedCheck[]): StepGates {
+export function parseGates(step: StepFile, known: readonly NamedCheck[]): StepGates {
   const gates: StepGates = { machine: [], narrative: [] };
   const valid = validChecks(known);
   for (const item of gateBlocks(step)) {
-    const gate = { id: item.id, line: item.line, text: textOf(item) };
+    const gate = { id: item.id, line: item.line, text: itemText(item) };
     const check = checkOfGate(step.path, item, valid);
     if (check) gates.machine.push({ ...gate, tier: check.tier, check: check.name });
     else gates.narrative.push(gate);
@@ -71,7 +78,7 @@ function gateBlocks(step: StepFile): Item[] {
     const cause = `a second gates section; the first is on line ${section.line}.`;
     throw refusalAt({ path, line: second.line }, cause, 'put all the gates in one section');
   }
-  const { before, items } = itemsOf(section.heading + section.body, section.line, gateStart);
+  const { before, items } = parseItems(section.heading + section.body, section.line, gateStart);
   const extra = items[LIMITS.gates];
   if (extra) {
     const cause = `${items.length} gates, over the limit of ${LIMITS.gates}.`;
@@ -80,7 +87,7 @@ function gateBlocks(step: StepFile): Item[] {
   const opening = oneLine(before.join(' '));
   const stray = markersIn(opening)[0]?.typed ?? nearMarkerIn(opening, () => false);
   if (stray !== undefined) {
-    const place = { path, line: lineOf(stray, { line: section.line, lines: before }) };
+    const place = { path, line: lineNumber(stray, { line: section.line, lines: before }) };
     throw refusalAt(
       place,
       `${quoted(stray)} belongs to no gate, so it would never run.`,
@@ -111,9 +118,9 @@ function requireDistinctIds(path: string, items: readonly Item[]): void {
 function requireNotCutShort(step: StepFile, section: Section, items: readonly Item[]): void {
   const next = step.sections[step.sections.indexOf(section) + 1];
   if (next === undefined || next.name !== undefined || next.numbered) return;
-  const following = itemsOf(next.body, next.line + 1, gateStart).items;
+  const following = parseItems(next.body, next.line + 1, gateStart).items;
   const nextId = `G${Number(items.at(-1)?.id.slice(1) ?? 0) + 1}`;
-  if (following[0]?.id !== nextId || !following.some((item) => markersIn(textOf(item)).length > 0)) return;
+  if (following[0]?.id !== nextId || !following.some((item) => markersIn(itemText(item)).length > 0)) return;
   throw refusalAt(
     { path: step.path, line: next.line },
     `${quoted(next.heading)} ends the gates section, so ${nextId} under it would never run.`,
@@ -122,12 +129,12 @@ function requireNotCutShort(step: StepFile, section: Section, items: readonly It
 }
 
 function checkOfGate(path: string, item: Item, valid: readonly NamedCheck[]): NamedCheck | undefined {
-  const text = textOf(item);
+  const text = itemText(item);
   const [marker, second] = markersIn(text);
   if (marker && second) {
     const cause = `${item.id} has two markers, ${quoted(marker.typed)} and ${quoted(second.typed)}.`;
     throw refusalAt(
-      { path, line: lineOf(second.typed, item) },
+      { path, line: lineNumber(second.typed, item) },
       cause,
       'give each marker a gate of its own, on a line that starts with `G<n>`',
     );
@@ -135,13 +142,13 @@ function checkOfGate(path: string, item: Item, valid: readonly NamedCheck[]): Na
   const near = nearMarkerIn(text, (name) => findCheck(name, valid) !== undefined);
   if (near !== undefined) {
     const cause = `${item.id} has ${quoted(near)}, which looks like a marker but is not one. ${validNames(valid)}`;
-    throw refusalAt({ path, line: lineOf(near, item) }, cause, `write it as in ${EXAMPLE}, or reword it`);
+    throw refusalAt({ path, line: lineNumber(near, item) }, cause, `write it as in ${EXAMPLE}, or reword it`);
   }
-  return marker && checkOfMarker(item.id, marker, valid, { path, line: lineOf(marker.typed, item) });
+  return marker && checkOfMarker(item.id, marker, valid, { path, line: lineNumber(marker.typed, item) });
 }
 
 /** The line of a block that holds `piece`; its first line if the piece is wrapped. */
-function lineOf(piece: string, { line, lines }: Omit<Item, 'id'>): number {
+function lineNumber(piece: string, { line, lines }: Omit<Item, 'id'>): number {
   return (
     line +
     Math.max(

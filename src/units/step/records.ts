@@ -16,25 +16,25 @@ interface Block {
 const INDENT = '    ';
 const TITLE = /^[A-Z][A-Z\d _-]*$/;
 
-export function recordsOf(step: StepFile): StepRecord[] {
-  return blocksOf(step).flatMap((block) => block.record ?? []);
+export function parseStamps(step: StepFile): StepRecord[] {
+  return splitBlocks(step).flatMap((block) => block.record ?? []);
 }
 
 export function withRecord(original: StepFile, record: StepRecord): StepFile {
   const step = withStatusSection(original);
   const lineEnd = lineEndOf(printStep(step));
   const text = printRecord(record, lineEnd);
-  const blocks = blocksOf(step);
+  const blocks = splitBlocks(step);
   const old = blocks.find((block) => block.record?.title === record.title);
   if (old === undefined) {
     return editStatus(step, (heading, body) => body + gapAfter(heading + body, lineEnd) + text);
   }
-  const textOf = (block: Block): string => (block.record?.title === record.title ? '' : block.text);
-  return editStatus(step, () => blocks.map((block) => (block === old ? text : textOf(block))).join(''));
+  const itemText = (block: Block): string => (block.record?.title === record.title ? '' : block.text);
+  return editStatus(step, () => blocks.map((block) => (block === old ? text : itemText(block))).join(''));
 }
 
 export function withoutRecord(step: StepFile, title: string): StepFile {
-  const kept = blocksOf(step).filter((block) => block.record?.title !== title);
+  const kept = splitBlocks(step).filter((block) => block.record?.title !== title);
   return editStatus(step, () => kept.map((block) => block.text).join(''));
 }
 
@@ -52,7 +52,7 @@ export function frozenText(step: StepFile): string {
     .join('\n\n');
 }
 
-function blocksOf(step: StepFile): Block[] {
+function splitBlocks(step: StepFile): Block[] {
   const lines = linesOf(findSection(step, 'status')?.body ?? '');
   const blocks: Block[] = [];
   for (let start = 0, end = 1; start < lines.length; start = end++) {

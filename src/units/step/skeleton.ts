@@ -1,6 +1,6 @@
 import type { Tier } from '../../core/check.ts';
 import { oneLine } from '../../core/source-text.ts';
-import { markerOf, type NamedCheck } from './marker-check.ts';
+import { formatMarker, type NamedCheck } from './markers.ts';
 
 interface Plan {
   number: string;
@@ -20,7 +20,9 @@ const CLAIMS: Record<Tier, string> = {
 export function skeletonStep({ number, unit, goal, checks }: Plan): string {
   // On one line and indented, a goal can be neither a heading nor a header field.
   const line = oneLine(goal);
-  const gates = checks.map((check, index) => `    G${index + 1}  ${CLAIMS[check.tier]} ${markerOf(check)}`);
+  const gates = checks.map(
+    (check, index) => `    G${index + 1}  ${CLAIMS[check.tier]} ${formatMarker(check)}`,
+  );
   const parts = [
     `step.${number}.txt -- ${line}`.trimEnd(),
     `Step:     ${number}\nUoW:      ${unit}`,

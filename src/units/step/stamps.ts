@@ -4,8 +4,8 @@ import type { Unit } from '../../core/unit.ts';
 import { hashJson } from '../../os/digest.ts';
 import { readFile, writeFile } from '../../repo/own-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
-import { recordsOf, type StepRecord, withoutRecord, withRecord } from './records.ts';
 import { parseStep, printStep, type StepFile } from '../../syntax/step-file/step-file.ts';
+import { parseStamps, type StepRecord, withoutRecord, withRecord } from './records.ts';
 
 /** The titles of b3ubot's own records in §(0). */
 export const STAMPS = {
@@ -42,7 +42,7 @@ export function stamp(
 
 function withDigest(step: StepFile, title: string): StepFile {
   // As they will be read back, which is on one line each.
-  const fields = recordsOf(step).find((record) => record.title === title)?.fields ?? {};
+  const fields = parseStamps(step).find((record) => record.title === title)?.fields ?? {};
   return withRecord(step, { title, fields: { ...fields, digest: digestStamp(step, { title, fields }) } });
 }
 
@@ -50,12 +50,12 @@ function withDigest(step: StepFile, title: string): StepFile {
 export function digestStamp(step: StepFile, { title, fields }: StepRecord): string {
   const earlier: string[] =
     title === STAMPS.close ? [STAMPS.ratification, STAMPS.execution, STAMPS.verification] : [];
-  const covered = recordsOf(step).filter((record) => earlier.includes(record.title));
+  const covered = parseStamps(step).filter((record) => earlier.includes(record.title));
   return hashJson([title, { ...fields, digest: undefined }, covered]);
 }
 
 /** How a clone with no state of its own knows that a step is over. */
 export function stampedEnd(step: StepFile): 'CLOSED' | 'ABANDONED' | undefined {
-  const record = recordsOf(step).find(({ title }) => title === STAMPS.close);
+  const record = parseStamps(step).find(({ title }) => title === STAMPS.close);
   return record && (record.fields.state === 'ABANDONED' ? 'ABANDONED' : 'CLOSED');
 }

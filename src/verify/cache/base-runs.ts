@@ -5,7 +5,7 @@ import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import type { Change } from '../../repo/trees.ts';
 import { BUILD, type CacheEntry, cacheEntry } from '../../store/cache.ts';
 import type { RunContext } from '../context.ts';
-import { runInCopy } from '../executor/executor.ts';
+import { runInCopy } from '../executor/run.ts';
 import { findHiddenSettings, leavingBehind } from '../guard/hidden-settings.ts';
 import type { TreeRun } from '../verdict/facts.ts';
 import { readToolchainHash } from './toolchain.ts';

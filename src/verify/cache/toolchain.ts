@@ -9,12 +9,12 @@ import { hashJson } from '../../os/digest.ts';
 import { isWithin, readStamp } from '../../os/files.ts';
 import { findProgram } from '../../os/programs.ts';
 import type { Executor } from '../executor/executor.ts';
-import { siteOf } from '../executor/executor.ts';
+import { createSite } from '../executor/executor.ts';
 
 /** The files outside a workspace that its toolchains read. */
 export function findToolchainPlaces(executor: Executor, checks: readonly Check[]): string[] {
   const { env } = executor;
-  const sites = checks.map((check) => siteOf(executor, check));
+  const sites = checks.map((check) => createSite(executor, check));
   return [
     ...['.gitconfig', ...collect(({ toolchain }) => toolchain?.homeSettings)].map((name) =>
       join(env.HOME ?? '/', name),
@@ -25,9 +25,9 @@ export function findToolchainPlaces(executor: Executor, checks: readonly Check[]
 
 /** Names what a check's result depends on beyond the workspace: its variables, its programs and their packages. */
 export function readToolchainHash(executor: Executor, check: Check): string {
-  const site = siteOf(executor, check);
-  const shared = executor.seenAround.get(site.cwd) ?? installedAround(site);
-  executor.seenAround.set(site.cwd, shared);
+  const site = createSite(executor, check);
+  const shared = executor.toolchainHashes.get(site.cwd) ?? installedAround(site);
+  executor.toolchainHashes.set(site.cwd, shared);
   return hashJson([site.env, shared, programStamp(locate(RUNNERS[check.use].program(site), site))]);
 }
 

@@ -6,8 +6,8 @@ import { RUNNERS } from '../../ecosystems/runners.ts';
 import { findProgram } from '../../os/programs.ts';
 import { requireAllowed } from './allowlist.ts';
 import type { Executor } from './executor.ts';
-import { siteOf } from './executor.ts';
-import { observe } from './run-check.ts';
+import { createSite } from './executor.ts';
+import { runCheck } from './run-check.ts';
 
 export interface Readiness {
   /** Where the check's program is, if it is anywhere. */
@@ -18,20 +18,20 @@ export interface Readiness {
 /** What would keep a check from running. The check itself does not run. */
 export async function probeReadiness(executor: Executor, check: Check): Promise<Readiness> {
   const adapter = RUNNERS[check.use];
-  const site = siteOf(executor, check);
+  const site = createSite(executor, check);
   const wanted = adapter.program(site);
   const program = findProgram(wanted, site.env.PATH, site.cwd);
 
   async function run(job: Job): Promise<RunnerResult> {
-    if (check.run) requireAllowed([...check.run, ...check.args], job.cwd, job, executor.bench.allow);
+    if (check.run) requireAllowed([...check.run, ...check.args], job.cwd, job, executor.allow);
     if (program || check.use === 'script') await adapter.preflight?.(job);
     if (!program) throw new EnvironmentError(`${basename(wanted)} is not installed`, adapter.install(job));
     return { exitCode: 0, report: { kind: 'exit' } };
   }
 
-  const { tmp } = executor.bench;
-  const assignment = { ...site, changed: [], cache: tmp, log: join(tmp, 'readiness.log') };
-  const seen = await observe({ ...adapter, run }, assignment, executor.bench);
+  const { tmp } = executor;
+  const request = { ...site, changed: [], cache: tmp, log: join(tmp, 'readiness.log') };
+  const seen = await runCheck({ ...adapter, run }, request, executor);
   return {
     program,
     obstacle: seen.ending === 'unrunnable' ? { cause: seen.cause, remedy: seen.remedy } : undefined,

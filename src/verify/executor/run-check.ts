@@ -9,22 +9,13 @@ import { clip, firstLine } from '../../core/text.ts';
 import { isTestFile } from '../../ecosystems/file-names.ts';
 import { rebuild } from '../../ecosystems/index.ts';
 import type { CommandOptions, Exit, Job, Runner, RunnerResult, Site } from '../../ecosystems/runner.ts';
-import type { Exec } from '../../os/exec.ts';
 import { inNewFolder, makeFolder, readStats, remove, withOpenFile } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
 import { stopwatch } from '../../os/time.ts';
 import { requireAllowed } from './allowlist.ts';
+import type { Executor } from './executor.ts';
 
-/** What every run of a check needs from the outside. */
-export interface Bench {
-  exec: Exec;
-  allow: readonly string[];
-  mask(text: string): string;
-  /** A private folder outside the workspace, for unmasked output and reports. */
-  tmp: string;
-}
-
-export interface Assignment extends Site, Pick<Job, 'changed' | 'only' | 'cache'> {
+export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'cache'> {
   /** Where the masked output is kept. */
   log: string;
 }
@@ -37,23 +28,27 @@ const LONGEST_DETAILS = 4000;
 const LOG_END_BYTES = 2 * 1024 * 1024;
 
 /** Runs one check once, and says what happened. */
-export async function observe(adapter: Runner, assignment: Assignment, bench: Bench): Promise<CheckResult> {
-  const tmp = mkdtempSync(join(makeFolder(bench.tmp), 'job-'));
+export async function runCheck(
+  adapter: Runner,
+  request: CheckRun,
+  executor: Pick<Executor, 'exec' | 'allow' | 'mask' | 'tmp'>,
+): Promise<CheckResult> {
+  const tmp = mkdtempSync(join(makeFolder(executor.tmp), 'job-'));
   const outputs: string[] = [];
   const elapsed = stopwatch();
 
   async function exec(argv: readonly string[], options: CommandOptions = {}): Promise<Exit> {
-    const cwd = options.cwd ?? assignment.cwd;
-    requireAllowed(argv, cwd, assignment, bench.allow);
+    const cwd = options.cwd ?? request.cwd;
+    requireAllowed(argv, cwd, request, executor.allow);
     const output = join(tmp, `output-${outputs.length}`);
     const stdout = options.splitStdout ? `${output}-stdout` : undefined;
     outputs.push(...(stdout ? [stdout, output] : [output]));
-    const env = { ...assignment.env, ...options.env };
-    const timeoutMs = assignment.check.timeout * 1000 - elapsed();
-    const ending = await bench.exec({ argv, cwd, env, timeoutMs, output, stdout, input: options.input });
+    const env = { ...request.env, ...options.env };
+    const timeoutMs = request.check.timeout * 1000 - elapsed();
+    const ending = await executor.exec({ argv, cwd, env, timeoutMs, output, stdout, input: options.input });
     if (ending.kind === 'exited') return { code: ending.code, output: stdout ?? output };
     if (ending.kind === 'timeout') throw new OutOfTime();
-    if (ending.kind === 'unstarted') throw new EnvironmentError(ending.reason, adapter.install(assignment));
+    if (ending.kind === 'unstarted') throw new EnvironmentError(ending.reason, adapter.install(request));
     return { code: crashCode(ending.signal, argv), output: stdout ?? output };
   }
 
@@ -61,28 +56,28 @@ export async function observe(adapter: Runner, assignment: Assignment, bench: Be
     const durationMs = elapsed();
     const written = outputs.filter((output) => readStats(output));
     if (written.length === 0) return { durationMs, excerpt: '' };
-    return { durationMs, log: assignment.log, excerpt: keepLog(written, assignment.log, bench) };
+    return { durationMs, log: request.log, excerpt: keepLog(written, request.log, executor) };
   }
 
   try {
-    if (!readStats(assignment.cwd)) {
+    if (!readStats(request.cwd)) {
       throw new EnvironmentError(
-        `the folder ${assignment.check.cwd} does not exist`,
+        `the folder ${request.check.cwd} does not exist`,
         'correct `cwd:` in b3ubot.yaml',
       );
     }
-    const job = { ...assignment, tmp: makeFolder(join(tmp, 'adapter')), exec, isTestFile };
+    const job = { ...request, tmp: makeFolder(join(tmp, 'adapter')), exec, isTestFile };
     const run = (await rebuild(job)) ?? (await adapter.run(job));
     const facts = record();
-    const report = tidy(run.report, (text) => bench.mask(fromRoot(text, assignment)));
-    const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, assignment);
+    const report = tidy(run.report, (text) => executor.mask(fromRoot(text, request)));
+    const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, request);
     return { ending: 'finished', exitCode: run.exitCode, report, ...facts, excerpt };
   } catch (error) {
     if (error instanceof OutOfTime) return { ending: 'timeout', ...record() };
     if (!(error instanceof EnvironmentError)) throw error;
     return {
       ending: 'unrunnable',
-      cause: bench.mask(error.message),
+      cause: executor.mask(error.message),
       remedy: error.next,
       killed: error instanceof Killed || undefined,
       notInstalled: error instanceof NotInstalledError || undefined,
@@ -111,14 +106,14 @@ function crashCode(signal: string, argv: readonly string[]): number {
 }
 
 /** Stores the head and the tail of the output. The excerpt is picked from all of it. */
-function keepLog(outputs: readonly string[], log: string, bench: Bench): string {
+function keepLog(outputs: readonly string[], log: string, executor: Pick<Executor, 'mask'>): string {
   const excerpt = new Excerpt();
   const tail: Buffer[] = [];
   const bytes = { head: 0, cut: 0, tail: 0 };
   withOpenFile(inNewFolder(log), 'w', (fd) => {
     for (const output of outputs) {
       for (const block of readBlocks(output)) {
-        const masked = bench.mask(block);
+        const masked = executor.mask(block);
         excerpt.add(masked);
         const piece = Buffer.from(masked);
         if (bytes.head < LOG_END_BYTES) {

@@ -32,7 +32,7 @@ export async function runSetup(
 
   done.drop();
   const check = defineCheck({ name: 'setup', tier: 'T2', use: 'command', run: config.setup });
-  const { runInWorkspace } = await import('./executor.ts');
+  const { runInWorkspace } = await import('./run.ts');
   const run = await runInWorkspace(executor, { check, purpose: 'run', changed: [] });
   const command = `setup (${config.setup.join(' ')})`;
   if (run.ending === 'unrunnable')

@@ -8,7 +8,7 @@ import {
 import { listSome } from '../../core/text.ts';
 import { isTestFile, steersARunner } from '../../ecosystems/file-names.ts';
 import type { RunContext } from '../context.ts';
-import { runInCopy } from '../executor/executor.ts';
+import { runInCopy } from '../executor/run.ts';
 import { listFailures } from '../verdict/failures.ts';
 import { buildReplayTree, type ReplayInput, type ReplayTree, runReplay } from './replay-tree.ts';
 import type { WeakenedTest } from './weakenings.ts';

@@ -5,7 +5,7 @@ import { hashJson } from '../../os/digest.ts';
 import { readChanges } from '../../repo/trees.ts';
 import { readTreeConfig } from '../../session/config.ts';
 import type { RunContext } from '../context.ts';
-import { detectInTree } from '../detect-in-tree.ts';
+import { detectInTree } from '../gates.ts';
 import type { Plan } from '../plan.ts';
 import { findWeakenedRules, type TreeRules, toolMatcher } from './policy.ts';
 import { mergeWeakenings } from './weakenings.ts';

@@ -2,7 +2,7 @@ import type { Check } from '../../core/check.ts';
 import { type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { GateResult } from '../../core/gate-result.ts';
 import type { RunContext } from '../context.ts';
-import { runInCopy } from '../executor/executor.ts';
+import { runInCopy } from '../executor/run.ts';
 import type { TreeRun } from '../verdict/facts.ts';
 import { buildReplayTree } from './replay-tree.ts';
 import { testsThatRan, withoutCounterpart } from './weakenings.ts';

@@ -6,7 +6,7 @@ import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import { openTree, writeBlobs } from '../../repo/tree-files.ts';
 import { type Change, type Edit, editTree, MODES, readChanges } from '../../repo/trees.ts';
 import type { RunContext } from '../context.ts';
-import { runInCopy } from '../executor/executor.ts';
+import { runInCopy } from '../executor/run.ts';
 import { findHiddenSettings, leavingBehind } from './hidden-settings.ts';
 import { testSideReversions } from './test-side.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseStep } from '../../../src/syntax/step-file/step-file.ts';
-import { gatesOf, requireMachineGates } from '../../../src/units/step/gates.ts';
+import { parseGates, requireMachineGates } from '../../../src/units/step/gates.ts';
 import { refusalOf, STEP } from '../../support/formats.ts';
 
 const KNOWN = [
@@ -12,11 +12,11 @@ const KNOWN = [
 const HEADING = '## (3) Verification gates\n';
 
 const parse = (text) => parseStep('steps/step.1.txt', text);
-const gatesIn = (body) => gatesOf(parse(HEADING + body), KNOWN);
+const gatesIn = (body) => parseGates(parse(HEADING + body), KNOWN);
 const machineIn = (body) => gatesIn(body).machine.map(({ id, tier, check }) => `${id} ${tier} ${check}`);
 
 test('a gate has its id, line and text', () => {
-  const { machine, narrative } = gatesOf(parse(STEP), []);
+  const { machine, narrative } = parseGates(parse(STEP), []);
   const text = 'The suite passes, the even-length case included. [T1:pytest]';
   expect(machine[1]).toEqual({ id: 'G2', tier: 'T1', check: 'pytest', line: 17, text });
   expect(narrative).toEqual([{ id: 'G3', line: 19, text: 'The docstring reads well.' }]);
@@ -126,7 +126,7 @@ test.each([
   [`${HEADING}It works.`, /no line that starts with `G1`/],
   [`${HEADING}G1 a\nG2 b`, /2 narrative gates/],
 ])('%j has no machine gate', (text, found) => {
-  const refusal = refusalOf(() => requireMachineGates(parse(text), gatesOf(parse(text), [])));
+  const refusal = refusalOf(() => requireMachineGates(parse(text), parseGates(parse(text), [])));
   expect(refusal).toMatch(found);
   expect(refusal).toContain('[T1:pytest]');
 });

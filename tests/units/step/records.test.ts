@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseStep, printStep } from '../../../src/syntax/step-file/step-file.ts';
-import { frozenText, recordsOf, withoutRecord, withRecord } from '../../../src/units/step/records.ts';
+import { frozenText, parseStamps, withoutRecord, withRecord } from '../../../src/units/step/records.ts';
 import { SAVED_AS, SEEDED, STEP, stepText } from '../../support/formats.ts';
 
 const parse = (text) => parseStep('steps/step.1.txt', text);
@@ -15,7 +15,7 @@ test("a record stands once, in the file's line ends, among the person's notes", 
     parse(text),
   );
 
-  expect(recordsOf(step)).toEqual([closed('12:00 ## (3) Verification gates'), ratified]);
+  expect(parseStamps(step)).toEqual([closed('12:00 ## (3) Verification gates'), ratified]);
   expect(printStep(step)).toContain('my own note\r\n\r\n    CLOSED\r\n    | at: 12:00 ##');
   expect(printStep(withoutRecord(withoutRecord(step, 'CLOSED'), 'RATIFIED'))).toBe(text);
 });
@@ -23,7 +23,7 @@ test("a record stands once, in the file's line ends, among the person's notes", 
 test('a copy of a record is dropped on replacing it, and a stamp outside §(0) is none', () => {
   const stamp = '    CLOSED\n    | at: old\n';
   const step = parse(`## (0) Status\n${stamp}${stamp}ENGINE EXECUTION RECORD\n## (1) Ground truth\n${stamp}`);
-  expect(recordsOf(withRecord(step, closed('new')))).toEqual([
+  expect(parseStamps(withRecord(step, closed('new')))).toEqual([
     closed('new'),
     { title: 'ENGINE EXECUTION RECORD', fields: {} },
   ]);
@@ -45,7 +45,7 @@ test('the frozen text follows the plan, not the way it is saved', () => {
 });
 
 test('on any text, no record moves what is frozen or forges another record', () => {
-  const others = (step) => recordsOf(step).filter(({ title }) => title !== 'CLOSED');
+  const others = (step) => parseStamps(step).filter(({ title }) => title !== 'CLOSED');
   fc.assert(
     fc.property(stepText, stepText, stepText, (text, key, value) => {
       const step = parse(text);
@@ -55,8 +55,8 @@ test('on any text, no record moves what is frozen or forges another record', () 
 
       expect([frozenText(stamped), frozenText(bare)]).toEqual([frozenText(step), frozenText(step)]);
       expect(others(stamped)).toEqual(others(step));
-      expect(recordsOf(stamped)).toHaveLength(others(step).length + 1);
-      expect(recordsOf(bare).map(({ title }) => title)).not.toContain('CLOSED');
+      expect(parseStamps(stamped)).toHaveLength(others(step).length + 1);
+      expect(parseStamps(bare).map(({ title }) => title)).not.toContain('CLOSED');
       expect(printStep(withRecord(stamped, record))).toBe(printStep(stamped));
     }),
     SEEDED,

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeText } from '../../../src/core/source-text.ts';
 import { parseStep, printStep, sectionText, stepNumberOf } from '../../../src/syntax/step-file/step-file.ts';
-import { gatesOf } from '../../../src/units/step/gates.ts';
-import { questionsOf } from '../../../src/units/step/questions.ts';
+import { parseGates } from '../../../src/units/step/gates.ts';
+import { parseQuestions } from '../../../src/units/step/questions.ts';
 import { skeletonStep } from '../../../src/units/step/skeleton.ts';
 import { refusalOf, SAVED_AS, SEEDED, STEP, stepText, unlessRefused } from '../../support/formats.ts';
 
@@ -11,13 +11,13 @@ const parse = (text) => parseStep('steps/step.1.txt', text);
 
 function meaningOf(text) {
   const step = parse(text);
-  const { machine, narrative } = gatesOf(step, []);
+  const { machine, narrative } = parseGates(step, []);
   return {
     unit: step.unit,
     title: step.title,
     delivers: sectionText(step, 'delivers'),
     gates: [...machine, ...narrative].map(({ id, check }) => `${id} ${check ?? 'narrative'}`),
-    questions: questionsOf(step),
+    questions: parseQuestions(step),
   };
 }
 
@@ -91,7 +91,7 @@ test('text that was not UTF-8 is refused by name', () => {
 });
 
 test('questions may wrap, lack a lean, or lack ids', () => {
-  const questions = (body) => questionsOf(parse(`## (5) Open questions\n${body}`));
+  const questions = (body) => parseQuestions(parse(`## (5) Open questions\n${body}`));
   expect(questions('- **q1**: Is it clean: or\n  lean? LEAN - keep\n  it\nQ-1-B Why?')).toEqual([
     { id: 'Q1', text: 'Is it clean: or lean?', lean: 'keep it' },
     { id: 'Q-1-B', text: 'Why?', lean: undefined },
@@ -109,7 +109,7 @@ test('no goal can forge a header, section or gate in a skeleton', () => {
     fc.property(stepText, (goal) => {
       const step = parse(skeletonStep({ number: '1', unit: 'U7', goal, checks }));
       expect(step).toMatchObject({ unit: 'U7', mayChange: [], sections: { length: 7 } });
-      expect(gatesOf(step, checks)).toMatchObject({
+      expect(parseGates(step, checks)).toMatchObject({
         machine: [{ check: 'ruff' }, { check: 'pytest@services/api' }],
         narrative: [],
       });

@@ -33,7 +33,7 @@ export const questionStart = startingWith(/^Q-?\d[A-Z\d]*(?:[-.][A-Z\d]{1,4}\b){
 );
 
 /** The items of a text that begins at `firstLine`, and the lines before the first of them. */
-export function itemsOf(
+export function parseItems(
   text: string,
   firstLine: number,
   startOf: ItemStart,
@@ -48,6 +48,6 @@ export function itemsOf(
   return { before, items };
 }
 
-export function textOf(item: Item): string {
+export function itemText(item: Item): string {
   return oneLine(item.lines.join(' '));
 }

@@ -1,11 +1,10 @@
 import { type Pass, passOutcome } from '../../core/gate-result.ts';
 import type { ReviewRuling } from '../../core/review.ts';
-import type { Unit } from '../../core/unit.ts';
+import type { Applied, Unit } from '../../core/unit.ts';
 import { OUTCOME_WORDS } from '../../core/wording.ts';
 import { rulingText } from '../../review/evidence.ts';
-import type { Change, Evidence } from './evidence.ts';
-import { failingGates } from './evidence.ts';
-import { type FileChange, sizeOf } from './file-change.ts';
+import { type Change, type Evidence, failingGates } from './evidence.ts';
+import { changeSize, type FileChange } from './file-change.ts';
 import { gateName } from './wording.ts';
 
 export type Happening = { at: string } & (
@@ -17,7 +16,7 @@ export type Happening = { at: string } & (
 );
 
 /** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
-export function storyOf({ moves, changes, edits, passes, review }: Evidence): Happening[] {
+export function buildTimeline({ moves, changes, edits, passes, review }: Evidence): Happening[] {
   const told = moves.filter(
     ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
   );
@@ -32,17 +31,17 @@ export function storyOf({ moves, changes, edits, passes, review }: Evidence): Ha
 }
 
 /** A happening in one line: what it was, and how it went. */
-export function headlineOf(happening: Happening): { title: string; result: string } {
+export function headline(happening: Happening): { title: string; result: string } {
   switch (happening.kind) {
     case 'move':
       return { title: happening.move.to, result: happening.move.reason };
     case 'ruling':
       return { title: 'Review', result: rulingText(happening.ruling) };
     case 'edit':
-      return { title: 'Edited', result: `${sizeOf(happening.files)}, not by a proposal` };
+      return { title: 'Edited', result: `${changeSize(happening.files)}, not by a proposal` };
     case 'change': {
       const { repair, provider, files, undone } = happening.change;
-      const result = `${sizeOf(files)}, by ${provider}${undone ? ', later undone' : ''}`;
+      const result = `${changeSize(files)}, by ${provider}${undone ? ', later undone' : ''}`;
       return { title: repair === 0 ? 'The work' : `Repair ${repair}`, result };
     }
     case 'pass': {
@@ -52,4 +51,24 @@ export function headlineOf(happening: Happening): { title: string; result: strin
       return { title: pass.number === 0 ? 'Check' : `Pass ${pass.number}`, result };
     }
   }
+}
+
+export interface Gap {
+  /** When the later tree was first seen. */
+  at: string;
+  from: string;
+  to: string;
+}
+
+/** Where the tree changed between one record and the next: by a person, by an agent of theirs, or by `undo`. */
+export function gapsBetween(
+  base: string,
+  applied: readonly Pick<Applied, 'at' | 'from' | 'to'>[],
+  passes: readonly Pick<Pass, 'started_at' | 'tree'>[],
+): Gap[] {
+  const judged = passes.map(({ started_at, tree }) => ({ at: started_at, from: tree, to: tree }));
+  const records = [...applied, ...judged].sort((a, b) => a.at.localeCompare(b.at));
+  return records
+    .map(({ at, from }, index) => ({ at, from: records[index - 1]?.to ?? base, to: from }))
+    .filter(({ from, to }) => from !== to);
 }

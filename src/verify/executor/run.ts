@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { Check } from '../../core/check.ts';
+import type { CheckResult, TestResult } from '../../core/check-result.ts';
+import { EnvironmentError } from '../../core/errors.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
+import { hashJson } from '../../os/digest.ts';
+import { makeFolder } from '../../os/files.ts';
+import { scratchArea } from '../../repo/scratch/area.ts';
+import type { CheckCopy } from '../../repo/scratch/for-checks.ts';
+import { withCheckCopy } from '../../repo/scratch/for-checks.ts';
+import type { Purpose } from '../../session/events.ts';
+import { withCause } from '../verdict/causes.ts';
+import type { TreeRun } from '../verdict/facts.ts';
+import { checkEnvironment } from './environment.ts';
+import type { Executor } from './executor.ts';
+import { createSite } from './executor.ts';
+import { layOverlay, requiringHeldOut } from './oracle.ts';
+import { runCheck } from './run-check.ts';
+
+export interface CheckRequest {
+  check: Check;
+  purpose: Purpose;
+  /** The files that differ between the base and the working tree. */
+  changed: readonly string[];
+  only?: readonly TestResult[];
+}
+
+export function runInWorkspace(executor: Executor, request: CheckRequest): Promise<CheckResult> {
+  return runAt(executor, executor.workspace.root, request);
+}
+
+/** `staysBehind` names ignored files that the copy is not to get. */
+export function runInCopy(
+  executor: Executor,
+  tree: string,
+  request: CheckRequest,
+  staysBehind: (path: string) => boolean = () => false,
+): Promise<TreeRun> {
+  const { overlay } = request.check;
+  async function runIn(copy: CheckCopy): Promise<TreeRun> {
+    try {
+      const heldOut =
+        overlay === undefined ? undefined : layOverlay(executor.workspace.root, overlay, copy.root);
+      const run = await runAt({ ...executor, env: copy.env }, copy.root, request);
+      const isWhole = heldOut && !request.only;
+      return {
+        run: isWhole ? requiringHeldOut(run, heldOut) : run,
+        isFaithful: copy.isFaithful(request.changed),
+      };
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      const run = {
+        ending: 'unrunnable',
+        cause: error.message,
+        remedy: error.next,
+        durationMs: 0,
+        excerpt: '',
+      } as const;
+      return { run, isFaithful: false };
+    }
+  }
+
+  const toolchain = checkEnvironment(executor.env, []);
+  const project = Object.fromEntries(
+    Object.entries(executor.env).filter(([name, value]) => toolchain[name] !== value),
+  );
+  return withCheckCopy(executor.workspace, tree, staysBehind, runIn, { toolchain, project });
+}
+
+async function runAt(
+  executor: Executor,
+  root: string,
+  { check, purpose, changed, only }: CheckRequest,
+): Promise<CheckResult> {
+  const site = createSite(executor, check, root);
+  const cache = makeFolder(
+    join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
+  );
+  const request = { ...site, changed, only, cache, log: executor.begin(check, purpose) };
+  const run = await runCheck(RUNNERS[check.use], request, executor);
+  executor.toolchainHashes.clear();
+  return withCause(run, site, executor.shell);
+}
