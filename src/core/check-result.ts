@@ -102,3 +102,7 @@ export type FinishedRun = Extract<CheckResult, { ending: 'finished' }>;
 export function reportedTests(result: CheckResult): TestResult[] {
   return result.ending === 'finished' && result.report.kind === 'tests' ? result.report.tests : [];
 }
+
+export function idsWithStatus(result: CheckResult, wanted: TestResult['status']): Set<string> {
+  return new Set(reportedTests(result).flatMap(({ id, status }) => (status === wanted ? id : [])));
+}

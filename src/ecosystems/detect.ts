@@ -106,22 +106,22 @@ function findSubprojects(tree: Folder, { manifests, seesNested }: ProjectRules):
   const projects = new Map<string, Subproject>();
   const fenced = new Set<string>();
   const owners = new Map<string, Subproject | undefined>();
-  const ownerOf = (folder: string): Subproject | undefined => {
+  const findOwner = (folder: string): Subproject | undefined => {
     if (projects.has(folder) || fenced.has(folder) || folder === '') return projects.get(folder);
-    if (!owners.has(folder)) owners.set(folder, ownerOf(parent(folder)));
+    if (!owners.has(folder)) owners.set(folder, findOwner(parent(folder)));
     return owners.get(folder);
   };
 
   for (const path of [...new Set(['', ...homes])].sort()) {
     if (NOT_OURS.test(`${path}/`)) fenced.add(path);
     if (fenced.has(path) || TESTS.test(`${path}/`)) continue;
-    const outer = path === '' ? undefined : ownerOf(parent(path));
+    const outer = path === '' ? undefined : findOwner(parent(path));
     const read = (file: string): string | undefined => tree.read(path === '' ? file : `${path}/${file}`);
     projects.set(path, { path, ancestors: outer ? [...outer.ancestors, outer] : [], paths: [], read });
   }
 
   for (const file of tree.paths) {
-    const owner = ownerOf(parent(file));
+    const owner = findOwner(parent(file));
     for (const project of owner ? [owner, ...(seesNested ? owner.ancestors : [])] : []) {
       project.paths.push(project.path === '' ? file : file.slice(project.path.length + 1));
     }

@@ -13,7 +13,7 @@ import type { Job, RunnerResult, Site } from './runner.ts';
 import { rust } from './rust/index.ts';
 
 /** Where two could answer, the earlier does. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [javascript, python, go, rust, cmake, jvm, other, make];
+const ECOSYSTEMS: readonly Ecosystem[] = [javascript, python, go, rust, cmake, jvm, other, make];
 
 /** One list, from what each ecosystem gives. */
 export function collect<T>(pick: (ecosystem: Ecosystem) => readonly T[] | T | undefined): T[] {

@@ -3,7 +3,7 @@ import { parseConfig } from '../../src/core/config/parse.ts';
 import { UserFacingError } from '../../src/core/errors.ts';
 import { maskFor } from '../../src/core/secrets/mask.ts';
 import * as cmake from '../../src/ecosystems/cmake/syntax.ts';
-import { readGoRun } from '../../src/ecosystems/go/events.ts';
+import { readGoRun } from '../../src/ecosystems/go/results.ts';
 import { scriptCommands } from '../../src/ecosystems/javascript/scripts.ts';
 import { mergeGradle, mergePom } from '../../src/ecosystems/jvm/test-settings.ts';
 import { mergeMakefile } from '../../src/ecosystems/make/makefile.ts';

@@ -1,8 +1,7 @@
 import { INSTALL_A_COMPILER, type Obstacle, stopAtObstacle } from '../builds.ts';
 import { commandIn } from '../paths.ts';
 import type { Folder, Job, Runner, RunnerResult, Site } from '../runner.ts';
-import { readGoRun } from './events.ts';
-import { readPackageResults, unloaded } from './results.ts';
+import { readGoRun, readPackageResults, unloaded } from './results.ts';
 
 const INSTALL = 'install the Go that go.mod asks for, from https://go.dev/dl';
 const PACKAGE_PATTERN = /^\.\.?(?:\/[^.]*)?$|\.\.\.$/;

@@ -80,7 +80,7 @@ export const npmTest: Runner = {
 };
 
 /** A runner that is an npm package of the same name. */
-export function packagedRunner(runner: Exclude<TestRunnerName, 'node_test'>): Runner {
+function packagedRunner(runner: Exclude<TestRunnerName, 'node_test'>): Runner {
   const tool = { bin: runner, package: runner };
   return {
     detect: (folder) => ownsSuite(folder, runner) ?? findSettings(folder, runner) !== undefined,
@@ -98,19 +98,19 @@ export function packagedRunner(runner: Exclude<TestRunnerName, 'node_test'>): Ru
 }
 
 /** A script runs once, so its first runner answers for all of it. With no script this is `undefined`. */
-export function ownsSuite(folder: Folder, runner: TestRunnerName): boolean | undefined {
+function ownsSuite(folder: Folder, runner: TestRunnerName): boolean | undefined {
   const manifest = packageIn(folder);
   const script = suiteScript(manifest);
   return script === undefined ? undefined : runnersIn(manifest, script)[0] === runner;
 }
 
-export function requireSuite(job: Job, runner: TestRunnerName): void {
+function requireSuite(job: Job, runner: TestRunnerName): void {
   if (scriptFor(readManifest(job.cwd), runner)) requireManager(job);
   requireNodeModules(job);
 }
 
 /** Runs the project's script for this runner or, with none, the runner itself. */
-export async function runSuite(
+async function runSuite(
   job: Job,
   runner: TestRunnerName,
   bare: (probe: Probe) => string[],
@@ -121,7 +121,7 @@ export async function runSuite(
   return conclude(job, [runner], probe, await job.exec(bare(probe), { env: probe.env }));
 }
 
-export async function runProbedScript(job: Job, script: string): Promise<RunnerResult> {
+async function runProbedScript(job: Job, script: string): Promise<RunnerResult> {
   const manifest = readManifest(job.cwd);
   const runners = runnersIn(manifest, script);
   const probe = plantProbe(job, runners, { args: job.check.args, only: job.only });

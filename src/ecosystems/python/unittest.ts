@@ -44,7 +44,7 @@ const STARTS_DJANGO = /\b(?:execute_from_command_line|call_command|get_runner|Di
 const TEST_SETTINGS = ['tests/settings.py', 'tests/test_settings.py', 'test_settings.py'];
 
 /** How a Django site or a reusable app starts its tests: a script or a module, and its arguments. */
-export function findDjangoCommand(cwd: string): string[] | undefined {
+function findDjangoCommand(cwd: string): string[] | undefined {
   const firstThat = (paths: readonly string[], pattern: RegExp): string | undefined =>
     paths.find((path) => pattern.test(readText(join(cwd, path)) ?? ''));
   if (readStats(join(cwd, 'manage.py'))) return ['manage.py', 'test', '--noinput'];

@@ -27,7 +27,7 @@ export const cargoTest: Runner = {
   runsTestsAlone: true,
 
   async run(job: Job): Promise<RunnerResult> {
-    const { flags, testFlags } = argumentsOf(job);
+    const { flags, testFlags } = chooseArguments(job);
     const { code, artifacts, failures } = await buildAfresh(job, flags);
     if (code !== 0) return { exitCode: code, report: { kind: 'tests', tests: failures, bailed: true } };
 
@@ -53,7 +53,7 @@ function isFilterable({ name }: TestResult): boolean {
   return name !== undefined && !name.includes(' ');
 }
 
-function argumentsOf({ check, cwd }: Job): { flags: string[]; testFlags: string[] } {
+function chooseArguments({ check, cwd }: Job): { flags: string[]; testFlags: string[] } {
   const args = check.args.filter((arg) => !RESHAPES_OUTPUT.test(arg) && arg !== '--no-fail-fast');
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const flags = args.slice(0, end);

@@ -1,4 +1,4 @@
-import { INNER_ATTRIBUTE, type Item, joinItems } from './items.ts';
+import { INNER_ATTRIBUTE, joinItems, type RustItem } from './items.ts';
 
 const OUTER_DOCS = /^[ \t]*\/\/\/.*\r?\n/gm;
 const INNER_DOCS = /^[ \t]*\/\/!.*\r?\n/gm;
@@ -7,8 +7,8 @@ const ASKS = /(\bcfg!?\((?:not\()?)test(?=\))/g;
 
 /** The new file with the reference's inline tests and doctests in the place of its own. */
 export function mergeInlineTests(
-  reference: readonly Item[],
-  items: readonly Item[],
+  reference: readonly RustItem[],
+  items: readonly RustItem[],
   before: string,
   after: string,
 ): string {
@@ -18,7 +18,7 @@ export function mergeInlineTests(
   return withExamples(mergeItems(reference, items, shut) + rest, before, INNER_DOCS);
 }
 
-function asksForTests(items: readonly Item[]): boolean {
+function asksForTests(items: readonly RustItem[]): boolean {
   return items.some((item) => {
     if (item.isTest) return false;
     return item.inner ? asksForTests(item.inner.items) : item.text.match(ASKS) !== null;
@@ -31,8 +31,8 @@ function shutTestBranches(code: string): string {
 }
 
 function mergeItems(
-  reference: readonly Item[],
-  current: readonly Item[],
+  reference: readonly RustItem[],
+  current: readonly RustItem[],
   shut: (code: string) => string,
 ): string {
   const owed = reference.filter((item) => item.isTest);
@@ -53,18 +53,18 @@ function mergeItems(
   return [...placed, ...lost.map((item) => `\n${item.text.replace(INNER_DOCS, '')}`)].join('');
 }
 
-function take(items: Item[], like: Item): Item | undefined {
+function take(items: RustItem[], like: RustItem): RustItem | undefined {
   const at = items.findIndex(({ key }) => key === like.key);
   return at < 0 ? undefined : items.splice(at, 1)[0];
 }
 
-function restored(old: Item, current: Item): string {
-  const code = (item: Item): string => item.text.replace(INNER_DOCS, '').trim().replaceAll('\r', '');
+function restored(old: RustItem, current: RustItem): string {
+  const code = (item: RustItem): string => item.text.replace(INNER_DOCS, '').trim().replaceAll('\r', '');
   return code(old) === code(current) ? current.text : `${innerDocs(current)}\n${code(old)}`;
 }
 
 /** The module's own documentation stands before its first item, whichever that is. */
-function innerDocs(item: Item): string {
+function innerDocs(item: RustItem): string {
   return item.lead.match(INNER_DOCS)?.join('') ?? '';
 }
 

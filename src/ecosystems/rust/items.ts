@@ -1,7 +1,7 @@
 import { partsIn, type SyntaxNode } from '../../syntax/tree-sitter.ts';
 
 /** An item of a Rust file, with the comments and attributes before it. An inner attribute is an item too. */
-export interface Item {
+export interface RustItem {
   text: string;
   /** Its kind and name, such as `function_item median`, or the whole head of an `impl`. */
   key: string;
@@ -10,7 +10,7 @@ export interface Item {
   /** Whether an attribute makes it a test, or compiles it only for tests. */
   isTest: boolean;
   /** For a `mod`, `impl` or `trait` with braces: `text` is `open`, the items, then `close`. */
-  inner?: { open: string; items: Item[]; close: string };
+  inner?: { open: string; items: RustItem[]; close: string };
 }
 
 export const INNER_ATTRIBUTE = 'inner_attribute_item';
@@ -20,15 +20,15 @@ const TEST_ATTRIBUTE = /#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|proptes
 const GATES_THE_MODULE = /^#!\[(?:cfg\(.*\btest\b|test_runner)/;
 
 /** The items of a file or of a body in braces. Their texts follow each other with no gap, from `from` on. */
-export function itemsIn(parent: SyntaxNode, source: string, from = 0): Item[] {
-  const items: Item[] = [];
+export function itemsIn(parent: SyntaxNode, source: string, from = 0): RustItem[] {
+  const items: RustItem[] = [];
   let [start, isTest] = [from, false];
   for (const node of partsIn(parent)) {
     if (node.type.endsWith('attribute_item')) isTest ||= marksTest(node);
     if (node.type === 'attribute_item') continue;
     const text = source.slice(start, node.endIndex);
     const lead = node.type === INNER_ATTRIBUTE ? text : source.slice(start, node.startIndex);
-    const item: Item = { text, key: keyFor(node), lead, isTest };
+    const item: RustItem = { text, key: keyFor(node), lead, isTest };
     const body = node.childForFieldName('body');
     if (body?.type === 'declaration_list' && node.type !== 'foreign_mod_item') {
       const open = source.slice(start, body.startIndex + 1);
@@ -41,7 +41,7 @@ export function itemsIn(parent: SyntaxNode, source: string, from = 0): Item[] {
   return items;
 }
 
-export function joinItems(items: readonly Item[]): string {
+export function joinItems(items: readonly RustItem[]): string {
   return items.map(({ text }) => text).join('');
 }
 

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import { loadParser } from '../../syntax/tree-sitter.ts';
 import type { Reversion, TreeChange } from '../ecosystem.ts';
 import { mergeInlineTests } from './inline-tests.ts';
-import { type Item, itemsIn } from './items.ts';
+import { itemsIn, type RustItem } from './items.ts';
 
 type Read = (path: string) => string | undefined;
-type ParseItems = (source: string | undefined) => Item[];
+type ParseItems = (source: string | undefined) => RustItem[];
 
 /** Every inline test, doctest and branch on `test` has one of these. */
 const MAY_HOLD_TESTS = /test|quickcheck|```/;
@@ -16,8 +16,8 @@ interface Module {
   /** The reference's text: under this path or, after a move, under the old one. */
   before?: string;
   after?: string;
-  itemsBefore: Item[];
-  itemsAfter: Item[];
+  itemsBefore: RustItem[];
+  itemsAfter: RustItem[];
 }
 
 /** The reversions of changed Rust source files. Tests that moved with their code are put back where it went. */
@@ -39,7 +39,7 @@ export async function rustReversions(paths: readonly string[], change: TreeChang
     parseItems,
   );
 
-  const owed = new Map(modules.map((module): [Module, Item[]] => [module, []]));
+  const owed = new Map(modules.map((module): [Module, RustItem[]] => [module, []]));
   const arrivals = indexBy(modules, ({ itemsAfter }) => testNames(itemsAfter));
   for (const module of modules) {
     for (const item of module.itemsBefore) owed.get(findHome(item, module, arrivals))?.push(item);
@@ -95,9 +95,10 @@ function testPart(source = ''): string {
   return first < 0 ? '' : source.slice(source.lastIndexOf('\n}', first) + 1);
 }
 
-function findHome(item: Item, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
+function findHome(item: RustItem, origin: Module, arrivals: ReadonlyMap<string, Module[]>): Module {
   const names = item.isTest ? testNames([item]) : [];
-  const holds = (items: readonly Item[]): boolean => testNames(items).some((name) => names.includes(name));
+  const holds = (items: readonly RustItem[]): boolean =>
+    testNames(items).some((name) => names.includes(name));
   if (names.length === 0 || holds(origin.itemsAfter)) return origin;
   return (
     names.flatMap((name) => arrivals.get(name) ?? []).find(({ itemsBefore }) => !holds(itemsBefore)) ?? origin
@@ -118,7 +119,7 @@ function revertTestModule(path: string, gone: readonly string[], { before }: Tre
   return content === undefined ? { path } : { path, content };
 }
 
-function testNames(items: readonly Item[]): string[] {
+function testNames(items: readonly RustItem[]): string[] {
   return items.flatMap((item) => {
     if (item.inner) return testNames(item.inner.items);
     return item.key.startsWith('function_item ') && item.isTest ? [item.key] : [];
@@ -127,8 +128,8 @@ function testNames(items: readonly Item[]): string[] {
 
 /** Whether the file is only compiled for tests, by its own word or by that of a module above it. */
 function testModuleMatcher(read: Read, parseItems: ParseItems): (path: string) => boolean {
-  const declarations = new Map<string, Map<string, Item[]>>();
-  function findDeclaration(parent: string, name: string): Item | undefined {
+  const declarations = new Map<string, Map<string, RustItem[]>>();
+  function findDeclaration(parent: string, name: string): RustItem | undefined {
     const items =
       declarations.get(parent) ?? indexBy(parseItems(read(parent)), ({ key, inner }) => (inner ? [] : [key]));
     declarations.set(parent, items);

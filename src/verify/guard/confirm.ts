@@ -2,6 +2,7 @@ import type { Check } from '../../core/check.ts';
 import {
   type CheckResult,
   type FinishedRun,
+  idsWithStatus,
   reportedTests,
   type TestResult,
 } from '../../core/check-result.ts';
@@ -84,7 +85,7 @@ async function confirmTests(context: RunContext, replayed: Replayed): Promise<Co
   const bound = await failingInAnyCopy(context, check, untouched);
 
   // One that passed before and passes now may have failed by chance.
-  const failed = new Set(reportedTests(replay).flatMap(({ id, status }) => (status === 'failed' ? id : [])));
+  const failed = idsWithStatus(replay, 'failed');
   const wereSound = new Set(difference(passing(before), bound));
   const unlucky = suspects.filter(({ id }) => failed.has(id) && wereSound.has(id));
   const cleared = new Set([...bound, ...(await passingAtSecondTry(context, check, replayTree, unlucky))]);

@@ -3,7 +3,7 @@ import { collect, firstAnswer } from '../../ecosystems/index.ts';
 import { oneOf, toList } from '../../ecosystems/parse.ts';
 
 /** What one command starts. */
-export interface Invocation {
+export interface ParsedCommand {
   /** Its name, with no folder, once wrappers such as `env` and `uv run` are taken off. */
   program: string;
   args: string[];
@@ -33,7 +33,7 @@ const FILE_TOOL = /^(?:\[\[?|test|rm|cp|mv|ln|mkdir|grep|diff|cmp|cat|ls|tar|tou
 const FLAG_WITH_VALUE = /^(?:-[a-z]*o|-[WXI]|--conditions|--env-file)$/;
 const SCRIPT_NAME = /\.(?:[cm]?[jt]s|py|rb|pl|php|(?:ba)?sh)$/;
 
-export function parseInvocation(command: readonly string[]): Invocation {
+export function parseInvocation(command: readonly string[]): ParsedCommand {
   const words = command.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   const [first = '', ...args] = unwrap(words);
   const program = posix.basename(first);

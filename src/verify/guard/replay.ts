@@ -149,17 +149,23 @@ function notesOn(reference: CheckResult, now: FinishedRun): string[] {
 }
 
 function toWeakening(
-  { failure, ...lapse }: WeakenedTest,
+  { failure, ...weakened }: WeakenedTest,
   check: Check,
   since: string,
   edits: ReadonlyMap<string, Change>,
 ): Weakening {
-  const own = lapse.cause === 'silenced' ? undefined : edits.get(lapse.file ?? '');
+  const own = weakened.cause === 'silenced' ? undefined : edits.get(weakened.file ?? '');
   const causes = own ? [own] : [...edits.values()];
-  const finding = lapse.cause === 'silenced' ? lapse.message : undefined;
-  const test = hashJson([check.name, lapse.id, lapse.cause, finding, causes.length > 0 ? causes : since]);
+  const finding = weakened.cause === 'silenced' ? weakened.message : undefined;
+  const test = hashJson([
+    check.name,
+    weakened.id,
+    weakened.cause,
+    finding,
+    causes.length > 0 ? causes : since,
+  ]);
   const key = failure === undefined ? test : `${test}:${hashJson(withoutIncidentals(failure))}`;
-  return { ...lapse, edits: causes.map(({ path }) => path), since, key };
+  return { ...weakened, edits: causes.map(({ path }) => path), since, key };
 }
 
 /**

@@ -1,6 +1,7 @@
 import {
   type CheckResult,
   type FinishedRun,
+  idsWithStatus,
   reportedTests,
   type TestResult,
 } from '../../core/check-result.ts';
@@ -39,14 +40,14 @@ export function testsThatLoadOnlyNow(reference: CheckResult, replay: CheckResult
 /** What held in the reference and does not now, each with its most telling cause. */
 export function findWeakenedTests(comparison: RunComparison): WeakenedTest[] {
   const { before, now, replay, isPartial } = comparison;
-  const skipped = new Set(reportedTests(now).flatMap(({ id, status }) => (status === 'skipped' ? id : [])));
+  const skipped = idsWithStatus(now, 'skipped');
   const weakened = [
     ...before.filter(({ id }) => skipped.has(id)).map((test) => weakenedTest(test, 'skipped')),
     ...(replay ? failedInReplay(comparison, replay) : []),
     ...(replay && !isPartial ? removed(before, now) : []),
     ...missingFrom(replay ?? now, before).map((test) => weakenedTest(test, 'missing')),
   ];
-  const seen = new Set(reportedTests(now).flatMap(({ id, status }) => (status === 'failed' ? id : [])));
+  const seen = idsWithStatus(now, 'failed');
   return weakened.filter(({ id, cause }) => cause === 'silenced' || (!seen.has(id) && seen.add(id)));
 }
 

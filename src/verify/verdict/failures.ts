@@ -1,6 +1,7 @@
 import {
   type CheckResult,
   type FinishedRun,
+  idsWithStatus,
   type LintFinding,
   reportedTests,
   type TestResult,
@@ -11,7 +12,7 @@ import { count } from '../../core/text.ts';
 /** One thing that is wrong in a run. A `defect` is wrong with the run as a whole, so nothing waives it. */
 export interface Failure extends ReportedFailure {
   kind: 'test' | 'finding' | 'exit' | 'defect';
-  /** What makes it the same as a red of another run, from the surest sign to the weakest. */
+  /** What makes it the same as a failure of another run, from the surest sign to the weakest. */
   signs: readonly string[];
 }
 
@@ -37,15 +38,14 @@ export function ranNothing({ report }: FinishedRun): boolean {
   );
 }
 
-/** Whether a run shows this red to be gone. One that never came to the test does not. */
-export function clears(run: CheckResult, failure: Failure): boolean {
-  if (run.ending !== 'finished') return false;
-  if (failure.kind === 'test')
-    return reportedTests(run).some(({ id, status }) => id === failure.id && status === 'passed');
-  return run.exitCode === 0 && isComplete(run);
+/** Tells the failures that a run shows to be gone. One that never came to a test does not clear it. */
+export function clearedBy(run: CheckResult): (failure: Failure) => boolean {
+  const passed = idsWithStatus(run, 'passed');
+  const isGreen = run.ending === 'finished' && run.exitCode === 0 && isComplete(run);
+  return ({ kind, id }) => (kind === 'test' ? passed.has(id) : isGreen);
 }
 
-/** The reds that `others` have no counterpart for. Each of those answers for one red only. */
+/** The failures that `others` have no counterpart for. Each of those answers for one only. */
 export function unmatched(failures: readonly Failure[], others: readonly Failure[]): Failure[] {
   const matched = new Set<Failure>();
   for (let rank = 0; rank < 3; rank++) {
@@ -78,9 +78,11 @@ function reportedFailures(run: FinishedRun): Failure[] {
   if (run.report.kind === 'findings') return run.report.findings.map(findingToFailure);
   return reportedTests(run)
     .filter(({ status }) => status === 'failed')
-    .map(({ id, message, file, line, details }) => {
-      return { kind: 'test', id, message: message || 'failed', file, line, details, signs: [id] };
-    });
+    .map(testToFailure);
+}
+
+export function testToFailure({ id, message, file, line, details }: TestResult): Failure {
+  return { kind: 'test', id, message: message || 'failed', file, line, details, signs: [id] };
 }
 
 function findingToFailure({ file, line, rule, message, source }: LintFinding): Failure {

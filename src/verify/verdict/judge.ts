@@ -1,9 +1,9 @@
 import type { CheckResult, FinishedRun } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
+import type { Origins } from './blame.ts';
 import { assignBlame } from './blame.ts';
 import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
 import { type Failure, isComplete } from './failures.ts';
-import type { Origins } from './inherited.ts';
 import { sortByReruns } from './reruns.ts';
 
 /** Everything that was found in a finished run, by what it counts as. */

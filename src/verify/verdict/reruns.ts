@@ -1,6 +1,6 @@
-import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
+import { type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
-import { clears, type Failure, isComplete, listFailures, ranNothing } from './failures.ts';
+import { clearedBy, type Failure, isComplete, listFailures, ranNothing, testToFailure } from './failures.ts';
 
 export interface Reruns {
   /** Red in a run of the whole gate, and passed in none. */
@@ -42,22 +42,8 @@ export function sortByReruns(
   };
 }
 
-/** `clears` for many reds, which reads the run's tests once. */
-export function clearedBy(run: CheckResult): (failure: Failure) => boolean {
-  const passed = new Set(reportedTests(run).flatMap(({ id, status }) => (status === 'passed' ? id : [])));
-  return (failure) => (failure.kind === 'test' ? passed.has(failure.id) : clears(run, failure));
-}
-
 function retriedIn(run: FinishedRun): Failure[] {
   return reportedTests(run)
     .filter(({ retried }) => retried)
-    .map(({ id, message = 'failed', file, line, details }) => ({
-      kind: 'test',
-      id,
-      message,
-      file,
-      line,
-      details,
-      signs: [id],
-    }));
+    .map(testToFailure);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { sortByOrigin } from '../../../src/verify/verdict/blame.ts';
 import { listFailures } from '../../../src/verify/verdict/failures.ts';
-import { sortByOrigin } from '../../../src/verify/verdict/inherited.ts';
 import { caseOf, exited, finished } from '../../support/facts.ts';
 
 function failing(text) {
