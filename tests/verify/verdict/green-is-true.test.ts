@@ -29,7 +29,7 @@ const RUNS = {
 const treatment = fc.constantFrom('target', 'inherited', 'waived', 'waived');
 const worlds = fc.constantFrom('tests', 'tests', 'tests', 'exit', 'findings').chain((kind) => {
   const run = mostly(mostly(RUNS[kind]), TIMED_OUT, UNRUNNABLE);
-  const losses = mostly(fc.constant([]), [{ id: 'x' }], [{ id: 'x' }, { id: 'y' }]);
+  const weakenings = mostly(fc.constant([]), [{ id: 'x' }], [{ id: 'x' }, { id: 'y' }]);
   return fc.record({
     known: fc.record({
       run,
@@ -38,7 +38,7 @@ const worlds = fc.constantFrom('tests', 'tests', 'tests', 'exit', 'findings').ch
       base: fc.record({ run, isFaithful: mostly(fc.constant(true), false) }),
       baseNow: fc.record({ run, isFaithful: mostly(fc.constant(true), false) }),
       guard: mostly(
-        losses.map((some) => ({ losses: some, notes: [] })),
+        weakenings.map((some) => ({ weakenings: some, notes: [] })),
         { cause: 'why', remedy: 'how' },
       ),
     }),
@@ -95,7 +95,7 @@ test('no facts give `pass` without a whole run whose every failure a person has 
     const runs = [facts.run, facts.again].filter((run) => run?.ending === 'finished');
     const excuses = runs.flatMap(failuresOf).map((failure) => excuseFor(failure, facts, policy));
     for (const excuse of excuses) seen.add(excuse);
-    const isGuarded = facts.guard?.losses?.every(({ id }) => accepted.includes(id)) === true;
+    const isGuarded = facts.guard?.weakenings?.every(({ id }) => accepted.includes(id)) === true;
     return facts.run.ending === 'finished' && runs.some(isWhole) && excuses.every(Boolean) && isGuarded;
   });
   fc.assert(property, { seed: 4, numRuns: 10_000 });

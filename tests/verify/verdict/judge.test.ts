@@ -8,7 +8,7 @@ function ruling(world, policy) {
   const known = {
     alone: run,
     again: run,
-    guard: { losses: [], notes: [] },
+    guard: { weakenings: [], notes: [] },
     ...world,
     base: { run: base, isFaithful },
     baseNow: { run: base, isFaithful },
@@ -22,7 +22,7 @@ function ruling(world, policy) {
 }
 
 function describeRuling({ verdict, found = {}, hang }) {
-  const lists = ['owed', 'inherited', 'waived', 'flaky', 'losses', 'accepted'].flatMap((name) =>
+  const lists = ['owed', 'inherited', 'waived', 'flaky', 'weakenings', 'accepted'].flatMap((name) =>
     found[name]?.length ? `${name}=${found[name].map(({ id, line }) => line ?? id)}` : [],
   );
   return [verdict, ...lists, ...(hang ? ['hang'] : [])].join(' ');
@@ -282,7 +282,7 @@ test.each([{}, { bailed: true }])(
 );
 
 describe('the guard', () => {
-  const guard = { losses: [{ id: 'x' }, { id: 'y' }], notes: [] };
+  const guard = { weakenings: [{ id: 'x' }, { id: 'y' }], notes: [] };
   const flakes = { run: suite('-a -b'), alone: RED, again: RED, base: RED };
   table([
     ['it could not look', { run: GREEN, guard: { cause: 'why', remedy: 'how' } }, {}, 'error', 'guard'],
@@ -290,7 +290,7 @@ describe('the guard', () => {
       'one loss is accepted',
       { run: GREEN, guard },
       { accepts: ({ id }) => id === 'x' },
-      'weakened losses=y accepted=x',
+      'weakened weakenings=y accepted=x',
       'guard',
     ],
     ['both are', { run: GREEN, guard }, { accepts: () => true }, 'pass accepted=x,y', 'guard'],
@@ -298,7 +298,7 @@ describe('the guard', () => {
       'a loss outranks the rest',
       { ...flakes, guard },
       REPORT,
-      'weakened inherited=b flaky=a losses=x,y',
+      'weakened inherited=b flaky=a weakenings=x,y',
       'alone again base guard',
     ],
     ['inherited outranks flaky', flakes, REPORT, 'inherited inherited=b flaky=a', 'alone again base guard'],
