@@ -82,8 +82,11 @@ export function omitToolFiles(root: string, untracked: readonly string[], git?: 
     git !== undefined && git.lookUp(['ls-files', '-z', '--', folder]).length > 0;
   function isToolFolder(folder: string): boolean {
     const path = join(root, folder);
+    // A stray pyvenv.cfg must not hide the work beside it.
     const isMarked = (): boolean =>
-      PACKAGES.test(basename(folder)) || isTaggedCache(path) || isVirtualenv(path);
+      PACKAGES.test(basename(folder)) ||
+      isTaggedCache(path) ||
+      (isVirtualenv(path) && readStats(join(path, 'bin/python')) !== undefined);
     if (!known.has(folder))
       known.set(
         folder,

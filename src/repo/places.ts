@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { tolerating } from '../core/errors.ts';
-import { isWithin, listFolder, readStats, resolveLinks, UNREACHABLE } from '../os/files.ts';
+import { isWithin, listFolder, resolveLinks, UNREACHABLE } from '../os/files.ts';
 import { readRange } from '../os/lines.ts';
 
 const SYSTEM_FOLDER =
@@ -11,11 +11,7 @@ const SYSTEM_FOLDER =
 const PROGRAM_MAGIC = ['7f454c46', 'cffaedfe', 'cafebabe'];
 
 export function isVirtualenv(folder: string): boolean {
-  return (
-    ['pyvenv.cfg', 'bin/python'].every((name) =>
-      tolerating(UNREACHABLE, () => readStats(join(folder, name))),
-    ) && !isCommonFolder(folder)
-  );
+  return existsSync(join(folder, 'pyvenv.cfg')) && !isCommonFolder(folder);
 }
 
 /** The virtualenv that is, or holds, this path. */
