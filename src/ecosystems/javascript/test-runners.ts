@@ -129,7 +129,7 @@ async function runProbedScript(job: Job, script: string): Promise<RunnerResult> 
   return conclude(job, runners, probe, exit, { hasLaterSteps: !endsWithRunner(manifest, script) });
 }
 
-export function conclude(
+function conclude(
   job: Job,
   expected: readonly TestRunnerName[],
   probe: Probe,
