@@ -65,8 +65,8 @@ function writeAtomic(path, content) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
-async function writeBundle(name, { minify }) {
-  const { outputFiles } = await build({ ...OPTIONS, minify });
+async function writeBundle(name, options) {
+  const { outputFiles } = await build({ ...OPTIONS, ...options });
   writeAtomic(join(FOLDER, name), inAscii(outputFiles[0].text));
 }
 
@@ -75,6 +75,8 @@ for (const [library, files] of Object.entries(SYNTAX)) {
   for (const file of files) writeAtomic(join('dist/syntax', file), read(file));
   writeAtomic(`dist/syntax/LICENSE.${library}`, read('LICENSE'));
 }
+// What src/ecosystems/ci/load.ts loads.
+await writeBundle('ci.cjs', { minify: true, entryPoints: ['src/ecosystems/ci/reader.ts'], banner: {}, footer: {} });
 await writeBundle('main.cjs', { minify: true });
 // Short names start faster, and make a stack useless. So B3UBOT_DEBUG runs this one.
 await writeBundle('debug.cjs', { minify: false });

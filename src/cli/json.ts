@@ -1,3 +1,5 @@
+import type { Check } from '../core/check.ts';
+import { showCheck } from '../core/check.ts';
 import type { Result, VerifyResult } from '../core/result.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
 import { toReviewEvidence } from '../review/evidence.ts';
@@ -37,6 +39,7 @@ export function judgementJson(judgement: VerifyResult): object {
     tree: last?.tree ?? null,
     gates: last?.gates ?? [],
     planned: last?.planned,
+    not_run: last?.not_run ?? [],
     evidence,
   };
 }
@@ -77,21 +80,33 @@ export function nextJson({ unit, step, text, details, handler, next }: Next): ob
   };
 }
 
-export function gateListJson({ source, gates, narrative }: GateList): object {
-  const listed = gates.map(({ id, check }) => ({ id, tier: check.tier, check: check.name }));
-  return { source, gates: listed, narrative: narrative.length };
+export function gateListJson({ source, gates, narrative, notRun }: GateList): object {
+  const listed = gates.map(({ id, check }) => ({
+    id,
+    tier: check.tier,
+    check: check.name,
+    ...originJson(check, source),
+  }));
+  return { source, gates: listed, narrative: narrative.length, not_run: notRun };
+}
+
+function originJson(check: Check, source: string): object {
+  const { ci, cwd, env, fix } = check;
+  const origin = ci?.file ?? source;
+  return { command: showCheck(check), cwd, env, origin, job: ci?.job, step: ci?.step, kind: ci?.kind, fix };
 }
 
 export function initJson({ checks, ...rest }: InitResult): object {
   return { ...rest, gates: checks.map(({ name, tier }) => ({ id: name, tier, check: name })) };
 }
 
-export function diagnosisJson({ gates, provider, ...rest }: Diagnosis): object {
-  const listed = gates.map(({ id, check: { name, tier, use, run, args, cwd }, program, obstacle }) => ({
-    ...{ id, tier, check: name, use, run, args, cwd },
+export function diagnosisJson({ gates, provider, notRun, ...rest }: Diagnosis): object {
+  const listed = gates.map(({ id, check, program, obstacle }) => ({
+    ...{ id, tier: check.tier, check: check.name, use: check.use, run: check.run, args: check.args },
+    ...originJson(check, rest.source),
     program: program ?? null,
     ready: obstacle === undefined,
     ...obstacle,
   }));
-  return { ...rest, gates: listed, provider: provider ?? null };
+  return { ...rest, gates: listed, not_run: notRun, provider: provider ?? null };
 }

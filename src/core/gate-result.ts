@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { type Gate, TIERS } from './check.ts';
+import { lackSchema, notRunSchema } from './not-run.ts';
 import { type Outcome, outcomeOf, VERDICTS } from './verdict.ts';
 
 const failureSchema = z.object({
@@ -52,6 +53,8 @@ export const gateResultSchema = z.object({
   duration_ms: z.optional(z.number()),
   /** An oracle's files that this gate ran or read too. No prompt is to tell of them. */
   held_out: z.optional(z.array(z.string())),
+  /** It is from CI, and could not run for want of something that CI has. */
+  lacks: z.optional(lackSchema),
   /** With `--prove`: the added tests, by what they do on the base's source. */
   proof: z.optional(z.object({ fail_without: z.array(z.string()), pass_either_way: z.array(z.string()) })),
 });
@@ -75,6 +78,8 @@ export const passSchema = z.object({
   gates: z.array(gateResultSchema),
   /** Every gate's id, those that `--gate` left out too. */
   planned: z.optional(z.array(z.string())),
+  /** What CI runs and this pass did not. */
+  not_run: z.optional(z.array(notRunSchema)),
 });
 export type Pass = z.infer<typeof passSchema>;
 

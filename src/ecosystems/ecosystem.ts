@@ -16,6 +16,11 @@ export interface Ecosystem {
   toolchain?: ToolchainRules;
   /** Only the guard needs these, so they are loaded when it runs. */
   loadTestSide?(): Promise<TestSideRules>;
+  /**
+   * The built-in check that a command line of CI is. Its wrappers are gone, and its program is a bare name.
+   * What publishes, installs or rewrites has been refused already.
+   */
+  recognize?(argv: readonly string[]): Recognized | undefined;
   /** What probably runs the tests of a project with these files at its root, where nothing was detected. */
   suggestCommand?(root: Folder): Suggestion | undefined;
   /** Brings the builds that a check loads up to date. Gives a result only if one has failed. */
@@ -25,6 +30,14 @@ export interface Ecosystem {
    * or built. An import that the change broke, or that is still to be written, is none.
    */
   diagnose?(text: string, site: Site): EnvironmentError | undefined;
+}
+
+export interface Recognized {
+  use: BuiltIn;
+  /** The command's own, less those that only report, shard or measure coverage. */
+  args: string[];
+  /** The command that mends what it finds. */
+  fix?: string[];
 }
 
 /** A family of test runners, or a static checker, with the files that decide what it reports. */

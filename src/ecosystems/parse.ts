@@ -58,3 +58,13 @@ export function findOption(args: readonly string[], flag: RegExp): string | unde
 export function oneOf(patterns: readonly string[]): RegExp {
   return new RegExp(`^(?:${patterns.join('|')})$`);
 }
+
+/** `switches` stand alone; `options` take a value. */
+export function withoutFlags(args: readonly string[], switches: RegExp, options: RegExp): string[] {
+  return args.filter((arg, index) => {
+    const [flag = ''] = arg.split('=');
+    const previous = args[index - 1];
+    const isValue = previous?.startsWith('-') && !previous.includes('=') && options.test(previous);
+    return !switches.test(flag) && !(flag && options.test(flag)) && !isValue;
+  });
+}

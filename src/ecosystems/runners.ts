@@ -1,4 +1,5 @@
 import type { Check } from '../core/check.ts';
+import { lockfile } from './ci/lockfile-check.ts';
 import { command } from './command/command.ts';
 import { ledgerRoundtrip } from './command/ledger-roundtrip.ts';
 import { script } from './command/script.ts';
@@ -7,6 +8,6 @@ import type { Runner } from './runner.ts';
 
 /** The runner of every check. A test sees to it that each name in `core/check.ts` has one. */
 export const RUNNERS: Readonly<Record<Check['use'], Runner>> = Object.assign(
-  { command, script, ledger_roundtrip: ledgerRoundtrip },
+  { command, script, ledger_roundtrip: ledgerRoundtrip, lockfile },
   ...collect(({ runners }) => runners),
 );

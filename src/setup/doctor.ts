@@ -1,5 +1,6 @@
 import type { Gate } from '../core/check.ts';
 import { CONFIG_FILE, type Config, configuredChecks } from '../core/config/schema.ts';
+import type { NotRun } from '../core/not-run.ts';
 import { count } from '../core/text.ts';
 import type { Outcome } from '../core/verdict.ts';
 import { surveyProviders } from '../providers/registry.ts';
@@ -12,6 +13,7 @@ import type { Session } from '../session/session.ts';
 import { currentUnit } from '../units/find-unit.ts';
 import { stepGates } from '../units/gates.ts';
 import { readStep } from '../units/step/stamps.ts';
+import { previewGates } from '../verify/ci-lacks.ts';
 import { checkEnvironment, withheldNames } from '../verify/executor/environment.ts';
 import { createExecutor } from '../verify/executor/executor.ts';
 import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts';
@@ -24,6 +26,8 @@ export interface Survey {
   /** Where the gates come from. */
   source: string;
   gates: (Gate & Readiness)[];
+  /** What CI runs and b3ubot would not. */
+  notRun: NotRun[];
   setup?: readonly string[];
   variables: VariableReport;
   /** The one that would be called. */
@@ -60,14 +64,19 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     : workspaceGates(workspace, config, tree);
 
   const executor = createExecutor(session, config);
+  const isNamed = step !== undefined || configuredChecks(config).length > 0;
+  const { gates: able, notRun } = isNamed
+    ? { gates: planned, notRun: [] }
+    : previewGates(executor, planned, tree);
   const gates: Survey['gates'] = [];
-  for (const gate of inRunningOrder(planned))
+  for (const gate of inRunningOrder(able))
     gates.push({ ...gate, ...(await probeReadiness(executor, gate.check)) });
 
   const examination = {
     root: workspace.root,
     source: step ?? (configuredChecks(config).length > 0 ? CONFIG_FILE : 'detection'),
     gates,
+    notRun,
     setup: config.setup,
     variables: findVariables(session, config, tree),
     provider: options.provider ?? config.provider,

@@ -70,9 +70,15 @@ export function starterConfig({ schema, checks, example, variables, provider = '
     [
       '# The gates. Each has `use:` (a built-in check) or `run:` (any command), and may have',
       '# `args:`, `cwd:` and `timeout:` (in seconds).',
-      ...(checks.length > 0
-        ? ['checks:', ...checks.map(checkLine)]
-        : ['# checks:', `#   test: ${inline(example)}`]),
+      ...(checks.some(({ ci }) => ci)
+        ? [
+            '# They are read from CI on each run, unless they are named here.',
+            '# checks:',
+            `#   test: ${inline(example)}`,
+          ]
+        : checks.length > 0
+          ? ['checks:', ...checks.map(checkLine)]
+          : ['# checks:', `#   test: ${inline(example)}`]),
     ],
     variables.length > 0
       ? [

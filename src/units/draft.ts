@@ -14,6 +14,8 @@ import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
+import { previewGates } from '../verify/ci-lacks.ts';
+import { checkEnvironment } from '../verify/executor/environment.ts';
 import { detectInTree, workspaceGates } from '../verify/gates.ts';
 import { draftCalls, draftWithProvider } from './draft-with-provider.ts';
 import { currentUnit, findNamedUnit, requireUnit, requireUnitName } from './find-unit.ts';
@@ -34,7 +36,10 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
 
   const { tree } = await takeSnapshot(workspace);
   const goal = amend ? unit.goal : oneLine(options.goal ?? unit.goal);
-  const checks = workspaceGates(workspace, config, tree).map(({ check }) => check);
+  const env = checkEnvironment(session.shell, config.env ?? []);
+  const checks = previewGates({ workspace, env }, workspaceGates(workspace, config, tree), tree).gates.map(
+    ({ check }) => check,
+  );
   const skeletonFor = (aim: string): string =>
     skeletonStep({ number: stepNumberOf(path) ?? '', unit: unit.id, goal: aim, checks });
   const existing = readFile(workspace, path, LIMITS.stepFileBytes);

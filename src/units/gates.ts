@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { BUILT_IN_NAMES, type Check, checkHash, defineCheck, type Gate } from '../core/check.ts';
 import { type Config, configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
+import type { NotRun } from '../core/not-run.ts';
 import type { Ratification, Unit } from '../core/unit.ts';
 import { hashJson } from '../os/digest.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -10,6 +11,8 @@ import type { Workspace } from '../repo/workspace.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import type { StepFile } from '../syntax/step-file/step-file.ts';
+import { previewGates } from '../verify/ci-lacks.ts';
+import { checkEnvironment } from '../verify/executor/environment.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
 import { detectInTree, noGatesFound, workspaceGates } from '../verify/gates.ts';
 import { currentUnit } from './find-unit.ts';
@@ -79,6 +82,7 @@ export function frozenGates(
 export interface GateList extends GateSet {
   /** Where they come from. */
   source: string;
+  notRun: NotRun[];
 }
 
 /** The gates of a step file; else of the current unit; else of the workspace. Nothing is run. */
@@ -88,10 +92,12 @@ export async function listGates(session: Session, file: string | undefined): Pro
   const { tree } = await takeSnapshot(workspace);
   const path = file === undefined ? currentUnit(session)?.step : relative(workspace.root, file);
   if (path !== undefined)
-    return { source: path, ...stepGates(workspace, readStep(workspace, path), config, tree) };
+    return { source: path, notRun: [], ...stepGates(workspace, readStep(workspace, path), config, tree) };
   const gates = inRunningOrder(workspaceGates(workspace, config, tree));
   if (gates.length === 0) throw noGatesFound(workspace);
-  return { source: config.checks ? 'b3ubot.yaml' : 'detection', gates, narrative: [] };
+  if (configuredChecks(config).length > 0) return { source: 'b3ubot.yaml', gates, narrative: [], notRun: [] };
+  const env = checkEnvironment(session.shell, config.env ?? []);
+  return { source: 'detection', narrative: [], ...previewGates({ workspace, env }, gates, tree) };
 }
 
 /** The file that a word names. A folder, or what may be a unit's name, gives `undefined`. */

@@ -38,6 +38,8 @@ export interface RunContext {
   prove: boolean;
   /** Whether runs that were kept may stand in for new ones. */
   reusesRuns: boolean;
+  /** Whether a check from CI that cannot run here is listed instead. One that a step names is owed. */
+  mayLeaveOut: boolean;
 }
 
 /** Why a pass is made. */

@@ -1,11 +1,13 @@
 import * as z from 'zod/mini';
-import type { Gate } from '../core/check.ts';
-import { type Check, checkSchema } from '../core/check.ts';
+import type { Gate, ProjectChecks } from '../core/check.ts';
+import { type Check, projectChecksSchema } from '../core/check.ts';
 import type { Config } from '../core/config/schema.ts';
 import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
+import { loadCiReader, needsCiReader } from '../ecosystems/ci/load.ts';
 import { detectChecks, suggestCommand } from '../ecosystems/detect.ts';
 import type { Folder } from '../ecosystems/runner.ts';
+import { hashJson } from '../os/digest.ts';
 import { findCheckedOut, readSparsePatterns } from '../repo/sparse.ts';
 import { readManyFromTree } from '../repo/tree-files.ts';
 import { readPaths } from '../repo/trees.ts';
@@ -14,24 +16,48 @@ import { BUILD, cacheEntry } from '../store/cache.ts';
 
 /** The checks that one version of the project has set up. */
 export function detectInTree(workspace: Workspace, tree: string): Check[] {
+  return readProjectChecks(workspace, tree).checks;
+}
+
+export function readProjectChecks(workspace: Workspace, tree: string): ProjectChecks {
   const key = [BUILD, tree, readSparsePatterns(workspace)];
-  const memo = cacheEntry(workspace.home, 'detected', key, z.array(checkSchema));
+  const memo = cacheEntry(workspace.home, 'detected', key, projectChecksSchema);
   return memo.get() ?? memo.set(detect(workspace, tree));
 }
 
 /** Each edit makes a new tree, and a monorepo has hundreds of manifests: those read last time are fetched at once. */
-function detect(workspace: Workspace, tree: string): Check[] {
+function detect(workspace: Workspace, tree: string): ProjectChecks {
   const lastRead = cacheEntry(workspace.home, 'manifests', 'all', z.array(z.string()));
-  const folder = openTreeFolder(workspace, tree, lastRead.get());
-  const wasRead = new Set<string>();
+  const folder = recordReads(openTreeFolder(workspace, tree, lastRead.get()));
+  const checks = detectChecks(folder);
+  const found = needsCiReader(folder, checks)
+    ? readCiOnce(workspace, folder, checks)
+    : { checks, notRun: [] };
+  lastRead.set([...folder.texts.keys()]);
+  return found;
+}
+
+/** An edit seldom touches what CI was read from, so the last answer stands while those files and all names do. */
+function readCiOnce({ home }: Workspace, folder: Folder, detected: readonly Check[]): ProjectChecks {
+  const schema = z.object({ read: z.array(z.string()), digest: z.string(), found: projectChecksSchema });
+  const memo = cacheEntry(home, 'ci', [BUILD, folder.paths, detected], schema);
+  const hashFiles = (paths: readonly string[]): string => hashJson(paths.map((path) => folder.read(path)));
+  const kept = memo.get();
+  if (kept && kept.digest === hashFiles(kept.read)) return kept.found;
+  const watched = recordReads(folder);
+  const found = loadCiReader().readCi(watched, detected);
+  const read = [...watched.texts.keys()];
+  return memo.set({ read, digest: hashFiles(read), found }).found;
+}
+
+function recordReads(folder: Folder): Folder & { texts: Map<string, string> } {
+  const texts = new Map<string, string>();
   function read(path: string): string | undefined {
-    const text = folder.read(path);
-    if (text !== undefined) wasRead.add(path);
+    const text = texts.get(path) ?? folder.read(path);
+    if (text !== undefined) texts.set(path, text);
     return text;
   }
-  const checks = detectChecks({ ...folder, read });
-  lastRead.set([...wasRead]);
-  return checks;
+  return { paths: folder.paths, read, texts };
 }
 
 export function openTreeFolder(

@@ -1,6 +1,7 @@
 import { configuredChecks } from '../core/config/schema.ts';
 import type { Dag } from '../core/dag.ts';
 import type { GateResult, Pass } from '../core/gate-result.ts';
+import { sortNotRun } from '../core/not-run.ts';
 import { listSome } from '../core/text.ts';
 import { ADOPTED_ID, appliedProposals, type Unit } from '../core/unit.ts';
 import {
@@ -56,6 +57,8 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
       await offerTestChanges(session, options.kind, unit, acceptances, runs.results(), snapshot.tree);
     if (drift?.isSteady && snapshot.tree === context.tree) runs.keep(await hashDisk(workspace, state));
     const gates = runs.results().map((result) => (drifted.length > 0 ? driftError(result, drifted) : result));
+    const leftOut = runs.leftOut();
+    const notRun = sortNotRun([...leftOut, ...(plan.notRun ?? [])]);
     const pass = {
       number: options.number,
       started_at,
@@ -63,7 +66,8 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
       base,
       tree: snapshot.tree,
       gates,
-      planned: plan.planned,
+      planned: plan.planned?.filter((id) => !leftOut.some((step) => step.id === id)),
+      not_run: notRun.length > 0 ? notRun : undefined,
     };
     options.publishDag?.(withFinalVerdicts(runs.dag, gates));
     if (options.kind !== 'trial') recordPass(session, unit, pass);
@@ -100,6 +104,7 @@ function createContext(
     heldOut: heldOutPaths(session.workspace.root, configuredChecks(config)),
     prove: session.options.prove === true,
     reusesRuns: session.options.cache !== false,
+    mayLeaveOut: plan.isDetected,
   };
 }
 

@@ -2,12 +2,13 @@ import type { Gate } from '../core/check.ts';
 import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { type Base, listWeakenings } from '../core/gate-result.ts';
+import type { NotRun } from '../core/not-run.ts';
 import { appliedProposals, type InheritedMode, isAdopted, type Unit } from '../core/unit.ts';
 import { readTreeConfig, refuseStrayConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import type { PlannedGate, Reference } from './context.ts';
 import { inRunningOrder } from './gate-graph.ts';
-import { noGatesFound, workspaceGates } from './gates.ts';
+import { noGatesFound, readProjectChecks, workspaceGates } from './gates.ts';
 import { findDetected, formerCheck, toolMatcher } from './guard/policy.ts';
 import type { Target } from './target.ts';
 import type { Treatment, VerdictPolicy } from './verdict/facts.ts';
@@ -22,6 +23,8 @@ export interface Plan {
   isDetected: boolean;
   treatments: Pick<VerdictPolicy, 'tests' | 'findings'>;
   mayChange: readonly string[];
+  /** The steps of CI that are no gate. */
+  notRun?: readonly NotRun[];
 }
 
 const TREATMENT_OF: Record<InheritedMode, Treatment> = {
@@ -59,6 +62,7 @@ export function planChecks(session: Session, target: Target, command: 'check' | 
     gates: chosenGates(planned, session.options.gate),
     planned: inRunningOrder(gates).map(({ id }) => id),
     isDetected,
+    notRun: configuredChecks(config).length > 0 ? [] : readProjectChecks(session.workspace, tree).notRun,
     treatments: chooseTreatments(target, command, session.options.inherited),
     mayChange: unit?.ratification?.may_change ?? [],
   };

@@ -4,7 +4,9 @@ import type { GateResult } from '../core/gate-result.ts';
 import { RUNNERS } from '../ecosystems/runners.ts';
 import type { Purpose } from '../session/events.ts';
 import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
+import { isAsOnBase, suspectLack, toLackingResult } from './ci-lacks.ts';
 import type { PlannedGate, RunContext } from './context.ts';
+import { missesFiles } from './executor/complaints.ts';
 import { heldOutIn } from './executor/oracle.ts';
 import { runInCopy, runInWorkspace } from './executor/run.ts';
 import { type RunTree, runGuard } from './guard/replay.ts';
@@ -34,6 +36,10 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
       ? { run: latest(), isFaithful: true }
       : (facts.baseNow ?? runOf(gate.formerly ?? check, context.base));
 
+  const lacks = context.mayLeaveOut ? suspectLack(check, facts.run) : undefined;
+  if (lacks && isAsOnBase(check, facts.run, (await runOfBase()).run))
+    return { result: () => ({ ...toLackingResult(gate, lacks), log: facts.run.log }), keep: () => undefined };
+
   const find: { [Fact in NeededFact]: () => Promise<Facts[Fact]> } = {
     alone: () =>
       runNow(
@@ -51,6 +57,9 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     guard() {
       const now = latest();
       if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
+      // What builds or generates is the product's own to change, and has no test side to replay.
+      if (/^(?:build|generated|lockfile)$/.test(check.ci?.kind ?? ''))
+        return Promise.resolve({ weakenings: [], notes: [] });
       return runGuard(context, gate, now, runOf);
     },
   };
@@ -95,9 +104,11 @@ async function runNow(
 ): Promise<CheckResult> {
   const { executor, tree, changed } = context;
   const request = { check, purpose, changed, only };
-  return check.overlay === undefined
-    ? runInWorkspace(executor, request)
-    : (await runInCopy(executor, tree, request)).run;
+  if (check.overlay === undefined && !check.isolated) {
+    const run = await runInWorkspace(executor, request);
+    if (!check.ci?.before || !missesFiles(run)) return run;
+  }
+  return (await runInCopy(executor, tree, request)).run;
 }
 
 function remembering(context: RunContext): RunTree {

@@ -1,10 +1,12 @@
 import type { Dag } from '../core/dag.ts';
 import { type GateResult, unreached } from '../core/gate-result.ts';
+import type { NotRun } from '../core/not-run.ts';
 import { ADOPTED_ID } from '../core/unit.ts';
 import { stopsThePass } from '../core/verdict.ts';
 import { type Handler, runFrontier } from '../graph/frontier.ts';
 import { now, type Session } from '../session/session.ts';
 import { openCachedResults, readFingerprint } from './cache/passes.ts';
+import { findMissingProgram, setAside, toLackingResult, toNotRun } from './ci-lacks.ts';
 import type { PlannedGate, RunContext, RunOptions } from './context.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from './gate-graph.ts';
 import { policyGate } from './guard/policy-gate.ts';
@@ -16,6 +18,8 @@ export interface GateRuns {
   ranAny: boolean;
   /** In running order, under the acceptances that there are now. */
   results(): GateResult[];
+  /** The gates from CI that could not run here, and so have no result. */
+  leftOut(): NotRun[];
   /** Keeps the runs and the passes for reuse, for the disk as they left it. */
   keep(disk: string): void;
 }
@@ -53,6 +57,7 @@ export async function runGates(
     );
     judged.set(gate.id, outcome);
     const result = outcome.result();
+    if (result.lacks) return { detail: result.detail };
     session.emit({ kind: 'gate-finished', result });
     const verdict = result.verdict ?? 'error';
     const halt = (stopsThePass(verdict) && options.kind !== 'trial') || undefined;
@@ -61,15 +66,21 @@ export async function runGates(
 
   const handlers = Object.fromEntries(Object.values(NODE_KINDS).map((kind) => [kind, handler]));
   await runFrontier(dag, { handlers, save, now, jobs });
+  const listResults = (): GateResult[] =>
+    inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate));
+  const aside = new Set(setAside(listResults()).map(({ id }) => id));
   const policy = policyGate(context, plan);
-  for (const result of policy()) session.emit({ kind: 'gate-finished', result });
+  const owed = listResults().filter(({ id, lacks }) => lacks && !aside.has(id));
+  for (const result of [...owed, ...policy()]) session.emit({ kind: 'gate-finished', result });
   return {
     dag,
     ranAny: [...judged.values()].some((gate) => !gate.result().cached),
-    results: () => [
-      ...inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate)),
-      ...policy(),
-    ],
+    results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy()],
+    leftOut: () =>
+      plan.gates.flatMap((gate) => {
+        const lacks = aside.has(gate.id) ? judged.get(gate.id)?.result().lacks : undefined;
+        return lacks ? toNotRun(gate, lacks) : [];
+      }),
     keep(diskAfter) {
       for (const gate of judged.values()) gate.keep(diskAfter);
     },
@@ -85,6 +96,9 @@ async function reuseOrRun(
   disk: string,
   mayReuse: boolean,
 ): Promise<GateOutcome> {
+  const missing = context.mayLeaveOut ? findMissingProgram(context.executor, gate.check) : undefined;
+  if (missing)
+    return { result: () => ({ ...toLackingResult(gate, missing), cached: true }), keep: () => undefined };
   const entry = openCachedResults(context, gate);
   const fingerprint = entry && readFingerprint(plan, context, gate, disk);
   const kept = mayReuse && fingerprint && entry.find(fingerprint);
@@ -98,7 +112,12 @@ async function reuseOrRun(
     result: judged.result,
     keep(diskAfter) {
       judged.keep();
-      if (fingerprint && judged.result().verdict === 'pass')
+      const { verdict, lacks } = judged.result();
+      // A service or the network may be there next time, with nothing on the disk to show it.
+      if (
+        fingerprint &&
+        (verdict === 'pass' || lacks?.reason === 'earlier_step' || lacks?.reason === 'not_installed')
+      )
         entry.add({ ...fingerprint, disk: diskAfter }, judged.result());
     },
   };

@@ -1,4 +1,5 @@
 import type { GateResult } from '../../core/gate-result.ts';
+import { summariseNotRun } from '../../core/not-run.ts';
 import type { Result, VerifyResult } from '../../core/result.ts';
 import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { isAdopted } from '../../core/unit.ts';
@@ -35,6 +36,7 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
     ...unreached.map((gate) => gateHeadline(style, gate)),
     judgement.escalated && escalationText(style, judgement),
     `${resultColour(style, outcome).bold(OUTCOME_WORDS[outcome])}: ${visible(message)}`,
+    outcome === 'green' && line(summariseNotRun(last?.not_run) ?? ''),
     last && `${standing}${effort}tree ${shortHash(last.tree)}`,
     spendingLine(judgement.spending),
     nextLine(style, judgement.next),

@@ -1,6 +1,8 @@
 import { summarizeExcerpt } from '../../core/excerpt.ts';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
-import { listSome } from '../../core/text.ts';
+import type { NotRun } from '../../core/not-run.ts';
+import { describeLack } from '../../core/not-run.ts';
+import { firstLine, listSome } from '../../core/text.ts';
 import { durationText, formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
 import { gateName, proofLines, verdictWord } from '../../units/evidence/wording.ts';
 import { indented, line, resultColour, type Style } from './style.ts';
@@ -73,4 +75,12 @@ function withRest(lines: readonly string[], most: number): string[] {
   return lines.length > most
     ? [...lines.slice(0, most), `${MARGIN}and ${lines.length - most} more`]
     : [...lines];
+}
+
+export function notRunLines(style: Style, steps: readonly NotRun[]): string[] {
+  const lines = steps.map(
+    (step) =>
+      `  ${line(firstLine(step.command))}  ${style.dim(line(`${describeLack(step)} (${step.file})`))}`,
+  );
+  return lines.length > 0 ? [style.bold('Not run from CI'), ...lines] : [];
 }

@@ -1,11 +1,13 @@
 import { relative } from 'node:path';
+import { showCheck } from '../../core/check.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { count, listSome, shellWord } from '../../core/text.ts';
+import { count, firstLine, listSome, shellWord } from '../../core/text.ts';
 import type { Diagnosis } from '../../setup/doctor.ts';
 import type { CiInitResult } from '../../setup/github-workflow.ts';
 import type { InitResult } from '../../setup/init.ts';
 import type { Mention } from '../../verify/verdict/mentioned-variables.ts';
 import { nextLine, resultText } from './endings.ts';
+import { notRunLines } from './gate-text.ts';
 import { line, type Style } from './style.ts';
 
 export function initText(style: Style, initiation: InitResult): string {
@@ -35,6 +37,7 @@ export function diagnosisText(style: Style, diagnosis: Diagnosis): string {
   const sections = [
     [`${style.bold('Workspace')} ${line(root)}`],
     gates.length > 0 ? [style.bold(line(`Gates, from ${source}`)), ...gateLines(style, diagnosis)] : [],
+    notRunLines(style, diagnosis.notRun),
     setup
       ? [`${style.bold('Setup')} ${line(setup.map(shellWord).join(' '))}, when a lockfile has changed`]
       : [],
@@ -55,11 +58,11 @@ export function diagnosisText(style: Style, diagnosis: Diagnosis): string {
 function gateLines(style: Style, { gates, root }: Diagnosis): string[] {
   const width = Math.max(...gates.map(({ id }) => id.length));
   return gates.flatMap(({ id, check, program, obstacle }) => {
-    const command = [...(check.run ?? [check.use === 'script' ? check.name : check.use]), ...check.args];
     const facts = [
-      command.map(shellWord).join(' '),
+      firstLine(showCheck(check)),
       check.cwd !== '.' && `in ${check.cwd}`,
       program && `with ${program.startsWith(`${root}/`) ? relative(root, program) : program}`,
+      check.ci && `from ${check.ci.file}`,
     ];
     const mark = obstacle ? style.magenta('missing') : style.green('ready  ');
     const head = `  ${mark}  ${line(`${id.padEnd(width)}  ${check.tier}  ${facts.filter(Boolean).join(' ')}`)}`;

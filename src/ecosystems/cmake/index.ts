@@ -6,6 +6,11 @@ const C = '{c,cc,cpp,cxx,h,hh,hpp,cmake}';
 
 export const cmake: Ecosystem = {
   runners: { ctest },
+  // CI's build folder and compiler are its own.
+  recognize: ([program, first]) =>
+    program === 'ctest' || (program === 'cmake' && first === '--build')
+      ? { use: 'ctest', args: [] }
+      : undefined,
   tools: [
     {
       role: 'tests',

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { CiStep, Ecosystem } from '../ecosystem.ts';
-import { toList } from '../parse.ts';
+import { toList, withoutFlags } from '../parse.ts';
 import { TEST_FOLDER } from '../paths.ts';
 import { goTest } from './go-test.ts';
 
@@ -9,6 +9,17 @@ const SETUP_GO: CiStep = { uses: 'actions/setup-go@v6', with: { 'go-version': 's
 
 export const go: Ecosystem = {
   runners: { go_test: goTest },
+  recognize: ([program, command, ...args]) =>
+    program === 'go' && command === 'test' && !args.some((arg) => /^-(?:bench|fuzz|update|c$)/.test(arg))
+      ? {
+          use: 'go_test',
+          args: withoutFlags(
+            args,
+            /^(?:--?(?:v|json|cover)|\.\/\.\.\.)$/,
+            /^--?(?:cover(?:profile|mode|pkg)|count)$/,
+          ),
+        }
+      : undefined,
   tools: [
     { role: 'tests', checks: ['go_test'], tests: ['*_test.go', '*.golden'], code: ['*.go'] },
     { role: 'checker', settings: ['.golangci{,.*}', 'staticcheck.conf'], suppressions: ['nolint\\w*'] },

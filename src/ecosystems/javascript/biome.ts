@@ -2,11 +2,11 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
 import { readReport } from '../command/junit.ts';
-import { parseJson } from '../parse.ts';
+import { parseJson, withoutFlags } from '../parse.ts';
 import type { Job, Runner } from '../runner.ts';
-import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
-import { findSettings, installCommand, locateTool, packageIn, readManifest, requireTool } from './project.ts';
+import { findSettings, installCommand, locateTool, packageIn, requireTool } from './project.ts';
 import type { ScriptCommand } from './scripts.ts';
 
 const TOOL = { bin: 'biome', package: '@biomejs/biome' };
@@ -37,7 +37,7 @@ export const biome: Runner = {
   program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
-    const own = ownCommands(readManifest(job.cwd), 'biome');
+    const own = readCommands(job, 'biome');
     const runs: CheckerRun[] = [];
     for (const command of own.length > 0 ? own : [bareCommand('biome', ['lint'])])
       runs.push(await lint(job, command));

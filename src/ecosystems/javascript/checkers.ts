@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
 import { shellWord } from '../../core/text.ts';
-import type { Exit, Job, RunnerResult } from '../runner.ts';
+import type { Exit, Job, RunnerResult, Site } from '../runner.ts';
 import { requireInstalled } from './diagnose.ts';
 import type { PackageJson } from './project.ts';
+import { readManifest } from './project.ts';
 import { type ScriptCommand, scriptCommands } from './scripts.ts';
 
 const CHECKING_SCRIPT = /^(?:lint|type-?check|check|types|tsc|eslint|biome)/;
@@ -25,6 +26,11 @@ export function ownCommands(manifest: PackageJson, tool: string): ScriptCommand[
   );
 }
 
+/** The commands of a check: the one that CI gave it, or else the project's own. */
+export function readCommands({ check, cwd }: Site, tool: string): ScriptCommand[] {
+  return check.ci?.direct ? [bareCommand(tool, [])] : ownCommands(readManifest(cwd), tool);
+}
+
 /** The files that `$(…)` would list are not known, so the whole folder stands in for them. */
 function withoutSubstitutions(command: ScriptCommand): ScriptCommand {
   return { ...command, args: [...command.args, command.hasSubstitution ? '.' : ''].filter(Boolean) };
@@ -32,14 +38,6 @@ function withoutSubstitutions(command: ScriptCommand): ScriptCommand {
 
 export function bareCommand(tool: string, args: string[]): ScriptCommand {
   return { tool, args, globs: [], env: {} };
-}
-
-/** `switches` stand alone; `options` take a value. */
-export function withoutFlags(args: readonly string[], switches: RegExp, options: RegExp): string[] {
-  return args.filter((arg, index) => {
-    const [flag = ''] = arg.split('=');
-    return !switches.test(flag) && !options.test(flag) && !options.test(args[index - 1] ?? '');
-  });
 }
 
 /** Runs `argv` with the command's variables, and has a shell expand the globs that its script would. */

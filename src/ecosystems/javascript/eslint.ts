@@ -2,9 +2,9 @@ import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
 import { readReport } from '../command/junit.ts';
-import { parseJson } from '../parse.ts';
+import { parseJson, withoutFlags } from '../parse.ts';
 import type { Job, Runner } from '../runner.ts';
-import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
 import {
   dependencyNames,
@@ -12,7 +12,6 @@ import {
   installCommand,
   locateTool,
   packageIn,
-  readManifest,
   requireTool,
 } from './project.ts';
 import type { ScriptCommand } from './scripts.ts';
@@ -42,7 +41,7 @@ export const eslint: Runner = {
   program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
-    const own = ownCommands(readManifest(job.cwd), 'eslint');
+    const own = readCommands(job, 'eslint');
     const namesPaths = job.check.args.some((arg, index) => index === 0 && !arg.startsWith('-'));
     const commands = own.length > 0 ? own : [bareCommand('eslint', namesPaths ? [] : ['.'])];
     const runs: CheckerRun[] = [];

@@ -1,12 +1,15 @@
 import { isOwnCommand } from '../../core/check.ts';
+import type { Environment } from '../../os/exec.ts';
 import type { CiStep, Ecosystem, Subproject } from '../ecosystem.ts';
 import { toList } from '../parse.ts';
 import { ciStepIn, findUp } from '../paths.ts';
+import type { Job } from '../runner.ts';
 import { biome } from './biome.ts';
 import { findMissingPackage, findUnbuiltPackage } from './diagnose.ts';
 import { eslint } from './eslint.ts';
 import { nodeCheck } from './node-check.ts';
-import { binFolders, isMonorepo } from './project.ts';
+import { binFolders, isMonorepo, readManifest } from './project.ts';
+import { recognizeJavascript } from './recognize.ts';
 import { findCheckScripts, findPackageBins, findPackageScripts } from './tasks.ts';
 import { jest, mocha, nodeTest, npmTest, vitest } from './test-runners.ts';
 import { JAVASCRIPT_TESTS, JAVASCRIPT_TOOLS } from './tools.ts';
@@ -32,6 +35,7 @@ export const javascript: Ecosystem = {
     npm_test: npmTest,
   },
   tools: JAVASCRIPT_TOOLS,
+  recognize: recognizeJavascript,
   projects: { manifests: ['package.json'], ciSteps: (projects) => projects.flatMap(installInCi) },
   files: {
     source: ['*.{{,c,m}{j,t}s{,x},vue,svelte}'],
@@ -51,6 +55,7 @@ export const javascript: Ecosystem = {
     findCheckTasks: findCheckScripts,
     findEntryPoints: findPackageBins,
     programFolders: binFolders,
+    prepareEnvironment: imitatePackageScript,
   },
   toolchain: {
     variables: toList('NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME'),
@@ -79,4 +84,11 @@ function installInCi({ path, paths, ancestors }: Subproject): CiStep[] {
   return locked || !ancestors.some(isMonorepo)
     ? [ciStepIn(path, locked ?? 'npm install --no-package-lock')]
     : [];
+}
+
+/** A command from CI is run without its package manager, whose variables a build may read. */
+function imitatePackageScript({ check, cwd }: Job): Environment {
+  if (!check.ci) return {};
+  const { name = '', version = '' } = readManifest(cwd);
+  return { npm_package_name: String(name), npm_package_version: String(version), npm_config_yes: 'false' };
 }

@@ -1,10 +1,20 @@
+import { delimiter, posix } from 'node:path';
+import type { Check } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { listFolder } from '../../os/files.ts';
 import type { Exit, Folder, Job, Runner, RunnerResult } from '../runner.ts';
 import { requireInstalled, requireNodeModules } from './diagnose.ts';
 import { onlyFansOut, reaches } from './nested-packages.ts';
 import { type Probe, plantProbe, readResults } from './probe.ts';
-import { findSettings, installCommand, locateTool, packageIn, readManifest, requireTool } from './project.ts';
+import {
+  binFolders,
+  findSettings,
+  installCommand,
+  locateTool,
+  packageIn,
+  readManifest,
+  requireTool,
+} from './project.ts';
 import { installManager, managerProgram, requireManager, runScript } from './run-script.ts';
 import {
   endsWithRunner,
@@ -105,7 +115,7 @@ function ownsSuite(folder: Folder, runner: TestRunnerName): boolean | undefined 
 }
 
 function requireSuite(job: Job, runner: TestRunnerName): void {
-  if (scriptFor(readManifest(job.cwd), runner)) requireManager(job);
+  if (!job.check.ci?.direct && scriptFor(readManifest(job.cwd), runner)) requireManager(job);
   requireNodeModules(job);
 }
 
@@ -115,10 +125,36 @@ async function runSuite(
   runner: TestRunnerName,
   bare: (probe: Probe) => string[],
 ): Promise<RunnerResult> {
+  if (job.check.ci?.direct) return runDirectly(job, runner, bare);
   const script = scriptFor(readManifest(job.cwd), runner);
   if (script) return runProbedScript(job, script);
   const probe = plantProbe(job, [runner], { args: job.check.args, only: job.only });
   return conclude(job, [runner], probe, await job.exec(bare(probe), { env: probe.env }));
+}
+
+/** The arguments stand on the command line, where the probe sorts out those that a script would have given. */
+async function runDirectly(
+  job: Job,
+  runner: TestRunnerName,
+  bare: (probe: Probe) => string[],
+): Promise<RunnerResult> {
+  const PATH = [...binFolders(job), job.env.PATH].join(delimiter);
+  const probe = plantProbe({ ...job, env: { ...job.env, PATH } }, [runner], { only: job.only });
+  return conclude(
+    job,
+    [runner],
+    probe,
+    await job.exec([...bare(probe), ...job.check.args], { env: probe.env }),
+  );
+}
+
+/** The package script through which a detected suite runs, if it does. */
+export function findSuiteScript({ use, cwd }: Check, tree: Folder): string | undefined {
+  if (use === 'npm_test') return 'test';
+  const runner = (['jest', 'vitest', 'mocha', 'node_test'] as const).find((name) => name === use);
+  return (
+    runner && scriptFor(packageIn({ paths: [], read: (path) => tree.read(posix.join(cwd, path)) }), runner)
+  );
 }
 
 async function runProbedScript(job: Job, script: string): Promise<RunnerResult> {

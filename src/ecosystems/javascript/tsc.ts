@@ -3,10 +3,11 @@ import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
 import { packagePath } from '../../os/files.ts';
 import { readReport } from '../command/junit.ts';
+import { withoutFlags } from '../parse.ts';
 import type { Location } from '../paths.ts';
 import { findUp } from '../paths.ts';
 import type { Exit, Job, Runner } from '../runner.ts';
-import { bareCommand, type CheckerRun, combine, execLike, ownCommands, withoutFlags } from './checkers.ts';
+import { bareCommand, type CheckerRun, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
 import {
   dependencyNames,
@@ -15,7 +16,6 @@ import {
   isPlugAndPlay,
   locateTool,
   packageIn,
-  readManifest,
   requireTool,
 } from './project.ts';
 import type { ScriptCommand } from './scripts.ts';
@@ -42,7 +42,7 @@ export const tsc: Runner = {
   install: (site) => installCommand(site, TOOL.package),
   async run(job) {
     const { listProjects } = await import('./tsc-projects.ts');
-    const own = namedProjects(job.check.args).length > 0 ? [] : ownCommands(readManifest(job.cwd), 'tsc');
+    const own = namedProjects(job.check.args).length > 0 ? [] : readCommands(job, 'tsc');
     const runs: CheckerRun[] = [];
     for (const command of own.length > 0 ? own : [bareCommand('tsc', [])]) {
       const args = [...command.args, ...job.check.args];

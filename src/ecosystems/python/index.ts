@@ -17,6 +17,7 @@ import { installPythonInCi } from './install.ts';
 import { mypy } from './mypy.ts';
 import { pyCompile } from './py-compile.ts';
 import { pytest } from './pytest.ts';
+import { recognizePython } from './recognize.ts';
 import { ruff } from './ruff.ts';
 import { PYTHON_TOOLS, SHARED_SETTINGS } from './tools.ts';
 import { unittest } from './unittest.ts';
@@ -24,6 +25,7 @@ import { unittest } from './unittest.ts';
 export const python: Ecosystem = {
   runners: { py_compile: pyCompile, ruff, mypy, pytest, unittest },
   tools: PYTHON_TOOLS,
+  recognize: recognizePython,
   projects: {
     manifests: ['pyproject.toml', 'setup.py', 'setup.cfg', 'pytest.ini', 'manage.py'],
     seesNested: true,

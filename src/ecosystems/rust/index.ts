@@ -1,10 +1,21 @@
 import { join } from 'node:path';
 import type { Ecosystem } from '../ecosystem.ts';
+import { withoutFlags } from '../parse.ts';
 import { listPathsIn } from '../paths.ts';
 import { cargoTest } from './cargo-test.ts';
 
 export const rust: Ecosystem = {
   runners: { cargo_test: cargoTest },
+  recognize([program, command, ...given]) {
+    if (program !== 'cargo' || command !== 'test' || given.includes('--no-run')) return undefined;
+    // The lockfile has a check of its own, and the target is this machine.
+    const args = withoutFlags(
+      given,
+      /^(?:|-[vq]+|--(?:verbose|quiet|locked|frozen|no-fail-fast|nocapture))$/,
+      /^--(?:color|target)$/,
+    );
+    return { use: 'cargo_test', args: args.at(-1) === '--' ? args.slice(0, -1) : args };
+  },
   tools: [
     {
       role: 'tests',

@@ -18,7 +18,8 @@ export function requireAllowed(
 ): void {
   const [program = '', firstArgument] = argv;
   const name = basename(program);
-  if (allow.includes(name) || ALLOWED.test(name)) return;
+  // A command from CI is a check only because each of its programs was recognised.
+  if (site.check.ci || allow.includes(name) || ALLOWED.test(name)) return;
 
   const path = resolve(cwd, program);
   if (site.check.tier === 'T2' && program.includes('/') && isWithin(site.root, path)) return;

@@ -29,7 +29,13 @@ export function createSite(
   check: Check,
   root = workspace.root,
 ): Site {
-  return { check, root, workspace: workspace.root, cwd: join(root, check.cwd), env };
+  return {
+    check,
+    root,
+    workspace: workspace.root,
+    cwd: join(root, check.cwd),
+    env: check.env ? { ...env, ...check.env } : env,
+  };
 }
 
 /** Its logs go to one new folder of the data home. */

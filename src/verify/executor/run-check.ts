@@ -6,6 +6,7 @@ import { EnvironmentError, NotInstalledError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { sizeText } from '../../core/limits.ts';
 import { clip, firstLine } from '../../core/text.ts';
+import { completeArguments } from '../../ecosystems/ci/arguments.ts';
 import { isTestFile } from '../../ecosystems/file-names.ts';
 import { rebuild } from '../../ecosystems/index.ts';
 import type { CommandOptions, Exit, Job, Runner, RunnerResult, Site } from '../../ecosystems/runner.ts';
@@ -23,6 +24,7 @@ export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'cache'> 
 class OutOfTime extends Error {}
 class Killed extends EnvironmentError {}
 
+const NO_FILES: RunnerResult = { exitCode: 0, report: { kind: 'vacuous', reason: 'no file is of its kind' } };
 const LONGEST_DETAILS = 4000;
 /** How much of each end of a run's output is stored. */
 const LOG_END_BYTES = 2 * 1024 * 1024;
@@ -66,8 +68,9 @@ export async function runCheck(
         'correct `cwd:` in b3ubot.yaml',
       );
     }
-    const job = { ...request, tmp: makeFolder(join(tmp, 'adapter')), exec, isTestFile };
-    const run = (await rebuild(job)) ?? (await adapter.run(job));
+    const given = { ...request, tmp: makeFolder(join(tmp, 'adapter')), exec, isTestFile };
+    const job = given.check.ci ? await completeArguments(given) : given;
+    const run = job ? ((await rebuild(job)) ?? (await adapter.run(job))) : NO_FILES;
     const facts = record();
     const report = tidy(run.report, (text) => executor.mask(fromRoot(text, request)));
     const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, request);

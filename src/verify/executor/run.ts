@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Check } from '../../core/check.ts';
+import { defineCheck } from '../../core/check.ts';
 import type { CheckResult, TestResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
@@ -11,6 +12,7 @@ import { withCheckCopy } from '../../repo/scratch/for-checks.ts';
 import type { Purpose } from '../../session/events.ts';
 import { withCause } from '../verdict/causes.ts';
 import type { TreeRun } from '../verdict/facts.ts';
+import { missesFiles } from './complaints.ts';
 import { checkEnvironment } from './environment.ts';
 import type { Executor } from './executor.ts';
 import { createSite } from './executor.ts';
@@ -41,7 +43,7 @@ export function runInCopy(
     try {
       const heldOut =
         overlay === undefined ? undefined : layOverlay(executor.workspace.root, overlay, copy.root);
-      const run = await runAt({ ...executor, env: copy.env }, copy.root, request);
+      const run = await runPrepared({ ...executor, env: copy.env }, copy.root, request);
       const isWhole = heldOut && !request.only;
       return {
         run: isWhole ? requiringHeldOut(run, heldOut) : run,
@@ -65,6 +67,25 @@ export function runInCopy(
     Object.entries(executor.env).filter(([name, value]) => toolchain[name] !== value),
   );
   return withCheckCopy(executor.workspace, tree, staysBehind, runIn, { toolchain, project });
+}
+
+/** A check that misses what CI's earlier steps make is run again after them. They write, so `root` is a copy. */
+async function runPrepared(executor: Executor, root: string, request: CheckRequest): Promise<CheckResult> {
+  const { name, cwd, env, ci } = request.check;
+  const run = await runAt(executor, root, request);
+  if (!ci?.before || !missesFiles(run)) return run;
+  const { file, step, before } = ci;
+  const check = defineCheck({
+    name,
+    tier: 'T0',
+    use: 'command',
+    run: ['bash', '-ec', before],
+    cwd,
+    env,
+    ci: { file, step, kind: 'build' },
+  });
+  const prepared = await runAt(executor, root, { ...request, check, only: undefined });
+  return prepared.ending === 'finished' && prepared.exitCode === 0 ? runAt(executor, root, request) : run;
 }
 
 async function runAt(

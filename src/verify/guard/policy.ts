@@ -4,6 +4,7 @@ import { type Config, configuredChecks, REVIEW_MODES } from '../../core/config/s
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { openTree } from '../../repo/tree-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
+import { isLoosened } from './ci-changes.ts';
 import { traceCheck } from './trace.ts';
 
 /** What a tree says about how it is to be judged. */
@@ -24,7 +25,11 @@ export function formerCheck(
   before: readonly Check[],
   after: readonly Check[],
 ): Check | undefined {
-  if (check.tier !== 'T1' || isAmong(check, before)) return undefined;
+  if (isAmong(check, before)) return undefined;
+  // A checker that CI has just begun to run is held to what detection made of it.
+  if (check.tier === 'T0' && check.ci?.isDetected)
+    return before.find((old) => old.name === check.name && !old.ci);
+  if (check.tier !== 'T1') return undefined;
   const gone = before.filter((old) => old.tier === 'T1' && !isAmong(old, after));
   const isNameless = (old: Check): boolean => !after.some(({ name }) => name === old.name);
   return (
@@ -110,10 +115,24 @@ function droppedChecks(
     .map(({ name }) => ({ id: `check ${name}`, message: 'no longer run' }));
 }
 
+/** Names tell checks of one tool apart by their order, which an edit may change. */
+function isSameTool(old: Check, now: Check): boolean {
+  const tool = ({ name, ci }: Check): string =>
+    ci?.kind === 'build' ? 'build' : name.replace(/-\d+(?=@|$)/, '');
+  return tool(old) === tool(now);
+}
+
 function weakerChecks(before: TreeRules, after: TreeRules): WeakenedRule[] {
   const wasDetected = configuredChecks(before.config).length === 0;
   return before.checks.flatMap((old) => {
     if (isAmong(old, after.checks)) return [];
+    if (wasDetected && old.ci) {
+      const heirs = after.checks.filter((check) => isSameTool(old, check) && (check.ci || old.tier === 'T1'));
+      if (heirs.some((check) => !isLoosened(old, check))) return [];
+      if (heirs.length > 0) return { id: `check ${old.name}`, message: `loosened in ${old.ci.file}` };
+      if (old.tier === 'T0' || old.use === 'command')
+        return { id: `check ${old.name}`, message: `no longer run by ${old.ci.file}` };
+    }
     const heir = after.checks.find((check) => formerCheck(check, before.checks, after.checks) === old);
     // The replay holds a suite's heir to the old suite, test by test.
     if (heir && old.use !== 'command' && (wasDetected || heir.use === old.use)) return [];
