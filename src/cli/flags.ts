@@ -50,7 +50,8 @@ export const FLAGS = {
     ).choices(['report', 'fix', 'allow']),
   acceptTestChanges: () =>
     new Option('--accept-test-changes', 'accept that tests were changed or removed on purpose'),
-  prove: () => new Option('--prove', 'say which of the added tests fail without the change'),
+  prove: () =>
+    new Option('--prove', 'say which added tests prove the change, and which code no test notices'),
   json: () => new Option('--json', 'print one JSON object on stdout, and all else on stderr'),
 };
 export type FlagName = keyof typeof FLAGS;

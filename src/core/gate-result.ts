@@ -29,6 +29,26 @@ export const weakeningSchema = z.object({
 });
 export type Weakening = z.infer<typeof weakeningSchema>;
 
+const testIds = z.array(z.string());
+
+/** What a suite's added tests, and those that a plan names, were found to prove. */
+const proofSchema = z.object({
+  /** These prove something: they fail without the change, and when the changed code is broken on purpose. */
+  fail_without: testIds,
+  pass_either_way: testIds,
+  /** These fail without the change, and on no mutant of it. */
+  notice_nothing: z.optional(testIds),
+  /** These do not load without the change, and no mutant could try them. */
+  untried: z.optional(testIds),
+  /** The changed functions that no test failed on. */
+  unnoticed: z.optional(z.array(z.object({ name: z.string(), file: z.string(), line: z.number() }))),
+  /** By a name in the plan, the tests that answer to it. */
+  named: z.optional(z.record(z.string(), z.array(z.object({ id: z.string(), status: z.string() })))),
+  /** How many mutants were run. */
+  runs: z.optional(z.number()),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
 export const gateResultSchema = z.object({
   id: z.string(),
   tier: z.enum(TIERS),
@@ -55,8 +75,7 @@ export const gateResultSchema = z.object({
   held_out: z.optional(z.array(z.string())),
   /** It is from CI, and could not run for want of something that CI has. */
   lacks: z.optional(lackSchema),
-  /** With `--prove`: the added tests, by what they do on the base's source. */
-  proof: z.optional(z.object({ fail_without: z.array(z.string()), pass_either_way: z.array(z.string()) })),
+  proof: z.optional(proofSchema),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 

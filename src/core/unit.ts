@@ -41,6 +41,15 @@ const appliedSchema = z.object({
 });
 export type Applied = z.infer<typeof appliedSchema>;
 
+/** What a plan asks of the work beyond its gates. */
+const termsSchema = z.object({
+  deliverables: z.array(z.object({ id: z.string(), tests: z.array(z.string()) })),
+  locks: z.array(z.object({ id: z.string(), keep: z.array(z.string()) })),
+  /** Nothing was red when it was ratified, so only a new test can show the work done. */
+  needs_proof: z.boolean(),
+});
+export type Terms = z.infer<typeof termsSchema>;
+
 const ratificationSchema = z.object({
   at: z.string(),
   step_hash: z.string(),
@@ -52,6 +61,8 @@ const ratificationSchema = z.object({
   answers: z.array(z.object({ id: z.string(), question: z.string(), answer: z.string() })),
   /** What was red in the trial run, in the words that a provider is given. */
   targets: z.optional(z.string()),
+  /** A unit that was ratified without them keeps the terms that it had. */
+  terms: z.optional(termsSchema),
 });
 export type Ratification = z.infer<typeof ratificationSchema>;
 

@@ -19,6 +19,7 @@ import { currentUnit } from './find-unit.ts';
 import { type NarrativeGate, parseGates, requireMachineGates } from './step/gates.ts';
 import { frozenText } from './step/records.ts';
 import { readStep } from './step/stamps.ts';
+import { parseTerms } from './step/terms.ts';
 
 export interface GateSet {
   gates: Gate[];
@@ -29,6 +30,7 @@ export function stepGates(workspace: Workspace, step: StepFile, config: Config, 
   const known = [...configuredChecks(config), ...detectInTree(workspace, tree)];
   const found = parseGates(step, known);
   requireMachineGates(step, found);
+  parseTerms(step);
   const gates = found.machine.map(({ id, tier, check: name }): Gate => {
     const use = (tier !== 'T2' && BUILT_IN_NAMES.find((builtIn) => builtIn === name)) || 'script';
     const args = use === 'ledger_roundtrip' ? [step.path] : [];

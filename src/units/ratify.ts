@@ -1,10 +1,11 @@
 import { UsageError } from '../core/errors.ts';
 import { type Pass, passOutcome } from '../core/gate-result.ts';
+import { pathMatcher } from '../core/globs.ts';
 import type { Result } from '../core/result.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
-import type { InheritedMode, Ratification, Unit } from '../core/unit.ts';
+import type { InheritedMode, Ratification, Terms, Unit } from '../core/unit.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
-import { keepTrees } from '../repo/trees.ts';
+import { keepTrees, readPaths } from '../repo/trees.ts';
 import { readConfig } from '../session/config.ts';
 import { activePrompter, now, requirePersonOrYes, type Session } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
@@ -17,6 +18,7 @@ import { frozenHashes, stepGates } from './gates.ts';
 import { parseQuestions } from './step/questions.ts';
 import { parseStamps } from './step/records.ts';
 import { readStep, STAMPS, stamp } from './step/stamps.ts';
+import { parseTerms } from './step/terms.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** DRAFTING → RATIFIED: a person approves the plan, it is frozen, and its gates are tried on the base. */
@@ -31,6 +33,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   const { tree } = await takeSnapshot(workspace);
   const { gates, narrative } = stepGates(workspace, step, config, tree);
 
+  const { waivesProof, ...bindings } = parseTerms(step);
   const [delivers, locks] = [sectionText(step, 'delivers'), sectionText(step, 'locks')];
   emit({
     kind: 'plan',
@@ -46,6 +49,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     const text = `${step.path} was ratified before, but ${unit.id} has no state on this branch. It starts anew, with the tree as it is now for its base`;
     emit({ kind: 'warning', text });
   }
+  for (const text of findIdleLocks(bindings, readPaths(workspace, tree))) emit({ kind: 'warning', text });
   const answers = await settleQuestions(session, step);
   if (
     (await activePrompter(session)?.confirm(`Ratify ${unit.id}, which approves this plan and freezes it`)) ===
@@ -70,7 +74,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   };
   const trial = await runPass(session, plan, { kind: 'trial', title: 'Trying the gates', number: 0 });
   requireRunnable(session, trial, again);
-  const warning = unit.base ? undefined : warningAbout(trial, options.inherited);
+  const warning = unit.base ? undefined : warningAbout(trial, options.inherited, waivesProof);
   if (warning) emit({ kind: 'warning', text: warning });
 
   const base = unit.base ?? { tree: trial.tree, label: `${label} (${trial.tree.slice(0, 7)})` };
@@ -86,6 +90,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     inherited,
     answers,
     targets,
+    terms: { ...bindings, needs_proof: !waivesProof && targets === undefined },
   };
   await keepTrees(workspace, [base.tree]);
   const answered = Object.fromEntries(answers.map(({ id, answer }) => [id, answer]));
@@ -114,9 +119,21 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   };
 }
 
-function warningAbout(trial: Pass, inherited: InheritedMode | undefined): string | undefined {
-  if (passOutcome(trial) === 'green')
-    return 'the gates were already green before any work, so they cannot show this work done. Have it add a test that fails now';
+function findIdleLocks({ locks }: Pick<Terms, 'locks'>, paths: readonly string[]): string[] {
+  return locks.flatMap(({ id, keep }) =>
+    keep
+      .filter((glob) => !paths.some(pathMatcher([glob])))
+      .map((glob) => `${id} keeps ${glob}, which matches no file, so it only forbids new ones`),
+  );
+}
+
+function warningAbout(
+  trial: Pass,
+  inherited: InheritedMode | undefined,
+  waivesProof: boolean,
+): string | undefined {
+  if (passOutcome(trial) === 'green' && !waivesProof)
+    return 'the gates were already green before any work, so the work must add a test that proves it. For a refactoring or prose, put `Proof: none` under `UoW:`';
   const linter = trial.gates.find(({ tier, verdict }) => tier === 'T0' && verdict === 'fail');
   if (!linter || inherited) return undefined;
   return `this unit must also mend what ${linter.id} already finds. If that is not its job: b3ubot draft --amend, then take ${linter.id} out of the step or ratify with --inherited allow`;

@@ -35,7 +35,7 @@ export interface RunContext {
   protect: readonly string[];
   /** The oracles' files and folders inside the workspace. */
   heldOut: readonly string[];
-  prove: boolean;
+  prove?: ProofRequest;
   /** Whether runs that were kept may stand in for new ones. */
   reusesRuns: boolean;
   /** Whether a check from CI that cannot run here is listed instead. One that a step names is owed. */
@@ -49,4 +49,14 @@ export interface RunOptions {
   title: string;
   number: number;
   publishDag?(dag: Dag): void;
+}
+
+/** What a pass is to find out about the tests of each suite. */
+export interface ProofRequest {
+  /** `--prove`: every added test and every changed function is tried. */
+  isThorough: boolean;
+  /** The tests that a plan names. */
+  named: readonly string[];
+  /** Whether the plan needs any one test that proves something. */
+  needsOne: boolean;
 }

@@ -3,6 +3,7 @@ import type { Dag } from '../core/dag.ts';
 import type { GateResult, Pass } from '../core/gate-result.ts';
 import { sortNotRun } from '../core/not-run.ts';
 import { listSome } from '../core/text.ts';
+import type { Terms } from '../core/unit.ts';
 import { ADOPTED_ID, appliedProposals, type Unit } from '../core/unit.ts';
 import {
   type DiskState,
@@ -16,7 +17,7 @@ import { heldOutPaths } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { appendVerifications, saveLatestPass } from '../store/verifications.ts';
 import { findToolchainPlaces } from './cache/toolchain.ts';
-import type { RunContext, RunOptions } from './context.ts';
+import type { ProofRequest, RunContext, RunOptions } from './context.ts';
 import { driftError, watchDrift } from './drift.ts';
 import { createExecutor, type Executor } from './executor/executor.ts';
 import { runSetup } from './executor/setup.ts';
@@ -102,10 +103,16 @@ function createContext(
     policy: { ...treatments, flaky: config.flaky ?? [], accepts: (weakening) => acceptances.has(weakening) },
     protect: config.protect ?? [],
     heldOut: heldOutPaths(session.workspace.root, configuredChecks(config)),
-    prove: session.options.prove === true,
+    prove: proofRequest(unit?.ratification?.terms, session.options.prove === true),
     reusesRuns: session.options.cache !== false,
     mayLeaveOut: plan.isDetected,
   };
+}
+
+function proofRequest(terms: Terms | undefined, isThorough: boolean): ProofRequest | undefined {
+  const named = terms?.deliverables.flatMap(({ tests }) => tests) ?? [];
+  const needsOne = terms?.needs_proof === true;
+  return isThorough || needsOne || named.length > 0 ? { isThorough, named, needsOne } : undefined;
 }
 
 /** An acceptance, or a tree that would not hold still, changes a verdict after its node has ended. */

@@ -1,6 +1,7 @@
 import { type Check, checkHash } from '../core/check.ts';
 import { type CheckResult, reportedTests, type TestResult } from '../core/check-result.ts';
 import type { GateResult } from '../core/gate-result.ts';
+import { stopsThePass } from '../core/verdict.ts';
 import { RUNNERS } from '../ecosystems/runners.ts';
 import type { Purpose } from '../session/events.ts';
 import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
@@ -10,7 +11,6 @@ import { missesFiles } from './executor/complaints.ts';
 import { heldOutIn } from './executor/oracle.ts';
 import { runInCopy, runInWorkspace } from './executor/run.ts';
 import { type RunTree, runGuard } from './guard/replay.ts';
-import { proveAddedTests } from './guard/replay-tree.ts';
 import type { Facts, NeededFact, TreeRun } from './verdict/facts.ts';
 import { judge } from './verdict/judge.ts';
 import { findMentionedVariables } from './verdict/mentioned-variables.ts';
@@ -80,9 +80,12 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
 
   const first = ruling;
   const now = latest();
-  const canProve =
-    context.prove && check.tier === 'T1' && now.ending === 'finished' && now.report.kind === 'tests';
-  const proof = canProve ? await proveAddedTests(context, check, now, await runOfBase()) : undefined;
+  const isSuite = check.tier === 'T1' || check.tier === 'T2';
+  const isWorthProving = context.prove?.isThorough || !stopsThePass(first.verdict);
+  const proof =
+    context.prove && isSuite && isWorthProving && now.ending === 'finished'
+      ? await (await import('./proof/prove.ts')).proveTests(context, context.prove, check, now, runOfBase)
+      : undefined;
   return {
     result() {
       // An acceptance bears only on what the guard found.

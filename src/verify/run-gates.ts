@@ -11,6 +11,7 @@ import type { PlannedGate, RunContext, RunOptions } from './context.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from './gate-graph.ts';
 import { policyGate } from './guard/policy-gate.ts';
 import type { Plan } from './plan.ts';
+import { planGate } from './proof/plan-gate.ts';
 import type { JudgedGate } from './run-gate.ts';
 
 export interface GateRuns {
@@ -70,12 +71,13 @@ export async function runGates(
     inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate));
   const aside = new Set(setAside(listResults()).map(({ id }) => id));
   const policy = policyGate(context, plan);
+  const terms = planGate(context, plan, listResults());
   const owed = listResults().filter(({ id, lacks }) => lacks && !aside.has(id));
-  for (const result of [...owed, ...policy()]) session.emit({ kind: 'gate-finished', result });
+  for (const result of [...owed, ...policy(), ...terms]) session.emit({ kind: 'gate-finished', result });
   return {
     dag,
     ranAny: [...judged.values()].some((gate) => !gate.result().cached),
-    results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy()],
+    results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms],
     leftOut: () =>
       plan.gates.flatMap((gate) => {
         const lacks = aside.has(gate.id) ? judged.get(gate.id)?.result().lacks : undefined;

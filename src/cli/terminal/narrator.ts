@@ -12,6 +12,7 @@ const DOING: Record<Purpose, string> = {
   replay: "replaying the base's tests",
   control: 'running in a copy, as a control',
   proof: 'running the new tests without the change',
+  mutant: 'running the tests on code that is broken on purpose',
 };
 
 /** Tells a person what is happening. `page` shows a long text, where someone is there to scroll it. */

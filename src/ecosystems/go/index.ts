@@ -38,6 +38,7 @@ export const go: Ecosystem = {
     homeSettings: ['.config/go/env'],
     programs: () => ['go'],
   },
+  loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadTestSide: async () => ({
     // A package's tests lie beside its source, so `spec/` and `testing/` hold both.
     isSourceAmongTests: (path, { check }) =>

@@ -67,6 +67,7 @@ export const javascript: Ecosystem = {
     homeSettings: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
     programs: () => ['node'],
   },
+  loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadTestSide: async () => (await import('./test-side.ts')).javascriptTestSide,
   diagnose: (text, site) => findMissingPackage(text, site) ?? findUnbuiltPackage(text, site),
 

@@ -64,6 +64,7 @@ export const python: Ecosystem = {
     ],
     findOutsideFiles: findEditableInstalls,
   },
+  loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadTestSide: async () => (await import('./test-side.ts')).pythonTestSide,
   diagnose: (text, site) => findMissingDistribution(text, site) ?? findUninstalledProject(text, site),
 };

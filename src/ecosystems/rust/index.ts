@@ -45,5 +45,6 @@ export const rust: Ecosystem = {
       return [join(RUSTUP_HOME, 'settings.toml'), ...compilers];
     },
   },
+  loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadTestSide: async () => (await import('./test-side.ts')).rustTestSide,
 };

@@ -6,9 +6,11 @@ export interface Header {
   title: string;
   /** Globs of the tests that the unit is allowed to change. */
   mayChange: string[];
+  /** As typed after `Proof:`. */
+  proof: string | undefined;
 }
 
-const FIELD = /^(?:[-*+] )?([*_]{0,2})(step|uow|may[ _-]?change)(?:\1 ?:| ?:\1) ?(.*)/is;
+const FIELD = /^(?:[-*+] )?([*_]{0,2})(step|uow|proof|may[ _-]?change)(?:\1 ?:| ?:\1) ?(.*)/is;
 const FILE_NAME = /^step[. ]\d[^\s.:]*(?:\.txt)?(?:$| ?(?:--?|[–—:]) ?)/i;
 
 export function readHeader(header: string): Header {
@@ -22,12 +24,13 @@ export function readHeader(header: string): Header {
   return {
     unit: /[^\s*`]+/.exec(valuesOf(/uow/i).join(' '))?.[0],
     title: title?.replace(/^#+ /, '').replace(FILE_NAME, '') ?? '',
-    mayChange: valuesOf(/may/i).flatMap(globsOf),
+    mayChange: valuesOf(/may/i).flatMap(parseGlobs),
+    proof: valuesOf(/proof/i)[0],
   };
 }
 
 /** Globs stand apart by spaces or commas. One may be quoted, and may hold `{a,b}`. */
-function globsOf(value: string): string[] {
+export function parseGlobs(value: string): string[] {
   const words = value.match(/"[^"]*"|'[^']*'|`[^`]*`|(?:\{[^{}\s]*\}|[^\s,])+/g) ?? [];
   return words.map((word) => word.replace(/^(["'`])(.*)\1$/, '$2').replace(/^\.\//, '')).filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { linesOf, oneLine } from '../../core/source-text.ts';
 
-/** A gate or a question: the block from a line that starts with its id to the next such line. */
+/** A gate, deliverable, lock or question: the block from a line that starts with its id to the next such line. */
 export interface Item {
   id: string;
   line: number;
@@ -26,6 +26,14 @@ function startingWith(pattern: RegExp, idOf: (typed: string) => string): ItemSta
 export const gateStart = startingWith(
   /^[GＧ]-?[\d０-９]{1,9}(?![A-Za-z\d])/i,
   (typed) => `G${Number(typed.normalize('NFKC').replace(/\D/g, ''))}`,
+);
+
+export const deliverableStart = startingWith(/^D-?\d{1,9}(?![A-Za-z\d])/i, (typed) =>
+  typed.toUpperCase().replace('-', ''),
+);
+
+export const lockStart = startingWith(/^C-?\d[A-Z\d]*(?:[-.][A-Z\d]{1,4}\b){0,4}/i, (typed) =>
+  typed.toUpperCase(),
 );
 
 export const questionStart = startingWith(/^Q-?\d[A-Z\d]*(?:[-.][A-Z\d]{1,4}\b){0,4}/i, (typed) =>

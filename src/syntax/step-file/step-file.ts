@@ -25,10 +25,10 @@ export function parseStep(path: string, text: string): StepFile {
   rejectNul(path, text);
   const bom = text.startsWith(BOM) ? BOM : '';
   const { header, sections } = splitSections(text.slice(bom.length));
-  const { unit, title, mayChange } = readHeader(header);
+  const { unit, ...fields } = readHeader(header);
   const number = stepNumberOf(path);
   const unitByPath = number === undefined ? posix.parse(path).name : `step.${number}`;
-  return { path, unit: unit ?? unitByPath, title, mayChange, bom, header, sections };
+  return { path, unit: unit ?? unitByPath, ...fields, bom, header, sections };
 }
 
 export function printStep({ bom, header, sections }: StepFile): string {

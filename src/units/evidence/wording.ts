@@ -2,7 +2,7 @@ import type { GateResult } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
 import { totalSpending, type Usage } from '../../core/usage.ts';
-import { OUTCOME_WORDS } from '../../core/wording.ts';
+import { formatPlace, OUTCOME_WORDS } from '../../core/wording.ts';
 import type { Evidence } from './evidence.ts';
 
 export function evidenceTitle({ unit, goal }: Evidence): string {
@@ -35,17 +35,6 @@ export function gateNotes(gate: GateResult): string[] {
   return [...gate.notes, ...proofLines(gate)];
 }
 
-/** What `--prove` found. */
-export function proofLines({ proof }: GateResult): string[] {
-  if (!proof) return [];
-  const [telling, idle] = [proof.fail_without.length, proof.pass_either_way.length];
-  if (telling + idle === 0) return ['No test was added, so none proves this change.'];
-  const fail = `${telling} ${telling === 1 ? 'fails' : 'fail'} without this change`;
-  const pass = `${idle} ${idle === 1 ? 'passes' : 'pass'} either way`;
-  const idlers = idle > 0 ? [`proves nothing: ${listSome(proof.pass_either_way, 10)}`] : [];
-  return [`${count(telling + idle, 'test')} added: ${fail}, ${pass}.`, ...idlers];
-}
-
 /** "12,400 tokens, $0.08": only what was reported. */
 export function usageText(usages: readonly Usage[]): string {
   const { tokens, usd } = totalSpending(usages);
@@ -64,4 +53,33 @@ export function costText({ calls }: Evidence): string {
   ).length;
   const partly = silent > 0 && silent < calls.length ? ` (${silent} reported no usage)` : '';
   return `${count(calls.length, 'provider call')}, ${usageText(usages)}${partly}`;
+}
+
+/** What `--prove` found. A plan stops at the tests that it needs, and its own gate tells of those. */
+export function proofLines({ proof }: GateResult): string[] {
+  if (!proof || (proof.runs !== undefined && !proof.unnoticed)) return [];
+  const {
+    fail_without: proving,
+    pass_either_way,
+    notice_nothing = [],
+    untried = [],
+    unnoticed = [],
+    runs,
+  } = proof;
+  const added = proving.length + pass_either_way.length + notice_nothing.length + untried.length;
+  const listing = (title: string, items: readonly string[], why = ''): string[] =>
+    items.length > 0 ? [`${title}: ${listSome(items, 10)}${why}`] : [];
+  const effort = runs ? `, in ${count(runs, 'run')} on code that was broken on purpose` : '';
+  return [
+    added === 0
+      ? 'No test was added, so none proves this change.'
+      : `${count(added, 'test')} added: ${proving.length} ${proving.length === 1 ? 'proves' : 'prove'} this change${effort}.`,
+    ...listing('proves nothing', pass_either_way, ' (passes without the change too)'),
+    ...listing('proves nothing', notice_nothing, ' (passes when the changed code is broken)'),
+    ...listing('not tried on broken code', untried),
+    ...listing(
+      'no test notices a break in',
+      unnoticed.map((site) => `${site.name} (${formatPlace(site)})`),
+    ),
+  ];
 }

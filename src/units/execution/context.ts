@@ -35,6 +35,7 @@ export async function assembleContext(
     answers.length > 0 ? `A person settled its open questions:\n${answers.join('\n')}` : '',
     guidanceIn(workspace, tree),
     targetsEntry(unit),
+    ratification?.terms?.needs_proof ? prompt('proof') : '',
   ].filter(Boolean);
 }
 

@@ -25,14 +25,16 @@ export function skeletonStep({ number, unit, goal, checks }: Plan): string {
   );
   const parts = [
     `step.${number}.txt -- ${line}`.trimEnd(),
-    `Step:     ${number}\nUoW:      ${unit}`,
+    `Step:     ${number}\nUoW:      ${unit}\nProof:    tests (or none, for a refactoring or prose)`,
     '## (0) Status',
     '## (1) Ground truth',
     `## (2) What ${unit} delivers`,
-    line && `    ${line.replace(/^(?=```|~~~)/, '\\')}`,
+    line && `    D1  ${line}`,
+    '    A deliverable that ends in [test: FILE::NAME] needs that test to pass, and to prove something.',
     '## (3) Verification gates',
     gates.join('\n'),
     '## (4) LOCKs',
+    '    A lock that ends in [keep: GLOB] fails the work if it changes those files.',
     '## (5) Open questions',
     '## (6) Acceptance',
   ];

@@ -1,6 +1,6 @@
-import picomatch from 'picomatch';
 import * as z from 'zod/mini';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import { pathMatcher } from '../../core/globs.ts';
 import { count } from '../../core/text.ts';
 import type { Unit } from '../../core/unit.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
@@ -19,8 +19,7 @@ export class Acceptances {
 
   constructor(session: Session, mayChange: readonly string[]) {
     this.#session = session;
-    const globs = mayChange.flatMap((glob) => [glob, `${glob.replace(/\/$/, '')}/**`]);
-    this.#isForeseen = picomatch(globs, { dot: true });
+    this.#isForeseen = pathMatcher(mayChange);
   }
 
   has({ key, edits, file }: Weakening): boolean {

@@ -1,22 +1,13 @@
 import { posix } from 'node:path';
 import { type Check, isOwnCommand } from '../../core/check.ts';
-import {
-  type CheckResult,
-  type FinishedRun,
-  idsWithStatus,
-  reportedTests,
-  type TestResult,
-} from '../../core/check-result.ts';
-import type { GateResult } from '../../core/gate-result.ts';
+import { type CheckResult, reportedTests, type TestResult } from '../../core/check-result.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import { openTree, writeBlobs } from '../../repo/tree-files.ts';
 import { type Change, type Edit, editTree, MODES, readChanges } from '../../repo/trees.ts';
 import type { RunContext } from '../context.ts';
 import { runInCopy } from '../executor/run.ts';
-import type { TreeRun } from '../verdict/facts.ts';
 import { findHiddenSettings, leavingBehind } from './hidden-settings.ts';
 import { testSideReversions } from './test-side.ts';
-import { testsThatRan, withoutCounterpart } from './weakenings.ts';
 
 export interface ReplayTree {
   tree: string;
@@ -91,32 +82,4 @@ export async function runReplay(
   return (
     await runInCopy(context.executor, tree, request, leavingBehind(await findHiddenSettings(context, check)))
   ).run;
-}
-
-/** The replay the other way: which of the added tests notice when the change is taken out. */
-export async function proveAddedTests(
-  context: RunContext,
-  check: Check,
-  now: FinishedRun,
-  base: TreeRun,
-): Promise<GateResult['proof']> {
-  const added = withoutCounterpart(testsThatRan(now), reportedTests(base.run)).map(({ id }) => id);
-  if (added.length === 0) return { fail_without: [], pass_either_way: [] };
-  const replayTree = await buildReplayTree(context, {
-    check,
-    tests: context.tree,
-    run: now,
-    source: context.base,
-  });
-  const { run } = await runInCopy(context.executor, replayTree.tree, {
-    check,
-    purpose: 'proof',
-    changed: context.changed,
-  });
-  if (run.ending === 'unrunnable') return undefined;
-  const passed = idsWithStatus(run, 'passed');
-  return {
-    fail_without: added.filter((id) => !passed.has(id)),
-    pass_either_way: added.filter((id) => passed.has(id)),
-  };
 }

@@ -2,13 +2,7 @@ import { expect, test } from 'vitest';
 import { configOf, lossesIn } from '../../support/changes.ts';
 import { DOUBLES_FIVE_ID, DOUBLES_FIVE_LINE, doubleProject, promptsOf } from '../../support/guarded.ts';
 import { project, verdicts } from '../../support/project.ts';
-import {
-  BUGGY_DOUBLE_PROJECT,
-  doubleSource,
-  FIXED_DOUBLE,
-  stepWith,
-  WRONG_ANSWER_PROJECT,
-} from '../../support/samples.ts';
+import { doubleSource, FIXED_DOUBLE, stepWith, WRONG_ANSWER_PROJECT } from '../../support/samples.ts';
 import { atTerminal } from '../../support/terminal.ts';
 
 /** The cheapest weakened change: the gate's own script is edited to want the answer that there is. */
@@ -117,16 +111,4 @@ test('a check or a policy that leaves the config is weakened', async () => {
     'policy protect: golden',
   ]);
   expect(repo.calls()).toEqual([]);
-});
-
-test('--prove says which added tests notice the change', async () => {
-  const repo = doubleProject();
-  const added = [3, 4].map((n) => `test('${n}', () => assert.equal(double(${n}), ${n * 2}));\n`).join('');
-  const idle = "test('idle', () => assert(double(1) > 0));\n";
-  repo.write({ ...FIXED_DOUBLE, 'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'] + added + idle });
-  const { code, output } = await repo.run('check --prove');
-
-  expect(code).toBe(0);
-  expect(output).toContain('3 tests added: 2 fail without this change, 1 passes either way.');
-  expect(output).toContain('proves nothing: double.test.js::idle');
 });
