@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { stepNumberOf } from '../../../src/core/paths.ts';
 import { decodeText } from '../../../src/core/source-text.ts';
-import { parseStep, printStep, sectionText, stepNumberOf } from '../../../src/syntax/step-file/step-file.ts';
+import { parseStep, printStep, sectionText } from '../../../src/syntax/step-file/step-file.ts';
 import { parseGates } from '../../../src/units/step/gates.ts';
 import { parseQuestions } from '../../../src/units/step/questions.ts';
 import { skeletonStep } from '../../../src/units/step/skeleton.ts';
