@@ -8,9 +8,10 @@ import { history } from './parts/history.js';
 import { jobs } from './parts/jobs.js';
 import { memory } from './parts/memory.js';
 import { overhead } from './parts/overhead.js';
+import { sandbox } from './parts/sandbox.js';
 import { suite } from './parts/suite.js';
 
-const PARTS = { overhead, memory, growth, history, jobs, suite };
+const PARTS = { overhead, memory, growth, history, jobs, sandbox, suite };
 
 function chosenParts() {
   try {

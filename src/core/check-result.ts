@@ -60,7 +60,12 @@ export const reportSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('vacuous'), reason: z.string() }),
 ]);
 
+/** What a sandbox seems to have denied a run, and how to allow it. */
+const blockSchema = z.object({ cause: z.string(), remedy: z.string() });
+
 const run = {
+  confined: z.optional(z.boolean()),
+  blocked: z.optional(blockSchema),
   durationMs: z.number(),
   /** The file with the full output. */
   log: z.optional(z.string()),
@@ -92,6 +97,7 @@ export const checkResultSchema = z.discriminatedUnion('ending', [
   }),
 ]);
 
+export type Block = z.infer<typeof blockSchema>;
 export type TestResult = z.infer<typeof testResultSchema>;
 export type LintFinding = z.infer<typeof findingSchema>;
 export type Suspect = z.infer<typeof suspectSchema>;

@@ -15,7 +15,7 @@ export type ReportedFailure = z.infer<typeof failureSchema>;
 /** Something that held before the change and no longer does. */
 export const weakeningSchema = z.object({
   id: z.string(),
-  cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy']),
+  cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy', 'unreplayed']),
   message: z.optional(z.string()),
   file: z.optional(z.string()),
   /** The changed files that account for it. */
@@ -48,6 +48,12 @@ const proofSchema = z.object({
   runs: z.optional(z.number()),
 });
 export type Proof = z.infer<typeof proofSchema>;
+/** `held_by` is absent if nothing had to be confined, and `none` if nothing could be. */
+export const sandboxRecordSchema = z.object({
+  mode: z.string(),
+  held_by: z.optional(z.enum(['bubblewrap', 'sandbox-exec', 'none'])),
+});
+export type SandboxRecord = z.infer<typeof sandboxRecordSchema>;
 
 export const gateResultSchema = z.object({
   id: z.string(),
@@ -71,6 +77,7 @@ export const gateResultSchema = z.object({
   excerpt: z.optional(z.string()),
   log: z.optional(z.string()),
   duration_ms: z.optional(z.number()),
+  sandbox: z.optional(sandboxRecordSchema),
   /** An oracle's files that this gate ran or read too. No prompt is to tell of them. */
   held_out: z.optional(z.array(z.string())),
   /** It is from CI, and could not run for want of something that CI has. */

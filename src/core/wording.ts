@@ -1,4 +1,4 @@
-import type { ReportedFailure, Weakening } from './gate-result.ts';
+import type { GateResult, ReportedFailure, Weakening } from './gate-result.ts';
 import type { Outcome } from './verdict.ts';
 
 export const OUTCOME_WORDS: Record<Outcome, string> = {
@@ -16,6 +16,7 @@ export const WEAKENING_WORDS: Record<Weakening['cause'], string> = {
   missing: 'no longer runs',
   silenced: 'is no longer reported',
   policy: 'was loosened',
+  unreplayed: 'has old tests that cannot be replayed',
 };
 
 export function formatPlace({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
@@ -37,4 +38,14 @@ export function durationText(ms: number): string {
 /** "2026-03-01 14:02:11". Every stored time is in UTC. */
 export function timeText(at: string): string {
   return at.slice(0, 19).replace('T', ' ');
+}
+
+/** What held the runs of these gates. Gates from before the sandbox say nothing. */
+export function sandboxText(gates: readonly GateResult[]): string | undefined {
+  const records = gates.flatMap(({ sandbox }) => sandbox ?? []);
+  const { mode, held_by } = records.find((record) => record.held_by) ?? records[0] ?? {};
+  if (mode === undefined || mode === 'off') return mode;
+  const held =
+    held_by === 'none' ? 'but none could be had' : held_by ? `held by ${held_by}` : 'with no check to confine';
+  return `${mode}, ${held}`;
 }

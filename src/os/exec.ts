@@ -7,14 +7,27 @@ import { findProgram } from './programs.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 
-/** Turns a command into one that runs it confined. */
-export type Sandbox = (argv: readonly string[]) => readonly string[];
-
-export interface ExecOptions {
+export interface Command {
   argv: readonly string[];
   cwd: string;
   /** The whole environment: nothing is inherited. */
   env: Environment;
+}
+
+/** Turns a command into one that runs it confined. */
+export type Sandbox = (command: Command) => Confined;
+
+export interface Confined extends Omit<Command, 'cwd'> {
+  /** Open files that the sandbox gets, from descriptor 3 on. */
+  descriptors?: readonly number[];
+  /** The process group inside the sandbox, once there is one. */
+  findGroup?(): number | undefined;
+  /** How the command ended, given how the sandbox exited. */
+  readEnding?(code: number): ProcessEnding;
+  close?(): void;
+}
+
+export interface ExecOptions extends Command {
   timeoutMs: number;
   /** Both streams are appended to this file, so output costs no memory and no pipe can hang the wait. */
   output: string;
@@ -30,7 +43,8 @@ export interface ExecOptions {
 }
 
 export type ProcessEnding =
-  | { kind: 'exited'; code: number }
+  /** `wasRefused`: in a sandbox with no network, a connection failed. */
+  | { kind: 'exited'; code: number; wasRefused?: boolean }
   | { kind: 'timeout' }
   | { kind: 'killed'; signal: string }
   | { kind: 'unstarted'; reason: string };
@@ -54,19 +68,31 @@ export async function exec(
   const { execa } = await import('execa');
   signal?.throwIfAborted();
 
-  const { cwd, env, input, converse, sandbox = (argv) => argv } = launch;
-  const [file = '', ...words] = sandbox([program, ...args]);
+  const { cwd, input, converse, sandbox = (command): Confined => command } = launch;
+  const confined = sandbox({ argv: [program, ...args], cwd, env: launch.env });
+  const { env, descriptors = [] } = confined;
+  const [file = '', ...words] = confined.argv;
   const files = [launch.stdout ?? launch.output, launch.output].map((path) => openSync(path, 'a'));
   // execa's types stop at descriptor 9.
   const [stdout, stderr] = files as [3, 3];
   const child = execa(file, words, {
     ...{ cwd, env, input, extendEnv: false, detached: true, reject: false, buffer: false },
-    stdio: [input === undefined && !converse ? 'ignore' : 'pipe', converse ? 'pipe' : stdout, stderr],
+    stdio: [
+      input === undefined && !converse ? 'ignore' : 'pipe',
+      converse ? 'pipe' : stdout,
+      stderr,
+      ...(descriptors as 3[]),
+    ],
   });
   files.forEach(closeSync);
 
   // execa signals only the child itself, so the time limit and the abort are ours.
-  const end = async (): Promise<void> => (child.pid === undefined ? undefined : endGroup(child.pid));
+  async function end(): Promise<void> {
+    // Ending the sandbox kills what is in it, which is first given its time to clean up.
+    const inner = child.exitCode === null && child.signalCode === null ? confined.findGroup?.() : undefined;
+    if (inner !== undefined) await endGroup(inner);
+    if (child.pid !== undefined) await endGroup(child.pid);
+  }
   const unfollow = launch.onLine && followLines(launch.stdout ?? launch.output, launch.onLine);
   let timedOut = false;
   const timer = setTimeout(async () => {
@@ -90,11 +116,12 @@ export async function exec(
     const status = exitCode ?? (child.pid === undefined ? null : child.exitCode);
     return status === null
       ? { kind: 'unstarted', reason: `${name} could not be started (${code})` }
-      : { kind: 'exited', code: status };
+      : (confined.readEnding?.(status) ?? { kind: 'exited', code: status });
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', end);
     await end();
+    confined.close?.();
     unfollow?.();
   }
 }

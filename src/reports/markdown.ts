@@ -1,7 +1,14 @@
 import type { GateResult, ReportedFailure } from '../core/gate-result.ts';
 import { clip, listSome } from '../core/text.ts';
 import { outcomeOf } from '../core/verdict.ts';
-import { durationText, formatPlace, shortHash, timeText, WEAKENING_WORDS } from '../core/wording.ts';
+import {
+  durationText,
+  formatPlace,
+  sandboxText,
+  shortHash,
+  timeText,
+  WEAKENING_WORDS,
+} from '../core/wording.ts';
 import type { ReviewEvidence } from '../review/evidence.ts';
 import { reviewSummary, rulingSource } from '../review/evidence.ts';
 import { findingText } from '../review/record.ts';
@@ -62,8 +69,11 @@ function section(title: string, items: readonly string[]): string | false {
 
 function facts(evidence: Evidence): string {
   const { state, base, tree } = evidence;
+  const sandbox = sandboxText(evidence.gates);
   const known = [state, base && `base: ${plain(base.label)}`, tree && `tree: ${code(shortHash(tree))}`];
-  return [...known, plain(costText(evidence))].filter(Boolean).join(' · ');
+  return [...known, sandbox && `sandbox: ${plain(sandbox)}`, plain(costText(evidence))]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 function gateRow(gate: GateResult): string[] {

@@ -1,4 +1,5 @@
 import type { Gate } from '../core/check.ts';
+import type { SandboxSettings } from '../core/config/sandbox.ts';
 import { CONFIG_FILE, type Config, configuredChecks } from '../core/config/schema.ts';
 import type { NotRun } from '../core/not-run.ts';
 import { count } from '../core/text.ts';
@@ -9,14 +10,17 @@ import type { Workspace } from '../repo/workspace.ts';
 import { isReviewed } from '../review/due.ts';
 import { reviewerName } from '../review/reviewer.ts';
 import { readConfig, refuseStrayConfig } from '../session/config.ts';
+import { findSandbox } from '../session/sandbox.ts';
 import type { Session } from '../session/session.ts';
 import { currentUnit } from '../units/find-unit.ts';
 import { stepGates } from '../units/gates.ts';
 import { readStep } from '../units/step/stamps.ts';
 import { previewGates } from '../verify/ci-lacks.ts';
 import { checkEnvironment, withheldNames } from '../verify/executor/environment.ts';
+import type { Executor } from '../verify/executor/executor.ts';
 import { createExecutor } from '../verify/executor/executor.ts';
 import { probeReadiness, type Readiness } from '../verify/executor/readiness.ts';
+import { findServiceVariables } from '../verify/executor/sandbox.ts';
 import { inRunningOrder } from '../verify/gate-graph.ts';
 import { noGatesFound, workspaceGates } from '../verify/gates.ts';
 import { findMentionedVariables, type Mention } from '../verify/verdict/mentioned-variables.ts';
@@ -30,11 +34,19 @@ export interface Survey {
   notRun: NotRun[];
   setup?: readonly string[];
   variables: VariableReport;
+  sandbox: SandboxStatus;
   /** The one that would be called. */
   provider?: string;
   /** With review on: who would review, or `null` if nobody is named. */
   reviewer?: string | null;
   providers: ReturnType<typeof surveyProviders>;
+}
+
+interface SandboxStatus extends SandboxSettings {
+  mechanism?: string;
+  obstacle?: { cause: string; remedy: string };
+  /** With no sandbox: the variables whose services keep old code from being run. */
+  services?: string[];
 }
 
 interface VariableReport {
@@ -79,11 +91,24 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     notRun,
     setup: config.setup,
     variables: findVariables(session, config, tree),
+    sandbox: await probeSandboxStatus(executor),
     provider: options.provider ?? config.provider,
     reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
     providers: surveyUsableProviders(session, config),
   };
   return { ...examination, ...conclude(workspace, examination) };
+}
+
+async function probeSandboxStatus(executor: Executor): Promise<SandboxStatus> {
+  const { sandbox, shell } = executor;
+  if (sandbox.mode === 'off') return sandbox;
+  const found = await findSandbox(shell);
+  if (found.name !== 'none') return { ...sandbox, mechanism: found.name };
+  return {
+    ...sandbox,
+    obstacle: { cause: found.cause, remedy: found.remedy },
+    services: findServiceVariables(executor),
+  };
 }
 
 export function findVariables(
@@ -109,7 +134,7 @@ export function surveyUsableProviders(
 
 function conclude(
   workspace: Workspace,
-  { gates, provider, reviewer, providers }: Survey,
+  { gates, provider, reviewer, providers, sandbox }: Survey,
 ): Omit<Diagnosis, keyof Survey> {
   if (gates.length === 0) {
     const { outcome, message, next } = noGatesFound(workspace);
@@ -123,6 +148,8 @@ function conclude(
       next: obstacles[0].remedy,
     };
   }
+  if (sandbox.mode === 'on' && sandbox.obstacle)
+    return { outcome: 'error', message: '`sandbox: on` cannot hold', next: sandbox.obstacle.remedy };
   if (reviewer === null)
     return {
       outcome: 'error',

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { sandboxRecordSchema } from '../core/gate-result.ts';
 import { proposalSchema } from '../core/unit.ts';
 import { usageSchema } from '../core/usage.ts';
 import type { Home } from './home.ts';
@@ -22,6 +23,7 @@ const egressSchema = z.object({
   reply: z.optional(z.object({ text: z.string(), gave_up: z.optional(z.string()), at: z.string() })),
   proposal: z.optional(proposalSchema),
   error: z.optional(z.string()),
+  sandbox: z.optional(sandboxRecordSchema),
 });
 
 /** One provider call: all that was sent, and what came back. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { TIERS } from '../core/check.ts';
-import { passSchema } from '../core/gate-result.ts';
+import { passSchema, sandboxRecordSchema } from '../core/gate-result.ts';
 import { VERDICTS } from '../core/verdict.ts';
 import { sha256 } from '../os/digest.ts';
 import { linesFromEnd } from '../os/lines.ts';
@@ -28,6 +28,7 @@ export const verificationSchema = z.object({
   base: z.string(),
   tree: z.string(),
   log: z.nullable(z.string()),
+  sandbox: z.optional(sandboxRecordSchema),
   /** The hash of the row before, whichever workspace wrote it. */
   prev: z.nullable(z.string()),
   hash: z.string(),

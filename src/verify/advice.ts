@@ -55,6 +55,8 @@ export function describeAction(action: NextAction, again: string): string | unde
         : `mend it, then: ${again}`;
     case 'settle-test-changes':
       return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
+    case 'settle-unreplayed':
+      return `add the line above to let the old tests run, or read the test changes yourself; then: b3ubot accept && ${again}`;
     case 'settle-old-failures':
       return action.remedy
         ? `${action.remedy}, then: ${again}   (or add --inherited fix, to have it mended)`

@@ -1,5 +1,5 @@
 import type { GateResult, Pass, Weakening } from '../core/gate-result.ts';
-import { passOutcome } from '../core/gate-result.ts';
+import { listWeakenings, passOutcome } from '../core/gate-result.ts';
 import type { Verdict } from '../core/verdict.ts';
 
 /** What follows a pass. `verify`, `check`, `next`, `status` and the Stop hook all ask this one question. */
@@ -9,6 +9,8 @@ export type NextAction =
   | { kind: 'fix-environment'; remedy?: string }
   | { kind: 'repair'; hidesLaterGates: boolean }
   | { kind: 'settle-test-changes' }
+  /** The old tests cannot run confined, so only a person can say whether they still hold. */
+  | { kind: 'settle-unreplayed' }
   | { kind: 'settle-old-failures'; remedy?: string }
   | { kind: 'settle-flaky-tests' };
 
@@ -21,6 +23,9 @@ export function nextAction(pass: Pass): NextAction {
   if (stuck.length > 0) return { kind: 'fix-environment', remedy: firstRemedy(stuck) };
   if (having('fail').length > 0)
     return { kind: 'repair', hidesLaterGates: pass.tree === pass.base.tree && having(null).length > 0 };
+  const weakenings = listWeakenings(pass);
+  if (weakenings.length > 0 && weakenings.every(({ cause }) => cause === 'unreplayed'))
+    return { kind: 'settle-unreplayed' };
   if (having('weakened').length > 0) return { kind: 'settle-test-changes' };
   if (inherited.length > 0) return { kind: 'settle-old-failures', remedy: firstRemedy(inherited) };
   return { kind: 'settle-flaky-tests' };
@@ -33,8 +38,8 @@ export function needsEdit({ kind }: NextAction): boolean {
 
 /** What a provider is asked to mend: failures, and what it weakened itself. A person's test changes are theirs to settle. */
 export function repairableGates(pass: Pass, providersFiles: readonly string[]): GateResult[] {
-  const isProviders = ({ edits, by_person }: Weakening): boolean => {
-    if (by_person) return false;
+  const isProviders = ({ cause, edits, by_person }: Weakening): boolean => {
+    if (by_person || cause === 'unreplayed') return false;
     return edits.length > 0 ? edits.some((path) => providersFiles.includes(path)) : providersFiles.length > 0;
   };
   return (needsEdit(nextAction(pass)) ? pass.gates : [])

@@ -127,19 +127,22 @@ function withFinalVerdicts(dag: Dag, gates: readonly GateResult[]): Dag {
 /** One row for each gate that really ran. */
 function recordPass({ workspace: { home, branch } }: Session, unit: Unit | undefined, pass: Pass): void {
   const uow = unit?.id ?? ADOPTED_ID;
-  const rows = pass.gates.flatMap(({ id, tier, check, verdict, cached, exit_code, detail, log = null }) => {
-    if (verdict === null || cached) return [];
-    const gate = { attempt: pass.number, gate: id, tier, check, verdict, exit_code, detail };
-    return {
-      uow,
-      step: unit?.step ?? null,
-      ...gate,
-      instance: unit?.instance ?? 'none',
-      base: pass.base.tree,
-      tree: pass.tree,
-      log,
-    };
-  });
+  const rows = pass.gates.flatMap(
+    ({ id, tier, check, verdict, cached, exit_code, detail, log = null, sandbox }) => {
+      if (verdict === null || cached) return [];
+      const gate = { attempt: pass.number, gate: id, tier, check, verdict, exit_code, detail };
+      return {
+        uow,
+        step: unit?.step ?? null,
+        ...gate,
+        instance: unit?.instance ?? 'none',
+        base: pass.base.tree,
+        tree: pass.tree,
+        log,
+        sandbox,
+      };
+    },
+  );
   appendVerifications(home, rows);
   saveLatestPass(home, branch, { unit: uow, pass });
 }

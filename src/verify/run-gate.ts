@@ -1,5 +1,5 @@
 import { type Check, checkHash } from '../core/check.ts';
-import { type CheckResult, reportedTests, type TestResult } from '../core/check-result.ts';
+import { type CheckResult, idsWithStatus, reportedTests, type TestResult } from '../core/check-result.ts';
 import type { GateResult } from '../core/gate-result.ts';
 import { stopsThePass } from '../core/verdict.ts';
 import { RUNNERS } from '../ecosystems/runners.ts';
@@ -11,6 +11,7 @@ import { missesFiles } from './executor/complaints.ts';
 import { heldOutIn } from './executor/oracle.ts';
 import { runInCopy, runInWorkspace } from './executor/run.ts';
 import { type RunTree, runGuard } from './guard/replay.ts';
+import { blockNotes, fallsShort } from './verdict/blocked.ts';
 import type { Facts, NeededFact, TreeRun } from './verdict/facts.ts';
 import { judge } from './verdict/judge.ts';
 import { findMentionedVariables } from './verdict/mentioned-variables.ts';
@@ -34,7 +35,9 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
   const runOfBase = async (): Promise<TreeRun> =>
     isBase
       ? { run: latest(), isFaithful: true }
-      : (facts.baseNow ?? runOf(gate.formerly ?? check, context.base));
+      : (facts.baseNow ?? runOf(gate.formerly ?? check, context.base).then(doubtIfBlocked));
+  const doubtIfBlocked = (base: TreeRun): Promise<TreeRun> =>
+    discountBlocked(context, gate.formerly ?? check, base, latest());
 
   const lacks = context.mayLeaveOut ? suspectLack(check, facts.run) : undefined;
   if (lacks && isAsOnBase(check, facts.run, (await runOfBase()).run))
@@ -53,7 +56,17 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     baseNow: () =>
       isBase
         ? runOfBase()
-        : runOnTree({ ...context, reusesRuns: false }, gate.formerly ?? check, context.base),
+        : runOnTree({ ...context, reusesRuns: false }, gate.formerly ?? check, context.base).then(
+            doubtIfBlocked,
+          ),
+    control: async () =>
+      (
+        await runInCopy(context.executor, context.tree, {
+          check,
+          purpose: 'control',
+          changed: context.changed,
+        })
+      ).run,
     guard() {
       const now = latest();
       if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
@@ -91,12 +104,41 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
       // An acceptance bears only on what the guard found.
       const again = first.verdict === 'weakened' ? judge(facts, options) : first;
       if (typeof again === 'string') throw new Error(`the judge has ruled, and now asks for ${again}`);
-      return { ...toGateResult(gate, facts.run, again), proof, held_out: heldOutIn(now, context.heldOut) };
+      const result = toGateResult(gate, facts.run, again);
+      const { sandbox, heldBy } = context.executor;
+      return {
+        ...result,
+        notes: [...new Set([...result.notes, ...blockNotes(facts, again.verdict)])],
+        sandbox: {
+          mode: sandbox.mode,
+          held_by: heldBy.get(check.name) ?? heldBy.get(gate.formerly?.name ?? ''),
+        },
+        proof,
+        held_out: heldOutIn(now, context.heldOut),
+      };
     },
     keep() {
       if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });
     },
   };
+}
+
+/** Nothing is inherited from a base that was blocked, unless the tests that fail on both trees were not. */
+async function discountBlocked(
+  context: RunContext,
+  check: Check,
+  base: TreeRun,
+  now: CheckResult,
+): Promise<TreeRun> {
+  if (!base.run.blocked) return base;
+  const failing = idsWithStatus(now, 'failed');
+  const only = reportedTests(base.run).filter(({ id, status }) => status === 'failed' && failing.has(id));
+  const request = { check, purpose: 'base', changed: context.changed, only } as const;
+  const isBlocked =
+    only.length > 0 && RUNNERS[check.use].runsTestsAlone
+      ? (await runInCopy(context.executor, context.base, request)).run.blocked !== undefined
+      : fallsShort(base.run, now);
+  return { ...base, isFaithful: base.isFaithful && !isBlocked };
 }
 
 async function runNow(

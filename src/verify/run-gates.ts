@@ -9,7 +9,7 @@ import { openCachedResults, readFingerprint } from './cache/passes.ts';
 import { findMissingProgram, setAside, toLackingResult, toNotRun } from './ci-lacks.ts';
 import type { PlannedGate, RunContext, RunOptions } from './context.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from './gate-graph.ts';
-import { policyGate } from './guard/policy-gate.ts';
+import { acceptedSandbox, policyGate } from './guard/policy-gate.ts';
 import type { Plan } from './plan.ts';
 import { planGate } from './proof/plan-gate.ts';
 import type { JudgedGate } from './run-gate.ts';
@@ -34,6 +34,8 @@ export async function runGates(
   disk: string,
 ): Promise<GateRuns> {
   const { jobs = 1 } = session.options;
+  const policy = policyGate(context, plan);
+  if (!session.options.acceptTestChanges) context.executor.sandbox = acceptedSandbox(session, plan, policy());
   const judged = new Map<string, GateOutcome>();
   let dag = compileGates(plan.gates, {
     unit: plan.target.unit?.id ?? ADOPTED_ID,
@@ -70,7 +72,6 @@ export async function runGates(
   const listResults = (): GateResult[] =>
     inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate));
   const aside = new Set(setAside(listResults()).map(({ id }) => id));
-  const policy = policyGate(context, plan);
   const terms = planGate(context, plan, listResults());
   const owed = listResults().filter(({ id, lacks }) => lacks && !aside.has(id));
   for (const result of [...owed, ...policy(), ...terms]) session.emit({ kind: 'gate-finished', result });

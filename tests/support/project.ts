@@ -6,7 +6,16 @@ import { PACKAGE_ROOT, temporaryFolder, writeFiles } from './folders.ts';
 
 export const B3UBOT = join(PACKAGE_ROOT, 'bin/b3ubot.cjs');
 
-const KEPT_VARIABLES = ['PATH', 'HOME', 'CARGO_HOME', 'RUSTUP_HOME', 'PYENV_ROOT', 'GOCACHE', 'B3UBOT_DEBUG'];
+const KEPT_VARIABLES = [
+  'PATH',
+  'HOME',
+  'CARGO_HOME',
+  'RUSTUP_HOME',
+  'PYENV_ROOT',
+  'GOCACHE',
+  'B3UBOT_DEBUG',
+  'B3UBOT_SANDBOX',
+];
 const GIT_IDENTITY = { NAME: 'test', EMAIL: 'test@example.test' };
 
 /** A real project in a temporary folder, with `files` committed, and the built command to run in it. */

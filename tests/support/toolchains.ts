@@ -11,6 +11,8 @@ const PROBES = {
   go: ['go', 'version'],
   cargo: ['cargo', '--version'],
   cmake: ['cmake', '--version'],
+  bubblewrap: ['bwrap', '--unshare-user', '--unshare-net', '--ro-bind', '/', '/', 'true'],
+  postgresql: ['sh', '-c', 'test -x "$(pg_config --bindir)/initdb"'],
   tmux: ['tmux', '-V'],
   chromium: ['chromium', '--version'],
   actionlint: ['actionlint', '--version'],

@@ -4,6 +4,7 @@ import { PACKAGE_ROOT } from './folders.ts';
 
 /** What differs from one run to the next. */
 const VARYING = [
+  [/sandbox-exec/g, 'bubblewrap'],
   [/\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?Z?/g, '<time>'],
   [/\d{8}T\d{9}Z-\w{6}/g, '<run>'],
   [/\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/g, '<uuid>'],

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { showCheck } from '../../core/check.ts';
+import { NETWORK } from '../../core/config/sandbox.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import { count, firstLine, listSome, shellWord } from '../../core/text.ts';
 import type { Diagnosis } from '../../setup/doctor.ts';
@@ -41,6 +42,7 @@ export function diagnosisText(style: Style, diagnosis: Diagnosis): string {
     setup
       ? [`${style.bold('Setup')} ${line(setup.map(shellWord).join(' '))}, when a lockfile has changed`]
       : [],
+    sandboxLines(style, diagnosis),
     [style.bold('Variables'), ...variableLines(diagnosis).map((text) => `  ${text}`)],
     [
       style.bold(
@@ -68,6 +70,22 @@ function gateLines(style: Style, { gates, root }: Diagnosis): string[] {
     const head = `  ${mark}  ${line(`${id.padEnd(width)}  ${check.tier}  ${facts.filter(Boolean).join(' ')}`)}`;
     return obstacle ? [head, line(`           ${obstacle.cause}: ${obstacle.remedy}`)] : [head];
   });
+}
+
+function sandboxLines(style: Style, { sandbox }: Diagnosis): string[] {
+  const { mode, mechanism, obstacle, allowed, network, services = [] } = sandbox;
+  const opened = new Set([...allowed, ...(network ? [NETWORK] : [])]);
+  const details = [
+    obstacle && `None can be had, so old code and providers run with your rights: ${obstacle.cause}.`,
+    obstacle && `To get one, ${obstacle.remedy}.`,
+    services.length > 0 &&
+      `Old tests are not run, since they could reach the service in ${listSome(services)}.`,
+    mechanism && opened.size > 0 && `Allowed: ${[...opened].join(', ')}`,
+  ];
+  return [
+    `${style.bold('Sandbox')} ${mode}${mechanism ? `, with ${mechanism}` : ''}`,
+    ...details.flatMap((text) => (text ? line(`  ${text}`) : [])),
+  ];
 }
 
 function variableLines({ variables: { passed, unset, withheld, mentioned } }: Diagnosis): string[] {

@@ -7,6 +7,7 @@ export const DEFAULT_MAX_REPAIRS = 2;
 
 export const AGENT_PRESETS = ['claude', 'codex', 'gemini', 'opencode', 'aider'] as const;
 export const MODEL_APIS = ['anthropic', 'openai', 'openai-compatible'] as const;
+export const SANDBOX_MODES = ['off', 'auto', 'on'] as const;
 export const REVIEW_MODES = ['off', 'verifier', 'full'] as const;
 
 /** An optional key, with the text that editors show for it. */
@@ -58,6 +59,8 @@ export const configSchema = z.strictObject({
   protect: key(texts, 'More paths that count as tests, as globs.'),
   setup: key(argv, 'Run before a pass when a lockfile changed.'),
   flaky: key(texts, 'Tests that may pass on their second try.'),
+  sandbox: key(z.enum(SANDBOX_MODES), '`auto` confines old code and providers, and `on` every check too.'),
+  sandbox_allow: key(texts, 'What confined runs may also use: `network`, and paths to write.'),
   hook: key(z.strictObject({ gates: key(texts, 'A quicker set for the Stop hook.') }), 'Agent hooks.'),
   provider: key(text, 'Who proposes changes: a name under `providers`, or a built-in one.'),
   providers: key(z.record(z.string(), providerSettings), 'Providers, by name.'),

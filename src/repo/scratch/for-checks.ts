@@ -9,6 +9,8 @@ import { type PrivateCopy, withCopy } from './copy.ts';
 
 export interface CheckCopy {
   root: string;
+  /** Holds the copy, and the private copies of what it reaches. */
+  slot: string;
   /** The check's variables, with their paths pointed at the copy. The toolchain's go on naming its folders. */
   env: Environment;
   /**
@@ -27,9 +29,11 @@ export function withCheckCopy<T>(
   staysBehind: (path: string) => boolean,
   use: (copy: CheckCopy) => Promise<T>,
   variables: { toolchain: Environment; project: Environment } = { toolchain: {}, project: {} },
+  shared: readonly string[] = [],
 ): Promise<T> {
   return withCopy(workspace, 'check', tree, async (copy) => {
     const { relocation, submodules } = copy;
+    for (const folder of shared) relocation.shared.add(folder);
     const project = await mapInTurn(Object.entries(variables.project), async ([name, value]) => [
       name,
       await relocation.rewrite(value),
@@ -53,7 +57,7 @@ export function withCheckCopy<T>(
       );
     }
 
-    return use({ root: copy.root, env, isFaithful });
+    return use({ root: copy.root, slot: copy.slot, env, isFaithful });
   });
 }
 

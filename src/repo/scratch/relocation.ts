@@ -41,6 +41,8 @@ export class Relocation {
   isWhole = true;
   /** The paths in the workspace that a link or a text led to, from its root. */
   readonly reached = new Set<string>();
+  /** Outside folders that are used where they are. */
+  readonly shared = new Set<string>();
 
   private readonly root: string;
   private readonly copy: { root: string; slot: string };
@@ -112,6 +114,7 @@ export class Relocation {
     const named = join(resolveLinks(dirname(path)), basename(path));
     const real = findVirtualenv(dirname(named)) ? named : resolveLinks(named);
     if (isWithin(this.root, real)) return this.move(real);
+    if (this.shared.has(real)) return path;
     const virtualenv = findVirtualenv(real);
     if (!virtualenv && !isCommonFolder(real) && isSystemPath(real)) return path;
     this.request(virtualenv ?? real);

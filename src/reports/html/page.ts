@@ -1,6 +1,6 @@
 import { STATES } from '../../core/states.ts';
 import { count } from '../../core/text.ts';
-import { shortHash } from '../../core/wording.ts';
+import { sandboxText, shortHash } from '../../core/wording.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
 import { changeSize } from '../../units/evidence/file-change.ts';
 import { evidenceSummary, evidenceTitle, outcomeWord, usageText } from '../../units/evidence/wording.ts';
@@ -67,6 +67,7 @@ function pageHeader(evidence: Evidence): Markup {
     <dl class="facts">${[
       fact('Base', base?.label),
       fact('Tree', tree && markup`<code title="${tree}">${shortHash(tree)}</code>`),
+      fact('Sandbox', sandboxText(evidence.gates)),
       fact('Change', files.length > 0 && changeSize(files)),
       fact(
         count(calls.length, 'provider call'),

@@ -31,6 +31,7 @@ export async function cachedTreeRun(
     obeyed ?? (await findHiddenSettings(context, check)),
     readToolchainHash(executor, check),
     context.unjudged,
+    executor.sandbox,
   ];
   return cacheEntry(executor.workspace.home, 'runs', key, keptSchema);
 }

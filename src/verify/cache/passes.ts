@@ -72,6 +72,14 @@ export function readFingerprint(
     check: hashJson([check, formerly]),
     environment: hashJson(executor.env),
     toolchain: hashJson([BUILD, readToolchainHash(executor, check)]),
-    policy: hashJson([waivers, mayChange, config.flaky, config.protect, config.allow, prove]),
+    policy: hashJson([
+      waivers,
+      mayChange,
+      config.flaky,
+      config.protect,
+      config.allow,
+      prove,
+      executor.sandbox,
+    ]),
   };
 }

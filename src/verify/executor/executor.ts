@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import type { Check } from '../../core/check.ts';
+import type { SandboxSettings } from '../../core/config/sandbox.ts';
+import { sandboxSettings } from '../../core/config/sandbox.ts';
 import type { Config } from '../../core/config/schema.ts';
+import type { SandboxRecord } from '../../core/gate-result.ts';
 import type { Site } from '../../ecosystems/runner.ts';
 import type { Environment } from '../../os/exec.ts';
 import { processScratch } from '../../repo/scratch/area.ts';
@@ -17,6 +20,9 @@ export interface Executor extends Pick<Session, 'workspace' | 'exec' | 'mask'> {
   tmp: string;
   shell: NodeJS.ProcessEnv;
   env: Environment;
+  sandbox: SandboxSettings;
+  /** What confined each check's runs, by its name. */
+  heldBy: Map<string, SandboxRecord['held_by']>;
   /** What was found installed around each folder. Any run may install more, so each run empties this. */
   toolchainHashes: Map<string, string>;
   /** Announces a run, and names the file for its output. */
@@ -51,6 +57,8 @@ export function createExecutor({ workspace, shell, exec, mask, emit }: Session, 
     allow: config.allow ?? [],
     tmp: processScratch(workspace),
     toolchainHashes: new Map(),
+    sandbox: sandboxSettings(config, shell),
+    heldBy: new Map(),
     begin({ name }, purpose) {
       emit({ kind: 'run-started', check: name, purpose });
       logs ??= join(workspace.home.own, 'logs', newRunId());

@@ -1,11 +1,14 @@
-import { join } from 'node:path';
+import { mkdtempSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { defineCheck } from '../../core/check.ts';
 import type { CheckResult, TestResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
-import { makeFolder } from '../../os/files.ts';
+import { makeFolder, remove } from '../../os/files.ts';
+import { resolveExisting } from '../../os/sandbox/mounts.ts';
+import { listUnixSockets } from '../../os/sandbox/services.ts';
 import { scratchArea } from '../../repo/scratch/area.ts';
 import type { CheckCopy } from '../../repo/scratch/for-checks.ts';
 import { withCheckCopy } from '../../repo/scratch/for-checks.ts';
@@ -18,6 +21,7 @@ import type { Executor } from './executor.ts';
 import { createSite } from './executor.ts';
 import { layOverlay, requiringHeldOut } from './oracle.ts';
 import { runCheck } from './run-check.ts';
+import { runConfined } from './sandbox.ts';
 
 export interface CheckRequest {
   check: Check;
@@ -43,7 +47,7 @@ export function runInCopy(
     try {
       const heldOut =
         overlay === undefined ? undefined : layOverlay(executor.workspace.root, overlay, copy.root);
-      const run = await runPrepared({ ...executor, env: copy.env }, copy.root, request);
+      const run = await runPrepared({ ...executor, env: copy.env }, copy, request);
       const isWhole = heldOut && !request.only;
       return {
         run: isWhole ? requiringHeldOut(run, heldOut) : run,
@@ -66,13 +70,19 @@ export function runInCopy(
   const project = Object.fromEntries(
     Object.entries(executor.env).filter(([name, value]) => toolchain[name] !== value),
   );
-  return withCheckCopy(executor.workspace, tree, staysBehind, runIn, { toolchain, project });
+  // A copy of the folder that a service listens in would not reach the service.
+  const shared = executor.sandbox.network ? resolveExisting(listUnixSockets().map(dirname)) : [];
+  return withCheckCopy(executor.workspace, tree, staysBehind, runIn, { toolchain, project }, shared);
 }
 
 /** A check that misses what CI's earlier steps make is run again after them. They write, so `root` is a copy. */
-async function runPrepared(executor: Executor, root: string, request: CheckRequest): Promise<CheckResult> {
+async function runPrepared(
+  executor: Executor,
+  { root, slot }: CheckCopy,
+  request: CheckRequest,
+): Promise<CheckResult> {
   const { name, cwd, env, ci } = request.check;
-  const run = await runAt(executor, root, request);
+  const run = await runAt(executor, root, request, [slot]);
   if (!ci?.before || !missesFiles(run)) return run;
   const { file, step, before } = ci;
   const check = defineCheck({
@@ -84,21 +94,29 @@ async function runPrepared(executor: Executor, root: string, request: CheckReque
     env,
     ci: { file, step, kind: 'build' },
   });
-  const prepared = await runAt(executor, root, { ...request, check, only: undefined });
-  return prepared.ending === 'finished' && prepared.exitCode === 0 ? runAt(executor, root, request) : run;
+  const prepared = await runAt(executor, root, { ...request, check, only: undefined }, [slot]);
+  return prepared.ending === 'finished' && prepared.exitCode === 0
+    ? runAt(executor, root, request, [slot])
+    : run;
 }
 
 async function runAt(
   executor: Executor,
   root: string,
   { check, purpose, changed, only }: CheckRequest,
+  writable: readonly string[] = [],
 ): Promise<CheckResult> {
   const site = createSite(executor, check, root);
   const cache = makeFolder(
     join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
   );
   const request = { ...site, changed, only, cache, log: executor.begin(check, purpose) };
-  const run = await runCheck(RUNNERS[check.use], request, executor);
+  // Its own, since a confined run is not to reach the output of others.
+  const tmp = mkdtempSync(join(makeFolder(executor.tmp), 'run-'));
+  const place = { site, purpose, writable: [...writable, cache, tmp] };
+  const run = await runConfined(executor, place, async (exec) =>
+    withCause(await runCheck(RUNNERS[check.use], request, { ...executor, exec, tmp }), site, executor.shell),
+  ).finally(() => remove(tmp));
   executor.toolchainHashes.clear();
-  return withCause(run, site, executor.shell);
+  return run;
 }

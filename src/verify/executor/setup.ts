@@ -33,14 +33,15 @@ export async function runSetup(
   done.drop();
   const check = defineCheck({ name: 'setup', tier: 'T2', use: 'command', run: config.setup });
   const { runInWorkspace } = await import('./run.ts');
-  const run = await runInWorkspace(executor, { check, purpose: 'run', changed: [] });
+  const online = { ...executor, sandbox: { ...executor.sandbox, network: true } };
+  const run = await runInWorkspace(online, { check, purpose: 'run', changed: [] });
   const command = `setup (${config.setup.join(' ')})`;
   if (run.ending === 'unrunnable')
     throw new EnvironmentError(`${command} cannot run: ${run.cause}`, run.remedy);
   if (run.ending === 'timeout' || run.exitCode !== 0) {
     throw new EnvironmentError(
       `${command} failed:\n${run.excerpt}`,
-      `see ${run.log}, then correct \`setup:\` in b3ubot.yaml`,
+      run.blocked?.remedy ?? `see ${run.log}, then correct \`setup:\` in b3ubot.yaml`,
     );
   }
   done.set(state());

@@ -1,13 +1,16 @@
 import { defineCheck } from '../../core/check.ts';
+import type { SandboxSettings } from '../../core/config/sandbox.ts';
+import { sandboxSettings } from '../../core/config/sandbox.ts';
 import { CONFIG_FILE, configuredChecks } from '../../core/config/schema.ts';
 import { type GateResult, unreached, type Weakening } from '../../core/gate-result.ts';
 import { hashJson } from '../../os/digest.ts';
 import { readChanges } from '../../repo/trees.ts';
 import { readTreeConfig } from '../../session/config.ts';
+import type { Session } from '../../session/session.ts';
 import type { RunContext } from '../context.ts';
 import { detectInTree } from '../gates.ts';
 import type { Plan } from '../plan.ts';
-import { findWeakenedRules, type TreeRules, toolMatcher } from './policy.ts';
+import { allowanceRule, findWeakenedRules, SANDBOX_RULE, type TreeRules, toolMatcher } from './policy.ts';
 import { mergeWeakenings } from './weakenings.ts';
 
 const POLICY_GATE = { id: 'policy', check: defineCheck({ name: CONFIG_FILE, tier: 'T0', use: 'command' }) };
@@ -70,4 +73,17 @@ function findWeakeningsSince(
     since,
     key: hashJson([id, edits.length > 0 ? edits : since]),
   }));
+}
+
+/** The sandbox's settings less what no person has accepted yet, since old code would run before one is asked. */
+export function acceptedSandbox(
+  { workspace, shell }: Session,
+  { target: { config } }: Plan,
+  policy: readonly GateResult[],
+): SandboxSettings {
+  const pending = new Map(policy.flatMap(({ weakened }) => weakened).map(({ id, since }) => [id, since]));
+  const loweredSince = pending.get(SANDBOX_RULE);
+  const { sandbox } = loweredSince === undefined ? config : (readTreeConfig(workspace, loweredSince) ?? {});
+  const sandbox_allow = config.sandbox_allow?.filter((entry) => !pending.has(allowanceRule(entry)));
+  return sandboxSettings({ sandbox, sandbox_allow }, shell);
 }

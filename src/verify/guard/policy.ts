@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Check, checkHash, isOwnCommand } from '../../core/check.ts';
-import { type Config, configuredChecks, REVIEW_MODES } from '../../core/config/schema.ts';
+import { sandboxSettings } from '../../core/config/sandbox.ts';
+import { type Config, configuredChecks, REVIEW_MODES, SANDBOX_MODES } from '../../core/config/schema.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { openTree } from '../../repo/tree-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
@@ -94,6 +95,7 @@ export function findWeakenedRules(before: TreeRules, after: TreeRules, runsTool:
     ...added(old.env, now.env).map((name) => ({ id: `env: ${name}`, message: 'no longer given to checks' })),
     ...leftTheHook.map((gate) => ({ id: `hook.gates: ${gate}`, message: 'no longer run by the Stop hook' })),
     ...(strictness(now) < strictness(old) ? [{ id: 'review', message: `lowered from ${old.review}` }] : []),
+    ...findSandboxWidenings(old, now),
   ];
 }
 
@@ -158,4 +160,22 @@ export function toolMatcher(workspace: Workspace, tree: string): RunsTool {
     if (task && called.includes(task.name) && taskFiles.has(posix.join(cwd, task.file))) return true;
     return isThere && commandWords.some((name) => names.includes(name));
   };
+}
+
+export const SANDBOX_RULE = 'sandbox';
+
+export function allowanceRule(entry: string): string {
+  return `sandbox_allow: ${entry}`;
+}
+
+function findSandboxWidenings(old: Config, now: Config): WeakenedRule[] {
+  const [before, after] = [sandboxSettings(old, {}), sandboxSettings(now, {})];
+  if (before.mode === 'off') return [];
+  const isLowered = SANDBOX_MODES.indexOf(after.mode) < SANDBOX_MODES.indexOf(before.mode);
+  return [
+    ...(isLowered ? [{ id: SANDBOX_RULE, message: `lowered from ${before.mode}, once accepted` }] : []),
+    ...after.allowed
+      .filter((entry) => !before.allowed.includes(entry))
+      .map((entry) => ({ id: allowanceRule(entry), message: 'open to old code, once accepted' })),
+  ];
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
+import type { TestResult } from '../../core/check-result.ts';
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
@@ -11,12 +12,14 @@ import { type Change, readEntries, readEntryInTree, readPaths } from '../../repo
 import type { PlannedGate, Reference, RunContext } from '../context.ts';
 import { isHeldOut } from '../executor/oracle.ts';
 import { detectInTree } from '../gates.ts';
+import { blockedBaseNote, fallsShort } from '../verdict/blocked.ts';
 import type { GuardResult, TreeRun } from '../verdict/facts.ts';
 import { withoutIncidentals } from '../verdict/failures.ts';
 import { confirmWeakenings } from './confirm.ts';
 import { findHiddenSettings } from './hidden-settings.ts';
 import { parseInvocation } from './invocation.ts';
 import { buildReplayTree, type ReplayInput, runReplay } from './replay-tree.ts';
+import { findReplayBlock } from './unreplayed.ts';
 import {
   findWeakenedTests,
   mergeWeakenings,
@@ -66,7 +69,7 @@ async function runGuardAgainst(
   const check = (isBase && gate.formerly) || gate.check;
   const wasRedefined = check !== gate.check;
   const run = isWorthListing(check, now) ? (await runTree(check, reference.tree)).run : undefined;
-  const before = run ? testsThatRan(run) : [];
+  const before = run ? testsToHold(run, now) : [];
   const notes = run ? notesOn(run, now) : [];
   const parts: ReplayInput = {
     check,
@@ -85,14 +88,25 @@ async function runGuardAgainst(
   });
 
   const hasOtherTestSide = replayTree.edits.length > 0 || wasRedefined;
+  const wasAGate = !(isBase && gate.isNew);
   const listedTests = run !== undefined && reportedTests(run).length > 0;
   if (
     !hasOtherTestSide ||
-    !(listedTests || hadCheck(context, reference.tree, check, !(isBase && gate.isNew)))
+    !(listedTests || (run?.blocked && wasAGate) || hadCheck(context, reference.tree, check, wasAGate))
   )
     return conclude(findWeakenedTests({ name: check.name, before, now }));
 
   const replay = await runReplay(context, check, replayTree);
+  const block = await findReplayBlock(context, { check, replayTree, now, replay });
+  if (block) {
+    const skipped = findWeakenedTests({ name: check.name, before, now }).filter(
+      ({ cause }) => cause === 'skipped',
+    );
+    return conclude([
+      ...skipped,
+      { id: check.name, cause: 'unreplayed', message: `${block.cause}: ${block.remedy}` },
+    ]);
+  }
   if (replay.ending === 'unrunnable') {
     const cause = `the base's tests cannot be replayed: ${replay.cause}`;
     // Whoever moves to another runner uninstalls the old one, and must be able to say that this is meant.
@@ -140,7 +154,16 @@ function restoresTheBase(
   return ({ path, after }) => after !== undefined && inBase?.get(path)?.hash === after.hash;
 }
 
+/** A blocked run may list failures, such as a hook's, that are no tests at all. */
+function testsToHold(reference: CheckResult, now: FinishedRun): TestResult[] {
+  const listed = new Set(reportedTests(now).map(({ id }) => id));
+  return testsThatRan(reference).filter(
+    ({ id, status }) => !reference.blocked || status === 'passed' || listed.has(id),
+  );
+}
+
 function notesOn(reference: CheckResult, now: FinishedRun): string[] {
+  if (reference.blocked && fallsShort(reference, now)) return [blockedBaseNote(reference.blocked)];
   if (reference.ending === 'unrunnable') return [`the base's tests could not be listed: ${reference.cause}`];
   if (reference.ending === 'timeout') return ["the base's tests could not be listed: they did not finish"];
   const [before, after] = [reportedTests(reference), testsThatRan(now)];

@@ -7,6 +7,7 @@ import type { ProofRequest, RunContext } from '../context.ts';
 import { runInCopy } from '../executor/run.ts';
 import { buildReplayTree } from '../guard/replay-tree.ts';
 import { testsThatRan, withoutCounterpart } from '../guard/weakenings.ts';
+import { fallsShort } from '../verdict/blocked.ts';
 import type { TreeRun } from '../verdict/facts.ts';
 import { runMutants } from './mutation.ts';
 
@@ -38,8 +39,18 @@ export async function proveTests(
           })
         ).run;
 
-  if (now.report.kind !== 'tests')
-    return request.needsOne ? proveWholeGate(check, await runWithoutChange()) : undefined;
+  // What the sandbox blocks fails with the change too, and so proves nothing.
+  async function failsAnyway(before: CheckResult, only?: readonly TestResult[]): Promise<boolean> {
+    if (!before.blocked || only?.length === 0) return false;
+    const { executor, tree, changed } = context;
+    const { run } = await runInCopy(executor, tree, { check, purpose: 'control', changed, only });
+    const passing = idsWithStatus(run, 'passed');
+    return only ? only.some(({ id }) => !passing.has(id)) : fallsShort(run, now);
+  }
+  if (now.report.kind !== 'tests') {
+    const before = request.needsOne && (await runWithoutChange());
+    return before && !(await failsAnyway(before)) ? proveWholeGate(check, before) : undefined;
+  }
 
   const named = Object.fromEntries(
     request.named.map((name) => [name, reportedTests(now).filter((test) => isNamed(test, name))]),
@@ -54,6 +65,7 @@ export async function proveTests(
     ({ status }) => status === 'passed',
   );
   const candidates = tests.filter(({ id }) => !passed.has(id));
+  if (await failsAnyway(before, candidates)) return undefined;
 
   const isProven = (among: readonly TestResult[], noticing: ReadonlySet<string>): boolean =>
     among.some(({ id }) => noticing.has(id) && !passed.has(id)) ||

@@ -37,6 +37,17 @@ export function assignBlame(
   if (typeof origins === 'string' || !baseNow) return origins;
 
   const causes = confirmedCauses(suspects, steady, baseNow.run, options);
+  // A confined base has ports and a temporary folder of its own, so it misses the trouble with the machine's.
+  const unseen = suspects.filter(({ kind }) => kind === 'port' || kind === 'disk');
+  const unexplained = steady.filter((failure) => !causes.has(failure));
+  if (baseNow.run.confined && !facts.run.confined) {
+    for (const suspect of unseen) {
+      const failures = unexplained.filter(({ id }) => suspect.ids.includes(id));
+      if (failures.length === 0) continue;
+      if (!facts.control) return 'control';
+      for (const failure of failures.filter(clearedBy(facts.control))) causes.set(failure, suspect);
+    }
+  }
   const unstable = new Set(options.isBase ? [] : failingOn(baseNow, passedAlone));
   const isExcused = (failure: Failure): boolean => causes.has(failure) || unstable.has(failure);
   const owed = origins.owed.filter((failure) => !isExcused(failure));

@@ -21,6 +21,8 @@ export interface Facts {
   base?: TreeRun;
   /** The base on the machine as it is now, which a kept run cannot show. */
   baseNow?: TreeRun;
+  /** The working tree in a confined copy, where the base ran. */
+  control?: CheckResult;
   guard?: GuardResult;
 }
 

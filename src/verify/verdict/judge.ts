@@ -3,7 +3,7 @@ import type { Weakening } from '../../core/gate-result.ts';
 import type { Origins } from './blame.ts';
 import { assignBlame } from './blame.ts';
 import type { Facts, JudgeOptions, NeededFact } from './facts.ts';
-import { type Failure, isComplete } from './failures.ts';
+import { clearedBy, type Failure, isComplete } from './failures.ts';
 import { sortByReruns } from './reruns.ts';
 
 /** Everything that was found in a finished run, by what it counts as. */
@@ -28,7 +28,7 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
   const { run, base, guard } = facts;
   if (wasKilled(run) && !options.isBase) {
     if (!facts.baseNow) return 'baseNow';
-    if (facts.baseNow.run.ending === 'finished') {
+    if (facts.baseNow.run.ending === 'finished' && !facts.baseNow.run.blocked) {
       if (!facts.again) return 'again';
       if (wasKilled(facts.again)) return { verdict: 'fail', killed: true };
     }
@@ -39,12 +39,21 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
   if (run.ending !== 'finished') {
     if (!base) return 'base';
     const wasQuick =
-      base.run.ending === 'finished' && base.run.durationMs < (options.check.timeout * 1000) / 2;
+      !base.run.blocked &&
+      !run.blocked &&
+      base.run.ending === 'finished' &&
+      base.run.durationMs < (options.check.timeout * 1000) / 2;
     return wasQuick ? { verdict: 'fail', hang: { baseMs: base.run.durationMs } } : { verdict: 'timeout' };
   }
 
   const reruns = sortByReruns(run, facts, options);
   if (typeof reruns === 'string') return reruns;
+  // The sandbox's doing, unless the base passed in the same sandbox.
+  const block = reruns.steady.length > 0 && run.blocked && (facts.alone ?? run).blocked;
+  if (block) {
+    if (!base) return 'base';
+    if (!reruns.steady.some(clearedBy(base.run))) return { verdict: 'error', ...block };
+  }
   const origins = assignBlame(reruns, facts, options);
   if (typeof origins === 'string') return origins;
   if ('cause' in origins) return { verdict: 'error', cause: origins.cause, remedy: origins.remedy };

@@ -1,0 +1,116 @@
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import type { Check } from '../core/check.ts';
+import type { SandboxSettings } from '../core/config/sandbox.ts';
+import type { Command } from '../os/exec.ts';
+import { isWithin, nearestFolder, readStats, readText, resolveLinks } from '../os/files.ts';
+import { Git, GitError } from '../os/git.ts';
+import type { SandboxPolicy } from '../os/sandbox/policy.ts';
+import { findVirtualenv, isSystemPath } from '../repo/places.ts';
+import { scratchArea, scratchRoot } from '../repo/scratch/area.ts';
+import type { Workspace } from '../repo/workspace.ts';
+import {
+  agentPaths,
+  allowedPaths,
+  disposablePaths,
+  findCredentials,
+  recordPaths,
+} from '../session/sandbox.ts';
+import type { Session } from '../session/session.ts';
+
+/** The logins that an agent uses when a variable sends it to a cloud's models. */
+const CLOUD_LOGINS = {
+  AWS_PROFILE: '.aws',
+  CLAUDE_CODE_USE_BEDROCK: '.aws',
+  CLAUDE_CODE_USE_VERTEX: '.config/gcloud',
+  GOOGLE_GENAI_USE_VERTEXAI: '.config/gcloud',
+  CLAUDE_CODE_USE_FOUNDRY: '.azure',
+};
+
+/** What a provider's or a reviewer's program may do, given the folders that are its own. */
+export function providerPolicy(
+  { workspace, shell }: Session,
+  settings: SandboxSettings,
+  { own, oracles }: { own: readonly string[]; oracles: readonly string[] },
+  { argv, env }: Command,
+): SandboxPolicy {
+  const readOnly = [workspace.root, ...recordPaths(workspace)];
+  // The checks' copies have the held-out tests, and are what the proposal will be judged against.
+  const hidden = [scratchRoot(workspace), ...findHeldOutPlaces(workspace, oracles)];
+  const common = { network: true, state: join(scratchArea(workspace), 'sandbox-providers') };
+  if (settings.mode !== 'on')
+    return { ...common, writesElsewhere: true, writable: own, readOnly, hidden, disposable: [] };
+
+  const allowed = allowedPaths(settings, workspace.root, shell).filter(
+    (path) => ![...readOnly, ...hidden].some((closed) => isWithin(closed, path)),
+  );
+  const settingsPaths = agentPaths(argv, { ...shell, ...env });
+  const logins = Object.entries(CLOUD_LOGINS).flatMap(([name, path]) =>
+    env[name] ? join(shell.HOME ?? '/', path) : [],
+  );
+  const writable = [...own, ...allowed, ...settingsPaths];
+  const needed = [...writable, ...logins, ...argv, env.GOOGLE_APPLICATION_CREDENTIALS ?? '/'];
+  return {
+    ...common,
+    writesElsewhere: false,
+    writable,
+    readOnly,
+    hidden: [...hidden, ...findCredentials(shell, needed.filter(isAbsolute))],
+    disposable: disposablePaths(shell),
+  };
+}
+
+/** The held-out files, and all that holds a copy of them or their output. */
+function findHeldOutPlaces({ root, home }: Workspace, paths: readonly string[]): string[] {
+  if (paths.length === 0) return [];
+  const records = isWithin(home.root, root) ? home.own : home.root;
+  return [records, ...paths.flatMap((path) => [path, ...findInRepository(path)])];
+}
+
+/** The objects of the repository that holds a path, and that path in its other worktrees. */
+function findInRepository(path: string): string[] {
+  const folder = nearestFolder(path);
+  const git = new Git({ cwd: folder });
+  const ask = (...words: string[]): string[] => {
+    try {
+      return git.lookUp(words).toString().split('\n');
+    } catch (error) {
+      if (error instanceof GitError) return [];
+      throw error;
+    }
+  };
+  const [top, objects] = ask('rev-parse', '--show-toplevel', '--git-path', 'objects');
+  if (!top || !objects) return [];
+  const store = resolve(folder, objects);
+  const alternates =
+    readText(join(store, 'info', 'alternates'))
+      ?.split('\n')
+      .filter(Boolean) ?? [];
+  const worktrees = ask('worktree', 'list', '--porcelain').flatMap(
+    (line) => /^worktree (.*)/.exec(line)?.[1] ?? [],
+  );
+  return [
+    store,
+    ...['lfs', 'modules'].map((name) => join(dirname(store), name)),
+    ...alternates.map((other) => resolve(store, other)),
+    ...worktrees.map((worktree) => join(worktree, relative(top, resolveLinks(path)))),
+  ];
+}
+
+/** The oracles' files and folders wherever they are, less the programs that run them. */
+export function findOracleFiles(workspace: string, checks: readonly Check[]): string[] {
+  const isOwnScript = (path: string): boolean =>
+    readStats(path)?.isFile() === true &&
+    !isSystemPath(path) &&
+    !findVirtualenv(path) &&
+    !path.includes('/node_modules/');
+  return checks
+    .filter(({ tier }) => tier === 'T3')
+    .flatMap(({ overlay, run = [], cwd }) => [
+      ...(overlay ? [resolve(workspace, overlay)] : []),
+      ...run
+        .slice(0, 2)
+        .map((word) => resolve(workspace, cwd, word))
+        .filter(isOwnScript),
+    ])
+    .filter((path) => !isWithin(path, workspace));
+}
