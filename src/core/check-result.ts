@@ -61,7 +61,7 @@ export const reportSchema = z.discriminatedUnion('kind', [
 ]);
 
 /** What a sandbox seems to have denied a run, and how to allow it. */
-const blockSchema = z.object({ cause: z.string(), remedy: z.string() });
+const blockSchema = z.object({ cause: z.string(), remedy: z.string(), path: z.optional(z.string()) });
 
 const run = {
   confined: z.optional(z.boolean()),

@@ -42,12 +42,15 @@ export interface ExecOptions extends Command {
   sandbox?: Sandbox;
 }
 
-export type ProcessEnding =
-  /** `wasRefused`: in a sandbox with no network, a connection failed. */
-  | { kind: 'exited'; code: number; wasRefused?: boolean }
+export type ProcessEnding = (
+  | { kind: 'exited'; code: number }
   | { kind: 'timeout' }
   | { kind: 'killed'; signal: string }
-  | { kind: 'unstarted'; reason: string };
+  | { kind: 'unstarted'; reason: string }
+) & {
+  /** In a sandbox with no network, a connection failed. */
+  wasRefused?: boolean;
+};
 
 export type Exec = (launch: ExecOptions) => Promise<ProcessEnding>;
 
@@ -111,7 +114,7 @@ export async function exec(
     }
     const { exitCode, signal: killer, code } = await child;
     signal?.throwIfAborted();
-    if (timedOut) return { kind: 'timeout' };
+    if (timedOut) return { kind: 'timeout', wasRefused: confined.readEnding?.(0).wasRefused };
     if (killer) return { kind: 'killed', signal: killer };
     const status = exitCode ?? (child.pid === undefined ? null : child.exitCode);
     return status === null

@@ -1,6 +1,5 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { sandboxSettings } from '../core/config/sandbox.ts';
 import { type Config, configuredChecks } from '../core/config/schema.ts';
 import { EnvironmentError, errorMessage, UsageError } from '../core/errors.ts';
 import type { Usage } from '../core/usage.ts';
@@ -9,13 +8,12 @@ import { makeFolder, remove } from '../os/files.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { type ProviderCopy, withProviderCopy } from '../repo/scratch/for-provider.ts';
 import { heldOutPaths } from '../session/config.ts';
-import { loadSandbox } from '../session/sandbox.ts';
 import { now, type Session } from '../session/session.ts';
 import { type Egress, newRunId, readEgress, saveEgress } from '../store/egress.ts';
 import { newRowHead } from '../store/rows.ts';
 import type { ProviderContext } from './kind.ts';
 import type { Provider, Request } from './provider.ts';
-import { findOracleFiles, providerPolicy } from './sandbox.ts';
+import { confineProvider } from './sandbox.ts';
 
 export interface ProviderCall extends Pick<Request, 'role' | 'scenario'> {
   provider: Provider;
@@ -105,20 +103,9 @@ async function callProvider(session: Session, id: string, call: ProviderCall): P
     };
     const onActivity = (line: string): void => emit({ kind: 'activity', line });
     const exec: Session['exec'] = async (launch) => {
-      const settings = sandboxSettings(config, session.shell);
-      const mechanism = await loadSandbox(session.shell, settings);
-      record({
-        sandbox: {
-          mode: settings.mode,
-          held_by: settings.mode === 'off' ? undefined : (mechanism?.name ?? 'none'),
-        },
-      });
-      const env = await copy.environment(launch.env);
-      const oracles = findOracleFiles(workspace.root, configuredChecks(config));
-      const sandbox = mechanism?.confine(
-        providerPolicy(session, settings, { own: [copy.slot, tmp], oracles }, launch),
-      );
-      return session.exec({ ...launch, env, sandbox });
+      const { sandbox, held } = await confineProvider(session, config, [copy.slot, tmp], launch);
+      record({ sandbox: held });
+      return session.exec({ ...launch, env: await copy.environment(launch.env), sandbox });
     };
     const ports = { exec, signal: session.signal, mask, onActivity, onSend, onUsage };
     record({});

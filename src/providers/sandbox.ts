@@ -1,7 +1,11 @@
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Check } from '../core/check.ts';
 import type { SandboxSettings } from '../core/config/sandbox.ts';
-import type { Command } from '../os/exec.ts';
+import { sandboxSettings } from '../core/config/sandbox.ts';
+import type { Config } from '../core/config/schema.ts';
+import { configuredChecks } from '../core/config/schema.ts';
+import type { SandboxRecord } from '../core/gate-result.ts';
+import type { Command, Sandbox } from '../os/exec.ts';
 import { isWithin, nearestFolder, readStats, readText, resolveLinks } from '../os/files.ts';
 import { Git, GitError } from '../os/git.ts';
 import type { SandboxPolicy } from '../os/sandbox/policy.ts';
@@ -13,6 +17,7 @@ import {
   allowedPaths,
   disposablePaths,
   findCredentials,
+  loadSandbox,
   recordPaths,
 } from '../session/sandbox.ts';
 import type { Session } from '../session/session.ts';
@@ -26,8 +31,23 @@ const CLOUD_LOGINS = {
   CLAUDE_CODE_USE_FOUNDRY: '.azure',
 };
 
-/** What a provider's or a reviewer's program may do, given the folders that are its own. */
-export function providerPolicy(
+/** The sandbox for a provider's or a reviewer's program, given the folders that are its own. */
+export async function confineProvider(
+  session: Session,
+  config: Config,
+  own: readonly string[],
+  command: Command,
+): Promise<{ sandbox?: Sandbox; held: SandboxRecord }> {
+  const settings = sandboxSettings(config, session.shell);
+  const { mode } = settings;
+  const mechanism = await loadSandbox(session.shell, settings);
+  if (!mechanism) return { held: { mode, held_by: mode === 'off' ? undefined : 'none' } };
+  const oracles = findOracleFiles(session.workspace.root, configuredChecks(config));
+  const sandbox = mechanism.confine(providerPolicy(session, settings, { own, oracles }, command));
+  return { sandbox, held: { mode, held_by: mechanism.name } };
+}
+
+function providerPolicy(
   { workspace, shell }: Session,
   settings: SandboxSettings,
   { own, oracles }: { own: readonly string[]; oracles: readonly string[] },
@@ -37,13 +57,18 @@ export function providerPolicy(
   // The checks' copies have the held-out tests, and are what the proposal will be judged against.
   const hidden = [scratchRoot(workspace), ...findHeldOutPlaces(workspace, oracles)];
   const common = { network: true, state: join(scratchArea(workspace), 'sandbox-providers') };
-  if (settings.mode !== 'on')
-    return { ...common, writesElsewhere: true, writable: own, readOnly, hidden, disposable: [] };
+  const settingsPaths = agentPaths(argv, { ...shell, ...env });
+  if (settings.mode !== 'on') {
+    // A repository of dotfiles holds the agent's own settings too.
+    const holdsHome = readOnly.some((path) => isWithin(path, shell.HOME ?? '/'));
+    const writable = [...own, ...(holdsHome ? settingsPaths : [])];
+    return { ...common, writesElsewhere: true, writable, readOnly, hidden, disposable: [] };
+  }
 
   const allowed = allowedPaths(settings, workspace.root, shell).filter(
     (path) => ![...readOnly, ...hidden].some((closed) => isWithin(closed, path)),
   );
-  const settingsPaths = agentPaths(argv, { ...shell, ...env });
+
   const logins = Object.entries(CLOUD_LOGINS).flatMap(([name, path]) =>
     env[name] ? join(shell.HOME ?? '/', path) : [],
   );
@@ -97,7 +122,7 @@ function findInRepository(path: string): string[] {
 }
 
 /** The oracles' files and folders wherever they are, less the programs that run them. */
-export function findOracleFiles(workspace: string, checks: readonly Check[]): string[] {
+function findOracleFiles(workspace: string, checks: readonly Check[]): string[] {
   const isOwnScript = (path: string): boolean =>
     readStats(path)?.isFile() === true &&
     !isSystemPath(path) &&

@@ -68,7 +68,7 @@ const probes = new WeakMap<NodeJS.ProcessEnv, Promise<Mechanism | NoSandbox>>();
 
 /** What can confine a process here. It is probed for once. */
 export function findSandbox(shell: NodeJS.ProcessEnv): Promise<Mechanism | NoSandbox> {
-  const probe = probes.get(shell) ?? probeSandbox(shell);
+  const probe = probes.get(shell) ?? probeSandbox(shell, disposablePaths(shell));
   probes.set(shell, probe);
   return probe;
 }

@@ -3,6 +3,7 @@ import { shellWord } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Options } from '../session/events.ts';
 import type { NextAction } from './next-action.ts';
+import { nextAction } from './next-action.ts';
 
 const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
   error: 'could not run',
@@ -14,8 +15,12 @@ const SUMMARIES: Record<Exclude<Verdict, 'pass'>, string> = {
 };
 
 /** "G2 failed; G3 could not run". */
-export function summarisePass({ gates, planned = [] }: Pass): string {
-  const parts = Object.entries(SUMMARIES).flatMap(([verdict, summary]) => {
+export function summarisePass(pass: Pass): string {
+  const { gates, planned = [] } = pass;
+  const unreplayed = nextAction(pass).kind === 'settle-unreplayed' && {
+    weakened: 'passed, but its old tests could not be replayed',
+  };
+  const parts = Object.entries({ ...SUMMARIES, ...unreplayed }).flatMap(([verdict, summary]) => {
     const ids = gates.flatMap((gate) => (gate.verdict === verdict ? gate.id : []));
     return ids.length > 0 ? `${ids.join(', ')} ${summary}` : [];
   });
@@ -56,7 +61,7 @@ export function describeAction(action: NextAction, again: string): string | unde
     case 'settle-test-changes':
       return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
     case 'settle-unreplayed':
-      return `add the line above to let the old tests run, or read the test changes yourself; then: b3ubot accept && ${again}`;
+      return `${action.why}, or read the test changes yourself; then: b3ubot accept && ${again}`;
     case 'settle-old-failures':
       return action.remedy
         ? `${action.remedy}, then: ${again}   (or add --inherited fix, to have it mended)`

@@ -10,7 +10,7 @@ export type NextAction =
   | { kind: 'repair'; hidesLaterGates: boolean }
   | { kind: 'settle-test-changes' }
   /** The old tests cannot run confined, so only a person can say whether they still hold. */
-  | { kind: 'settle-unreplayed' }
+  | { kind: 'settle-unreplayed'; why?: string }
   | { kind: 'settle-old-failures'; remedy?: string }
   | { kind: 'settle-flaky-tests' };
 
@@ -25,7 +25,7 @@ export function nextAction(pass: Pass): NextAction {
     return { kind: 'repair', hidesLaterGates: pass.tree === pass.base.tree && having(null).length > 0 };
   const weakenings = listWeakenings(pass);
   if (weakenings.length > 0 && weakenings.every(({ cause }) => cause === 'unreplayed'))
-    return { kind: 'settle-unreplayed' };
+    return { kind: 'settle-unreplayed', why: weakenings[0]?.message };
   if (having('weakened').length > 0) return { kind: 'settle-test-changes' };
   if (inherited.length > 0) return { kind: 'settle-old-failures', remedy: firstRemedy(inherited) };
   return { kind: 'settle-flaky-tests' };

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { lineIn } from '../support/faults.ts';
 import { temporaryFolder } from '../support/folders.ts';
+import { isAnyRunning } from '../support/processes.ts';
 import { project } from '../support/project.ts';
 import { WRONG_ANSWER_PROJECT } from '../support/samples.ts';
 import { loopbackServer } from '../support/servers.ts';
@@ -66,4 +68,16 @@ node -e "fetch('$1').then((reply) => reply.text()).then(console.log)"; echo 42 >
     false,
   ]);
   expect(repo.calls()[0].sandbox).toEqual({ mode: 'on', held_by: 'bubblewrap' });
+});
+
+test('an agent’s daemon does not outlive a b3ubot that is killed', async () => {
+  needs('bubblewrap');
+  const repo = project(WRONG_ANSWER_PROJECT);
+  const mark = join(repo.outside, 'daemon');
+  repo.agent(`setsid sh -c 'echo up > $0; sleep 60; :' ${mark} & sleep 60`, { checks: GATE });
+  const running = repo.start('verify --yes');
+  await lineIn(mark);
+  expect(isAnyRunning(mark)).toBe(true);
+  running.kill('SIGKILL');
+  await expect.poll(() => isAnyRunning(mark), { timeout: 20_000 }).toBe(false);
 });

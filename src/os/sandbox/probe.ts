@@ -24,12 +24,15 @@ const ALLOW_NAMESPACES =
   'let bubblewrap make user namespaces: on Ubuntu 24.04 with an AppArmor profile for it, in a container by its security options';
 const PROBE_TIMEOUT_MS = 30_000;
 
-/** Finds the best sandbox that really starts a process here. */
-export async function probeSandbox({ PATH, HOME }: NodeJS.ProcessEnv): Promise<Mechanism | NoSandbox> {
+/** Finds the best sandbox that really starts a process here. Not every file system can hold a `disposable` folder. */
+export async function probeSandbox(
+  { PATH }: NodeJS.ProcessEnv,
+  disposable: readonly string[] = [],
+): Promise<Mechanism | NoSandbox> {
   const candidates = await listCandidates(PATH);
   if (candidates.length === 0) return { name: 'none', cause: 'bubblewrap is not installed', remedy: INSTALL };
   const state = mkdtempSync(join(tmpdir(), 'b3ubot-probe-'));
-  const paths = { writable: [], readOnly: [], hidden: [], disposable: HOME ? [HOME] : [] };
+  const paths = { writable: [], readOnly: [], hidden: [], disposable };
   const policy = { ...paths, writesElsewhere: false, network: false, state };
   const output = join(state, 'output');
   const launch = { argv: ['/bin/sh', '-c', ':'], cwd: '/', env: { TMPDIR: tmpdir() }, output };

@@ -1,10 +1,12 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { CheckResult } from '../../core/check-result.ts';
 import { NETWORK } from '../../core/config/sandbox.ts';
 import { tolerating } from '../../core/errors.ts';
 import type { Site } from '../../ecosystems/runner.ts';
 import type { Exec } from '../../os/exec.ts';
-import { listFolder, makeFolder, packagePath, readStats, readText } from '../../os/files.ts';
+import { listFolder, packagePath, readText } from '../../os/files.ts';
 import type { SandboxPolicy } from '../../os/sandbox/policy.ts';
 import { scratchArea } from '../../repo/scratch/area.ts';
 import type { Purpose } from '../../session/events.ts';
@@ -52,7 +54,7 @@ export async function runConfined(
   let wasRefused = false;
   const result = await run(async (launch) => {
     const ending = await exec({ ...launch, sandbox: mechanism.confine(policy) });
-    wasRefused ||= ending.kind === 'exited' && ending.wasRefused === true;
+    wasRefused ||= ending.wasRefused === true;
     return ending;
   });
   const blocked = findBlock(result, { settings, policy, wasRefused });
@@ -67,9 +69,9 @@ function checkPolicy(
   const allowed = allowedPaths(settings, workspace.root, shell);
   // Only what the person would run themselves may fill the caches that their own runs use.
   const isAskedFor = ASKED_FOR.includes(purpose);
-  if (isAskedFor && shell.HOME && readStats(shell.HOME))
-    tolerating(['EACCES', 'EROFS'], () => makeFolder(join(shell.HOME ?? '', '.cache')));
-  const compiledCode = join(shell.XDG_CACHE_HOME ?? join(shell.HOME ?? '/', '.cache'), 'b3ubot');
+  const cacheHome = shell.XDG_CACHE_HOME || join(shell.HOME ?? homedir(), '.cache');
+  if (isAskedFor) tolerating(['EACCES', 'EROFS', 'EEXIST', 'ENOENT'], () => mkdirSync(cacheHome));
+  const compiledCode = join(cacheHome, 'b3ubot');
   return {
     writesElsewhere: false,
     writable: [site.root, ...writable, ...allowed, ...(isAskedFor ? cachePaths(shell) : [])],
@@ -85,7 +87,9 @@ function checkPolicy(
 function refuseOldCode(executor: Executor, { site, purpose }: Place): CheckResult | undefined {
   // A control is the working tree's own code.
   const [name] =
-    purpose === 'control' || site.check.tier === 'T0' ? [] : findServiceVariables(executor, site.check.cwd);
+    purpose === 'control' || site.check.tier === 'T0'
+      ? []
+      : findServiceVariables({ ...executor, env: site.env }, site.check.cwd);
   if (name === undefined) return undefined;
   const blocked = {
     cause: `there is no sandbox here, and old code could reach the service in ${name}`,

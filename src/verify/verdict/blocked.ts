@@ -5,7 +5,7 @@ import type { SandboxSettings } from '../../core/config/sandbox.ts';
 import { allowingLine, NETWORK } from '../../core/config/sandbox.ts';
 import { CONFIG_FILE } from '../../core/config/schema.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import { isWithin, nearestFolder, readStats } from '../../os/files.ts';
+import { nearestFolder, readStats } from '../../os/files.ts';
 import type { SandboxPolicy } from '../../os/sandbox/policy.ts';
 import { listListeningPorts } from '../../os/sandbox/services.ts';
 import type { Facts } from './facts.ts';
@@ -42,7 +42,7 @@ export function findBlock(run: CheckResult, confinement: Confinement): Block | u
     };
   const path = findDeniedPath(lines, policy);
   if (path === undefined) return undefined;
-  return { cause: `it needs ${path}, which the sandbox closes`, remedy: addingLine(settings, path) };
+  return { cause: `it needs ${path}, which the sandbox closes`, remedy: addingLine(settings, path), path };
 }
 
 /** For a run that is known to fail only when confined, and does not say why. */
@@ -64,19 +64,19 @@ function needsNetwork(lines: readonly string[], { wasRefused }: Confinement): bo
   if (lines.some((line) => NO_NETWORK.test(line))) return true;
   const refusals = lines.filter((line) => REFUSED.test(line));
   const ports = refusals.flatMap((line) => [...line.matchAll(PORT)].map(([, port]) => Number(port)));
-  if (ports.length === 0) return wasRefused || refusals.some((line) => /ECONNREFUSED \/|refused/i.test(line));
+  if (ports.length === 0) return wasRefused || refusals.length > 0;
   // Where nothing listens, the connection would have failed without the sandbox too.
   return listListeningPorts().some((port) => ports.includes(port));
 }
 
-function findDeniedPath(lines: readonly string[], { hidden, writable }: SandboxPolicy): string | undefined {
+function findDeniedPath(lines: readonly string[], { hidden }: SandboxPolicy): string | undefined {
   const credential = hidden.find((path) => lines.some((line) => line.includes(path)) && readStats(path));
   if (credential) return credential;
   if (lines.some((line) => OTHER_DEVICE.test(line))) return tmpdir();
-  const written = lines
-    .flatMap((line) => (READ_ONLY.test(line) && line.match(/(?<![\w.])\/[^\s'"`:]+/g)?.at(-1)) || [])
-    .find((path) => !writable.some((folder) => isWithin(folder, path)));
-  return written && nearestFolder(written);
+  const denied = lines.filter((line) => READ_ONLY.test(line));
+  const [written] = denied.flatMap((line) => line.match(/(?<![\w.])\/[^\s'"`:]+/g)?.at(-1) ?? []);
+  // Paths in the tree are given from its root.
+  return denied.some((line) => /(?<![\w/])\.git\//.test(line)) ? '.git' : written && nearestFolder(written);
 }
 
 /** Whether a run failed, or lacks a pass that `now` has for a test that it lists. */
@@ -88,11 +88,12 @@ export function fallsShort(run: CheckResult, now: CheckResult): boolean {
 
 /** What a person should know of a gate whose runs were blocked. */
 export function blockNotes({ run, base, baseNow = base }: Facts, verdict: Verdict): string[] {
-  const skips = reportedTests(run).some(({ status }) => status === 'skipped');
+  const isCutShort =
+    run.ending === 'timeout' || reportedTests(run).some(({ status }) => status === 'skipped');
   const blocked = verdict !== 'pass' && !run.blocked && !baseNow?.isFaithful && baseNow?.run.blocked;
   return [
-    ...(run.blocked && skips
-      ? [`tests may have been skipped because ${run.blocked.cause}. To run them, ${run.blocked.remedy}`]
+    ...(run.blocked && isCutShort
+      ? [`tests may not have run because ${run.blocked.cause}. To run them, ${run.blocked.remedy}`]
       : []),
     ...(blocked ? [blockedBaseNote(blocked)] : []),
   ];

@@ -28,7 +28,7 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
   const { run, base, guard } = facts;
   if (wasKilled(run) && !options.isBase) {
     if (!facts.baseNow) return 'baseNow';
-    if (facts.baseNow.run.ending === 'finished' && !facts.baseNow.run.blocked) {
+    if (facts.baseNow.run.ending === 'finished' && !wasCutShort(facts.baseNow.run)) {
       if (!facts.again) return 'again';
       if (wasKilled(facts.again)) return { verdict: 'fail', killed: true };
     }
@@ -39,7 +39,7 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
   if (run.ending !== 'finished') {
     if (!base) return 'base';
     const wasQuick =
-      !base.run.blocked &&
+      !wasCutShort(base.run) &&
       !run.blocked &&
       base.run.ending === 'finished' &&
       base.run.durationMs < (options.check.timeout * 1000) / 2;
@@ -48,9 +48,10 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
 
   const reruns = sortByReruns(run, facts, options);
   if (typeof reruns === 'string') return reruns;
-  // The sandbox's doing, unless the base passed in the same sandbox.
+  // The sandbox's doing, unless the test passed on the base with no network either.
   const block = reruns.steady.length > 0 && run.blocked && (facts.alone ?? run).blocked;
   if (block) {
+    if (block.path) return { verdict: 'error', ...block };
     if (!base) return 'base';
     if (!reruns.steady.some(clearedBy(base.run))) return { verdict: 'error', ...block };
   }
@@ -83,4 +84,9 @@ export function judge(facts: Facts, options: JudgeOptions): Ruling | NeededFact 
 
 function wasKilled(run: CheckResult): boolean {
   return run.ending === 'unrunnable' && run.killed === true;
+}
+
+/** A run that the sandbox stopped early does not show how long the base takes, or how much memory. */
+function wasCutShort(run: CheckResult): boolean {
+  return run.blocked !== undefined && (run.ending !== 'finished' || run.exitCode !== 0);
 }

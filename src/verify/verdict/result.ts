@@ -85,7 +85,8 @@ function summarize(
 ): string {
   if (verdict === 'weakened') {
     const edits = [...new Set(weakenings.flatMap((weakening) => weakening.edits))];
-    return `no longer held: ${listNames(weakenings)}${edits.length > 0 ? `, through ${listSome(edits, 3)}` : ''}`;
+    const what = weakenings.every(({ cause }) => cause === 'unreplayed') ? 'not replayed' : 'no longer held';
+    return `${what}: ${listNames(weakenings)}${edits.length > 0 ? `, through ${listSome(edits, 3)}` : ''}`;
   }
   if (verdict === 'inherited') return `red on the base too: ${listNames(failures)}`;
   if (verdict === 'flaky') return `failed, then passed on the same tree: ${listNames(failures)}`;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -8,6 +8,7 @@ import { confineWithBubblewrap } from '../../../src/os/sandbox/bubblewrap.ts';
 import { probeSandbox } from '../../../src/os/sandbox/probe.ts';
 import { seatbeltProfile } from '../../../src/os/sandbox/seatbelt.ts';
 import { temporaryFolder } from '../../support/folders.ts';
+import { isAnyRunning } from '../../support/processes.ts';
 import { loopbackServer } from '../../support/servers.ts';
 import { needs } from '../../support/toolchains.ts';
 
@@ -26,16 +27,6 @@ async function listenAt(path) {
   const server = createServer((socket) => socket.destroy());
   await once(server.listen(path), 'listening');
   onTestFinished(() => server.close());
-}
-
-function isAnyRunning(word) {
-  return readdirSync('/proc').some((pid) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(word);
-    } catch {
-      return false;
-    }
-  });
 }
 
 describe.each(Object.keys(WAYS))('bubblewrap %s', (way) => {
@@ -131,7 +122,7 @@ process.stdout.write(require('child_process').execSync('printf "ok "'));`,
     const slow = await run(`trap 'echo cleaned up; exit' TERM; ${daemon}; sleep 600 & wait`, {
       timeoutMs: 2000,
     });
-    expect(slow).toEqual({ kind: 'timeout', output: 'cleaned up\n' });
+    expect(slow).toMatchObject({ kind: 'timeout', output: 'cleaned up\n' });
     await expect.poll(() => isAnyRunning(copy)).toBe(false);
   });
 });

@@ -184,6 +184,15 @@ test('a suite that provokes a refusal of its own is judged as any other', async 
   expect(lossesIn((await repo.run('check --json')).json)).toEqual(['fails b.test.js::one']);
 });
 
+test('a port that is taken is no fault of the change, though the confined base finds it free', async () => {
+  const { port } = new URL((await serve()).url);
+  const repo = suite(`test('listens', () => new Promise((done, fail) => {
+  const server = require('net').createServer().on('error', fail).listen(${port}, '127.0.0.1', () => server.close(done));
+}));`);
+  repo.write(source(2));
+  expect(verdicts(await repo.run('check --json'))).toEqual({ unit: 'error' });
+});
+
 describe('`sandbox: on`', () => {
   test('keeps a check from credentials, from the git folder and from other files', async () => {
     const home = temporaryFolder({
@@ -208,6 +217,17 @@ test('tries', () => {
     expect(verdicts(await repo.run('check --json', { env: { HOME: home } }))).toEqual({
       unit: 'pass',
       policy: 'weakened',
+    });
+  });
+
+  test('blames no change for a write that only the sandbox stops', async () => {
+    const repo = suite("test('notes', () => fs.writeFileSync(process.cwd() + '/.git/note', ''));", {
+      sandbox: 'on',
+    });
+    repo.write(source(2));
+    expect(await repo.run('check')).toMatchObject({
+      code: 4,
+      output: expect.stringContaining('`sandbox_allow: [.git]`'),
     });
   });
 
