@@ -5,8 +5,8 @@ import { DEFAULT_DEADLINE_SECONDS } from '../hooks/install/entries.ts';
 import { beginTurn } from '../hooks/pin.ts';
 import type { Reply } from '../hooks/protocol.ts';
 import { ALLOW } from '../hooks/protocol.ts';
-import { locateWorkspace } from '../repo/workspace.ts';
 import { type Session, withSession } from '../session/session.ts';
+import { locate } from '../units/find-unit.ts';
 import { interruption } from './interruption.ts';
 
 /** The hooks at the two ends of a turn. Each is a session with nobody to ask and no progress to show. */
@@ -17,11 +17,8 @@ export async function replyToTurn(
 ): Promise<Reply> {
   const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
   const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: await projectOf(call) };
-  return withSession(
-    { workspace: await locateWorkspace(ports.cwd, call.shell.B3UBOT_HOME) },
-    {},
-    ports,
-    (session) => replyIn(session, hook, call),
+  return withSession(await locate([], { ...ports, shell: call.shell }), {}, ports, (session) =>
+    replyIn(session, hook, call),
   );
 }
 

@@ -44,28 +44,47 @@ export async function chooseBase(
     : await readBaseAt(workspace, head, 'HEAD');
 }
 
-/** Where `head` left the default branch, going by whichever copy of that branch it left last. */
-async function findFork(
-  { git, home }: Workspace,
-  head: string,
-): Promise<{ branch: string; commit: string } | undefined> {
+/** Whether there is a default branch, and it is another one. */
+export function isSideBranch(workspace: Workspace): boolean {
+  const { branch, repository } = workspace;
+  if (!repository || USUAL_DEFAULTS.includes(branch)) return false;
+  return (findDefaultBranch(workspace)?.branch ?? branch) !== branch;
+}
+
+/** With the tip of each copy of it. */
+function findDefaultBranch({ git }: Workspace): { branch: string; tips: string[] } | undefined {
   const names = ['HEAD', ...USUAL_DEFAULTS, 'trunk'];
-  const listing = await git.line([
+  const listing = git.lookUp([
     'for-each-ref',
     '--format=%(refname) %(objectname) %(symref)',
     'refs/heads',
     ...names.map((name) => `refs/remotes/*/${name}`),
   ]);
-  const refs = listing.split('\n').map((line) => {
-    const [name = '', tip = '', target = ''] = line.split(' ');
-    return { name, tip, branch: (target || name).replace(/^refs\/(?:heads|remotes\/[^/]+)\//, '') };
-  });
+  const refs = listing
+    .toString()
+    .split('\n')
+    .map((line) => {
+      const [name = '', tip = '', target = ''] = line.split(' ');
+      return { name, tip, branch: (target || name).replace(/^refs\/(?:heads|remotes\/[^/]+)\//, '') };
+    });
   const declared = ['upstream', 'origin'].flatMap(
     (remote) => refs.find(({ name }) => name === `refs/remotes/${remote}/HEAD`)?.branch ?? [],
   );
   const branch = [...declared, ...names.slice(1)].find((each) => refs.some((ref) => ref.branch === each));
   if (branch === undefined) return undefined;
-  const tips = refs.flatMap((ref) => (ref.branch === branch ? ref.tip : []));
+  return { branch, tips: refs.flatMap((ref) => (ref.branch === branch ? ref.tip : [])) };
+}
+
+/** Where `head` left the default branch, going by whichever copy of that branch it left last. */
+async function findFork(
+  workspace: Workspace,
+  head: string,
+): Promise<{ branch: string; commit: string } | undefined> {
+  const { git, home } = workspace;
+  const found = findDefaultBranch(workspace);
+  if (!found) return undefined;
+  const { branch, tips } = found;
+
   const memo = cacheEntry(home, 'forks', [head, tips], z.string());
   const commit = memo.get() ?? (await git.answer(['merge-base', head, ...tips]));
   return commit === undefined ? undefined : { branch, commit: memo.set(commit) };

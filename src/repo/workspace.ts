@@ -22,7 +22,16 @@ export interface Workspace {
   git: Git;
 }
 
-const NO_BRANCH = '(no branch)';
+export const NO_BRANCH = '(no branch)';
+
+/** What progress in a private worktree belongs to. No branch of git's can have a colon in its name. */
+export function privateBranch(branch: string, name: string): string {
+  return `${branch}:${name}`;
+}
+
+export function isPrivateBranch(branch: string): boolean {
+  return branch.includes(':');
+}
 
 /** The repository that holds a folder, or else the folder itself. Nothing is written but a linked worktree's way to its home. */
 export async function locateWorkspace(folder: string, sharedHome: string | undefined): Promise<Workspace> {

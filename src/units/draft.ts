@@ -9,17 +9,17 @@ import { nextCommand, requireLegal } from '../core/states.ts';
 import { newUnit, type Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
 import { chosenProvider } from '../providers/call.ts';
-import { listStepFiles, readFile, writeFile } from '../repo/own-files.ts';
+import { readFile, writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
-import { readUnits } from '../store/units.ts';
 import { previewGates } from '../verify/ci-lacks.ts';
 import { checkEnvironment } from '../verify/executor/environment.ts';
 import { detectInTree, workspaceGates } from '../verify/gates.ts';
 import { draftCalls, draftWithProvider } from './draft-with-provider.ts';
 import { currentUnit, findNamedUnit, requireUnit, requireUnitName } from './find-unit.ts';
 import { LEDGER_FILE, type LedgerRow, ledgerRows } from './ledger/rows.ts';
+import { reserveStepNumbers } from './numbers.ts';
 import { skeletonStep } from './step/skeleton.ts';
 import { stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
@@ -116,9 +116,7 @@ function freshUnit({ workspace, options, unitName }: Session): Unit {
     );
   if (unitName !== undefined) requireUnitName(unitName);
 
-  const units = readUnits(workspace.home, workspace.branch);
-  const steps = [...listStepFiles(workspace.root), ...units.map(({ step }) => step ?? '')];
-  const number = 1 + Math.max(0, ...steps.map((path) => Number.parseInt(stepNumberOf(path) ?? '0', 10)));
+  const [number = 1] = reserveStepNumbers(workspace, [workspace.branch]);
   const isTaken = (id: string): boolean =>
     rows.some(({ unit }) => unit === id) || findNamedUnit(workspace, id) !== undefined;
   let free = number;

@@ -11,6 +11,7 @@ import type { Ports } from '../session/events.ts';
 import type { Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
 import type { StepFile } from '../syntax/step-file/step-file.ts';
+import { followBranch } from './follow.ts';
 import { readStep, stampedEnd } from './step/stamps.ts';
 
 /** By its id, or by its step's number or file name. One with no state here is made up from its step file. */
@@ -94,7 +95,11 @@ export async function locate(
   [first, second]: readonly string[],
   { cwd, shell }: Ports,
 ): Promise<Pick<Session, 'workspace' | 'unitName'>> {
-  const at = (folder: string): Promise<Workspace> => locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
+  const at = async (folder: string): Promise<Workspace> => {
+    const workspace = await locateWorkspace(resolve(cwd, folder), shell.B3UBOT_HOME);
+    followBranch(workspace);
+    return workspace;
+  };
   if (first === undefined || second !== undefined)
     return { workspace: await at(first ?? '.'), unitName: second };
   const isFolder = readStats(`${resolve(cwd, first)}/`) !== undefined;

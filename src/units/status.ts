@@ -86,7 +86,7 @@ export async function status(session: Session): Promise<WorkspaceStatus> {
   return { ...standing, next: waiting ?? reviewed.next ?? nextIn(workspace, standing, tree) };
 }
 
-/** After `git switch -c` or `git branch -m`, the step file comes along and its progress does not. */
+/** The step file is here too, and its unit has gone further on another branch. */
 function openElsewhere({ home }: Workspace, unstarted: readonly Unit[]): Unit[] {
   const steps = unstarted.map(({ step }) => step);
   return steps.length === 0

@@ -133,20 +133,9 @@ test('a unit belongs to its branch, and a lone word is a unit or a workspace', a
   expect((await repo.run('status U9')).code).toBe(2);
 
   repo.git('switch', '--quiet', '--create', 'other');
-  expect(await stateOf('.')).toBe(null);
+  expect(await stateOf('.')).toBe('RATIFIED');
   repo.git('switch', '--quiet', 'main');
   expect(await stateOf('.')).toBe('RATIFIED');
-});
-
-test('status says where the progress is after its branch was renamed', async () => {
-  const repo = await ratifiedUnit();
-  repo.git('branch', '--move', 'renamed');
-  const { json, stderr } = await repo.run('status --json');
-  expect(json).toMatchObject({ state: null, elsewhere: [{ unit: 'U1', state: 'RATIFIED', branch: 'main' }] });
-  expect(stderr).toContain('U1  RATIFIED  on main');
-
-  repo.git('branch', '--move', 'main');
-  expect((await repo.run('status --json')).json).toMatchObject({ state: 'RATIFIED', elsewhere: [] });
 });
 
 test('outside the workspace, the next command comes with the way there', async () => {

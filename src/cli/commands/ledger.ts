@@ -97,10 +97,10 @@ async function move(folder: string | undefined, flags: Flags, unit: string, to: 
 async function act(folder: string | undefined, options: Flags, edit?: Edit): Promise<void> {
   const { inSession } = await import('../invoke.ts');
   const { ledgerText } = await import('../terminal/records-text.ts');
-  const { readLedger } = await import('../../units/ledger/ledger.ts');
+  const { readCurrentRows } = await import('../../units/ledger/ledger.ts');
   const words = [`${folder ?? '.'}/`];
   await inSession({ words, options, lockAs: edit && 'ledger' }, async ({ workspace }) => {
-    const rows = edit ? [edit(workspace)] : (readLedger(workspace).rows ?? []);
+    const rows = edit ? [edit(workspace)] : readCurrentRows(workspace);
     return { outcome: 'green', json: { rows }, text: (style) => ledgerText(style, rows) };
   });
 }

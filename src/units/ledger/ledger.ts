@@ -4,10 +4,13 @@ import { oneLine } from '../../core/source-text.ts';
 import { canMove, isFinal, nextCommand, STATES, type State } from '../../core/states.ts';
 import { listSome, shellWord } from '../../core/text.ts';
 import type { Unit } from '../../core/unit.ts';
-import { readFile, writeFile } from '../../repo/own-files.ts';
+import { isSideBranch } from '../../repo/base.ts';
+import { listStepFiles, readFile, writeFile } from '../../repo/own-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { readFrozen } from '../evidence/frozen.ts';
 import { findNamedUnit, requireUnitName } from '../find-unit.ts';
+import { parseStamps } from '../step/records.ts';
+import { findStep, STAMPS, stampedEnd } from '../step/stamps.ts';
 import { LEDGER_FILE, type LedgerRow, ledgerRows, withLedgerRow } from './rows.ts';
 
 interface Ledger {
@@ -19,6 +22,39 @@ interface Ledger {
 export function readLedger(workspace: Workspace): Ledger {
   const text = readFile(workspace, LEDGER_FILE, LIMITS.ledgerBytes) ?? '';
   return { text, rows: ledgerRows(text) };
+}
+
+/** The rows, with what the step files here say of the units that have ended. */
+export function readCurrentRows(workspace: Workspace): LedgerRow[] {
+  const { rows } = readLedger(workspace);
+  if (!rows) return [];
+  const current = new Map(rows.map((row) => [row.unit.toLowerCase(), row]));
+  for (const ended of readEndedRows(workspace, rows)) {
+    const { unit = ended.unit, goal } = current.get(ended.unit.toLowerCase()) ?? {};
+    current.set(unit.toLowerCase(), {
+      ...current.get(unit.toLowerCase()),
+      ...ended,
+      unit,
+      goal: goal || ended.goal,
+    });
+  }
+  return [...current.values()];
+}
+
+/** For the steps that are stamped as ended, where no row says so yet. */
+function readEndedRows(workspace: Workspace, rows: readonly LedgerRow[]): LedgerRow[] {
+  const settled = rows.filter(hasEnded);
+  return listStepFiles(workspace.root).flatMap((path) => {
+    const step = settled.some((row) => row.step === path) ? undefined : findStep(workspace, path);
+    const state = step && stampedEnd(step);
+    if (!state || findRow({ rows: settled }, step.unit)) return [];
+    const tree = parseStamps(step).find(({ title }) => title === STAMPS.close)?.fields.tree ?? '';
+    return { unit: step.unit, goal: step.title, state, step: path, tree };
+  });
+}
+
+export function hasEnded({ state }: LedgerRow): boolean {
+  return state === 'CLOSED' || state === 'ABANDONED';
 }
 
 /** The goals that have no step yet. */
@@ -66,10 +102,20 @@ export function moveLedgerRow(workspace: Workspace, name: string, to: State): Le
   return write(workspace, ledger, { ...row, state: to, ...(unit && readRowRecords(workspace, unit)) });
 }
 
-/** For `close`. A workspace without a ledger needs none, and a row keeps the goal that a person gave it. */
+/**
+ * For `close`. A workspace without a ledger needs none, and a row keeps the goal that a person gave it.
+ * git cannot merge edits to neighbouring rows, so only the default branch writes them, and it catches up
+ * on the units that were merged into it.
+ */
 export function settleLedgerRow(workspace: Workspace, row: LedgerRow): void {
   const ledger = readLedger(workspace);
-  if (ledger.rows) write(workspace, ledger, { ...row, goal: findRow(ledger, row.unit)?.goal || row.goal });
+  if (!ledger.rows || isSideBranch(workspace)) return;
+  const merged = readEndedRows(workspace, ledger.rows).filter(({ unit }) => findRow(ledger, unit));
+  const text = [...merged, row].reduce(
+    (edited, each) => withLedgerRow(edited, { ...each, goal: findRow(ledger, each.unit)?.goal || each.goal }),
+    ledger.text,
+  );
+  if (text !== ledger.text) writeFile(workspace, LEDGER_FILE, text);
 }
 
 /** Work that was done without b3ubot can be closed from any open state. It has no verified tree. */
@@ -84,7 +130,7 @@ function requireEdge(row: LedgerRow, to: State): void {
   throw new UsageError(`${row.unit} is in ${from}, and there is no edge from there to ${to}`, next);
 }
 
-function findRow({ rows }: Ledger, name: string): LedgerRow | undefined {
+function findRow({ rows }: Pick<Ledger, 'rows'>, name: string): LedgerRow | undefined {
   return rows?.find(({ unit }) => unit.toLowerCase() === name.toLowerCase());
 }
 

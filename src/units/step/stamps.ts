@@ -24,6 +24,16 @@ export function readStep(workspace: Workspace, path: string): StepFile {
   );
 }
 
+/** `undefined` for a step that is missing or cannot be read, which is its own unit's trouble. */
+export function findStep(workspace: Workspace, path: string): StepFile | undefined {
+  try {
+    return readStep(workspace, path);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
 /** Writes one record in the unit's step, in place of any earlier one. With no fields, removes it. */
 export function stamp(
   workspace: Workspace,
