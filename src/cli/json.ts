@@ -93,7 +93,7 @@ export function gateListJson({ source, gates, narrative, notRun }: GateList): ob
 function originJson(check: Check, source: string): object {
   const { ci, cwd, env, fix } = check;
   const origin = ci?.file ?? source;
-  return { command: showCheck(check), cwd, env, origin, job: ci?.job, step: ci?.step, kind: ci?.kind, fix };
+  return { command: showCheck(check), cwd, env, origin, job: ci?.job, kind: ci?.kind, fix };
 }
 
 export function initJson({ checks, ...rest }: InitResult): object {

@@ -53,6 +53,8 @@ const ciSchema = z.object({
   /** The words that a shell would expand. */
   globs: z.optional(z.array(z.string())),
   files: z.optional(fileFilterSchema),
+  /** Where pre-commit gets the hook from, which it may have installed already. */
+  repo: z.optional(z.object({ url: z.string(), rev: z.string() })),
   needs: z.optional(z.array(z.object({ program: z.string(), cwd: z.string(), install: z.string() }))),
   /** A script of the earlier builds and generators, for when the check misses what they make. */
   before: z.optional(z.string()),
@@ -111,8 +113,8 @@ export function checkHash({ tier, use, run, args, cwd, report, overlay, name, en
 export function showCheck({ name, use, run, args, ci }: Check): string {
   if (ci?.command) return ci.command;
   if (ci && run?.[0] === 'bash' && run[1] === '-ec') return run[2] ?? '';
-  if (ci && !run && use !== 'lockfile') return ci.step;
-  return [...(run ?? [use === 'script' ? name : use]), ...args]
+  const builtIn = use.replace('node_test', 'node_--test').split(use.endsWith('test') ? '_' : ' ');
+  return [...(run ?? (use === 'script' ? [name] : builtIn)), ...args]
     .map((word) => (ci?.globs?.includes(word) ? word : shellWord(word)))
     .join(' ');
 }

@@ -1,5 +1,6 @@
 import type { GateResult, ReportedFailure } from '../core/gate-result.ts';
-import { clip, listSome } from '../core/text.ts';
+import { describeLack } from '../core/not-run.ts';
+import { clip, firstLine, listSome } from '../core/text.ts';
 import { outcomeOf } from '../core/verdict.ts';
 import {
   durationText,
@@ -45,6 +46,12 @@ export function markdownReport(evidence: Evidence): string {
     section(
       'Narrative gates, for a person to judge',
       narrative.map(({ id, text }) => `[ ] **${id}** ${plain(text)}`),
+    ),
+    section(
+      'Not run from CI',
+      (evidence.passes.at(-1)?.not_run ?? []).map(
+        (step) => `${code(firstLine(step.command))} ${plain(describeLack(step))}`,
+      ),
     ),
     section('Notes', gates.flatMap(notes)),
     history(evidence),

@@ -205,7 +205,7 @@ class ShellParser {
     const body = subject.flatMap((part) => (part.kind === 'computed' ? part.body : []));
     this.#require(this.#keyword('in'));
     for (this.#skipLines(); !this.#keyword('esac'); this.#skipLines()) {
-      this.#require(this.#take(/\(?[^()`\n]+\)/y));
+      this.#require(this.#take(/\(?(?:[^()`"'\n]|"[^"`]*"|'[^']*')+\)/y));
       body.push(...this.#list());
       this.#take(/;;&?/y);
     }

@@ -16,7 +16,8 @@ import { listComplaints, NO_FILE } from './executor/complaints.ts';
 import type { Executor } from './executor/executor.ts';
 import { createSite } from './executor/executor.ts';
 import { readProjectChecks } from './gates.ts';
-import { listFailures } from './verdict/failures.ts';
+import type { Failure } from './verdict/failures.ts';
+import { isSameFailure, listFailures, unmatched } from './verdict/failures.ts';
 
 /** Tells a check from CI that fails for want of something that CI has from one that fails on the code. */
 
@@ -42,7 +43,11 @@ export function findMissingProgram(
   for (const { program, cwd, install } of needs) {
     const site = createSite(executor, { ...check, cwd, run: [program] });
     if (findProgram(RUNNERS.command.program(site), site.env.PATH, site.cwd)) continue;
-    return { reason: 'not_installed', detail: basename(program), remedy: phraseInstall(install, site) };
+    return {
+      reason: 'not_installed',
+      detail: basename(program),
+      remedy: check.ci.repo ? 'pre-commit install-hooks' : phraseInstall(install, site),
+    };
   }
   return undefined;
 }
@@ -54,7 +59,7 @@ function phraseInstall(install: string, site: Site): string {
 }
 
 /** What would explain every failure of a run. */
-export function suspectLack({ ci }: Check, run: CheckResult): Lack | undefined {
+export function suspectLack({ ci, isolated }: Check, run: CheckResult): Lack | undefined {
   if (!ci) return undefined;
   if (run.ending === 'unrunnable')
     return ci.isDetected || run.killed
@@ -69,26 +74,28 @@ export function suspectLack({ ci }: Check, run: CheckResult): Lack | undefined {
       ? ci.lacks
       : undefined;
   if (run.suspects?.some(({ kind }) => kind === 'download')) return { reason: 'network' };
-  const suspects: Lack[] = [
-    ...(ci.lacks ? [ci.lacks] : []),
-    {
-      reason: 'not_installed',
-      detail: firstLine(
-        SIGNS.not_installed
-          ?.exec(complaints[0] ?? '')
-          ?.input.split('\n')
-          .find((line) => SIGNS.not_installed?.test(line)) ?? '',
-      ),
-    },
-  ];
-  return suspects.find(explains);
+  // Tests and builds fail in any words at all when what an unknown step would have set up is not there.
+  if (ci.lacks?.reason === 'earlier_step' && (isolated || ci.kind === 'test' || explains(ci.lacks)))
+    return ci.lacks;
+  const detail = complaints
+    .join('\n')
+    .split('\n')
+    .find((line) => SIGNS.not_installed?.test(line));
+  const missing: Lack = { reason: 'not_installed', detail: firstLine(detail ?? '') };
+  return explains(missing) ? missing : undefined;
 }
 
 /** The change is not to blame only if the base lacks the same, and failed no less. */
 export function isAsOnBase(check: Check, run: CheckResult, base: CheckResult): boolean {
-  const count = (each: CheckResult): number =>
-    each.ending === 'finished' ? listFailures(each, check.name).length : 0;
-  return suspectLack(check, base)?.reason === suspectLack(check, run)?.reason && count(run) <= count(base);
+  const list = (each: CheckResult): Failure[] =>
+    each.ending === 'finished' ? listFailures(each, check.name) : [];
+  const isAlike =
+    run.ending !== 'finished' || run.report.kind !== 'exit' || isSameFailure(base.excerpt, [run.excerpt]);
+  return (
+    suspectLack(check, base)?.reason === suspectLack(check, run)?.reason &&
+    isAlike &&
+    unmatched(list(run), list(base)).length === 0
+  );
 }
 
 export function toLackingResult(gate: Gate, lacks: Lack): GateResult {

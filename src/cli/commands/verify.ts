@@ -96,7 +96,7 @@ export function gates(): Command {
       const words = file ? [`${dirname(file).replace(/\/steps$/, '')}/`] : word === undefined ? [] : [word];
       await inSession({ words, options }, async (session) => {
         const list = await listGates(session, file);
-        return { outcome: 'green', json: gateListJson(list), text: () => gateListText(list) };
+        return { outcome: 'green', json: gateListJson(list), text: (style) => gateListText(style, list) };
       });
     });
 }

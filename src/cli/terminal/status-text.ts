@@ -1,11 +1,12 @@
-import { count, listSome, visible } from '../../core/text.ts';
+import { showCheck } from '../../core/check.ts';
+import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { appliedProposals, type Unit } from '../../core/unit.ts';
 import { shortHash, timeText } from '../../core/wording.ts';
 import type { GateList } from '../../units/gates.ts';
 import type { Next } from '../../units/next.ts';
 import type { ShownPass, WorkspaceStatus } from '../../units/status.ts';
 import { nextLine } from './endings.ts';
-import { briefLines } from './gate-text.ts';
+import { briefLines, notRunLines } from './gate-text.ts';
 import { standingLines } from './review-text.ts';
 import { indented, line, type Style } from './style.ts';
 
@@ -53,20 +54,23 @@ function listed(title: string, items: readonly string[]): string[] {
   return items.length > 0 ? [`${title}:`, ...lines] : [];
 }
 
-export function gateListText({ source, gates, narrative }: GateList): string {
+export function gateListText(style: Style, { source, gates, narrative, notRun }: GateList): string {
   const rows = [
     ...gates.map(({ id, check }) => [
       id,
       check.tier,
-      id === check.name ? (check.run?.join(' ') ?? check.use) : check.name,
+      check.ci
+        ? `${firstLine(showCheck(check))}  (${check.ci.file})`
+        : id === check.name
+          ? (check.run?.join(' ') ?? check.use)
+          : check.name,
     ]),
     ...narrative.map(({ id, text }) => [id, '--', `narrative: ${text}`]),
   ];
   const width = Math.max(...rows.map(([id = '']) => id.length));
   const heading = `${count(gates.length, 'machine gate')} and ${count(narrative.length, 'narrative gate')}, from ${source}`;
-  return [heading, ...rows.map(([id = '', ...rest]) => `  ${[id.padEnd(width), ...rest].join('  ')}`)]
-    .map(line)
-    .join('\n');
+  const lines = [heading, ...rows.map(([id = '', ...rest]) => `  ${[id.padEnd(width), ...rest].join('  ')}`)];
+  return [...lines.map(line), ...notRunLines(style, notRun)].join('\n');
 }
 
 function unitLines(style: Style, unit: Unit): string[] {

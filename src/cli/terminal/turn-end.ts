@@ -1,3 +1,4 @@
+import { summariseNotRun } from '../../core/not-run.ts';
 import type { VerifyResult } from '../../core/result.ts';
 import type { Reply } from '../../hooks/protocol.ts';
 import { ALLOW } from '../../hooks/protocol.ts';
@@ -24,7 +25,10 @@ export function turnEndReply(end: TurnEnd): Reply {
 
 function noteOn(judgement: VerifyResult): string {
   const { outcome, message, escalated, next } = judgement;
-  if (outcome === 'green') return `b3ubot: green: ${message}`;
+  if (outcome === 'green')
+    return [`b3ubot: green: ${message}`, summariseNotRun(judgement.passes.at(-1)?.not_run)]
+      .filter(Boolean)
+      .join('\n');
   const story = escalated ? [escalationText(PLAIN, judgement)] : troubleLines(judgement);
   return [`b3ubot: NOT VERIFIED: ${message}`, ...story, nextLine(PLAIN, next)].filter(Boolean).join('\n');
 }

@@ -55,6 +55,8 @@ export interface CiCommand {
   /** The file that its output is redirected to. */
   output?: string;
   isHook?: boolean;
+  /** Where pre-commit gets the hook from. */
+  repo?: { url: string; rev: string };
   /** The files that a pre-commit hook is given. */
   files?: FileFilter;
   /** It is a piece of shell or the project's own code, so it may write. */
@@ -93,7 +95,7 @@ export interface CiCall {
   /** The wrapper does nothing but this, and installs nothing. */
   isTransparent?: boolean;
   /** It is a pre-commit hook, which fails if it changes a file. */
-  hook?: { files?: FileFilter };
+  hook?: Pick<CiCommand, 'files' | 'repo'>;
 }
 
 /** Gives `undefined` for a command line that it cannot follow. */

@@ -71,8 +71,13 @@ const FUNCTIONS = new Map([
 /** Such a test keeps a job off forks, and the change is meant for the project itself. */
 const OWN_REPOSITORY = /github\.repository(?:_owner)?\s*([=!])=\s*'[^']*'/g;
 
+/** The library's lexer unescapes only the first quote of a string, so the quotes go past it as this. */
+const QUOTE = '\uE002';
+
 export function evaluate(expression: string, contexts: SettingsTable): unknown {
-  const text = expression.replace(OWN_REPOSITORY, (_, sign) => String(sign === '='));
+  const text = expression
+    .replace(OWN_REPOSITORY, (_, sign) => String(sign === '='))
+    .replace(/'((?:[^']|'')*)'/g, (_, inner: string) => `'${inner.replaceAll("''", QUOTE)}'`);
   try {
     const tree = new Parser(new Lexer(text).lex().tokens, Object.keys(contexts), [
       ...FUNCTIONS.values(),
@@ -82,7 +87,7 @@ export function evaluate(expression: string, contexts: SettingsTable): unknown {
       new PartialContext(contexts, () => new data.Null()),
       FUNCTIONS,
     ).evaluate();
-    return JSON.parse(JSON.stringify(value, data.replacer));
+    return JSON.parse(JSON.stringify(value, data.replacer).replaceAll(QUOTE, "'"));
   } catch (error) {
     throw error instanceof Unresolved ? error : new Unresolved(errorMessage(error));
   }

@@ -128,6 +128,8 @@ export class ScriptFollower {
           ...entangle([createCommand('assertion', ['false'], shell)]),
         ];
       case 'other':
+        if (statement.source.startsWith('(('))
+          for (const name of statement.source.match(/[a-z_]\w*/gi) ?? []) shell.locals[name] = COMPUTED;
         return this.#maybe(statement.body, shell);
     }
   }

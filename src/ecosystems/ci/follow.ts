@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import type { FileFilter } from '../../core/check.ts';
 import type { CiCall, CiCommand, CiPlace, Role, TaskCall } from './command.ts';
-import { CHECKOUT, findAbove, parseArguments, resolveIn, SECRET, UNKNOWN } from './command.ts';
+import { CHECKOUT, COMPUTED, findAbove, parseArguments, resolveIn, SECRET, UNKNOWN } from './command.ts';
 import { createCommand, isInside, isSafeRole, ScriptFollower, toAdvisory } from './follow-shell.ts';
 import { findPurpose, findRole, inspectCode } from './own-code.ts';
 import { followJust } from './tasks/just.ts';
@@ -10,6 +9,7 @@ import { followNox } from './tasks/nox.ts';
 import { PACKAGE_RUNNERS } from './tasks/packages.ts';
 import { followPreCommit } from './tasks/pre-commit.ts';
 import { PYTHON_RUNNERS } from './tasks/python-scripts.ts';
+import { followRake } from './tasks/rake.ts';
 import { followTox } from './tasks/tox.ts';
 import type { Classified } from './tools.ts';
 import { classify } from './tools.ts';
@@ -34,6 +34,7 @@ const FOLLOWERS = new Map(
     nox: followNox,
     'pre-commit': followPreCommit,
     prek: followPreCommit,
+    rake: followRake,
   }),
 );
 const DEEPEST = 24;
@@ -82,11 +83,11 @@ export class CommandFinder {
       const shell = { ...place, locals: {}, functions: {}, parameters: call.parameters ?? [] };
       found = new ScriptFollower((expanded, at) => this.#words(expanded, at, trail)).script(run, shell);
     }
-    if (hook) found = asHook(found, hook.files, tasks.length, place);
+    if (hook) found = asHook(found, shown, hook, { ...createCommand('rewrites', [], place), tasks });
     return found.map((command) => ({
       ...(call.isAdvisory ? toAdvisory(command) : command),
       tasks: command.tasks.length > 0 ? command.tasks : tasks,
-      isUnwrapped: command.isUnwrapped || (from.depth > 0 && !call.isTransparent),
+      isUnwrapped: command.isUnwrapped || (from.depth > 0 && !call.isTransparent) || hook !== undefined,
     }));
   }
 
@@ -173,25 +174,34 @@ function withLauncher(known: Classified, launcher: readonly string[] = []): Clas
   };
 }
 
-/** A hook is given its files, and fails if it changes one. */
+/** A hook is given its files, for which its last word stands, and fails if it changes one. */
 function asHook(
-  commands: readonly CiCommand[],
-  files: FileFilter | undefined,
-  depth: number,
-  place: CiPlace,
+  found: readonly CiCommand[],
+  entry: readonly string[],
+  { files, repo }: NonNullable<CiCall['hook']>,
+  blank: CiCommand,
 ): CiCommand[] {
-  const given = commands.map((command) => ({
-    ...command,
-    isHook: true,
-    files: command.tasks.length <= depth && isSafeRole(command.role) ? files : undefined,
-  }));
-  const mayWrite = given.some(({ role, isOpaque }) => role === 'rewrites' || (isOpaque && isSafeRole(role)));
-  if (!mayWrite) return given;
-  const writers = given.map(
-    (command): CiCommand =>
-      command.isOpaque && isSafeRole(command.role) ? { ...command, role: 'rewrites' } : command,
-  );
-  return [...writers, { ...createCommand('diff', ['git', 'diff', '--exit-code'], place), isHook: true }];
+  const withoutFiles = (words: readonly string[]): string[] => words.filter((word) => word !== COMPUTED);
+  const isScript = found.length !== 1 || found.some(({ argv }) => argv[0] === 'bash');
+  const isWhole =
+    files && isScript && found.every(({ role, isUnwrapped }) => isSafeRole(role) && !isUnwrapped);
+  const commands = isWhole ? [{ ...blank, argv: [...entry], isOpaque: true }] : found;
+  const given = commands.map((command): CiCommand => {
+    const { argv, fix, builtIn, role, isOpaque } = command;
+    const isLost = !isWhole && isSafeRole(role) && withoutFiles(argv).join().includes(COMPUTED);
+    return {
+      ...command,
+      role: isLost ? 'unresolved' : isOpaque && isSafeRole(role) ? 'rewrites' : role,
+      argv: withoutFiles(argv),
+      fix: fix && withoutFiles(fix),
+      builtIn: builtIn && { ...builtIn, args: withoutFiles(builtIn.args) },
+      files: argv.includes(COMPUTED) ? files : undefined,
+      isHook: true,
+      repo,
+    };
+  });
+  const diff: CiCommand = { ...blank, role: 'diff', argv: ['git', 'diff', '--exit-code'], isHook: true };
+  return given.some(({ role }) => role === 'rewrites') ? [...given, diff] : given;
 }
 
 function staysInside({ role, argv, cwd, builtIn }: CiCommand): boolean {

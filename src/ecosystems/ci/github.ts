@@ -50,6 +50,7 @@ class Unreadable extends Error {}
 const SYSTEM = process.platform === 'darwin' ? 'macOS' : 'Linux';
 /** A job that only says which files changed, or whether the run is a repeat. Here, everything is due. */
 const FILTER_JOB = /change|filter|paths|pre[-_]?(?:ci|job)/i;
+const MEASURES = /(?<![a-z])(?:bench|perf(?:ormance)?(?![a-z])|fuzz)/i;
 const RUNNER_FILES = ['ENV', 'OUTPUT', 'PATH', 'STEP_SUMMARY'].map((name) => [
   `GITHUB_${name}`,
   `/ci/files/${name}`,
@@ -171,12 +172,14 @@ function createScope(tree: Folder, event: Event, on: unknown): JobScope {
     debug: '',
     workspace: posix.dirname(CHECKOUT),
   });
+  // A cache is taken to miss, so that the step which would fill it is seen.
+  const steps = uniform(partial('steps', { outputs: partial('steps', { 'cache-hit': '' }) }));
   const unknown = Object.fromEntries(
-    ['secrets', 'vars', 'steps', 'needs', 'job', 'strategy'].map((name) => [name, partial(name)]),
+    ['secrets', 'vars', 'needs', 'job', 'strategy'].map((name) => [name, partial(name)]),
   );
   return {
     tree,
-    contexts: { ...unknown, github, runner, inputs: {}, matrix: {} },
+    contexts: { ...unknown, steps, github, runner, inputs: {}, matrix: {} },
     env: RUNNER_VARIABLES,
     checkout: CHECKOUT,
     defaults: {},
@@ -229,7 +232,10 @@ function findSkip(holder: SettingsTable, scope: JobScope): JobStep['skipped'] {
 }
 
 function showSource(value: unknown): string {
-  return (value instanceof Expression ? value.source : String(value)).trim();
+  const text = value instanceof Expression ? value.source : String(value);
+  // The source of a block with an expression in it is still indented.
+  const [indent = ''] = /^ */.exec(text) ?? [];
+  return text.replaceAll(`\n${indent}`, '\n').trim();
 }
 
 function readJobs(workflow: SettingsTable, file: string, outer: JobScope): CiJob[] {
@@ -287,7 +293,18 @@ function readJob(job: SettingsTable, file: string, name: string, scope: JobScope
   const skipped =
     (system !== SYSTEM && system !== 'Linux' ? { reason: 'platform' as const, detail: system } : undefined) ??
     findSkip(job, scope) ??
+    (MEASURES.test(name) || /codeql-action\/init/.test(JSON.stringify(job.steps) ?? '')
+      ? { reason: 'unknown' as const, detail: 'its job measures or scans' }
+      : undefined) ??
     (job.environment === undefined ? undefined : { reason: 'publishes' as const });
+  if (job.uses === undefined && !Array.isArray(job.steps))
+    return [
+      {
+        file,
+        name,
+        steps: [{ text: file, skipped: { reason: 'unreadable', detail: `${name} has no steps` } }],
+      },
+    ];
   if (job.uses === undefined) {
     const steps = readSteps(job.steps, scope).map((step) => (skipped ? { ...step, skipped } : step));
     return [{ file, name, steps, services: Object.keys(tableAt(job, ['services'])) }];
@@ -325,7 +342,9 @@ function readSteps(steps: unknown, outer: JobScope): JobStep[] {
     .filter(isTable)
     .flatMap((step) => {
       if (step.parallel) return readSteps(step.parallel, scope);
-      const text = showSource(step.run ?? step.uses ?? '');
+      const text = showSource(step.run ?? step.uses ?? step.name ?? 'a step');
+      if (step.run === undefined && step.uses === undefined)
+        return { text, skipped: { reason: 'unreadable', detail: 'it has no `run` or `uses`' } };
       const own = enter(step, scope);
       const inputs = toVariables(resolveEach(step.with, own));
       if (text.startsWith('actions/checkout') && !inputs.repository)

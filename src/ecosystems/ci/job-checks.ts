@@ -6,6 +6,7 @@ import type { CiCommand, CiJob, JobStep, Role } from './command.ts';
 import { COMPUTED, hasFolder, quoteWords, SECRET, UNKNOWN } from './command.ts';
 import type { CommandFinder } from './follow.ts';
 import { isSafeRole } from './follow-shell.ts';
+import { SERVICES } from './marketplace.ts';
 import { findPurpose } from './own-code.ts';
 import { isCheck } from './tools.ts';
 
@@ -51,6 +52,7 @@ const WORST_FIRST: readonly Role[] = [
   'unresolved',
   'rewrites',
 ];
+const INSTALLS_FOR_SYSTEM = /^(?:sudo|apt|apt-get|apk|brew|dnf|yum|playwright|cypress)$/;
 const LONGEST_COMMAND = 300;
 
 export function findJobChecks(job: CiJob, finder: CommandFinder, tree: Folder): JobChecks {
@@ -109,8 +111,11 @@ class JobReader {
   read(step: JobStep, commands: readonly CiCommand[]): void {
     const source = this.#locate(step);
     const reason = step.skipped?.reason;
-    if (reason === 'service') this.#service ??= source.step;
-    if (reason && /^(?:unknown|unresolved|unreadable|earlier_step|secret)$/.test(reason))
+    const startsService = commands.some(
+      ({ role, argv }) => role === 'unknown' && SERVICES.test(argv[0] ?? ''),
+    );
+    if (reason === 'service' || startsService) this.#service ??= source.step;
+    if (reason && /^(?:unknown|unresolved|unreadable|earlier_step|secret|installs)$/.test(reason))
       this.#lack(source.step);
 
     const builds = new Map<string, CiCommand[]>();
@@ -139,7 +144,7 @@ class JobReader {
 
   #skip(command: CiCommand): void {
     if (command.role === 'service') this.#service ??= showCommand(command);
-    else if (command.role === 'installs')
+    else if (command.role === 'installs' && !INSTALLS_FOR_SYSTEM.test(command.name))
       this.#lacks ??= { reason: 'not_installed', detail: showCommand(command) };
     else if (!isCheck(command.role) && command.role !== 'publishes' && command.role !== 'advisory')
       this.#lack(showCommand(command));
@@ -243,7 +248,11 @@ class JobReader {
     const run = new Set(
       this.candidates.flatMap((candidate) => (candidate.kind === 'lockfile' ? [] : candidate.commands)),
     );
-    const left = commands.filter((command) => !run.has(command) && command.role !== 'inert');
+    const onlyCompares = ({ lockfile, argv }: CiCommand): boolean =>
+      lockfile !== undefined && argv.includes('--check');
+    const left = commands.filter(
+      (command) => !run.has(command) && command.role !== 'inert' && !onlyCompares(command),
+    );
     const refusals = left.map((found): LeftOut => {
       const reason = WORST_FIRST.includes(found.role)
         ? (found.role as NotRunReason)
@@ -265,8 +274,13 @@ class JobReader {
     );
     if (isMixed) return refusals.filter(({ found }) => found?.role !== 'files');
     const rank = ({ reason }: LeftOut): number => (WORST_FIRST.indexOf(reason as Role) + 100) % 100;
-    const [worst] = refusals.toSorted((a, b) => rank(a) - rank(b));
-    return worst ? [{ ...worst, command: text, step: undefined }] : [];
+    const [worst, ...others] = refusals.toSorted((a, b) => rank(a) - rank(b));
+    // What follows an install may be a check, which must not pass for a part of it.
+    const hidden =
+      worst?.reason === 'installs'
+        ? others.findLast(({ reason }) => reason !== 'installs' && reason !== 'rewrites')
+        : undefined;
+    return worst ? [{ ...worst, command: text, step: undefined }, ...(hidden ? [hidden] : [])] : [];
   }
 }
 

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Check, ProjectChecks } from '../../core/check.ts';
 import { findSuiteScript } from '../javascript/test-runners.ts';
 import type { Folder } from '../runner.ts';
+import { RUNNERS } from '../runners.ts';
 import type { CiCommand } from './command.ts';
 import { parseTable, resolveIn } from './command.ts';
 import type { CommandFinder } from './follow.ts';
@@ -19,6 +20,8 @@ interface ScriptedSuite {
   commands: CiCommand[];
   /** Its commands are run one by one instead, so that none runs twice and none publishes. */
   isSplit: boolean;
+  /** CI starts the runner by itself, and never the script. */
+  isBypassed: boolean;
 }
 
 const LINTER_SETTINGS = /^\s*\[+(?:tool\.)?(?:ruff|mypy)\b.*/gm;
@@ -32,11 +35,10 @@ export function joinChecks(
   jobs: readonly JobChecks[],
   finder: CommandFinder,
 ): ProjectChecks {
-  const suites = detected.flatMap(
-    (check) => readScriptedSuite(check, tree, finder, detected, jobs.length > 0) ?? [],
-  );
+  const inCi = jobs.flatMap(({ candidates }) => candidates);
+  const suites = detected.flatMap((check) => readScriptedSuite(check, tree, finder, detected, inCi) ?? []);
   const splits = suites
-    .filter(({ isSplit }) => isSplit)
+    .filter(({ isSplit, isBypassed }) => isSplit && !isBypassed)
     .map(({ check: { cwd }, script }) =>
       findJobChecks(
         {
@@ -47,12 +49,15 @@ export function joinChecks(
         tree,
       ),
     );
-  const inCi = jobs.flatMap(({ candidates }) => candidates);
   const refusals = [...jobs, ...splits].flatMap((job) => job.refusals);
   const whole = suites.filter(({ isSplit }) => !isSplit);
   const findHolder = (command: CiCommand): Check | undefined =>
     whole.find((suite) => holds(suite, command))?.check ??
-    detected.find((check) => covers(check, command, tree));
+    detected.find(
+      (check) =>
+        covers(check, command, tree) ||
+        (reachesDown(check, command, tree) && !inCi.some(({ commands: [first] }) => isRunBy(check, first))),
+    );
 
   const all = [...inCi, ...splits.flatMap(({ candidates }) => candidates)];
   const free = withoutRepeats(
@@ -71,12 +76,17 @@ export function joinChecks(
     const heir = suite?.isSplit === false ? undefined : free.find(isSame);
     if (heir) taken.add(heir);
     if (heir?.commands[0].argv.length) return [inherit(check, toCheck(heir))];
+    const held = all.filter(
+      ({ commands: [first], kind }) => kind !== 'lockfile' && findHolder(first) === check,
+    );
     if (suite?.isSplit || isLeftOver(check, tree, inCi, refusals)) return [];
     return [
       withOrigin(
         check,
         suite,
-        all.find(({ commands: [first], kind }) => kind !== 'lockfile' && findHolder(first) === check),
+        held.find(({ kind, lacks }) => !lacks && (kind === 'test') === (check.tier === 'T1')) ??
+          held.find(({ kind }) => kind === 'test') ??
+          held[0],
         refusals,
       ),
     ];
@@ -105,11 +115,12 @@ function readScriptedSuite(
   tree: Folder,
   finder: CommandFinder,
   detected: readonly Check[],
-  hasCi: boolean,
+  inCi: readonly FoundCheck[],
 ): ScriptedSuite | undefined {
   const script = findSuiteScript(check, tree);
   if (script === undefined) return undefined;
   const commands = finder.find({ run: ['npm', 'run', script] }, { tree, cwd: check.cwd, env: {} });
+  const hasCi = inCi.length > 0;
   const isHarmful = ({ role, name, isOpaque, tasks, argv }: CiCommand): boolean => {
     // A test of the project's own may well speak of deploying, or of installing.
     const isTheSuite =
@@ -125,8 +136,14 @@ function readScriptedSuite(
       (isCheck(role) && !isOpaque && (name !== 'tsc' || argv.includes('--noEmit') || hasCi)),
   );
   const isSplit =
-    commands.some(isHarmful) || (repeats && isPlain && commands.some((command) => isRunBy(check, command)));
-  return { check, script, commands, isSplit };
+    commands.some(isHarmful) ||
+    (repeats && isPlain && commands.some(({ role, builtIn }) => role === 'test' && builtIn));
+  const suite = { check, script, commands, isSplit, isBypassed: false };
+  const called = inCi.flatMap((found) => found.commands);
+  const isBypassed =
+    called.some((command) => isRunBy(check, command)) &&
+    !called.some((command) => command.role === 'test' && holds(suite, command));
+  return isBypassed ? { ...suite, isSplit: true, isBypassed } : suite;
 }
 
 function isInScript({ script, check }: ScriptedSuite, { tasks }: CiCommand): boolean {
@@ -137,19 +154,7 @@ function isInScript({ script, check }: ScriptedSuite, { tasks }: CiCommand): boo
 }
 
 function holds(suite: ScriptedSuite, command: CiCommand): boolean {
-  return (
-    isInScript(suite, command) ||
-    suite.commands.some((own) => identify(own) === identify(command)) ||
-    isNarrower(suite, command)
-  );
-}
-
-function isNarrower({ check, commands }: ScriptedSuite, command: CiCommand): boolean {
-  return (
-    isRunBy(check, command) &&
-    command.builtIn?.args.length === 0 &&
-    commands.some((own) => isRunBy(check, own))
-  );
+  return isInScript(suite, command) || suite.commands.some((own) => identify(own) === identify(command));
 }
 
 function isRunBy({ use, cwd }: Check, command: CiCommand): boolean {
@@ -173,6 +178,17 @@ function covers(check: Check, command: CiCommand, tree: Folder): boolean {
     targets.length > 0 &&
     targets.every((target) => `${resolveIn(command.cwd, target)}/`.startsWith(`${check.cwd}/`))
   );
+}
+
+/** Whether a check at the root does what CI does in each package. */
+function reachesDown({ use, cwd }: Check, { builtIn, cwd: path }: CiCommand, tree: Folder): boolean {
+  if (builtIn?.use !== use || cwd !== '.' || path === '.' || builtIn.args.some((arg) => arg.startsWith('-')))
+    return false;
+  const paths = tree.paths.flatMap((each) =>
+    each.startsWith(`${path}/`) ? each.slice(path.length + 1) : [],
+  );
+  const folder = { paths, read: (file: string): string | undefined => tree.read(`${path}/${file}`) };
+  return RUNNERS[use].covers?.(tree, { name: builtIn.use, path, folder }) === true;
 }
 
 /** Where CI runs a suite in a way that cannot be worked out, the detected one stays, beside any narrower. */
@@ -229,7 +245,7 @@ function withOrigin(
       ...check,
       args,
       env: given.length > 0 ? Object.fromEntries(given) : undefined,
-      ci: { ...found.source, kind, before, isDetected: true },
+      ci: { ...found.source, command: suite && `npm run ${suite.script}`, kind, before, isDetected: true },
     };
   }
   const held = refusals.find(

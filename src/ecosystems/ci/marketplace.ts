@@ -6,9 +6,12 @@ import { quoteWords } from './command.ts';
 
 const SETS_UP =
   /^actions\/(?:checkout|cache|upload-artifact)|(?:^|[/-])(?:setup|install|cache|toolchain)(?:$|[/-])|^(?:step-security\/harden-runner|re-actors\/alls-green|dorny\/paths-filter|tj-actions\/changed-files|nrwl\/nx-set-shas|jdx\/mise-action)/;
+/** What any developer of the project has too. */
+const USUAL_SETUP =
+  /^actions\/|cache|toolchain|harden|green|filter|changed|shas|mise|[/-](?:node|python|go|java|uv|bun|deno|php|ruby|poetry|pdm|gradle|just|rust)\b|^pnpm\//;
 const PUBLISHES =
   /publish|deploy|release|upload|push|pages|codecov|coveralls|comment|label|attest|autofix|commit|changesets|login|chromatic|sonar|scorecard/;
-const SERVICES =
+export const SERVICES =
   /mongo|redis|postgres|mysql|mariadb|couchdb|elasticsearch|rabbitmq|kafka|localstack|compose|minikube|kind-action/;
 
 /** The command that an action comes down to, from its inputs. */
@@ -84,7 +87,7 @@ export function explainAction(
   const name = uses.replace(/@.*/, '').toLowerCase();
   if (Object.hasOwn(COMMANDS, name)) return { script: COMMANDS[name]?.(inputs) ?? '' };
   if (SERVICES.test(name)) return { reason: 'service' };
-  if (SETS_UP.test(name)) return { script: '' };
+  if (SETS_UP.test(name)) return USUAL_SETUP.test(name) ? { script: '' } : { reason: 'installs' };
   if (name === 'actions/download-artifact') return { reason: 'earlier_step' };
   return { reason: PUBLISHES.test(name) ? 'publishes' : 'unknown' };
 }

@@ -29,7 +29,7 @@ const ALARMS: readonly [Role, RegExp][] = [
   ],
   [
     'network',
-    /\bfetch\(|\bhttps?\.(?:request|get|Get|Post)\(|\b(?:urlopen|urlretrieve|axios|curl|wget)\b|\b(?:requests|httpx)\.(?:get|post|put)\(|Net::HTTP/,
+    /\bfetch\(|\bhttps?\.(?:request|get|Get|Post)\(|\b(?:ls-remote|urlopen|urlretrieve|axios|curl|wget)\b|\b(?:requests|httpx)\.(?:get|post|put)\(|Net::HTTP/,
   ],
   [
     'unknown',
@@ -104,6 +104,6 @@ export function inspectCode(tree: Folder, text: string, folder: string): CodeSca
 function listCommandLines(code: string): string[] {
   return code.split('\n').flatMap((line) => {
     const strings = [...line.matchAll(QUOTED)].map(([, text = '']) => text);
-    return strings.length > 1 ? [...strings, strings.join(' ')] : strings;
+    return strings.slice(0, 20).flatMap((text, at) => [text, strings.slice(at).join(' ')]);
   });
 }

@@ -13,7 +13,9 @@ const NARROWS = /^(?:-k|-t|-g|-run|--(?:project|grep|filter|testNamePattern|test
 
 export function identify({ cwd, argv, builtIn }: CiCommand): string {
   return JSON.stringify(
-    builtIn ? [builtIn.use === 'ctest' ? '.' : cwd, builtIn.use, builtIn.args] : [cwd, argv],
+    builtIn
+      ? [builtIn.use === 'ctest' ? '.' : cwd, builtIn.use, builtIn.args]
+      : [cwd, argv.filter((word) => word !== '--locked')],
   );
 }
 
@@ -80,13 +82,16 @@ function mergeSuites(one: FoundCheck, other: FoundCheck, tree: Folder): FoundChe
   const [first] = one.commands;
   const [a, b] = [one, other].map(({ commands: [command] }) => splitSelection(command, tree));
   if (!a || !b || !first.builtIn || a.flags.join() !== b.flags.join()) return undefined;
+  // To Go a folder is one package, without those below it.
+  const isUnder = (outer: string, target: string): boolean =>
+    first.builtIn?.use !== 'go_test' && `${target}/`.startsWith(posix.join(outer, '/'));
   const holds = (wide: typeof a, narrow: typeof a): boolean =>
     wide.filters.length === 0 &&
     (wide.targets.length === 0
       ? narrow.targets.every((target) => /test|spec|^\./.test(target))
       : narrow.targets.length > 0 &&
         narrow.targets.every((target) =>
-          wide.targets.some((outer) => `${target}/`.startsWith(posix.join(outer, '/')) || target === outer),
+          wide.targets.some((outer) => target === outer || isUnder(outer, target)),
         ));
   if (holds(a, b)) return one;
   if (holds(b, a)) return other;

@@ -93,6 +93,7 @@ export function toCheck({ kind, tool, commands, source, before, lacks }: FoundCh
     ...ci,
     globs,
     files: first.files,
+    repo: first.repo,
     before: needsFiles ? toScript(before, cwd, env) : undefined,
   };
   if (builtIn) {
@@ -117,7 +118,7 @@ export function toCheck({ kind, tool, commands, source, before, lacks }: FoundCh
       ['build', 'generated', 'test'].includes(kind) ||
       first.isOpaque ||
       first.role === 'artifact' ||
-      /^(?:mvn|gradle)/.test(tool) ||
+      /^(?:mvn|gradle|next|astro|nux)/.test(tool) ||
       undefined,
     ci: { ...details, needs },
   });

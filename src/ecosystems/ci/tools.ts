@@ -42,6 +42,13 @@ function linter(pattern: string, install: string | undefined, ...fixWith: string
 }
 
 const ANY = '(?: \\S+)*?';
+/** A build tool runs any task that it is given, so each must be one that is known to check or to build. */
+const GRADLE_TASK =
+  '(?:\\S*:)?(?:clean|build|assemble\\w*|compile\\w*|\\w*(?:[tT]est|[cC]heck|[lL]int)\\w*(?<!Apply|Format)|detekt\\w*|javadoc|jacoco\\w*|kover\\w*)';
+const MAVEN_GOAL =
+  '(?:clean|validate|(?:test-)?compile|test|package|verify|\\S+:(?:check\\S*|report|cmp|compare|analyze)|javadoc:\\w+)';
+const JVM_OPTION =
+  '(?:-[xpfsPTD]|-pl|--(?:tests|console|warning-mode|project-dir|projects|file|settings|activate-profiles|threads))';
 const JS_MANAGER = '(?:npm|pnpm|yarn|bun)';
 
 /** The first row that matches decides, so what must never run comes first. */
@@ -49,9 +56,9 @@ const TOOLS: readonly ToolRow[] = [
   ...rows(
     'inert',
     undefined,
-    `\\S+ (?:--version|-V|--help|version)$, (?:node|npm|pnpm|yarn|php|ruby|rustc) -v$`,
+    `\\S+ (?:--version|-V|--help)$, go version, (?:node|npm|pnpm|yarn|php|ruby|rustc) -v$`,
   ),
-  ...rows('artifact', NPM, `(?:jsr|deno) publish${ANY} --dry-run`),
+
   ...rows(
     'publishes',
     undefined,
@@ -85,18 +92,23 @@ const TOOLS: readonly ToolRow[] = [
   ),
   ...rows('diff', undefined, `git(?: --no-pager)? diff(?:-index|-files)?${ANY} (?:--exit-code|--quiet)`),
   ...rows(
+    'unknown',
+    undefined,
+    `gradlew?${ANY}(?<! ${JVM_OPTION}) (?!-|${GRADLE_TASK}(?: |$))\\S+, mvnw?${ANY}(?<! ${JVM_OPTION}) (?!-|${MAVEN_GOAL}(?: |$))\\S+`,
+  ),
+  ...rows(
     'files',
     undefined,
     'rm, rimraf, premove, del-cli, mkdir, mkdirp, cp, cpy, copyfiles, ncp, mv, ln, touch, chmod, tee, git add, git update-index',
   ),
   ...rows('rewrites', undefined, `sed${ANY} (?:-[a-zA-Z]*i\\S*|--in-place\\S*)`),
-  ...rows('assertion', undefined, 'test, \\[, grep, egrep, rg, diff, cmp, false, exit [1-9]\\d*'),
+  ...rows('assertion', undefined, 'test, \\[, grep, egrep, rg, diff, cmp, false, exit (?!0)\\S+'),
   ...rows(
     'inert',
     undefined,
     `echo, printf, true, :, exit, return, set, shopt, shift, read, break, continue, pwd, ls, cat, head, tail, wc, sort, uniq, cut, tr, sed, awk, jq, find, which, type, date, sleep,
     nproc, uname, dirname, basename, realpath, readlink, env$, printenv, du, tput, hash, git(?: --no-pager)? (?:diff|status|log|show|ls-files|rev-parse|describe|grep), go (?:env|list|clean -testcache|tool cover), cargo (?:metadata|tree), php -v,
-    cmake(?! --(?:build|install)), coverage (?:xml|html|json|lcov|combine|erase), (?:nyc|c8) report, deno coverage, (?:pip|uv pip) (?:list|freeze), npm ls`,
+    cmake(?!.* (?:--build|--install|-[EP])(?: |$)), coverage (?:xml|html|json|lcov|combine|erase), (?:nyc|c8) report, deno coverage, (?:pip|uv pip) (?:list|freeze), npm ls`,
   ),
 
   formatter('prettier', NPM, '--check|-c|-l|--list-different', '--write'),
@@ -202,11 +214,7 @@ const TOOLS: readonly ToolRow[] = [
     `mvnw?${ANY} \\S+:check\\S*, gradlew?${ANY} \\S*(?:Check|lint|detekt|checkstyle\\w*)`,
   ),
 
-  ...rows(
-    'artifact',
-    NPM,
-    'publint, attw, size-limit, bundlewatch, es-check, (?:npm|pnpm) pack --dry-run --ignore-scripts',
-  ),
+  ...rows('artifact', NPM, 'publint, attw, size-limit, bundlewatch, es-check'),
   ...rows('artifact', PIP, 'twine check, check-wheel-contents'),
   ...rows(
     'build',
@@ -230,7 +238,7 @@ const TOOLS: readonly ToolRow[] = [
   ...rows(
     'rewrites',
     PIP,
-    'pyupgrade, autopep8, blacken-docs, django-upgrade, add-trailing-comma, reorder-python-imports, pyproject-fmt, nbstripout',
+    'pyupgrade, pycln, autopep8, blacken-docs, django-upgrade, add-trailing-comma, reorder-python-imports, pyproject-fmt, nbstripout',
   ),
   ...rows(
     'rewrites',
@@ -252,7 +260,7 @@ const WRITES =
 const FAILS_ON_CHANGE = /^--exit-non-zero-on-(?:fix|format)$/;
 const NEVER_ENDS = /^(?:--watch(?:All)?|--serve|--ui|--open)$/;
 const SHORT_WRITES: Record<string, string> = { prettier: '-w', jest: '-u', vitest: '-u', ava: '-u' };
-const HAS_SUBCOMMANDS = /^(?:go|cargo|deno|bun|dotnet|mix|dart|ruff|terraform|zig|swift)$/;
+const HAS_SUBCOMMANDS = /^(?:go|cargo|deno|bun|dotnet|mix|dart|ruff|terraform|zig|swift|rake)$/;
 
 export type Classified = Pick<CiCommand, 'role' | 'name' | 'needs' | 'fix' | 'builtIn' | 'argv'>;
 

@@ -12,6 +12,8 @@ export function recognizePython([program, ...args]: readonly string[]): Recogniz
     const measured = args.filter((arg, at) => args[at - 1] !== '--cov' || arg.startsWith('-'));
     return { use: 'pytest', args: withoutFlags(measured, PYTEST_SWITCHES, PYTEST_OPTIONS) };
   }
+  if (program === 'python3' && args[0] === 'manage.py' && args[1] === 'test')
+    return { use: 'unittest', args: withoutFlags(args.slice(2), /^--no-?input$/, /^(?:-v|--verbosity)$/) };
   if (program === 'mypy')
     return {
       use: 'mypy',

@@ -1,9 +1,10 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import type { SandboxSettings } from '../../core/config/sandbox.ts';
 import { sandboxSettings } from '../../core/config/sandbox.ts';
 import type { Config } from '../../core/config/schema.ts';
 import type { SandboxRecord } from '../../core/gate-result.ts';
+import { findHookFolders } from '../../ecosystems/ci/installed-hooks.ts';
 import type { Site } from '../../ecosystems/runner.ts';
 import type { Environment } from '../../os/exec.ts';
 import { processScratch } from '../../repo/scratch/area.ts';
@@ -35,13 +36,9 @@ export function createSite(
   check: Check,
   root = workspace.root,
 ): Site {
-  return {
-    check,
-    root,
-    workspace: workspace.root,
-    cwd: join(root, check.cwd),
-    env: check.env ? { ...env, ...check.env } : env,
-  };
+  const hooks = findHookFolders(check, env);
+  const own = { ...check.env, ...(hooks.length > 0 && { PATH: [...hooks, env.PATH].join(delimiter) }) };
+  return { check, root, workspace: workspace.root, cwd: join(root, check.cwd), env: { ...env, ...own } };
 }
 
 /** Its logs go to one new folder of the data home. */

@@ -1,16 +1,43 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../../core/check.ts';
+import { checkHash } from '../../core/check.ts';
 
 /** Flags that ask for less when they are added, and for more when they are taken away. */
 const LOOSENS =
-  /^(?:-k|-m|-t|-A|-run|-short|--?(?:(?:extend-|per-file-)?(?:ignore|exclude|skip|deselect|disable|allow|exit-zero)\S*|no-(?!default-features|incremental|cache)\S+|quiet|pass-?[wW]ith\S*|select|only|grep|filter|config\S*|rule|project|p|c))$/;
+  /^(?:-k|-m|-t|-A|-run|-short|--?(?:(?:extend-|per-file-)?(?:ignore|exclude|skip|deselect|disable|allow|exit-zero)\S*|no-(?!default-features|incremental|cache)\S+|quiet|pass-?[wW]ith\S*|select|only|grep|filter|config\S*|rule|project|p))$/;
+/** These choose the mode that any check has, or how it reports. */
+const SAYS_NOTHING =
+  /^(?:-[cvl]|--|--(?:check|diff|list-different|verbose|cache|color\S*|no-color|format=\S+|locked))$/;
 /** What these are given is a limit, which may only go down. */
 const LIMITS = /^--max-/;
+
+/** How a check that CI ran is asked less of, if it is. `heir` is a suite that took its place under another runner. */
+export function describeCiWeakening(
+  old: Check,
+  before: readonly Check[],
+  after: readonly Check[],
+  heir?: Check,
+): string | undefined {
+  const countBuilds = (checks: readonly Check[]): number =>
+    checks.filter(({ ci }) => ci?.kind === 'build').length;
+  const same = after.filter((check) => check.ci && isSameTool(old, check));
+  if (same.some((check) => checkHash(check) === checkHash(old))) return undefined;
+  const isGone = old.ci?.kind === 'build' ? countBuilds(after) < countBuilds(before) : same.length === 0;
+  if (isGone) return heir?.ci && old.use !== 'command' ? undefined : `no longer run by ${old.ci?.file}`;
+  return same.every((check) => isLoosened(old, check)) ? `loosened in ${old.ci?.file}` : undefined;
+}
+
+/** Names tell checks of one tool apart by their order, which an edit may change. */
+function isSameTool(old: Check, now: Check): boolean {
+  const tool = ({ name, ci }: Check): string =>
+    ci?.kind === 'build' ? 'build' : name.replace(/-\d+(?=@|$)/, '');
+  return tool(old) === tool(now);
+}
 
 /** Whether a check from CI may now let more through than it did. A suite's tests are the replay's to compare. */
 export function isLoosened(old: Check, now: Check): boolean {
   // How a thing is built or generated is the product's own business, as long as it still is.
-  if (old.ci?.kind === 'build' || old.ci?.kind === 'generated') return old.ci.kind !== now.ci?.kind;
+  if (/^(?:build|generated|lockfile)$/.test(old.ci?.kind ?? '')) return old.ci?.kind !== now.ci?.kind;
   const lostVariable = Object.entries(old.env ?? {}).some(
     ([name, value]) => /FLAGS|WARN|STRICT/.test(name) && !now.env?.[name]?.includes(value),
   );
@@ -60,5 +87,10 @@ function listSettings({ run = [], args }: Check): string[] {
       (/^\d+$/.test(word) || (LOOSENS.test(flag) && !/^--(?:quiet|no-)|^-c$/.test(flag)));
     settings.push(isValue ? `${settings.pop()}=${word}` : word);
   }
-  return settings;
+  return settings
+    .filter((setting) => !SAYS_NOTHING.test(setting))
+    .flatMap((setting) => {
+      const [flag, values] = setting.split(/=(.*)/s);
+      return values?.split(',').map((value) => `${flag}=${value}`) ?? setting;
+    });
 }

@@ -57,9 +57,12 @@ function findWeakeningsSince(
     };
   };
   // Where nothing judged before, a first config loosens nothing.
-  if (!before && (!after || detectInTree(workspace, since).length === 0)) return [];
+  if (!before && after && detectInTree(workspace, since).length === 0) return [];
+  // With no config at all, the only rules are those of CI.
+  if (!before && !after && !(isDetected && detectInTree(workspace, since).some(({ ci }) => ci))) return [];
+  const former = rulesOf(before ?? {}, since);
   const weakenedRules = findWeakenedRules(
-    rulesOf(before ?? {}, since),
+    before || after ? former : { ...former, checks: former.checks.filter(({ ci }) => ci) },
     rulesOf(after ?? {}, tree),
     toolMatcher(workspace, tree),
   );

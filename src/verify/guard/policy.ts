@@ -5,7 +5,7 @@ import { type Config, configuredChecks, REVIEW_MODES, SANDBOX_MODES } from '../.
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { openTree } from '../../repo/tree-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
-import { isLoosened } from './ci-changes.ts';
+import { describeCiWeakening } from './ci-changes.ts';
 import { traceCheck } from './trace.ts';
 
 /** What a tree says about how it is to be judged. */
@@ -117,25 +117,15 @@ function droppedChecks(
     .map(({ name }) => ({ id: `check ${name}`, message: 'no longer run' }));
 }
 
-/** Names tell checks of one tool apart by their order, which an edit may change. */
-function isSameTool(old: Check, now: Check): boolean {
-  const tool = ({ name, ci }: Check): string =>
-    ci?.kind === 'build' ? 'build' : name.replace(/-\d+(?=@|$)/, '');
-  return tool(old) === tool(now);
-}
-
 function weakerChecks(before: TreeRules, after: TreeRules): WeakenedRule[] {
   const wasDetected = configuredChecks(before.config).length === 0;
   return before.checks.flatMap((old) => {
-    if (isAmong(old, after.checks)) return [];
-    if (wasDetected && old.ci) {
-      const heirs = after.checks.filter((check) => isSameTool(old, check) && (check.ci || old.tier === 'T1'));
-      if (heirs.some((check) => !isLoosened(old, check))) return [];
-      if (heirs.length > 0) return { id: `check ${old.name}`, message: `loosened in ${old.ci.file}` };
-      if (old.tier === 'T0' || old.use === 'command')
-        return { id: `check ${old.name}`, message: `no longer run by ${old.ci.file}` };
-    }
     const heir = after.checks.find((check) => formerCheck(check, before.checks, after.checks) === old);
+    if (wasDetected && old.ci) {
+      const message = describeCiWeakening(old, before.checks, after.checks, heir);
+      return message ? { id: `check ${old.name}`, message } : [];
+    }
+    if (isAmong(old, after.checks)) return [];
     // The replay holds a suite's heir to the old suite, test by test.
     if (heir && old.use !== 'command' && (wasDetected || heir.use === old.use)) return [];
     const isRedefined = after.checks.some(({ name }) => name === old.name);
@@ -149,7 +139,12 @@ function weakerChecks(before: TreeRules, after: TreeRules): WeakenedRule[] {
 /** Reads the commands of a config as they are in this tree. */
 export function toolMatcher(workspace: Workspace, tree: string): RunsTool {
   const files = { ...openTree(workspace, tree), root: workspace.root };
-  return (check, { use, cwd }) => {
+  return (check, { use, cwd, ci }) => {
+    if (ci?.needs) {
+      const { words } = traceCheck(check, files);
+      const names = [check.use, ...words].map((word) => posix.basename(word));
+      return ci.needs.length > 0 && ci.needs.every(({ program }) => names.includes(posix.basename(program)));
+    }
     if (!isOwnCommand(check)) return check.use === use && posix.relative(check.cwd, cwd) === '';
     const { words, called, taskFiles } = traceCheck(check, files);
     const names = [...words].map((word) => posix.basename(word));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Environment } from '../../../os/exec.ts';
 import type { CiCall, CiPlace, Follower } from '../command.ts';
-import { CHECKOUT, parseArguments, readAt, resolveIn, UNKNOWN } from '../command.ts';
+import { CHECKOUT, COMPUTED, parseArguments, readAt, resolveIn, UNKNOWN } from '../command.ts';
 
 interface Rule {
   needs: string[];
@@ -215,7 +215,7 @@ export const followMake: Follower = ([, ...args], outer) => {
   makefile.read(file);
 
   const { cwd } = place;
-  const named = operands.filter((word) => !word.includes('=') && !/^\d+$/.test(word));
+  const named = operands.filter((word) => !word.includes('=') && !/^\d+$/.test(word) && word !== COMPUTED);
   const first =
     makefile.expand('$(.DEFAULT_GOAL)') || [...makefile.rules.keys()].find((name) => !/^\.|%/.test(name));
   const goals = named.length > 0 ? named : [first ?? ''];

@@ -1,8 +1,9 @@
 import { parse as parseYaml } from 'yaml';
+import { splitWords } from '../../../syntax/shell.ts';
 import type { SettingsTable } from '../../parse.ts';
 import { isTable } from '../../parse.ts';
 import type { CiCall, Follower } from '../command.ts';
-import { asList, parseArguments, parseTable, quoteWords } from '../command.ts';
+import { asList, COMPUTED, parseArguments, parseTable } from '../command.ts';
 
 export const PRE_COMMIT_CONFIG = '.pre-commit-config.yaml';
 
@@ -29,6 +30,7 @@ const HOOKS: Record<string, [entry: string, types?: string[]]> = {
       'check-builtin-literals',
       'django-upgrade',
       'add-trailing-comma',
+      'pycln',
     ].map((id) => [id, [id, ['python']]]),
   ),
   ...Object.fromEntries(
@@ -39,6 +41,8 @@ const HOOKS: Record<string, [entry: string, types?: string[]]> = {
       'check-merge-conflict',
       'detect-private-key',
       'check-case-conflict',
+      'check-vcs-permalinks',
+      'check-shebang-scripts-are-executable',
       'editorconfig-checker',
     ].map((id) => [id, [id, TEXT]]),
   ),
@@ -84,7 +88,7 @@ export const followPreCommit: Follower = ([, command, ...args], place) => {
   const stage = values(/^--hook-stage$/)[0]?.replace('pre-', '') ?? 'commit';
   const [only] = values(/^--files$/).length > 0 ? [] : operands;
   const skipped = place.env.SKIP?.split(',') ?? [];
-  return config.repos.filter(isTable).flatMap(({ repo, hooks }) =>
+  return config.repos.filter(isTable).flatMap(({ repo, rev, hooks }) =>
     asList(hooks)
       .filter(isTable)
       .flatMap((hook) => {
@@ -94,12 +98,13 @@ export const followPreCommit: Follower = ([, command, ...args], place) => {
         );
         const isRun =
           stages.includes(stage) && !skipped.includes(id) && (!only || only === id) && repo !== 'meta';
-        return isRun ? callHook(hook, repo === 'local', config) : [];
+        return isRun ? callHook(hook, String(repo), String(rev), config) : [];
       }),
   );
 };
 
-function callHook(hook: SettingsTable, isLocal: boolean, config: SettingsTable): CiCall {
+function callHook(hook: SettingsTable, repo: string, rev: string, config: SettingsTable): CiCall {
+  const isLocal = repo === 'local';
   const id = String(hook.id);
   const [known, knownTypes] = isLocal || !Object.hasOwn(HOOKS, id) ? [] : (HOOKS[id] ?? []);
   const entry = /^(?:pygrep|fail|docker.*)$/.test(String(hook.language)) ? undefined : (hook.entry ?? known);
@@ -115,6 +120,13 @@ function callHook(hook: SettingsTable, isLocal: boolean, config: SettingsTable):
     excludedTypes: texts(hook.exclude_types),
   };
   const takesFiles = hook.pass_filenames !== false && (isLocal || knownTypes !== undefined);
-  const run = `${hook.language === 'script' && !/^[./]/.test(String(entry)) ? './' : ''}${entry} ${quoteWords(texts(hook.args))}`;
-  return { run, cwd: '.', task, hook: { files: takesFiles ? files : undefined } };
+  const [program = '', ...words] = splitWords(String(entry));
+  const path = hook.language === 'script' && !/^[./]/.test(program) ? `./${program}` : program;
+  const run = [path, ...words, ...texts(hook.args), ...(takesFiles ? [COMPUTED] : [])];
+  return {
+    run,
+    cwd: '.',
+    task,
+    hook: { files: takesFiles ? files : undefined, repo: isLocal ? undefined : { url: repo, rev } },
+  };
 }
