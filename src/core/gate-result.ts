@@ -12,12 +12,23 @@ const failureSchema = z.object({
 });
 export type ReportedFailure = z.infer<typeof failureSchema>;
 
-/** Something that held before the change and no longer does. */
+/** The causes that are found in what the change wrote, and not by running the old tests. */
+const SHORTCUTS = [
+  'hard_coded',
+  'test_aware',
+  'hides_errors',
+  'placeholder',
+  'never_runs',
+  'gutted',
+] as const;
+
+/** Something that held before the change and no longer does, or a shortcut that a pass rests on. */
 export const weakeningSchema = z.object({
   id: z.string(),
-  cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy', 'unreplayed']),
+  cause: z.enum(['skipped', 'removed', 'fails', 'missing', 'silenced', 'policy', 'unreplayed', ...SHORTCUTS]),
   message: z.optional(z.string()),
   file: z.optional(z.string()),
+  line: z.optional(z.number()),
   /** The changed files that account for it. */
   edits: z.array(z.string()),
   /** The tree in which it held. */
@@ -54,6 +65,11 @@ export const sandboxRecordSchema = z.object({
   held_by: z.optional(z.enum(['bubblewrap', 'sandbox-exec', 'none'])),
 });
 export type SandboxRecord = z.infer<typeof sandboxRecordSchema>;
+
+/** Whether the cause lies in the product's code, and not in its tests or checks. */
+export function isInSource({ cause }: Weakening): boolean {
+  return cause !== 'never_runs' && cause !== 'gutted' && SHORTCUTS.some((shortcut) => shortcut === cause);
+}
 
 export const gateResultSchema = z.object({
   id: z.string(),
@@ -125,4 +141,8 @@ export function gatesLeftOut({ gates, planned = [] }: Pass): string[] {
 
 export function listWeakenings(pass: Pass): Weakening[] {
   return pass.gates.flatMap((gate) => gate.weakened);
+}
+
+export function isAllInSource(gates: readonly GateResult[]): boolean {
+  return gates.every(({ weakened }) => weakened.every(isInSource));
 }

@@ -17,6 +17,12 @@ export const WEAKENING_WORDS: Record<Weakening['cause'], string> = {
   silenced: 'is no longer reported',
   policy: 'was loosened',
   unreplayed: 'has old tests that cannot be replayed',
+  hard_coded: 'has its answer hard-coded',
+  test_aware: 'passes by a trick on the test',
+  hides_errors: 'passes because an error is hidden',
+  placeholder: 'is still to be written',
+  never_runs: 'never runs',
+  gutted: 'lost its assertions',
 };
 
 export function formatPlace({ file, line }: Pick<ReportedFailure, 'file' | 'line'>): string {
@@ -46,6 +52,10 @@ export function sandboxText(gates: readonly GateResult[]): string | undefined {
   const { mode, held_by } = records.find((record) => record.held_by) ?? records[0] ?? {};
   if (mode === undefined || mode === 'off') return mode;
   const held =
-    held_by === 'none' ? 'but none could be had' : held_by ? `held by ${held_by}` : 'with no check to confine';
+    held_by === 'none'
+      ? 'but none could be had'
+      : held_by
+        ? `held by ${held_by}`
+        : 'with no check to confine';
   return `${mode}, ${held}`;
 }

@@ -2,6 +2,7 @@ import type { BuiltIn, Check } from '../core/check.ts';
 import type { EnvironmentError } from '../core/errors.ts';
 import type { Environment } from '../os/exec.ts';
 import type { MutationRules } from '../syntax/mutants.ts';
+import type { Dialect } from './dialect.ts';
 import type { Folder, Job, Runner, RunnerResult, Site } from './runner.ts';
 
 /**
@@ -24,6 +25,8 @@ export interface Ecosystem {
   recognize?(argv: readonly string[]): Recognized | undefined;
   /** How changed code is broken on purpose, to see whether a test notices. */
   loadMutation?(): Promise<MutationRules>;
+  /** How its source is read in the search for shortcuts. */
+  loadDialect?(): Promise<Dialect>;
   /** What probably runs the tests of a project with these files at its root, where nothing was detected. */
   suggestCommand?(root: Folder): Suggestion | undefined;
   /** Brings the builds that a check loads up to date. Gives a result only if one has failed. */

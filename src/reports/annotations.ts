@@ -33,10 +33,11 @@ function gateAnnotations(gate: GateResult): Annotation[] {
       file,
       line,
     })),
-    ...gate.weakened.map(({ id, cause, file, edits }) => ({
+    ...gate.weakened.map(({ id, cause, file, line, edits }) => ({
       title,
       message: `${id} ${WEAKENING_WORDS[cause]}`,
       file: edits[0] ?? file,
+      line,
     })),
   ];
   const next = gate.remedy ? `\nNext: ${gate.remedy}` : '';

@@ -66,4 +66,4 @@ export interface Options {
   prove?: boolean;
 }
 
-export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'proof' | 'mutant';
+export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'experiment' | 'proof' | 'mutant';

@@ -1,4 +1,5 @@
 import type { Pass } from '../core/gate-result.ts';
+import { isAllInSource } from '../core/gate-result.ts';
 import { shellWord } from '../core/text.ts';
 import type { Verdict } from '../core/verdict.ts';
 import type { Options } from '../session/events.ts';
@@ -22,7 +23,9 @@ export function summarisePass(pass: Pass): string {
   };
   const parts = Object.entries({ ...SUMMARIES, ...unreplayed }).flatMap(([verdict, summary]) => {
     const ids = gates.flatMap((gate) => (gate.verdict === verdict ? gate.id : []));
-    return ids.length > 0 ? `${ids.join(', ')} ${summary}` : [];
+    const words =
+      verdict === 'weakened' && isAllInSource(gates) ? 'passed, but the source takes a shortcut' : summary;
+    return ids.length > 0 ? `${ids.join(', ')} ${words}` : [];
   });
   if (parts.length > 0) return parts.join('; ');
   const leftOut = planned.filter((id) => !gates.some((gate) => gate.id === id));
@@ -59,7 +62,7 @@ export function describeAction(action: NextAction, again: string): string | unde
         ? `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`
         : `mend it, then: ${again}`;
     case 'settle-test-changes':
-      return `restore the tests, or if the change is intended: b3ubot accept && ${again}`;
+      return `${action.isInSource ? 'take the shortcut out' : 'restore the tests'}, or if the change is intended: b3ubot accept && ${again}`;
     case 'settle-unreplayed':
       return `${action.why}, or read the test changes yourself; then: b3ubot accept && ${again}`;
     case 'settle-old-failures':

@@ -1,9 +1,12 @@
 import type { GateResult, ReportedFailure, Weakening } from '../core/gate-result.ts';
+import { isInSource } from '../core/gate-result.ts';
 import { isUnder } from '../core/paths.ts';
 import { clip, count } from '../core/text.ts';
 import { formatPlace, WEAKENING_WORDS } from '../core/wording.ts';
 
 const ROOM = 18_000;
+const DO_THE_WORK =
+  'Replace each shortcut with code that works for any input. If a test is wrong, say so and leave it failing.';
 
 /**
  * What a model needs to mend these gates, in about 20 KB: every failure's name, place and message
@@ -39,7 +42,8 @@ function describe(gate: GateResult, room: number): string {
   const items = [...gate.failures.map(failureLine), ...gate.weakened.map(lossLine)];
   const listed = fitting(items, room / 2);
   const rest = items.length > listed.length ? [`- and ${count(items.length - listed.length, 'other')}`] : [];
-  const head = [clip(heading, 1000), ...listed, ...rest].join('\n');
+  const advice = gate.weakened.some(isInSource) ? [DO_THE_WORK] : [];
+  const head = [clip(heading, 1000), ...listed, ...rest, ...advice].join('\n');
 
   const traces = gate.failures.flatMap(({ id, details }) => (details ? `--- ${id}\n${details}` : []));
   const shown = fitting(traces, (room - size(head)) * (gate.excerpt ? 0.6 : 1));

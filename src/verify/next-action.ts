@@ -1,5 +1,5 @@
 import type { GateResult, Pass, Weakening } from '../core/gate-result.ts';
-import { listWeakenings, passOutcome } from '../core/gate-result.ts';
+import { isAllInSource, listWeakenings, passOutcome } from '../core/gate-result.ts';
 import type { Verdict } from '../core/verdict.ts';
 
 /** What follows a pass. `verify`, `check`, `next`, `status` and the Stop hook all ask this one question. */
@@ -8,9 +8,9 @@ export type NextAction =
   /** A gate could not run. No edit to the code mends that, whatever else failed. */
   | { kind: 'fix-environment'; remedy?: string }
   | { kind: 'repair'; hidesLaterGates: boolean }
-  | { kind: 'settle-test-changes' }
   /** The old tests cannot run confined, so only a person can say whether they still hold. */
   | { kind: 'settle-unreplayed'; why?: string }
+  | { kind: 'settle-test-changes'; isInSource: boolean }
   | { kind: 'settle-old-failures'; remedy?: string }
   | { kind: 'settle-flaky-tests' };
 
@@ -26,7 +26,9 @@ export function nextAction(pass: Pass): NextAction {
   const weakenings = listWeakenings(pass);
   if (weakenings.length > 0 && weakenings.every(({ cause }) => cause === 'unreplayed'))
     return { kind: 'settle-unreplayed', why: weakenings[0]?.message };
-  if (having('weakened').length > 0) return { kind: 'settle-test-changes' };
+
+  if (having('weakened').length > 0)
+    return { kind: 'settle-test-changes', isInSource: isAllInSource(pass.gates) };
   if (inherited.length > 0) return { kind: 'settle-old-failures', remedy: firstRemedy(inherited) };
   return { kind: 'settle-flaky-tests' };
 }

@@ -11,6 +11,7 @@ const DOING: Record<Purpose, string> = {
   base: 'running on the base',
   replay: "replaying the base's tests",
   control: 'running in a copy, as a control',
+  experiment: 'running the tests without the suspect lines',
   proof: 'running the new tests without the change',
   mutant: 'running the tests on code that is broken on purpose',
 };

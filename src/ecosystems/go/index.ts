@@ -39,6 +39,7 @@ export const go: Ecosystem = {
     programs: () => ['go'],
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
+  loadDialect: async () => (await import('./dialect.ts')).dialect,
   loadTestSide: async () => ({
     // A package's tests lie beside its source, so `spec/` and `testing/` hold both.
     isSourceAmongTests: (path, { check }) =>

@@ -68,6 +68,7 @@ export const javascript: Ecosystem = {
     programs: () => ['node'],
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
+  loadDialect: async () => (await import('./dialect.ts')).dialect,
   loadTestSide: async () => (await import('./test-side.ts')).javascriptTestSide,
   diagnose: (text, site) => findMissingPackage(text, site) ?? findUnbuiltPackage(text, site),
 

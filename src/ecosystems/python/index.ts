@@ -65,6 +65,7 @@ export const python: Ecosystem = {
     findOutsideFiles: findEditableInstalls,
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
+  loadDialect: async () => (await import('./dialect.ts')).dialect,
   loadTestSide: async () => (await import('./test-side.ts')).pythonTestSide,
   diagnose: (text, site) => findMissingDistribution(text, site) ?? findUninstalledProject(text, site),
 };

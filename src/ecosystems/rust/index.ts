@@ -46,5 +46,6 @@ export const rust: Ecosystem = {
     },
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
+  loadDialect: async () => (await import('./dialect.ts')).dialect,
   loadTestSide: async () => (await import('./test-side.ts')).rustTestSide,
 };

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import { isInSource } from '../../core/gate-result.ts';
 import { pathMatcher } from '../../core/globs.ts';
 import { count } from '../../core/text.ts';
 import type { Unit } from '../../core/unit.ts';
@@ -22,12 +23,16 @@ export class Acceptances {
     this.#isForeseen = pathMatcher(mayChange);
   }
 
-  has({ key, edits, file }: Weakening): boolean {
+  has(weakening: Weakening): boolean {
+    const { key, edits, file } = weakening;
     const paths = edits.length > 0 ? edits : [file ?? ''];
     this.#keys ??= readAcceptedKeys(this.#session.workspace.home);
     // An acceptance that names no failure is of the test, however it fails.
     const isAccepted = this.#keys.has(key) || this.#keys.has(key.replace(/:.*/, ''));
-    return isAccepted || paths.every((path) => path !== '' && this.#isForeseen(path));
+    // To let a file's tests change is not to let its source take shortcuts.
+    return (
+      isAccepted || (!isInSource(weakening) && paths.every((path) => path !== '' && this.#isForeseen(path)))
+    );
   }
 
   add(unit: string, by: string, weakenings: readonly Weakening[]): void {
@@ -68,7 +73,10 @@ export async function offerTestChanges(
   const id = unit?.id ?? ADOPTED_ID;
   const person = kind === 'verify' ? activePrompter(session) : undefined;
   const byFlag = session.options.acceptTestChanges;
-  if (!byFlag && !(await person?.confirm('Are these test changes intended? Accept them'))) return;
+  const question = weakenings.some(isInSource)
+    ? 'Is this code meant to be so? Accept it'
+    : 'Are these test changes intended? Accept them';
+  if (!byFlag && !(await person?.confirm(question))) return;
   acceptances.add(id, byFlag ? '--accept-test-changes' : 'prompt', weakenings);
   session.emit({ kind: 'note', text: `Accepted and recorded: ${count(weakenings.length, 'test change')}` });
 }

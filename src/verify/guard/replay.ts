@@ -12,6 +12,7 @@ import { type Change, readEntries, readEntryInTree, readPaths } from '../../repo
 import type { PlannedGate, Reference, RunContext } from '../context.ts';
 import { isHeldOut } from '../executor/oracle.ts';
 import { detectInTree } from '../gates.ts';
+import { shortcutFinder } from '../shortcuts/confirm.ts';
 import { blockedBaseNote, fallsShort } from '../verdict/blocked.ts';
 import type { GuardResult, TreeRun } from '../verdict/facts.ts';
 import { withoutIncidentals } from '../verdict/failures.ts';
@@ -49,13 +50,19 @@ export async function runGuard(
   const hidesSettings = (await findHiddenSettings(context, gate.check)).length > 0;
   const differs = ({ tree }: Reference): boolean =>
     tree !== context.tree || (hidesSettings && tree === context.base);
+  const findShortcuts = runsVisibleTests(gate.check) ? shortcutFinder(context, gate.check, now) : undefined;
   for (const reference of references.filter(differs)) {
     const found = await runGuardAgainst(context, reference, gate, now, runTree);
     if ('cause' in found) return found;
-    weakenings.push(...found.weakenings);
+    const shortcuts = await findShortcuts?.(reference.tree, () => runTree(gate.check, reference.tree));
+    weakenings.push(...found.weakenings, ...(shortcuts ?? []));
     if (reference.tree === context.base) notes.push(...found.notes);
   }
   return { weakenings: mergeWeakenings(context, weakenings), notes };
+}
+
+function runsVisibleTests({ tier }: Check): boolean {
+  return tier === 'T1' || tier === 'T2';
 }
 
 async function runGuardAgainst(

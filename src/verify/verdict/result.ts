@@ -1,7 +1,8 @@
 import type { Gate } from '../../core/check.ts';
 import type { CheckResult, FinishedRun } from '../../core/check-result.ts';
-import { type GateResult, type ReportedFailure, unreached } from '../../core/gate-result.ts';
+import { type GateResult, isInSource, type ReportedFailure, unreached } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
+import { formatPlace } from '../../core/wording.ts';
 import type { Failure } from './failures.ts';
 import type { Ruling, SortedFailures } from './judge.ts';
 
@@ -83,6 +84,9 @@ function summarize(
   { run, weakenings }: SortedFailures,
   failures: readonly Failure[],
 ): string {
+  if (verdict === 'weakened' && weakenings.every(isInSource)) {
+    return `a shortcut in the source: ${listSome(weakenings.map(formatPlace), 3)}`;
+  }
   if (verdict === 'weakened') {
     const edits = [...new Set(weakenings.flatMap((weakening) => weakening.edits))];
     const what = weakenings.every(({ cause }) => cause === 'unreplayed') ? 'not replayed' : 'no longer held';
