@@ -40,8 +40,8 @@ const OPTIONS = {
   // The bundle is one function, which bin/code-cache.cjs compiles and calls.
   banner: { js: '(function (require, __dirname) {' },
   footer: { js: '})' },
-  // These are larger than all the rest, and only a call to a model's API loads them.
-  external: ['ai', '@ai-sdk/*'],
+  // These are larger than all the rest, and only a call to a provider loads them.
+  external: ['ai', '@ai-sdk/*', 'undici', '@agentclientprotocol/sdk'],
   plugins: [leaveOutUnused],
   supported: { 'dynamic-import': false },
   define: { 'import.meta.dirname': '__dirname' },
