@@ -14,7 +14,7 @@ export interface Manual {
 }
 
 /** Harmless where they mean nothing, so that a script may pass them to every command. */
-const TOLERATED: readonly FlagName[] = ['yes', 'provider', 'maxRepairs'];
+const TOLERATED: readonly FlagName[] = ['yes', 'provider', 'waitForLimit', 'maxRepairs'];
 
 export function describe({ name, summary, description, examples, flags = [] }: Manual): Command {
   const command = new Command(name).summary(summary).description(description);

@@ -1,5 +1,5 @@
 import { EnvironmentError, errorCode, errorMessage, UserFacingError } from '../core/errors.ts';
-import { firstLine } from '../core/text.ts';
+import { firstLine, shellWord } from '../core/text.ts';
 import { GitError } from '../os/git.ts';
 import { answerOf } from './answers.ts';
 import { Interrupted } from './interruption.ts';
@@ -27,9 +27,14 @@ const SYSTEM_REMEDIES: Record<string, string> = {
 /** The last stop for anything thrown: its cause and the next command, and a stack only on request. */
 export function reportError(error: unknown, asJson: boolean): void {
   if (process.env.B3UBOT_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
-  const { outcome, message, next } = toUserFacingError(error);
+  const known = toUserFacingError(error);
+  const { outcome, message, limit } = known;
+  // Hours later, the person may not know what was typed.
+  const next = limit
+    ? known.nextWith(['b3ubot', ...process.argv.slice(2).map(shellWord)].join(' '))
+    : known.next;
   const style = styleFor(process.stderr.isTTY, process.env);
-  deliver(answerOf({ outcome, message, next }), asJson, style, process.stderr);
+  deliver(answerOf({ outcome, message, next, limit }), asJson, style, process.stderr);
   if (error instanceof Interrupted) process.exitCode = error.exitCode;
 }
 

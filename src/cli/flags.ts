@@ -24,6 +24,8 @@ export const FLAGS = {
       '--provider <name>',
       'who proposes changes: claude, codex, gemini, opencode, aider, human, …',
     ).argParser(notBlank),
+  waitForLimit: () =>
+    new Option('--wait-for-limit', "at a provider's usage limit, sleep until it resets and go on"),
   maxRepairs: () =>
     new Option(
       '--max-repairs <n>',

@@ -14,7 +14,7 @@ function unitJson(unit: Unit | undefined): object {
   return { unit: unit && !isAdopted(unit) ? unit.id : null, state: unit?.state ?? null };
 }
 
-export function resultJson({ unit, message, next, spending, escalated, review }: Result): object {
+export function resultJson({ unit, message, next, spending, escalated, review, limit }: Result): object {
   return {
     ...unitJson(unit),
     step: unit?.step,
@@ -22,6 +22,7 @@ export function resultJson({ unit, message, next, spending, escalated, review }:
     next: next ?? null,
     spending,
     escalated,
+    limit,
     review: review && toReviewEvidence(review),
   };
 }

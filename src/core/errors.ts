@@ -1,7 +1,15 @@
+/** A provider is out of quota, until this ISO time if it named one. */
+export interface UsageLimit {
+  provider: string;
+  resets_at: string | null;
+}
+
 /** A stop that b3ubot can explain: what is wrong, and what to type or do next. */
 export abstract class UserFacingError extends Error {
   abstract readonly outcome: 'refused' | 'error';
   readonly next: string;
+  /** Set when waiting would mend it. */
+  declare readonly limit?: UsageLimit;
 
   constructor(message: string, next: string) {
     super(message);

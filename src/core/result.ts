@@ -1,3 +1,4 @@
+import type { UsageLimit } from './errors.ts';
 import type { Pass } from './gate-result.ts';
 import type { ReviewStatus } from './review.ts';
 import type { Applied, Unit } from './unit.ts';
@@ -15,6 +16,8 @@ export interface Result {
   review?: ReviewStatus;
   /** Whether a loop has ended with the matter in a person's hands. */
   escalated?: boolean;
+  /** The usage limit that stopped it. */
+  limit?: UsageLimit;
 }
 
 /** The result of `check` and of `verify`. The counts are of this command alone. */

@@ -35,6 +35,8 @@ const appliedSchema = z.object({
   /** 0 for the first execution. */
   repair: z.number(),
   summary: z.string(),
+  /** The provider timed out or crashed on the way. */
+  unfinished: z.optional(z.boolean()),
   undone: z.boolean(),
   /** As they were before it. */
   modes: z.optional(modesSchema),

@@ -37,8 +37,10 @@ export interface ExecOptions extends Command {
   input?: string;
   /** Called with each line of standard output while the process runs. */
   onLine?: (line: string) => void;
-  /** Takes over standard input and output. The process is ended when this settles. */
+  /** Takes over standard input and output. The process is ended when this settles, and gets a moment to say goodbye on an abort. */
   converse?: (stdin: Writable, stdout: Readable) => Promise<void>;
+  /** Ends the process early, which is no error. */
+  stop?: AbortSignal;
   sandbox?: Sandbox;
 }
 
@@ -104,7 +106,9 @@ export async function exec(
     timedOut = child.exitCode === null;
     await end();
   }, launch.timeoutMs);
-  signal?.addEventListener('abort', end);
+  const onAbort = (): unknown => (converse ? setTimeout(end, 2 * GRACE_MS).unref() : end());
+  signal?.addEventListener('abort', onAbort);
+  launch.stop?.addEventListener('abort', end);
   try {
     if (child.pid !== undefined) onStart?.(child.pid);
     if (child.pid !== undefined && child.stdin && child.stdout && converse) {
@@ -122,7 +126,8 @@ export async function exec(
       : (confined.readEnding?.(status) ?? { kind: 'exited', code: status });
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener('abort', end);
+    signal?.removeEventListener('abort', onAbort);
+    launch.stop?.removeEventListener('abort', end);
     await end();
     confined.close?.();
     unfollow?.();

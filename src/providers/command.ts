@@ -1,10 +1,24 @@
-import { isAbsolute, resolve } from 'node:path';
+import { join } from 'node:path';
 import { CONFIG_FILE } from '../core/config/schema.ts';
-import { tolerating } from '../core/errors.ts';
 import { readStats } from '../os/files.ts';
-import { type Kind, settingPath } from './kind.ts';
-import { programReadiness, runProgram } from './program.ts';
+import { limitError } from './errors.ts';
+import type { Kind, Setup } from './kind.ts';
+import { settingPath } from './kind.ts';
+import {
+  exitError,
+  hasSucceeded,
+  lastWords,
+  programReadiness,
+  readTail,
+  resolveCommand,
+  runProgram,
+} from './program.ts';
 import { showActivity } from './progress.ts';
+import type { ProviderReply, Request } from './provider.ts';
+import { NO_REASON, parseReply } from './provider.ts';
+
+/** `EX_TEMPFAIL` of sysexits.h. */
+const USAGE_LIMIT_EXIT = 75;
 
 /** Any program that reads a prompt on stdin and edits the folder that it is started in. */
 export const command: Kind = {
@@ -14,20 +28,27 @@ export const command: Kind = {
     name: setup.name,
     label: setup.name,
     leftovers: [],
-    call: (request) =>
-      runProgram(setup, request, {
-        argv: [...(setup.settings.command ?? []), ...(setup.settings.args ?? [])].map((word, index) =>
-          index === 0 && !word.includes('/') ? word : reachable(word, setup.workspace, request.folder),
-        ),
-        install: `install it, or correct ${settingPath(setup, 'command')} in ${CONFIG_FILE}`,
-        onLine: (line) => showActivity(request, line),
-      }),
+    call: (request) => runCommand(setup, request),
   }),
 };
 
-/** A script that is ignored, or lies beside the workspace, is not in the copy: it is run from where it is. */
-function reachable(word: string, workspace: string, copy: string): string {
-  const hasFile = (root: string): boolean =>
-    tolerating(['ENAMETOOLONG', 'EACCES'], () => readStats(resolve(root, word)))?.isDirectory() === false;
-  return !isAbsolute(word) && hasFile(workspace) && !hasFile(copy) ? resolve(workspace, word) : word;
+async function runCommand(setup: Setup, request: Request): Promise<ProviderReply> {
+  const { command = [], args = [] } = setup.settings;
+  const giveUp = join(request.tmp, 'give-up');
+  const result = await runProgram(setup, request, {
+    argv: resolveCommand([...command, ...args], setup, request),
+    env: { B3UBOT_GIVE_UP: giveUp },
+    input: request.prompt,
+    install: `install it, or correct ${settingPath(setup, 'command')} in ${CONFIG_FILE}`,
+    onLine: (line) => showActivity(request, line),
+  });
+  const { ending, stdout, stderr } = result;
+  // A script that gives up often exits 1 as well.
+  if (ending.kind === 'exited' && readStats(giveUp)?.isFile()) {
+    return { text: stdout, gaveUp: readTail(giveUp).trim() || NO_REASON };
+  }
+  if (hasSucceeded(result)) return parseReply(stdout);
+  const said = lastWords(request, `${stdout.trimEnd()}\n${stderr}`);
+  if (ending.kind === 'exited' && ending.code === USAGE_LIMIT_EXIT) throw limitError(setup, said);
+  throw exitError(setup, ending, said);
 }

@@ -1,5 +1,4 @@
-import { CONFIG_FILE, type Config, type ProviderSettings } from '../core/config/schema.ts';
-import { EnvironmentError } from '../core/errors.ts';
+import type { Config, ProviderSettings } from '../core/config/schema.ts';
 import type { Provider, Relay } from './provider.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -40,11 +39,4 @@ export function timeLimitSeconds({ settings }: Setup): number {
 /** Where a setting of this provider is in the config, for a message. */
 export function settingPath({ name }: Setup, key: keyof ProviderSettings): string {
   return `providers.${name}.${key}`;
-}
-
-export function timedOut(setup: Setup, lastWords = ''): EnvironmentError {
-  return new EnvironmentError(
-    `The provider ${setup.name} timed out after ${timeLimitSeconds(setup)} s.${lastWords}`,
-    `raise ${settingPath(setup, 'timeout')} in ${CONFIG_FILE}, then run this again`,
-  );
 }

@@ -1,5 +1,6 @@
 import type { Usage } from '../core/usage.ts';
 import type { Exec } from '../os/exec.ts';
+import type { SavedConversation } from '../store/egress.ts';
 
 export interface Request {
   /** A `review` may not write. A `draft` may write the step file, or answer with its text. */
@@ -23,6 +24,9 @@ export interface Request {
   onSend(text: string): void;
   /** Records all that the call has used so far. Throws once that is over the budget. */
   onUsage(usage: Usage): void;
+  /** The conversation of the unit's last call, for a provider that can go on with one. */
+  conversation?: SavedConversation;
+  onConversation(conversation: SavedConversation): void;
 }
 
 export interface ProviderReply {
@@ -37,7 +41,11 @@ export interface Provider {
   label: string;
   /** Globs for files that the provider keeps for itself in the copy. They are no part of a proposal. */
   leftovers: readonly string[];
-  /** Throws a `EnvironmentError` that names the cause when no whole reply came. */
+  /** What the person should know before the first call, such as who pays. */
+  notice?: string;
+  /** A person may take as long as they like. */
+  isPerson?: boolean;
+  /** Throws an `EnvironmentError` that names the cause when no whole reply came. */
   call(request: Request): Promise<ProviderReply>;
 }
 

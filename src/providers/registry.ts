@@ -1,10 +1,12 @@
 import { CONFIG_FILE, type ProviderSettings } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
+import { acpKind } from './acp/acp.ts';
 import { aider } from './agents/aider.ts';
 import { claude } from './agents/claude.ts';
 import { codex } from './agents/codex.ts';
 import { gemini } from './agents/gemini.ts';
 import { opencode } from './agents/opencode.ts';
+import { presetKind } from './agents/preset.ts';
 import { anthropic, openai, openaiCompatible } from './api/vendors.ts';
 import { command } from './command.ts';
 import { human } from './human/human.ts';
@@ -12,34 +14,33 @@ import type { Availability, Kind, ProviderContext, Setup } from './kind.ts';
 import { mock } from './mock.ts';
 import type { Provider } from './provider.ts';
 
+const PRESETS = [claude, codex, gemini, opencode, aider];
+
 /** Every provider that works by its name alone. */
-const BUILT_IN = new Map<string, Kind>(
-  Object.entries({
-    claude,
-    codex,
-    gemini,
-    opencode,
-    aider,
-    anthropic,
-    openai,
-    human,
-    mock,
-  }),
-);
+const BUILT_IN = new Map<string, Kind>([
+  ...PRESETS.map((preset) => [preset.program, presetKind(preset)] as const),
+  ...Object.entries({ anthropic, openai, human, mock }),
+]);
 
 /** Those, and the kinds that mean nothing without settings. */
 const KINDS = new Map<string, Kind>([
   ...BUILT_IN,
   ['command', command],
+  ['acp', acpKind(PRESETS)],
   ['openai-compatible', openaiCompatible],
 ]);
 
 /** The settings that say what kind of provider an entry is. */
-const KIND_KEYS = ['command', 'preset', 'api', 'mock'] as const;
+const KIND_KEYS = ['command', 'preset', 'api', 'acp', 'mock'] as const;
 
 export async function chooseProvider(name: string, context: ProviderContext): Promise<Provider> {
   const setup = resolveSetup(name, context);
   return resolveKind(setup).create(setup);
+}
+
+/** A misspelt name is refused at once, and not hours later when it is needed. */
+export function requireKnown(names: readonly string[], context: ProviderContext): void {
+  for (const name of names) resolveKind(resolveSetup(name, context));
 }
 
 /** Which providers could be used here, the configured ones first. It runs nothing. */

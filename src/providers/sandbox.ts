@@ -28,6 +28,7 @@ const CLOUD_LOGINS = {
   CLAUDE_CODE_USE_BEDROCK: '.aws',
   CLAUDE_CODE_USE_VERTEX: '.config/gcloud',
   GOOGLE_GENAI_USE_VERTEXAI: '.config/gcloud',
+  VERTEXAI_PROJECT: '.config/gcloud',
   CLAUDE_CODE_USE_FOUNDRY: '.azure',
 };
 

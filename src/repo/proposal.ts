@@ -29,6 +29,8 @@ import type { Workspace } from './workspace.ts';
 
 const LARGEST_HASHED = 4 * 1024 * 1024;
 
+export class RefusedProposalError extends EnvironmentError {}
+
 export interface ProposalRules {
   /** Globs for files that the provider keeps for itself. */
   leftovers: readonly string[];
@@ -142,7 +144,7 @@ function refuse(
 ): void {
   if (paths.length === 0) return;
   const message = `the proposal was refused whole, since it ${problem}: ${listSome(paths)}`;
-  throw new EnvironmentError(message, next);
+  throw new RefusedProposalError(message, next);
 }
 
 function isLinkToOutside(copy: ProviderCopy, link: string): boolean {

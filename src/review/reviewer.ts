@@ -8,7 +8,7 @@ import { callOnce, chosenProvider } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
 import { openTree } from '../repo/tree-files.ts';
 import { readChanges } from '../repo/trees.ts';
-import { readEgress } from '../store/egress.ts';
+import { readCallUsage } from '../store/egress.ts';
 import { traceCommand } from '../verify/guard/trace.ts';
 import { reviewContext } from './prompt.ts';
 import type { ReviewState } from './state.ts';
@@ -26,9 +26,9 @@ export function chosenReviewer(
   return chosenProvider(state.session, state.config, reviewerName(state));
 }
 
-/** Tells one reviewer from another of the same name. */
-export function reviewerHash({ providers }: Config, name: string | undefined): string {
-  return hashJson([name, providers?.[name ?? '']]);
+/** Tells one reviewer from another of the same name, or with other fallbacks. */
+export function reviewerHash({ providers, fallback = [] }: Config, name: string | undefined): string {
+  return hashJson([name, ...fallback].flatMap((each) => [each, providers?.[each ?? '']]));
 }
 
 interface ReviewQuestion {
@@ -53,22 +53,20 @@ export async function askReviewer(
   const { awaited } = review;
   const paid = awaited?.scenario === scenario && awaited.tree === tree ? awaited.call : undefined;
   const note = (id: string): void =>
-    state.save({ awaited: { call: id, scenario, tree }, calls: [...review.calls, { id, usage: {} }] });
+    state.save({ awaited: { call: id, scenario, tree }, calls: [...state.review.calls, { id, usage: {} }] });
   try {
     const { reply } = await callOnce(session, { paid, note }, async () => ({
       ...{ provider, config, scenario, task, tree },
       unit: { id: review.unit, instance: review.instance ?? review.id },
       role: 'review',
+      // One whose script the change edits would be judging itself.
+      fallback: config.fallback?.filter((name) => listReviewerEdits(state, name).length === 0),
       context: [`Task: ${task}`, ...(await reviewContext(state)), text],
     }));
     if (reply?.gave_up === undefined) return reply?.text ?? '';
     throw new EnvironmentError(`The reviewer gave up: ${reply.gave_up}`, 'see to what it names');
   } finally {
-    // A call that the budget refused has no record, and one that failed may still have used tokens.
-    const id = state.review.awaited?.call;
-    const egress = id === undefined ? undefined : readEgress(session.workspace.home, id);
-    const others = state.review.calls.filter((call) => call.id !== id);
-    state.save({ calls: egress ? [...others, { id: egress.id, usage: egress.usage }] : others });
+    state.save({ calls: readCallUsage(session.workspace.home, state.review.calls) });
   }
 }
 

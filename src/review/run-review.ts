@@ -16,7 +16,7 @@ import { REVIEW_STEPS } from './steps.ts';
 import { askVerifier } from './verifier.ts';
 
 /** Why review holds a green tree back. */
-export interface ReviewBlock extends Pick<Result, 'outcome' | 'message' | 'next'> {
+export interface ReviewBlock extends Pick<Result, 'outcome' | 'message' | 'next' | 'limit'> {
   /** A reject, which is now a person's matter. */
   escalated: boolean;
 }
@@ -43,6 +43,7 @@ export async function runReview(
       outcome: 'error',
       message: error.message,
       next: error.nextWith(options.again),
+      limit: error.limit,
       escalated: false,
     };
   }

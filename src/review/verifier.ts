@@ -3,6 +3,7 @@ import type { ReviewRuling } from '../core/review.ts';
 import { prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import { now } from '../session/session.ts';
+import { findEgress } from '../store/egress.ts';
 import { readVerdict } from './answers.ts';
 import { withRuling } from './record.ts';
 import { askReviewer, reviewerHash } from './reviewer.ts';
@@ -11,14 +12,16 @@ import type { ReviewState } from './state.ts';
 /** One verdict on the tree, recorded. `directed` is for one that a person asked for with `--again`. */
 export async function askVerifier(state: ReviewState, reviewer: Provider, directed: boolean): Promise<void> {
   const answer = await askForVerdict(state, reviewer);
+  const call = state.review.calls.find(({ id }) => id === state.review.awaited?.call)?.id;
   const ruling: ReviewRuling = {
     at: now(),
     tree: state.tree,
     ...answer,
-    by: reviewer.label,
+    // A fallback may have answered.
+    by: findEgress(state.session.workspace.home, call)?.provider ?? reviewer.label,
     setup: reviewerHash(state.config, reviewer.name),
     directed: directed || undefined,
-    call: state.review.calls.find(({ id }) => id === state.review.awaited?.call)?.id,
+    call,
   };
   state.save(withRuling(state.review, ruling));
   state.session.emit({ kind: 'ruling', ruling });
@@ -38,7 +41,8 @@ async function askForVerdict(
   try {
     return readVerdict(await askReviewer(state, reviewer, question));
   } catch (error) {
-    if (!(error instanceof UserFacingError)) throw error;
+    // A usage limit says nothing of the change, so it counts as no reject.
+    if (!(error instanceof UserFacingError) || error.limit) throw error;
     return {
       verdict: 'reject',
       reasons: [state.session.mask(error.message)],

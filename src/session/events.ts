@@ -11,6 +11,7 @@ export type ProgressEvent =
   | { kind: 'gate-finished'; result: GateResult }
   | { kind: 'call-started'; provider: string; task: string }
   | { kind: 'activity'; line: string }
+  | { kind: 'waiting'; text: string; until: Date }
   | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
   | { kind: 'review-step'; step: string; findings: readonly Finding[] }
   | { kind: 'ruling'; ruling: ReviewRuling }
@@ -54,6 +55,7 @@ export interface Ports {
 export interface Options {
   yes?: boolean;
   provider?: string;
+  waitForLimit?: boolean;
   maxRepairs?: number;
   goal?: string;
   base?: string;

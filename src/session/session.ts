@@ -24,6 +24,8 @@ export interface Session extends Ports {
   exec: Exec;
   /** The usage of each provider call that this command has made. */
   calls: Usage[];
+  /** The providers that this command has found at their usage limit, and until when. */
+  limited: Map<string, number>;
 }
 
 export async function withSession<T>(
@@ -41,6 +43,7 @@ export async function withSession<T>(
     mask: secrets.apply,
     exec: supervised(workspace, ports, secrets),
     calls: [],
+    limited: new Map(),
   };
   try {
     await clearUpAfterCrash(workspace);

@@ -2,11 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { sandboxRecordSchema } from '../core/gate-result.ts';
+import type { Unit } from '../core/unit.ts';
 import { proposalSchema } from '../core/unit.ts';
 import { usageSchema } from '../core/usage.ts';
 import type { Home } from './home.ts';
 import { rowHead } from './rows.ts';
 import { readOptional, readStored, writeStored } from './stored.ts';
+
+/** An agent's session, with what it has cost in all. */
+const conversationSchema = z.object({ id: z.string(), usd: z.optional(z.number()) });
+export type SavedConversation = z.infer<typeof conversationSchema>;
 
 const egressSchema = z.object({
   ...rowHead,
@@ -24,6 +29,12 @@ const egressSchema = z.object({
   proposal: z.optional(proposalSchema),
   error: z.optional(z.string()),
   sandbox: z.optional(sandboxRecordSchema),
+  /** What kind of error it was: a usage limit, or a proposal that broke the rules. */
+  error_kind: z.optional(z.enum(['limit', 'refused'])),
+  /** Why the provider did not finish the proposal. */
+  unfinished: z.optional(z.string()),
+  duration_ms: z.optional(z.number()),
+  conversation: z.optional(conversationSchema),
 });
 
 /** One provider call: all that was sent, and what came back. */
@@ -43,8 +54,22 @@ export function readEgress(home: Home, id: string): Egress | undefined {
 }
 
 /** `undefined` for a record that is gone or damaged, which must not stand in the way of a report. */
+export function findEgress(home: Home, id: string | undefined): Egress | undefined {
+  return id === undefined ? undefined : readOptional(egressFile(home, id), egressSchema);
+}
+
 export function readScenario(home: Home, id: string): string | undefined {
-  return readOptional(egressFile(home, id), egressSchema)?.scenario;
+  return findEgress(home, id)?.scenario;
+}
+
+/** The calls, each with the usage that its record has by now. One that failed may have used tokens too. */
+export function readCallUsage(home: Home, calls: Unit['calls']): Unit['calls'] {
+  return calls.flatMap((call) => {
+    if (Object.keys(call.usage).length > 0) return call;
+    const egress = findEgress(home, call.id);
+    // A call that the budget refused has no record.
+    return egress ? { id: call.id, usage: egress.usage } : [];
+  });
 }
 
 export function saveEgress(home: Home, egress: Egress): void {

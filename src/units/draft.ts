@@ -8,7 +8,7 @@ import { oneLine } from '../core/source-text.ts';
 import { nextCommand, requireLegal } from '../core/states.ts';
 import { newUnit, type Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
-import { chosenProvider } from '../providers/call.ts';
+import { chosenProvider, drafterName } from '../providers/call.ts';
 import { readFile, writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
@@ -32,7 +32,10 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const unit = known ?? freshUnit(session);
   const path = unit.step ?? '';
   const config = readConfig(workspace);
-  const provider = amend && options.goal === undefined ? undefined : await chosenProvider(session, config);
+  const provider =
+    amend && options.goal === undefined
+      ? undefined
+      : await chosenProvider(session, config, drafterName(session, config));
 
   const { tree } = await takeSnapshot(workspace);
   const goal = amend ? unit.goal : oneLine(options.goal ?? unit.goal);

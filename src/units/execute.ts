@@ -5,7 +5,7 @@ import { nextCommand, requireLegal } from '../core/states.ts';
 import { count } from '../core/text.ts';
 import type { Ratification, Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
-import { chosenProvider, noProvider } from '../providers/call.ts';
+import { chosenProvider, noProvider, repairerName } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readChanges } from '../repo/trees.ts';
@@ -34,7 +34,12 @@ export async function execute(session: Session, unit: Unit, { adopt = false } = 
   if (adopt || (await isRepairOutdated(writer))) return adoptChanges(writer);
 
   const again = commandLine('execute', unit, session.options);
-  const chosen = await chosenProvider(session, config);
+  const repair = unit.execution?.repair;
+  const chosen = await chosenProvider(
+    session,
+    config,
+    repair ? repairerName(session, config, repair) : undefined,
+  );
   const provider = async (): Promise<Provider> =>
     chosen ?? Promise.reject(await noProvider(session, config, again));
   if (!paidProposal(writer)) await provider();

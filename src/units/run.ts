@@ -4,7 +4,7 @@ import { oneLine } from '../core/source-text.ts';
 import { isFinal } from '../core/states.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
-import { chosenProvider } from '../providers/call.ts';
+import { chosenProvider, drafterName } from '../providers/call.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import { requirePersonOrYes, type Session } from '../session/session.ts';
@@ -24,12 +24,16 @@ export async function run(session: Session, { adopt = false } = {}): Promise<Res
   const found = unitToGoOnWith(session);
   if (found) requireRunnable(found);
   requirePersonOrYes(session, 'run');
-  const provider = await chosenProvider(session, readConfig(session.workspace));
+  const config = readConfig(session.workspace);
+  const provider = await chosenProvider(session, config);
+  const drafter = await chosenProvider(session, config, drafterName(session, config));
 
   let result: Result | VerifyResult = found ? await advance(session, found, adopt) : await draft(session);
   while (result.outcome === 'green' && result.unit && !isFinal(result.unit.state)) {
     const unit: Unit = result.unit;
-    const handwork = provider ? undefined : manualStep(session, unit, adopt);
+    const handwork = (unit.state === 'DRAFTING' ? drafter : provider)
+      ? undefined
+      : manualStep(session, unit, adopt);
     if (handwork) return { ...result, outcome: 'needs_person', ...handwork };
     session.emit({ kind: 'note', text: `${unit.id} is in ${unit.state}: ${result.message}` });
     const next: Result = await advance(session, unit, adopt).catch((error) =>
@@ -104,8 +108,9 @@ function manualStep(
 }
 
 /** Earlier stages have moved the unit, so the answer says where it now stands. */
-function stoppedBy({ workspace }: Session, { branch, id }: Unit, error: unknown): Result {
+function stoppedBy({ workspace, options }: Session, unit: Unit, error: unknown): Result {
   if (!(error instanceof UserFacingError)) throw error;
-  const { outcome, message, next } = error;
-  return { outcome, message, next, unit: readUnit(workspace.home, branch, id) };
+  const { outcome, message, limit } = error;
+  const next = limit ? error.nextWith(commandLine('run', unit, options)) : error.next;
+  return { outcome, message, next, limit, unit: readUnit(workspace.home, unit.branch, unit.id) };
 }

@@ -81,17 +81,27 @@ export class Verification {
     return pass;
   }
 
-  /** Runs the repair that has begun. With no ending, its change is in the tree. */
-  async repair(pass: Pass, provider: Provider): Promise<VerifyResult | undefined> {
+  /** Runs the repair that has begun. With no ending, its change is in the tree, or it is the turn of the next repairer. */
+  async repair(pass: Pass, provider: Provider, hasSuccessor: boolean): Promise<VerifyResult | undefined> {
     const { config } = this.plan.target;
     const failedTrees = this.passes.map(({ tree }) => tree);
     try {
       const halt = await runExecution(this.writer, { config, provider: async () => provider, failedTrees });
       this.review.endReflexion();
-      return halt && this.#halt(pass, halt);
+      if (!halt) return undefined;
+      if (!hasSuccessor || !['gave-up', 'no-change', 'going-in-circles'].includes(halt.kind))
+        return this.#halt(pass, halt);
+      this.writer.session.emit({
+        kind: 'note',
+        text: `${provider.label} did not mend it: ${describeHalt(halt)}`,
+      });
+      this.writer.move('VERIFYING', describeHalt(halt));
+      return undefined;
     } catch (error) {
       if (!(error instanceof UserFacingError)) throw error;
-      return this.#end(error.outcome, error.message, error.nextWith(this.#resume()));
+      const ended = this.#end(error.outcome, error.message, error.nextWith(this.#resume()));
+      // The same repair is taken up again after a limit.
+      return error.limit ? { ...ended, limit: error.limit, repairs: ended.repairs - 1 } : ended;
     }
   }
 
@@ -119,8 +129,8 @@ export class Verification {
   }
 
   /** The gates are green, and the review has not let the tree through. */
-  heldBack({ outcome, message, next, escalated }: ReviewBlock): VerifyResult {
-    return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated };
+  heldBack({ outcome, message, next, escalated, limit }: ReviewBlock): VerifyResult {
+    return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated, limit };
   }
 
   /** What is wrong is for a person to settle. */

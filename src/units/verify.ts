@@ -1,8 +1,9 @@
+import { mapInTurn } from '../core/collections.ts';
 import { DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import type { VerifyResult } from '../core/result.ts';
 import { appliedProposals, type Unit } from '../core/unit.ts';
 import { budgetSpent } from '../core/usage.ts';
-import { chosenProvider } from '../providers/call.ts';
+import { chosenProvider, repairerNames } from '../providers/call.ts';
 import type { Session } from '../session/session.ts';
 import { summarisePass } from '../verify/advice.ts';
 import { nextAction, repairableGates } from '../verify/next-action.ts';
@@ -15,13 +16,17 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
   const run = await Verification.open(session, unit);
   const { writer, plan, review } = run;
   const { config } = plan.target;
-  const provider = await chosenProvider(session, config);
-  const maxRepairs = session.options.maxRepairs ?? config.max_repairs ?? DEFAULT_MAX_REPAIRS;
+  const repairers = await mapInTurn(repairerNames(session, config), (name) =>
+    chosenProvider(session, config, name),
+  );
+  const maxRepairs =
+    session.options.maxRepairs ?? config.max_repairs ?? Math.max(DEFAULT_MAX_REPAIRS, repairers.length);
   await review.prepare();
 
   for (;;) {
     const pass = await run.pass();
     const repairsLeft = maxRepairs - run.repairs;
+    const [provider = repairers.at(-1), ...later] = repairers.slice(writer.unit.repairs);
     const providersFiles = appliedProposals(writer.unit).flatMap(({ files }) => files);
     const isGreen = nextAction(pass).kind === 'done';
     const repairable = repairableGates(pass, providersFiles);
@@ -46,7 +51,11 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
       const diagnostics = await diagnosticsEntry(session.workspace, writer.unit, repairable);
       beginRepair(writer, `pass ${pass.number}: ${summarisePass(pass)}`, diagnostics);
     }
-    const ending = await run.repair(pass, provider);
+    const ending = await run.repair(
+      pass,
+      provider,
+      repairsLeft > 1 && later.some((next) => next?.name !== provider.name),
+    );
     if (ending) return ending;
   }
 }

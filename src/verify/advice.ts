@@ -38,13 +38,14 @@ export function summarisePass(pass: Pass): string {
 export function commandLine(
   command: string,
   unit: { id: string; step?: string } | undefined,
-  flags: Pick<Options, 'yes' | 'base' | 'provider'>,
+  flags: Pick<Options, 'yes' | 'base' | 'provider' | 'waitForLimit'>,
 ): string {
   const words = [
     command,
     unit?.step && shellWord(unit.id),
     flags.yes && '--yes',
     flags.provider && `--provider ${shellWord(flags.provider)}`,
+    flags.waitForLimit && '--wait-for-limit',
     flags.base && `--base ${shellWord(flags.base)}`,
   ];
   return ['b3ubot', ...words].filter(Boolean).join(' ');

@@ -5,7 +5,9 @@ import { temporaryFolder } from '../support/folders.ts';
 import { contentsOf, contextOf, providerWith } from '../support/providers.ts';
 
 test('every preset works by its name, and every API with its settings', async () => {
-  for (const name of AGENT_PRESETS) expect((await chooseProvider(name, contextOf())).label).toBe(name);
+  const shell = { OPENCODE_CONFIG_CONTENT: '{"model":"vendor/model"}' };
+  for (const name of AGENT_PRESETS)
+    expect((await chooseProvider(name, contextOf({ shell }))).label).toBe(name);
   for (const api of MODEL_APIS) {
     expect((await providerWith({ api, model: 'm', base_url: 'http://127.0.0.1' })).label).toBe('fixer (m)');
   }
@@ -17,7 +19,7 @@ test.each([
     {},
     'The providers are: claude, codex, gemini, opencode, aider, anthropic, openai, human, mock.',
   ],
-  ['a', { a: { model: 'm' } }, 'exactly one of command, preset, api, mock. It has none.'],
+  ['a', { a: { model: 'm' } }, 'exactly one of command, preset, api, acp, mock. It has none.'],
   ['a', { a: { command: ['x'], mock: 'y' } }, 'It has command and mock.'],
   ['claude', { claude: { base_url: 'x' } }, 'has no use for base_url. It takes model, args'],
   ['anthropic', {}, 'needs the name of a model'],

@@ -18,7 +18,7 @@ export function providerWith(settings, context = {}) {
 
 /** A request on a new folder of `files`. What the provider reports is kept in `seen`. */
 export function requestOn(files = {}, overrides = {}) {
-  const seen = { activity: [], sent: [], usage: [] };
+  const seen = { activity: [], sent: [], usage: [], conversation: undefined };
   return {
     role: 'edit',
     scenario: 'execute',
@@ -32,6 +32,7 @@ export function requestOn(files = {}, overrides = {}) {
     onActivity: (line) => seen.activity.push(line),
     onSend: (text) => seen.sent.push(text),
     onUsage: (usage) => seen.usage.push(usage),
+    onConversation: (conversation) => (seen.conversation = conversation),
     seen,
     ...overrides,
   };
@@ -44,4 +45,15 @@ export function contentsOf(folder) {
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
     .filter((path) => !path.startsWith('.git/'));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
+}
+
+/** The command of an ACP agent that follows `script`, and the messages that it has been sent. */
+export function scriptedAcp(script) {
+  const file = join(temporaryFolder({ 'script.json': JSON.stringify(script) }), 'script.json');
+  const received = () =>
+    readFileSync(`${file}.log`, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+  return { acp: [process.execPath, join(import.meta.dirname, 'acp-agent.cjs'), file], received };
 }

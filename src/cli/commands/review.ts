@@ -14,7 +14,7 @@ const REVIEW = {
   description:
     'Once the gates are green, a fresh, read-only call to the reviewer passes or rejects the change; with `review: full`, after it has taken the steps that are left. It edits nothing. `--provider` names the reviewer for this once. After three rejects it reviews no more until you direct it.',
   examples: ['b3ubot review --provider codex', 'b3ubot review --override "the flag is meant to be off"'],
-  flags: ['provider', 'base', 'inherited'],
+  flags: ['provider', 'waitForLimit', 'base', 'inherited'],
   writes: true,
 } as const;
 

@@ -11,6 +11,7 @@ const RUN = {
     'goal',
     'yes',
     'provider',
+    'waitForLimit',
     'maxRepairs',
     'jobs',
     'noCache',
@@ -35,7 +36,7 @@ const DRAFT = {
   description:
     'Starts a unit of work (one planned change) by writing its step file, steps/step.N.txt: what it delivers, and the gates that decide whether it is done. The provider writes it; with none, you get a skeleton to fill in.',
   examples: ['b3ubot draft -m "median of an even-length list" --provider claude', 'b3ubot draft --amend'],
-  flags: ['goal', 'provider'],
+  flags: ['goal', 'provider', 'waitForLimit'],
   writes: true,
 } as const;
 
@@ -72,7 +73,7 @@ const EXECUTE = {
   description:
     'Asks the provider for the change that the ratified plan describes, shows you the whole diff, and writes all of it or none. Run again after a halt, it goes on where it stopped.',
   examples: ['b3ubot execute --provider claude', 'b3ubot execute --adopt'],
-  flags: ['yes', 'provider'],
+  flags: ['yes', 'provider', 'waitForLimit'],
   writes: true,
 } as const;
 

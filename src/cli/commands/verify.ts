@@ -9,7 +9,7 @@ const VERIFY = {
   description:
     "Runs the project's checks (its gates) on the working tree. If one fails and a provider is named, it asks for a repair, shows you the diff, and runs them again. With no unit of work open, your uncommitted change is the work, and nothing is added to your tree.",
   examples: ['b3ubot verify --yes', 'b3ubot verify --provider claude --max-repairs 1'],
-  flags: ['yes', 'provider', 'maxRepairs', ...PASS_FLAGS],
+  flags: ['yes', 'provider', 'waitForLimit', 'maxRepairs', ...PASS_FLAGS],
   writes: true,
 } as const;
 

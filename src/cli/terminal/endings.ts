@@ -50,8 +50,10 @@ export function escalationText(
   style: Style,
   { passes, applied, evidence, unit, review }: VerifyResult,
 ): string {
-  const story = passes.flatMap(({ gates }, index) => {
-    const repair = applied[index];
+  const left = [...applied];
+  const story = passes.flatMap(({ gates, tree }, index) => {
+    // A repairer may have passed its turn to the next, and changed nothing.
+    const repair = passes[index + 1]?.tree === tree ? undefined : left.shift();
     const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
     return [
       `Pass ${index + 1}${gates.some(isNotGreen) ? '' : ': the gates were green'}`,

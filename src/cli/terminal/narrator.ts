@@ -41,6 +41,9 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
       case 'call-started':
         screen.say(style.bold(`Asking ${line(event.provider)} for ${event.task}`));
         return screen.busy(event.task);
+      case 'waiting':
+        screen.say(line(event.text));
+        return screen.busy('going on in', event.until);
       case 'activity':
         lastActivity = event.line;
         return screen.busyWith(event.line);

@@ -1,3 +1,4 @@
+import { durationText } from '../../core/wording.ts';
 import { line, type Style, styleFor } from './style.ts';
 
 export interface Stream {
@@ -17,7 +18,7 @@ export class Screen {
   readonly #stream: Stream;
   readonly #isJobLog: boolean;
   #timer: NodeJS.Timeout | undefined;
-  #task = { text: '', detail: '', since: 0 };
+  #task: { text: string; detail: string; since: number; until?: Date } = { text: '', detail: '', since: 0 };
 
   constructor(stream: Stream, env: NodeJS.ProcessEnv) {
     this.#stream = stream;
@@ -40,8 +41,9 @@ export class Screen {
     return text.split('\n').length < (this.#stream.rows || 24) - 2;
   }
 
-  busy(text: string): void {
-    this.#task = { text, detail: '', since: Date.now() };
+  /** With `until`, the clock counts down. */
+  busy(text: string, until?: Date): void {
+    this.#task = { text, detail: '', since: Date.now(), until };
     if (!this.isLive) return;
     this.#timer ??= setInterval(() => this.#draw(), TICK_MS).unref();
     this.#draw();
@@ -61,8 +63,11 @@ export class Screen {
   }
 
   #draw(): void {
-    const { text, detail, since } = this.#task;
-    const whole = line(`  ${text} ${((Date.now() - since) / 1000).toFixed(1)} s  ${detail}`);
+    const { text, detail, since, until } = this.#task;
+    const clock = until
+      ? durationText(Math.max(0, until.getTime() - Date.now()))
+      : `${((Date.now() - since) / 1000).toFixed(1)} s`;
+    const whole = line(`  ${text} ${clock}  ${detail}`);
     // A line that wraps could not be erased. Characters beyond Latin are counted as two columns wide.
     let room = (this.#stream.columns || 80) - 1;
     const fitted = [...whole].filter((character) => {

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { usageSchema } from '../../core/usage.ts';
 import { addUsage } from '../progress.ts';
-import { agent, onEvent } from './preset.ts';
+import type { Preset } from './preset.ts';
+import { onEvent } from './preset.ts';
 
 const item = z.discriminatedUnion('type', [
   z.object({ type: z.literal('agent_message'), text: z.string() }),
@@ -20,22 +21,28 @@ const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('error'), message: z.string() }),
 ]);
 
-export const codex = agent({
+export const codex: Preset = {
   program: 'codex',
   install: 'npm install -g @openai/codex',
-  needs: () => ['CODEX_HOME', 'CODEX_API_KEY', 'CODEX_CA_CERTIFICATE', 'OPENAI_*', 'AZURE_OPENAI_API_KEY'],
-  form: ({ role }) => ({
-    options: [
-      ['exec'],
-      ['--json'],
-      ['--ephemeral'],
-      ['--skip-git-repo-check'],
-      ['--sandbox', role === 'review' ? 'read-only' : 'workspace-write'],
-      // Flags that may be repeated are one word each, so that the user's add to them.
-      ['--config=approval_policy="never"'],
-      ['--disable=hooks'],
-    ],
-  }),
+  login: () => 'run `codex login`, or check CODEX_API_KEY',
+  needs: () => [
+    'CODEX_HOME',
+    'CODEX_API_KEY',
+    'CODEX_ACCESS_TOKEN',
+    'CODEX_CA_CERTIFICATE',
+    'OPENAI_*',
+    'AZURE_OPENAI_API_KEY',
+  ],
+  options: (_setup, { role }) => [
+    ['exec'],
+    ['--json'],
+    ['--ephemeral'],
+    ['--skip-git-repo-check'],
+    ['--sandbox', role === 'review' ? 'read-only' : 'workspace-write'],
+    // Flags that may be repeated are one word each, so that the user's add to them.
+    ['--config=approval_policy="never"'],
+    ['--disable=hooks'],
+  ],
   reader: (output) =>
     onEvent(eventSchema, (event) => {
       if (event.type === 'turn.completed') output.usage = addUsage(output.usage, event.usage);
@@ -49,4 +56,4 @@ export const codex = agent({
         output.show(event.item.text);
       }
     }),
-});
+};

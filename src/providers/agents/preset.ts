@@ -1,99 +1,123 @@
 import type * as z from 'zod/mini';
+import { EnvironmentError } from '../../core/errors.ts';
 import type { Usage } from '../../core/usage.ts';
-import type { Environment } from '../../os/exec.ts';
+import { parseJson } from '../../store/stored.ts';
+import { describesLimit, describesLogin, limitError, loginError, SMALLER_TASK } from '../errors.ts';
 import type { Kind, Setup } from '../kind.ts';
-import { programReadiness, runProgram } from '../program.ts';
+import type { ProgramResult } from '../program.ts';
+import { exitError, hasSucceeded, lastWords, programReadiness } from '../program.ts';
 import { reportUsage, showActivity } from '../progress.ts';
 import type { ProviderReply, Request } from '../provider.ts';
+import { parseReply } from '../provider.ts';
+import type { AgentProfile } from './profile.ts';
+import { agentProvider, runAgentProgram } from './profile.ts';
 
-/** Proxies, the desktop keyring that may hold a login, and the user's wish not to be tracked. */
-const EVERY_AGENT_NEEDS = [
-  ...['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
-  ...['DBUS_SESSION_BUS_ADDRESS', 'DO_NOT_TRACK'],
-];
-
-/** For the agents that work with any vendor's model. */
-export const VENDOR_VARIABLES = [
-  ...['ANTHROPIC_*', 'OPENAI_*', 'GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'OPENROUTER_API_KEY'],
-  ...[
-    'DEEPSEEK_API_KEY',
-    'GROQ_API_KEY',
-    'MISTRAL_API_KEY',
-    'XAI_API_KEY',
-    'OLLAMA_*',
-    'AWS_PROFILE',
-    'AWS_REGION',
-  ],
-];
+/** An agent that has met a limit and says no more for this long is asleep until the reset. */
+const LIMIT_PATIENCE_MS = 90_000;
 
 /** What an agent's output has told so far. */
 interface AgentOutput {
   answer: string;
   failure?: string;
+  /** It has got over its failure, whatever its exit code says. */
+  recovered?: boolean;
+  /** Its reply was cut off, so its edits may be half made. */
+  cutOff?: boolean;
+  /** The usage limit that it has met, and not got past. */
+  limit?: { said: string; resetsAt?: Date };
   usage?: Usage;
   show(activity: string): void;
 }
 
 /** A flag with its value. The config's `args:` replace it by naming the same flag. */
-type Option = readonly [flag: string, value?: string];
+export type AgentOption = readonly [flag: string, value?: string];
 
 /** How to run one coding agent with nobody watching. */
-interface Preset {
-  program: string;
+export interface Preset extends AgentProfile {
   install: string;
-  /** The variables of the user's shell that it gets. */
-  needs(shell: NodeJS.ProcessEnv): string[];
-  leftovers?: readonly string[];
   /** The read-only form for a review, else the editing form. */
-  form(request: Request): { options: Option[]; env?: Environment };
-  /** Gives the function that reads each line of the agent's output. */
+  options(setup: Setup, request: Request): AgentOption[];
+  /** These give the functions that read each line of its standard output and error. */
   reader(output: AgentOutput): (line: string) => void;
+  errorReader?(output: AgentOutput): (line: string) => void;
 }
 
-export function agent(preset: Preset): Kind {
+export function presetKind(preset: Preset): Kind {
   return {
     takes: ['model', 'args', 'env', 'timeout', 'usd_per_million'],
-    readiness: (setup) => programReadiness(setup, preset.program),
-    create: (setup) => ({
-      name: setup.name,
-      label: setup.name,
-      leftovers: preset.leftovers ?? [],
-      call: (request) => runAgent(preset, setup, request),
-    }),
+    readiness(setup) {
+      const found = programReadiness(setup, preset.program);
+      if (found.usable) preset.validate?.(setup);
+      const notice = found.usable && preset.notice?.(setup);
+      return notice ? { usable: true, detail: `${found.detail}. ${notice}` } : found;
+    },
+    create: (setup) => agentProvider(preset, setup, (request) => runAgent(preset, setup, request)),
   };
 }
 
 /** Reads JSON lines. Agents add events with every release, so one that `schema` does not know is passed over. */
 export function onEvent<T>(schema: z.ZodMiniType<T>, handle: (event: T) => void): (line: string) => void {
   return (line) => {
-    const event = schema.safeParse(parseJsonLine(line));
+    const event = schema.safeParse(parseJson(line));
     if (event.success) handle(event.data);
   };
 }
 
-function runAgent(preset: Preset, setup: Setup, request: Request): Promise<ProviderReply> {
-  const { model, args = [] } = setup.settings;
-  const { options, env } = preset.form(request);
-  const overridden = new Set(args.map((word) => word.split('=')[0]));
-  const kept = [...options, ...(model ? [['--model', model]] : [])].filter(([flag]) => !overridden.has(flag));
+async function runAgent(preset: Preset, setup: Setup, request: Request): Promise<ProviderReply> {
   const output: AgentOutput = { answer: '', show: (activity) => showActivity(request, activity) };
-  return runProgram(setup, request, {
-    argv: [preset.program, ...kept.flat().filter((word) => word !== undefined), ...args],
-    needs: [...EVERY_AGENT_NEEDS, ...preset.needs(setup.shell)],
-    env,
+  const asleep = new AbortController();
+  let patience: NodeJS.Timeout | undefined;
+  const watching =
+    (read: (line: string) => void) =>
+    (line: string): void => {
+      read(line);
+      if (output.limit) {
+        patience ??= setTimeout(() => asleep.abort(), LIMIT_PATIENCE_MS);
+      } else {
+        clearTimeout(patience);
+        patience = undefined;
+      }
+    };
+  const result = await runAgentProgram(preset, setup, request, {
+    argv: commandLine(preset, setup, request),
+    input: request.prompt,
     install: preset.install,
-    onLine: preset.reader(output),
-    outcome() {
-      if (output.usage) reportUsage(setup, request, output.usage);
-      return { text: output.answer, failure: output.failure };
-    },
-  });
+    stop: asleep.signal,
+    onLine: watching(preset.reader(output)),
+    onErrorLine: preset.errorReader && watching(preset.errorReader(output)),
+  }).finally(() => clearTimeout(patience));
+
+  if (output.usage) reportUsage(setup, request, output.usage);
+  const ended = hasSucceeded(result) || (output.recovered && result.ending.kind === 'exited');
+  if (ended && output.failure === undefined) return parseReply(output.answer);
+  throw agentError(preset, setup, request, output, result);
 }
 
-function parseJsonLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+function commandLine(preset: Preset, setup: Setup, request: Request): string[] {
+  const { model, args = [] } = setup.settings;
+  const overridden = new Set(args.map((word) => word.split('=')[0]));
+  const options = [...preset.options(setup, request), ...(model ? [['--model', model]] : [])];
+  const kept = options.filter(([flag]) => !overridden.has(flag));
+  return [preset.program, ...kept.flat().filter((word) => word !== undefined), ...args];
+}
+
+function agentError(
+  preset: Preset,
+  setup: Setup,
+  request: Request,
+  { answer, failure, cutOff, limit }: AgentOutput,
+  { ending, stderr }: ProgramResult,
+): EnvironmentError {
+  if (limit) return limitError(setup, lastWords(request, limit.said), limit.resetsAt);
+  // Only the agent's own report names the cause. The model's answer may be about limits or logins too.
+  const unstacked = stderr.replace(/^\s+at .*\n/gm, '');
+  const report = lastWords(request, failure ?? (ending.kind === 'exited' && !answer ? unstacked : ''));
+  if (cutOff)
+    return new EnvironmentError(
+      `The reply of ${setup.name} was cut off, so none of it is used: ${report}`,
+      SMALLER_TASK,
+    );
+  if (describesLimit(report)) return limitError(setup, report);
+  if (describesLogin(report)) return loginError(setup, report, preset.login(report));
+  return exitError(setup, ending, report || lastWords(request, `${answer.trimEnd()}\n${stderr}`));
 }

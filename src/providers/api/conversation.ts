@@ -1,104 +1,75 @@
-import { generateText, type LanguageModel, type ModelMessage, type ToolResultPart } from 'ai';
-import { EnvironmentError, errorMessage } from '../../core/errors.ts';
+import type { ModelMessage, ToolResultPart } from 'ai';
+import { errorMessage } from '../../core/errors.ts';
 import { firstLine } from '../../core/text.ts';
 import type { Usage } from '../../core/usage.ts';
-import { readPackageFile } from '../../os/files.ts';
 import { BadChange } from '../editing/confine.ts';
 import { ShownFiles } from '../editing/shown-files.ts';
-import { type Setup, timedOut, timeLimitSeconds } from '../kind.ts';
+import { SMALLER_TASK, UnfinishedError } from '../errors.ts';
 import { addUsage, reportUsage, showActivity, toolActivity } from '../progress.ts';
+import { asData, prompt } from '../prompts.ts';
 import type { ProviderReply, Request } from '../provider.ts';
 import { NO_REASON, parseReply } from '../provider.ts';
-import type { Endpoint } from './endpoint.ts';
-import { apiError, assertWhole, SMALLER_TASK } from './errors.ts';
-import { type ModelTool, READING_TOOLS, WRITING_TOOLS } from './tools.ts';
+import { cutOffError, OverflowError } from './errors.ts';
+import type { ModelConnection, ModelStep } from './model-client.ts';
+import { ModelClient } from './model-client.ts';
+import type { ModelTool } from './tools.ts';
+import { READING_TOOLS, WRITING_TOOLS } from './tools.ts';
 
 const MOST_STEPS = 50;
-/** How much of the newest tool output stays in the model's context. */
-const REMEMBERED_CHARACTERS = 200_000;
+/** How much tool output the model's context may hold, until the server says that it holds less. */
+const MOST_CHARACTERS = 200_000;
 
-interface Connection {
-  setup: Setup;
-  endpoint: Endpoint;
-  model: LanguageModel;
-  maxOutputTokens: number | undefined;
-}
-
-type ModelStep = Awaited<ReturnType<typeof generateText<Record<string, ModelTool>>>>;
-type TextResult = ToolResultPart & { output: { type: 'text' | 'error-text' } };
+type ToolCall = ModelStep['toolCalls'][number];
+type ToolOutput = { type: 'text' | 'error-text'; value: string };
 
 /** The loop is ours, not the SDK's, so that the budget and a cut-off reply are checked before any tool runs. */
-export async function converse(connection: Connection, request: Request): Promise<ProviderReply> {
+export async function converse(connection: ModelConnection, request: Request): Promise<ProviderReply> {
   const { setup } = connection;
   const tools = request.role === 'review' ? READING_TOOLS : { ...READING_TOOLS, ...WRITING_TOOLS };
+  const system = prompt('api-tools');
   const files = new ShownFiles(request);
-  const ask = asker(connection, request, tools);
-  const messages: ModelMessage[] = [{ role: 'user', content: request.prompt }];
-  const results: TextResult[] = [];
+  const client = new ModelClient(connection, request, { system, tools });
+  const history = new MessageHistory(request);
   let usage: Usage = {};
 
+  request.onSend(system);
   for (let steps = 0; steps < MOST_STEPS; steps++) {
-    const step = await ask(messages);
-    usage = addUsage(usage, { input_tokens: step.usage.inputTokens, output_tokens: step.usage.outputTokens });
+    const step = await askWithinContext(client, history);
+    usage = addUsage(usage, step.usage);
     reportUsage(setup, request, usage);
-    assertWhole(setup, step.finishReason, step.response.body);
+    if (step.cutOff) throw cutOffError(setup, step.cutOff);
     if (step.toolCalls.length === 0) return parseReply(step.text);
 
     showActivity(request, step.text);
-    const content: TextResult[] = [];
+    const results: [ToolCall, ToolOutput][] = [];
     for (const call of step.toolCalls) {
-      const { toolCallId, toolName } = call;
-      showActivity(request, toolActivity(toolName, call.input));
-      const { type, value } = useTool(tools[toolName], call, files);
-      if (toolName === 'give_up' && type === 'text') return { text: step.text, gaveUp: value || NO_REASON };
+      showActivity(request, toolActivity(call.toolName, call.input));
+      const { type, value } = useTool(tools[call.toolName], call, files);
+      if (call.toolName === 'give_up' && type === 'text')
+        return { text: step.text, gaveUp: value || NO_REASON };
       const output = { type, value: request.mask(value) };
       request.onSend(output.value);
-      content.push({ type: 'tool-result', toolCallId, toolName, output });
+      results.push([call, output]);
     }
-    messages.push(...step.response.messages.filter(({ role }) => role === 'assistant'), {
-      role: 'tool',
-      content,
-    });
-    forgetOldest(results);
-    results.push(...content);
+    history.append(step.messages, results);
   }
-  throw new EnvironmentError(
+  throw new UnfinishedError(
     `The provider ${setup.name} had not finished after ${MOST_STEPS} steps.`,
     SMALLER_TASK,
   );
 }
 
-/** Gives the function that asks the model for its next step. All the steps share one time limit. */
-function asker(
-  { setup, endpoint, model, maxOutputTokens }: Connection,
-  request: Request,
-  tools: Record<string, ModelTool>,
-): (messages: ModelMessage[]) => Promise<ModelStep> {
-  // The SDK would print them.
-  globalThis.AI_SDK_LOG_WARNINGS = false;
-  const deadline = AbortSignal.timeout(Math.ceil(timeLimitSeconds(setup) * 1000));
-  const system = readPackageFile('assets/prompts/api-tools.md');
-  request.onSend(system);
-  return (messages) =>
-    generateText({
-      model,
-      system,
-      messages: withCachePoint(messages),
-      tools,
-      maxOutputTokens,
-      providerOptions: { openai: { store: false } },
-      abortSignal: AbortSignal.any([request.signal, deadline]),
-    }).catch((error: unknown) => {
-      request.signal.throwIfAborted();
-      throw deadline.aborted ? timedOut(setup) : apiError(error, setup, endpoint, request.mask);
-    });
+async function askWithinContext(client: ModelClient, history: MessageHistory): Promise<ModelStep> {
+  for (;;) {
+    try {
+      return await client.ask(history.messages);
+    } catch (error) {
+      if (!(error instanceof OverflowError && history.shrink())) throw error;
+    }
+  }
 }
 
-function useTool(
-  tool: ModelTool | undefined,
-  call: ModelStep['toolCalls'][number],
-  files: ShownFiles,
-): TextResult['output'] {
+function useTool(tool: ModelTool | undefined, call: ToolCall, files: ShownFiles): ToolOutput {
   if (!tool || call.invalid) return { type: 'error-text', value: firstLine(errorMessage(call.error), 1000) };
   try {
     return { type: 'text', value: tool.run(call.input, files) };
@@ -108,16 +79,52 @@ function useTool(
   }
 }
 
-function forgetOldest(results: readonly TextResult[]): void {
-  let room = REMEMBERED_CHARACTERS;
-  for (const { output } of results.toReversed()) {
-    room -= output.value.length;
-    if (room < 0) output.value = '[Dropped to save room. Ask again if you need it.]';
-  }
-}
+/**
+ * Messages are only ever added, since a model's signed reasoning is refused once anything before it
+ * has changed. To make room, the conversation starts again from the prompt and an account of the work.
+ */
+class MessageHistory {
+  messages: ModelMessage[];
+  readonly #request: Request;
+  readonly #work: { activity: string; result: string }[] = [];
+  #room = MOST_CHARACTERS;
+  #held = 0;
 
-/** Each step sends all the earlier ones again. Anthropic charges less for them only when told where they end. */
-function withCachePoint(messages: ModelMessage[]): ModelMessage[] {
-  const providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
-  return messages.map((message) => (message === messages.at(-1) ? { ...message, providerOptions } : message));
+  constructor(request: Request) {
+    this.#request = request;
+    this.messages = [{ role: 'user', content: request.prompt }];
+  }
+
+  append(reply: readonly ModelMessage[], results: readonly [ToolCall, ToolOutput][]): void {
+    const content = results.map(([{ toolCallId, toolName, input }, output]): ToolResultPart => {
+      this.#work.push({ activity: firstLine(toolActivity(toolName, input)), result: output.value });
+      this.#held += output.value.length;
+      return { type: 'tool-result', toolCallId, toolName, output };
+    });
+    this.messages.push(...reply, { role: 'tool', content });
+    if (this.#held > this.#room) this.#restart();
+  }
+
+  /** False when there is nothing left to drop. */
+  shrink(): boolean {
+    if (this.#held === 0) return false;
+    this.#room = this.#held - 1;
+    this.#restart();
+    return true;
+  }
+
+  /** Keeps the newest results that fit in half the room. */
+  #restart(): void {
+    this.#held = 0;
+    const entries = this.#work.toReversed().map(({ activity, result }) => {
+      if (this.#held + result.length > this.#room / 2) return `> ${activity}\n[Dropped to save room.]`;
+      this.#held += result.length;
+      return `> ${activity}\n${result}`;
+    });
+    const account = this.#request.mask(
+      prompt('api-restart', { work: asData(entries.reverse().join('\n\n')) }),
+    );
+    this.#request.onSend(account);
+    this.messages = [{ role: 'user', content: `${this.#request.prompt}\n\n${account}` }];
+  }
 }

@@ -5,14 +5,18 @@ import { requireKey, resolveEndpoint } from './endpoint.ts';
 
 /** A model API. */
 interface Vendor extends EndpointDefaults {
-  maxOutputTokens?: number;
+  /** The default of `max_output_tokens`. */
+  maxOutputTokens?(model: string): number | undefined;
   /** Loads the SDK. */
-  connect(model: string, server: { baseURL: string; apiKey: string | undefined }): Promise<LanguageModel>;
+  connect(
+    model: string,
+    server: { baseURL: string; apiKey: string | undefined; fetch: typeof fetch },
+  ): Promise<LanguageModel>;
 }
 
 function modelApi(vendor: Vendor): Kind {
   return {
-    takes: ['model', 'base_url', 'key_env', 'timeout', 'usd_per_million'],
+    takes: ['model', 'base_url', 'key_env', 'timeout', 'max_output_tokens', 'usd_per_million'],
     readiness(setup) {
       const { model, baseURL, keyVariable } = resolveEndpoint(vendor, setup);
       return keyVariable && !setup.shell[keyVariable]
@@ -28,8 +32,13 @@ function modelApi(vendor: Vendor): Kind {
         async call(request) {
           const apiKey = requireKey(setup, endpoint);
           const { converse } = await import('./conversation.ts');
-          const model = await vendor.connect(endpoint.model, { baseURL: endpoint.baseURL, apiKey });
-          return converse({ setup, endpoint, model, maxOutputTokens: vendor.maxOutputTokens }, request);
+          const { createFetch } = await import('./fetch.ts');
+          const { baseURL } = endpoint;
+          const fetch = createFetch(new URL(baseURL), setup.shell);
+          const model = await vendor.connect(endpoint.model, { baseURL, apiKey, fetch });
+          const maxOutputTokens =
+            setup.settings.max_output_tokens ?? vendor.maxOutputTokens?.(endpoint.model);
+          return converse({ setup, endpoint, model, maxOutputTokens }, request);
         },
       };
     },
@@ -39,12 +48,12 @@ function modelApi(vendor: Vendor): Kind {
 export const anthropic = modelApi({
   keyVariable: 'ANTHROPIC_API_KEY',
   baseUrl: (shell) => shell.ANTHROPIC_BASE_URL || 'https://api.anthropic.com',
-  // The SDK gives a model that it does not know 4,096, too few to write a file.
-  maxOutputTokens: 16_384,
-  async connect(model, { baseURL, apiKey }) {
+  // The SDK knows the limit of each Claude model. It gives any other 4,096, too few to write a file.
+  maxOutputTokens: (model) => (model.includes('claude-') ? undefined : 16_384),
+  async connect(model, { baseURL, ...server }) {
     const { createAnthropic } = await import('@ai-sdk/anthropic');
     // Anthropic's own tools take the address without its version.
-    return createAnthropic({ baseURL: baseURL.replace(/(?:\/v1)?\/?$/, '/v1'), apiKey })(model);
+    return createAnthropic({ baseURL: baseURL.replace(/(?:\/v1)?\/?$/, '/v1'), ...server })(model);
   },
 });
 
@@ -61,6 +70,9 @@ export const openai = modelApi({
 export const openaiCompatible = modelApi({
   async connect(model, server) {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    return createOpenAICompatible({ name: 'compatible', ...server })(model);
+    const { acceptingWholeReplies } = await import('./chat-completions.ts');
+    const fetch = acceptingWholeReplies(server.fetch);
+    // The SDK files Gemini's thought signatures under this name, and resends only those under "google".
+    return createOpenAICompatible({ ...server, name: 'google', fetch, includeUsage: true })(model);
   },
 });

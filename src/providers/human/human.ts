@@ -19,6 +19,7 @@ export const human: Kind = {
       name,
       label: name,
       leftovers: [],
+      isPerson: true,
       call: async (request) => (await import('./exchange.ts')).exchange(relay, request),
     };
   },

@@ -1,11 +1,13 @@
-import { copyFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { copyFileSync, readlinkSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { changedKeys } from '../../core/collections.ts';
 import { tolerating } from '../../core/errors.ts';
+import type { Patch } from '../../core/unit.ts';
 import type { Environment } from '../../os/exec.ts';
-import { filesUnder, isWithin, readStamp, readStats, walk } from '../../os/files.ts';
+import { filesUnder, inNewFolder, isWithin, readStamp, readStats, remove, walk } from '../../os/files.ts';
+import { findBlockerAbove } from '../disk.ts';
 import { holdsPackages } from '../places.ts';
-import { editTree, MODES, readEntries } from '../trees.ts';
+import { editTree, MODES, readBlob, readChanges, readEntries } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { type PrivateCopy, withCopy } from './copy.ts';
 
@@ -40,6 +42,24 @@ export async function withProviderCopy<T>(
     const environment = (env: Environment): Promise<Environment> => copy.relocation.rewriteSearchPaths(env);
     return use({ ...copy, tree, visibleTree, files, environment, outsideWrites: watchOutsideWrites(copy) });
   });
+}
+
+/** Makes a patch's changes in the copy, and gives the files that it then has. */
+export async function applyToCopy(
+  workspace: Workspace,
+  { root, files }: ProviderCopy,
+  patch: Patch,
+): Promise<string[]> {
+  const changes = readChanges(workspace, patch.before, patch.after);
+  for (const { path } of changes) if (!findBlockerAbove(root, path)) remove(join(root, path));
+  for (const { path, after } of changes) {
+    if (!after || findBlockerAbove(root, path)) continue;
+    const [file, content] = [inNewFolder(join(root, path)), await readBlob(workspace, after.hash)];
+    if (after.mode === MODES.link) symlinkSync(content, file);
+    else writeFileSync(file, content, { mode: after.mode === MODES.executable ? 0o777 : 0o666 });
+  }
+  const all = new Set([...files, ...changes.map(({ path }) => path)]);
+  return [...all].filter((path) => readStats(join(root, path))?.isFile());
 }
 
 /** A checkout may end its lines otherwise than the user's file does, and the user's bytes must survive. */

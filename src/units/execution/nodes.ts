@@ -2,6 +2,7 @@ import type { Config } from '../../core/config/schema.ts';
 import { clip, count, listSome } from '../../core/text.ts';
 import type { Execution, Proposal } from '../../core/unit.ts';
 import type { Handler } from '../../graph/frontier.ts';
+import type { ProviderCall } from '../../providers/call.ts';
 import { callOnce } from '../../providers/call.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { applyPatch, findConflicts } from '../../repo/apply.ts';
@@ -9,7 +10,7 @@ import { readDiff } from '../../repo/patches.ts';
 import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
 import { activePrompter, now } from '../../session/session.ts';
-import { type Egress, readEgress } from '../../store/egress.ts';
+import { type Egress, readCallUsage, readEgress } from '../../store/egress.ts';
 import { unitFile } from '../../store/units.ts';
 import type { UnitWriter } from '../unit-writer.ts';
 import { assembleContext, contextOfCall } from './context.ts';
@@ -123,6 +124,7 @@ export function executionHandlers(
         provider,
         repair: requireExecution(writer).repair,
         summary: replySummary(egress),
+        unfinished: egress.unfinished ? true : undefined,
         undone: false,
       };
       await applyPatch(workspace, proposal, unitFile(workspace.home, writer.unit), (modes) =>
@@ -140,33 +142,31 @@ async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promi
   const { repair } = execution;
   const note = (id: string): void =>
     writer.save({ execution: { ...execution, call: id }, calls: [...writer.unit.calls, { id, usage: {} }] });
-  const egress = await callOnce(session, { paid: paidProposal(writer)?.id, note }, async () => {
-    const provider = await options.provider();
-    return {
-      provider,
-      config: options.config,
-      unit: writer.unit,
-      role: 'edit',
-      scenario: repair > 0 ? `repair-${repair}` : 'execute',
-      task: repair > 0 ? `repair ${repair}` : 'the change',
-      tree: (await takeSnapshot(session.workspace)).tree,
-      context: contextOfCall(execution),
-      watch(copy, hidden) {
-        const proposalNow = watchForProposal(session.workspace, copy, {
-          leftovers: provider.leftovers,
-          hidden,
-        });
-        return async () => ({ proposal: await proposalNow() });
-      },
-    };
+  const prepare = async (): Promise<ProviderCall> => ({
+    provider: await options.provider(),
+    config: options.config,
+    unit: writer.unit,
+    role: 'edit',
+    scenario: repair > 0 ? `repair-${repair}` : 'execute',
+    task: repair > 0 ? `repair ${repair}` : 'the change',
+    tree: (await takeSnapshot(session.workspace)).tree,
+    context: contextOfCall(execution),
+    earlier: writer.unit.calls,
+    watch(copy, rules) {
+      const proposalNow = watchForProposal(session.workspace, copy, rules);
+      return async () => ({ proposal: await proposalNow() });
+    },
   });
-  const { id, usage } = egress;
-  writer.save({ calls: writer.unit.calls.map((call) => (call.id === id ? { id, usage } : call)) });
-  return egress;
+  try {
+    return await callOnce(session, { paid: paidProposal(writer)?.id, note }, prepare);
+  } finally {
+    writer.save({ calls: readCallUsage(session.workspace.home, writer.unit.calls) });
+  }
 }
 
 /** What the provider said of its change: the last paragraph, unless that is the change itself. */
-function replySummary({ reply }: Egress): string {
+function replySummary({ reply, unfinished }: Egress): string {
+  if (unfinished) return `Unfinished: ${unfinished}`;
   const paragraphs = reply?.text.trim().split(/\n\s*\n/) ?? [];
   const last = paragraphs.at(-1) ?? '';
   return /^(```|@@|>{7} )/m.test(last) ? '' : clip(last, 500);

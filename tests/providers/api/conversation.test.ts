@@ -4,6 +4,7 @@ import { LLMock } from '@copilotkit/aimock';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MODEL_APIS } from '../../../src/core/config/schema.ts';
 import { writeFiles } from '../../support/folders.ts';
+import { sendEvents } from '../../support/model-servers.ts';
 import { contentsOf, providerWith, requestOn, SECRET } from '../../support/providers.ts';
 import { loopbackServer } from '../../support/servers.ts';
 
@@ -127,11 +128,13 @@ test('a review cannot write', async () => {
 test('steps, tool output and the context are bounded', async () => {
   const sizes = [];
   const message = {
-    tool_calls: [{ id: 'a', function: { name: 'read', arguments: '{"path":"big","from_line":3}' } }],
+    tool_calls: [
+      { index: 0, id: 'a', function: { name: 'read', arguments: '{"path":"big","from_line":3}' } },
+    ],
   };
   const url = await loopbackServer((_request, body, response) => {
     sizes.push(body.length);
-    response.end(JSON.stringify({ choices: [{ message, finish_reason: 'tool_calls' }] }));
+    sendEvents(response, [{ choices: [{ delta: message, finish_reason: 'tool_calls' }] }]);
   });
   const request = requestOn({ big: `${'x'.repeat(99)}\n`.repeat(5000) });
   await expect((await providerAt(url)).call(request)).rejects.toThrow('had not finished after 50 steps');
