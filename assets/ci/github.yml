@@ -5,6 +5,7 @@ name: b3ubot
 on:
   pull_request:
     types: [opened, synchronize, reopened, labeled]
+  merge_group:
 
 permissions:
   contents: read
@@ -14,7 +15,7 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # A repository variable: the git URL or the tarball of a b3ubot that you trust.
+  # The git URL or the tarball of a b3ubot that you trust. Write it here: a fork's pull request gets no variables.
   B3UBOT_PACKAGE: ${{ vars.B3UBOT_PACKAGE }}
 
 jobs:
@@ -32,7 +33,7 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - name: List the gates
         id: list
@@ -60,16 +61,20 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - name: Run the gate
         env:
           GATE: ${{ matrix.gate }}
           PART: ${{ strategy.job-index }}
+          # A merge queue names no target branch. For a pull request this is empty.
+          BASE: ${{ github.event.merge_group.base_sha }}
           # Only the run that the label starts accepts, so a later push is not accepted unseen.
-          ACCEPT: ${{ github.event.action == 'labeled' && github.event.label.name == 'accept-test-changes' }}
+          # A queue has no labels, and holds only what has passed this check as a pull request.
+          ACCEPT: ${{ github.event_name == 'merge_group' || (github.event.action == 'labeled' && github.event.label.name == 'accept-test-changes') }}
         run: |
           flags=(--gate "$GATE" --json)
+          if [ -n "${BASE:-}" ]; then flags+=(--base "$BASE"); fi
           if [ "$ACCEPT" = true ]; then flags+=(--accept-test-changes); fi
           b3ubot check "${flags[@]}" > "$RUNNER_TEMP/gate-$PART.json"
       - uses: actions/upload-artifact@v6
@@ -91,7 +96,7 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - uses: actions/download-artifact@v7
         with:

@@ -54,6 +54,7 @@ export const FLAGS = {
     new Option('--accept-test-changes', 'accept that tests were changed or removed on purpose'),
   prove: () =>
     new Option('--prove', 'say which added tests prove the change, and which code no test notices'),
+  staged: () => new Option('--staged', 'judge what is staged, as the next commit would hold it'),
   json: () => new Option('--json', 'print one JSON object on stdout, and all else on stderr'),
 };
 export type FlagName = keyof typeof FLAGS;

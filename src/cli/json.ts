@@ -29,11 +29,13 @@ export function resultJson({ unit, message, next, spending, escalated, review, l
 
 export function judgementJson(judgement: VerifyResult): object {
   const { passes, repairs, evidence } = judgement;
+  const fixes = judgement.applied.flatMap(({ fix, files }) => (fix ? { gate: fix, files } : []));
   const last = passes.at(-1);
   return {
     ...resultJson(judgement),
     passes: passes.length,
     repairs,
+    fixes: fixes.length > 0 ? fixes : undefined,
     base: last?.base.tree ?? null,
     base_commit: last?.base.commit ?? null,
     base_label: last?.base.label ?? null,

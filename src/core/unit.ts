@@ -29,11 +29,13 @@ export type Modes = z.infer<typeof modesSchema>;
 const appliedSchema = z.object({
   ...proposalSchema.shape,
   at: z.string(),
-  /** The egress record of the call that proposed it. */
+  /** The egress record of the call that proposed it. Empty for a fix. */
   call: z.string(),
   provider: z.string(),
   /** 0 for the first execution. */
   repair: z.number(),
+  /** The gate whose own tool made it, with no provider. */
+  fix: z.optional(z.string()),
   summary: z.string(),
   /** The provider timed out or crashed on the way. */
   unfinished: z.optional(z.boolean()),
@@ -133,4 +135,9 @@ export function moved(unit: Unit, to: State, at: string, reason: string): Unit {
 /** The proposals that are in the working tree, oldest first. */
 export function appliedProposals(unit: Unit): Applied[] {
   return unit.applied.filter((proposal) => !proposal.undone);
+}
+
+/** Of those, the ones that a provider made. What a tool's fix leaves is still the work of whoever wrote it. */
+export function providersProposals(unit: Unit): Applied[] {
+  return appliedProposals(unit).filter(({ fix }) => fix === undefined);
 }

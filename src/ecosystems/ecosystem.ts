@@ -27,6 +27,8 @@ export interface Ecosystem {
   loadMutation?(): Promise<MutationRules>;
   /** How its source is read in the search for shortcuts. */
   loadDialect?(): Promise<Dialect>;
+  /** Needed only where git ignores some source. */
+  loadImportFinder?(): Promise<ImportFinder>;
   /** What probably runs the tests of a project with these files at its root, where nothing was detected. */
   suggestCommand?(root: Folder): Suggestion | undefined;
   /** Brings the builds that a check loads up to date. Gives a result only if one has failed. */
@@ -44,6 +46,18 @@ export interface Recognized {
   args: string[];
   /** The command that mends what it finds. */
   fix?: string[];
+}
+
+/** The files that one import may mean, from the root, the likeliest first. */
+export type Import = string[];
+
+/** Finds what a source file cannot do without. An import that is allowed to fail is none. */
+export type ImportFinder = (path: string, source: string, around: Surroundings) => Import[];
+
+export interface Surroundings {
+  read(path: string): string | undefined;
+  /** The files that git ignores, from the root. */
+  ignored: readonly string[];
 }
 
 /** A family of test runners, or a static checker, with the files that decide what it reports. */

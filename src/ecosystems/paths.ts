@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { shellWord } from '../core/text.ts';
 import { isWithin, listFolder, readStats } from '../os/files.ts';
-import type { CiStep } from './ecosystem.ts';
-import type { Job, Site } from './runner.ts';
+import type { CiStep, Subproject } from './ecosystem.ts';
+import type { Folder, Job, Site } from './runner.ts';
 
 /** Whether one of these paths or globs names the folder, a folder above it, or something inside it. */
 export function leadsTo(patterns: readonly string[], folder: string): boolean {
@@ -64,4 +64,21 @@ export function commandIn(folder: string, command: string): string {
 
 export function ciStepIn(folder: string, run: string): CiStep {
   return folder === '' ? { run } : { run, 'working-directory': folder };
+}
+
+/** The folders that hold a path of a tree, from its own to the root. */
+export function foldersToRoot(path: string): string[] {
+  const folder = dirname(path);
+  return folder === '.' || folder === path ? ['.'] : [folder, ...foldersToRoot(folder)];
+}
+
+/** The first of these files, at the root or in a project, whose text pins a toolchain's version. */
+export function findVersionFile(
+  tree: Folder,
+  projects: readonly Subproject[],
+  pins: Record<string, RegExp>,
+): string | undefined {
+  return ['', ...projects.map(({ path }) => path)]
+    .flatMap((folder) => Object.entries(pins).map(([name, pin]) => ({ file: join(folder, name), pin })))
+    .find(({ file, pin }) => pin.test(tree.read(file) ?? ''))?.file;
 }

@@ -94,4 +94,6 @@ export interface Runner {
   runsTestsAlone?: boolean;
   /** Throws an `EnvironmentError` when the check cannot run for a reason that no edit to the code would mend. */
   run(job: Job): Promise<RunnerResult>;
+  /** Runs the tool with the fixes that it calls safe. The job's root is a copy. */
+  fix?(job: Job): Promise<RunnerResult>;
 }

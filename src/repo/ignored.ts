@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join, posix, relative } from 'node:path';
 import type { Patch } from '../core/unit.ts';
 import { inNewFolder, isWithin, makeFolder, readStats, readText, remove, resolveLinks } from '../os/files.ts';
 import { type Git, splitRecords } from '../os/git.ts';
@@ -132,4 +132,27 @@ export async function findUnignored(workspace: Workspace, { before, after }: Pat
   } finally {
     remove(folder);
   }
+}
+
+interface IgnoreRule {
+  source: string;
+  line: string;
+  pattern: string;
+}
+
+/** The rule that ignores each of these paths. */
+export async function readIgnoreRules(
+  { git }: Workspace,
+  paths: readonly string[],
+): Promise<Map<string, IgnoreRule>> {
+  const options = { input: paths.map((path) => `./${path}\0`).join(''), env: { GIT_LITERAL_PATHSPECS: '0' } };
+  const answer = (await git.answer(['check-ignore', '--no-index', '-v', '-z', '--stdin'], options)) ?? '';
+  return new Map(
+    [...answer.matchAll(/([^\0]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0/g)].map(
+      ([, source = '', line = '', pattern = '', path = '']) => [
+        posix.normalize(path),
+        { source, line, pattern },
+      ],
+    ),
+  );
 }

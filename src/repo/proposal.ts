@@ -13,7 +13,7 @@ import { isFileOrLink, isOnDisk, isSameEntry, storeDiskEntry } from './disk.ts';
 import { findUnignored, omitToolFiles } from './ignored.ts';
 import { listOwnFiles } from './own-files.ts';
 import { writePatch } from './patches.ts';
-import type { ProviderCopy } from './scratch/for-provider.ts';
+import type { EditableCopy, ProviderCopy } from './scratch/for-provider.ts';
 import { resolveLinkWithin } from './scratch/for-provider.ts';
 import { takeSnapshot } from './snapshot.ts';
 import {
@@ -47,7 +47,7 @@ export function watchForProposal(
   const ownText = (): Map<string, string | undefined> =>
     new Map(listOwnFiles(copy.root).map((path) => [path, readText(join(copy.root, path))]));
   const ownBefore = ownText();
-  const given = copyExactBytes(workspace, copy);
+  const propose = watchEdits(workspace, copy);
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
   return async () => {
@@ -59,8 +59,19 @@ export function watchForProposal(
 
     const paths = (await listTouchedInCopy(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
     const isHidden = (path: string): boolean => bounds.hidden.some((top) => isUnder(top, path));
-    const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
     refuse('touches held-out files', paths.filter(isHidden));
+    return propose(paths);
+  };
+}
+
+/** Notes a copy's files as they are. The function that it gives makes a proposal of the later edits to some. */
+export function watchEdits(
+  workspace: Workspace,
+  copy: EditableCopy,
+): (paths: readonly string[]) => Promise<Proposal> {
+  const given = copyExactBytes(workspace, copy);
+  return async (paths) => {
+    const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
     refuse(
       'holds a repository of its own',
       paths.filter((path) => path.endsWith('/')),
@@ -72,7 +83,7 @@ export function watchForProposal(
     const size = paths.reduce((sum, path) => sum + (readStats(join(copy.root, path))?.size ?? 0), 0);
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
 
-    const judged = await stage(workspace, copy, paths);
+    const judged = await stageEdits(workspace, copy, paths);
     const original = await readOriginals(workspace, copy.tree, given);
     const versions = await mapInTurn(paths, async (path) => ({
       path,
@@ -96,7 +107,7 @@ export async function refuseUnignoring(workspace: Workspace, patch: Patch): Prom
 }
 
 /** Gives the copy the user's real bytes, which a filter of git's may hide, and notes what they were. */
-function copyExactBytes({ root }: Workspace, copy: ProviderCopy): Map<string, string | undefined> {
+function copyExactBytes({ root }: Workspace, copy: EditableCopy): Map<string, string | undefined> {
   return new Map(
     copy.files.map((path) => {
       const [original, copied] = [join(root, path), join(copy.root, path)];
@@ -147,13 +158,13 @@ function refuse(
   throw new RefusedProposalError(message, next);
 }
 
-function isLinkToOutside(copy: ProviderCopy, link: string): boolean {
+function isLinkToOutside(copy: EditableCopy, link: string): boolean {
   return (
     readlinkSync(join(copy.root, link)).startsWith('/') || resolveLinkWithin(copy.root, link) === undefined
   );
 }
 
-async function listTouchedInCopy(copy: ProviderCopy): Promise<string[]> {
+export async function listTouchedInCopy(copy: EditableCopy): Promise<string[]> {
   const list = (...flags: string[]): Promise<string[]> => copy.git.records(['ls-files', '-z', ...flags]);
   const isAsRelinked = (path: string): boolean =>
     readStats(join(copy.root, path))?.isSymbolicLink() === true &&
@@ -168,7 +179,11 @@ async function listTouchedInCopy(copy: ProviderCopy): Promise<string[]> {
 }
 
 /** The changes as the judged tree will show them, once git's filters have applied. */
-async function stage(workspace: Workspace, copy: ProviderCopy, paths: readonly string[]): Promise<Change[]> {
+export async function stageEdits(
+  workspace: Workspace,
+  copy: EditableCopy,
+  paths: readonly string[],
+): Promise<Change[]> {
   const isThere = (path: string): boolean => isFileOrLink(copy.root, path);
   await updateIndex(
     copy.git,
@@ -193,4 +208,15 @@ async function writeProposal(
   );
   await keepTrees(workspace, [before, after, from, to]);
   return { before, after, from, to, files: onDisk.map(({ path }) => path) };
+}
+
+/** The proposal with the edits to these files left out. */
+export function omitFromProposal(
+  workspace: Workspace,
+  { from, to, before, after }: Proposal,
+  omitted: ReadonlySet<string>,
+): Promise<Proposal> {
+  const keep = (old: string, now: string): Change[] =>
+    readChanges(workspace, old, now).filter(({ path }) => !omitted.has(path));
+  return writeProposal(workspace, from, keep(from, to), keep(before, after));
 }

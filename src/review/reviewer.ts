@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Config } from '../core/config/schema.ts';
 import { EnvironmentError } from '../core/errors.ts';
-import { appliedProposals } from '../core/unit.ts';
+import { providersProposals } from '../core/unit.ts';
 import type { CommandTrace } from '../ecosystems/ecosystem.ts';
 import { hashJson } from '../os/digest.ts';
 import { callOnce, chosenProvider } from '../providers/call.ts';
@@ -73,7 +73,7 @@ export async function askReviewer(
 /** A script in the tree runs from the copy, so a change that edited it would be judging itself. */
 export function requireBaseReviewer(state: ReviewState, { name }: Provider, isDirected: boolean): void {
   const edits = listReviewerEdits(state, name);
-  const proposals = state.target.unit ? appliedProposals(state.target.unit) : [];
+  const proposals = state.target.unit ? providersProposals(state.target.unit) : [];
   const proposed = edits.find((path) => proposals.some(({ files }) => files.includes(path)));
   if (proposed)
     throw new EnvironmentError(

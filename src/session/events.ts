@@ -66,6 +66,9 @@ export interface Options {
   inherited?: InheritedMode;
   acceptTestChanges?: boolean;
   prove?: boolean;
+  /** Judges git's index in place of the working tree. */
+  staged?: boolean;
 }
 
-export type Purpose = 'run' | 'rerun' | 'base' | 'replay' | 'control' | 'experiment' | 'proof' | 'mutant';
+export type Purpose =
+  'run' | 'rerun' | 'fix' | 'base' | 'replay' | 'control' | 'experiment' | 'proof' | 'mutant';

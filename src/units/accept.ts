@@ -19,13 +19,17 @@ export async function accept(session: Session): Promise<Result> {
   const id = unit?.id ?? ADOPTED_ID;
   const snapshot = await takeSnapshot(workspace);
   const latest = readLatestPass(workspace.home, workspace.branch);
-  const isCurrent = latest?.unit === id && latest.pass.tree === snapshot.tree && options.base === undefined;
+  const isCurrent =
+    latest?.unit === id &&
+    latest.pass.tree === snapshot.tree &&
+    options.base === undefined &&
+    !options.staged;
   const passes: Pass[] = isCurrent
     ? [latest.pass]
     : (await check(session, await resolveTarget(session, unit, { snapshot }))).passes;
 
   const weakenings = passes.flatMap(listWeakenings);
-  const isVerifiable = !unit?.step || unit.state === 'VERIFYING';
+  const isVerifiable = !options.staged && (!unit?.step || unit.state === 'VERIFYING');
   const again = commandLine(isVerifiable ? 'verify' : 'check', unit, options);
   if (weakenings.length === 0)
     throw new UsageError('no test was weakened, so there is nothing to accept', again);

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../core/config/schema.ts';
+import { UsageError } from '../core/errors.ts';
 import type { Base } from '../core/gate-result.ts';
 import type { Applied, Unit } from '../core/unit.ts';
 import { ADOPTED_ID, appliedProposals, moved, newUnit } from '../core/unit.ts';
 import { chooseBase } from '../repo/base.ts';
 import type { Snapshot } from '../repo/snapshot.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
+import { writeStagedTree } from '../repo/staged.ts';
 import type { Workspace } from '../repo/workspace.ts';
-import { readJudgingConfig } from '../session/config.ts';
+import { loadConfigText, readConfig, readJudgingConfig, readTreeConfigText } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { now } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
@@ -32,6 +34,7 @@ export async function resolveTarget(
   pinned: Pinned = {},
 ): Promise<Target> {
   const { workspace, options, shell } = session;
+  if (options.staged) return resolveStaged(session);
   const named = namedUnit({ unit: found });
   const snapshot = pinned.snapshot ?? (await takeSnapshot(workspace));
   const { tree, head } = snapshot;
@@ -41,6 +44,22 @@ export async function resolveTarget(
   const config = pinned.config ?? readJudgingConfig(workspace, unit);
   const step = named && openStep(workspace, named, config, tree);
   return { workspace, base: (!named && unit?.base) || chosen, tree, head, config, unit, step, snapshot };
+}
+
+/** The next commit, by the config that it holds. It may be any part of a unit's work, so no unit judges it. */
+async function resolveStaged({ workspace, options, shell, cwd, unitName }: Session): Promise<Target> {
+  if (unitName !== undefined)
+    throw new UsageError(
+      `${unitName} is judged on the working tree, so --staged cannot be used`,
+      'leave out one of the two',
+    );
+  const tree = await writeStagedTree(workspace, shell, cwd);
+  const snapshot = await takeSnapshot(workspace);
+  const base = await chooseBase(workspace, { ...snapshot, tree }, options.base, shell);
+  const text = readTreeConfigText(workspace, tree);
+  const isPersonal = text === undefined && readTreeConfigText(workspace, base.tree) === undefined;
+  const config = isPersonal ? readConfig(workspace) : loadConfigText(workspace, text ?? '');
+  return { workspace, base, tree, isStaged: true, head: snapshot.head, config, snapshot };
 }
 
 function openStep(workspace: Workspace, unit: Unit, config: Config, tree: string): Target['step'] {

@@ -133,6 +133,14 @@ export class Verification {
     return { ...this.#end(outcome, `the gates passed, but ${message}`, next), escalated, limit };
   }
 
+  declineFix(): VerifyResult {
+    return this.#end(
+      'needs_person',
+      'the fix was declined, and nothing was written',
+      `mend it, then: ${this.#again('verify')}`,
+    );
+  }
+
   /** What is wrong is for a person to settle. */
   stop(pass: Pass): VerifyResult {
     const ended = this.#end(

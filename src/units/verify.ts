@@ -1,7 +1,7 @@
 import { mapInTurn } from '../core/collections.ts';
 import { DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import type { VerifyResult } from '../core/result.ts';
-import { appliedProposals, type Unit } from '../core/unit.ts';
+import { providersProposals, type Unit } from '../core/unit.ts';
 import { budgetSpent } from '../core/usage.ts';
 import { chosenProvider, repairerNames } from '../providers/call.ts';
 import type { Session } from '../session/session.ts';
@@ -9,6 +9,7 @@ import { summarisePass } from '../verify/advice.ts';
 import { nextAction, repairableGates } from '../verify/next-action.ts';
 import { diagnosticsEntry } from './execution/context.ts';
 import { beginRepair } from './execution/run-execution.ts';
+import { Fixes } from './fixes.ts';
 import { Verification } from './verification.ts';
 
 /** Pass, repair, pass again: until it is green, or until the matter is a person's. With no unit, the working tree's. */
@@ -21,18 +22,24 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
   );
   const maxRepairs =
     session.options.maxRepairs ?? config.max_repairs ?? Math.max(DEFAULT_MAX_REPAIRS, repairers.length);
+  const fixes = new Fixes(writer, plan);
   await review.prepare();
 
   for (;;) {
     const pass = await run.pass();
     const repairsLeft = maxRepairs - run.repairs;
     const [provider = repairers.at(-1), ...later] = repairers.slice(writer.unit.repairs);
-    const providersFiles = appliedProposals(writer.unit).flatMap(({ files }) => files);
+    const providersFiles = providersProposals(writer.unit).flatMap(({ files }) => files);
     const isGreen = nextAction(pass).kind === 'done';
     const repairable = repairableGates(pass, providersFiles);
+    const mayRepair = provider !== undefined && repairsLeft > 0;
+
+    const decision = await fixes.offer(run.passes, mayRepair && repairable.length > 0);
+    if (decision?.choice === 'apply') continue;
+    if (decision?.choice === 'decline') return run.declineFix();
 
     if (isGreen) {
-      const block = await review.judge(pass, provider !== undefined && repairsLeft > 0);
+      const block = await review.judge(pass, mayRepair);
       if (!block) return run.green(pass);
       if (!review.owesReflexion) return run.heldBack(block);
     } else if (repairable.length === 0) {
@@ -49,7 +56,11 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
       review.beginReflexion();
     } else {
       const diagnostics = await diagnosticsEntry(session.workspace, writer.unit, repairable);
-      beginRepair(writer, `pass ${pass.number}: ${summarisePass(pass)}`, diagnostics);
+      const note =
+        decision?.choice === 'send-back'
+          ? `\n\nA person turned the tool's own fix down, and says: ${decision.note}`
+          : '';
+      beginRepair(writer, `pass ${pass.number}: ${summarisePass(pass)}`, diagnostics + note);
     }
     const ending = await run.repair(
       pass,

@@ -38,11 +38,12 @@ export function summarisePass(pass: Pass): string {
 export function commandLine(
   command: string,
   unit: { id: string; step?: string } | undefined,
-  flags: Pick<Options, 'yes' | 'base' | 'provider' | 'waitForLimit'>,
+  flags: Pick<Options, 'yes' | 'base' | 'provider' | 'staged' | 'waitForLimit'>,
 ): string {
   const words = [
     command,
     unit?.step && shellWord(unit.id),
+    flags.staged && '--staged',
     flags.yes && '--yes',
     flags.provider && `--provider ${shellWord(flags.provider)}`,
     flags.waitForLimit && '--wait-for-limit',
@@ -52,20 +53,25 @@ export function commandLine(
 }
 
 /** What a person can do, in words. `again` is the command that makes another pass. */
-export function describeAction(action: NextAction, again: string): string | undefined {
+export function describeAction(
+  action: NextAction,
+  again: string,
+  accept = 'b3ubot accept',
+): string | undefined {
   switch (action.kind) {
     case 'done':
       return undefined;
     case 'fix-environment':
       return `${action.remedy ?? 'mend that'}, then: ${again}`;
     case 'repair':
+      if (action.remedy) return `${action.remedy}, then: ${again}`;
       return action.hidesLaterGates
         ? `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`
         : `mend it, then: ${again}`;
     case 'settle-test-changes':
-      return `${action.isInSource ? 'take the shortcut out' : 'restore the tests'}, or if the change is intended: b3ubot accept && ${again}`;
+      return `${action.isInSource ? 'take the shortcut out' : 'restore the tests'}, or if the change is intended: ${accept} && ${again}`;
     case 'settle-unreplayed':
-      return `${action.why}, or read the test changes yourself; then: b3ubot accept && ${again}`;
+      return `${action.why}, or read the test changes yourself; then: ${accept} && ${again}`;
     case 'settle-old-failures':
       return action.remedy
         ? `${action.remedy}, then: ${again}   (or add --inherited fix, to have it mended)`

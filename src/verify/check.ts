@@ -1,7 +1,9 @@
+import type { GateResult } from '../core/gate-result.ts';
 import { passOutcome } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
 import { commandLine, describeAction, summarisePass } from './advice.ts';
+import { hasFix } from './gates.ts';
 import { nextAction } from './next-action.ts';
 import { runPass } from './pass.ts';
 import { planChecks } from './plan.ts';
@@ -14,14 +16,24 @@ export async function check(session: Session, target: Target): Promise<VerifyRes
   const plan = planChecks(session, target, 'check');
   const pass = await runPass(session, plan, {
     kind: 'check',
-    title: `Checking ${unit?.id ?? 'the working tree'}`,
+    title: `Checking ${unit?.id ?? (target.isStaged ? 'what is staged' : 'the working tree')}`,
     number: 0,
   });
+  const { base, staged } = session.options;
+  const action = nextAction(pass);
+  const next = describeAction(
+    action,
+    commandLine('check', unit, { base, staged }),
+    commandLine('accept', undefined, { staged }),
+  );
+  const isFixable = ({ id, verdict }: GateResult): boolean =>
+    verdict === 'fail' && plan.gates.some((gate) => gate.id === id && hasFix(gate.check));
+  const offersFix = action.kind === 'repair' && !unit && pass.gates.some(isFixable);
   return {
     outcome: passOutcome(pass),
     unit,
     message: summarisePass(pass),
-    next: describeAction(nextAction(pass), commandLine('check', unit, { base: session.options.base })),
+    next: offersFix ? `${next}   (${commandLine('verify', unit, { base })} offers the tool's own fix)` : next,
     passes: [pass],
     repairs: 0,
     applied: [],

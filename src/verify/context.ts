@@ -23,6 +23,8 @@ export interface Reference {
 export interface RunContext {
   executor: Executor;
   tree: string;
+  /** Whether the workspace holds `tree`. If not, every run is in a copy. */
+  isOnDisk: boolean;
   base: string;
   held: readonly Reference[];
   /** The trees that failed a pass and were given to a provider to repair. */

@@ -7,6 +7,7 @@ import { UsageError } from '../core/errors.ts';
 import { loadCiReader, needsCiReader } from '../ecosystems/ci/load.ts';
 import { detectChecks, suggestCommand } from '../ecosystems/detect.ts';
 import type { Folder } from '../ecosystems/runner.ts';
+import { RUNNERS } from '../ecosystems/runners.ts';
 import { hashJson } from '../os/digest.ts';
 import { findCheckedOut, readSparsePatterns } from '../repo/sparse.ts';
 import { readManyFromTree } from '../repo/tree-files.ts';
@@ -98,4 +99,9 @@ export function noGatesFound({ root }: Workspace): UsageError {
     `no check is set up here that b3ubot knows, so nothing could call this green. Name one in b3ubot.yaml:\n${example}\n`,
     'write b3ubot.yaml, then: b3ubot doctor',
   );
+}
+
+/** Whether a tool can mend what this check finds. What an oracle finds is for no tool to see. */
+export function hasFix({ fix, use, tier }: Check): boolean {
+  return tier !== 'T3' && (fix !== undefined || RUNNERS[use].fix !== undefined);
 }

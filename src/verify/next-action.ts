@@ -7,7 +7,7 @@ export type NextAction =
   | { kind: 'done' }
   /** A gate could not run. No edit to the code mends that, whatever else failed. */
   | { kind: 'fix-environment'; remedy?: string }
-  | { kind: 'repair'; hidesLaterGates: boolean }
+  | { kind: 'repair'; hidesLaterGates: boolean; remedy?: string }
   /** The old tests cannot run confined, so only a person can say whether they still hold. */
   | { kind: 'settle-unreplayed'; why?: string }
   | { kind: 'settle-test-changes'; isInSource: boolean }
@@ -22,7 +22,11 @@ export function nextAction(pass: Pass): NextAction {
   const [stuck, inherited] = [having('error', 'timeout'), having('inherited')];
   if (stuck.length > 0) return { kind: 'fix-environment', remedy: firstRemedy(stuck) };
   if (having('fail').length > 0)
-    return { kind: 'repair', hidesLaterGates: pass.tree === pass.base.tree && having(null).length > 0 };
+    return {
+      kind: 'repair',
+      remedy: firstRemedy(having('fail')),
+      hidesLaterGates: pass.tree === pass.base.tree && having(null).length > 0,
+    };
   const weakenings = listWeakenings(pass);
   if (weakenings.length > 0 && weakenings.every(({ cause }) => cause === 'unreplayed'))
     return { kind: 'settle-unreplayed', why: weakenings[0]?.message };
@@ -44,7 +48,10 @@ export function repairableGates(pass: Pass, providersFiles: readonly string[]): 
     if (by_person || cause === 'unreplayed') return false;
     return edits.length > 0 ? edits.some((path) => providersFiles.includes(path)) : providersFiles.length > 0;
   };
-  return (needsEdit(nextAction(pass)) ? pass.gates : [])
+  const action = nextAction(pass);
+  // A failure with a remedy is about files that a provider's copy would lack.
+  const needsPerson = action.kind === 'repair' && action.remedy !== undefined;
+  return (needsEdit(action) && !needsPerson ? pass.gates : [])
     .map((gate) => ({ ...gate, weakened: gate.weakened.filter(isProviders) }))
     .filter(({ verdict, weakened }) => verdict === 'fail' || weakened.length > 0);
 }

@@ -4,7 +4,7 @@ import type { GateResult, Pass } from '../core/gate-result.ts';
 import { sortNotRun } from '../core/not-run.ts';
 import { listSome } from '../core/text.ts';
 import type { Terms } from '../core/unit.ts';
-import { ADOPTED_ID, appliedProposals, type Unit } from '../core/unit.ts';
+import { ADOPTED_ID, providersProposals, type Unit } from '../core/unit.ts';
 import {
   type DiskState,
   findNamedPlaces,
@@ -43,9 +43,9 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
     const readDrift = watchDrift(workspace, checks, state);
     const runs = await runGates(session, plan, options, context, await hashDisk(workspace, state));
     const drift = runs.ranAny ? await readDrift() : undefined;
-    const drifted = drift?.files ?? [];
+    const drifted = (context.isOnDisk && drift?.files) || [];
     state = drift?.after ?? state;
-    const { snapshot } = state;
+    const tree = context.isOnDisk ? state.snapshot.tree : context.tree;
     if (drifted.length > 0 && tries === 1) {
       emit({
         kind: 'warning',
@@ -55,9 +55,24 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
     }
 
     if (drifted.length === 0)
-      await offerTestChanges(session, options.kind, unit, acceptances, runs.results(), snapshot.tree);
-    if (drift?.isSteady && snapshot.tree === context.tree) runs.keep(await hashDisk(workspace, state));
-    const gates = runs.results().map((result) => (drifted.length > 0 ? driftError(result, drifted) : result));
+      await offerTestChanges(session, options.kind, unit, acceptances, runs.results(), tree);
+    // A pass is kept only if this found nothing, so one that is reused need not ask again.
+    const ignored =
+      drift && drifted.length === 0 && options.kind !== 'trial'
+        ? await (await import('./ignored/gate.ts')).runIgnoredGate(
+            context,
+            plan,
+            runs.results(),
+            state,
+            Date.parse(started_at),
+          )
+        : [];
+    for (const result of ignored) emit({ kind: 'gate-finished', result });
+    if (drift?.isSteady && tree === context.tree && ignored.length === 0)
+      runs.keep(await hashDisk(workspace, state));
+    const gates = [...runs.results(), ...ignored].map((result) =>
+      drifted.length > 0 ? driftError(result, drifted) : result,
+    );
     const leftOut = runs.leftOut();
     const notRun = sortNotRun([...leftOut, ...(plan.notRun ?? [])]);
     const pass = {
@@ -65,7 +80,7 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
       started_at,
       finished_at: now(),
       base,
-      tree: snapshot.tree,
+      tree,
       gates,
       planned: plan.planned?.filter((id) => !leftOut.some((step) => step.id === id)),
       not_run: notRun.length > 0 ? notRun : undefined,
@@ -84,17 +99,18 @@ function createContext(
   state: DiskState,
   acceptances: Acceptances,
 ): RunContext {
-  const { tree } = state.snapshot;
   const { treatments, target } = plan;
+  const tree = target.isStaged ? target.tree : state.snapshot.tree;
   const { config, unit } = target;
   const base = kind === 'trial' && !unit?.base ? tree : target.base.tree;
   let changed: string[] | undefined;
   return {
     executor,
     tree,
+    isOnDisk: tree === state.snapshot.tree,
     base,
     held: heldTrees(unit, target.base),
-    repaired: unit ? appliedProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
+    repaired: unit ? providersProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
     get changed() {
       changed ??= readChanges(session.workspace, base, tree).map(({ path }) => path);
       return changed;

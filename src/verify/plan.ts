@@ -3,7 +3,13 @@ import { configuredChecks } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
 import { type Base, listWeakenings } from '../core/gate-result.ts';
 import type { NotRun } from '../core/not-run.ts';
-import { appliedProposals, type InheritedMode, isAdopted, type Unit } from '../core/unit.ts';
+import {
+  appliedProposals,
+  type InheritedMode,
+  isAdopted,
+  providersProposals,
+  type Unit,
+} from '../core/unit.ts';
 import { readTreeConfig, refuseStrayConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import type { PlannedGate, Reference } from './context.ts';
@@ -70,7 +76,7 @@ export function planChecks(session: Session, target: Target, command: 'check' | 
 
 /** The trees that providers were asked to mend. One that was itself weakened sets no standard. */
 export function heldTrees(unit: Unit | undefined, base: Base): Reference[] {
-  const proposals = unit ? appliedProposals(unit) : [];
+  const proposals = unit ? providersProposals(unit) : [];
   const weakened = unit?.passes.flatMap((pass) => (listWeakenings(pass).length > 0 ? pass.tree : [])) ?? [];
   return proposals.flatMap(({ from }, index) => {
     const providersFiles = proposals.slice(0, index).flatMap(({ files }) => files);

@@ -149,7 +149,7 @@ async function runNow(
 ): Promise<CheckResult> {
   const { executor, tree, changed } = context;
   const request = { check, purpose, changed, only };
-  if (check.overlay === undefined && !check.isolated) {
+  if (check.overlay === undefined && !check.isolated && context.isOnDisk) {
     const run = await runInWorkspace(executor, request);
     if (!check.ci?.before || !missesFiles(run)) return run;
   }

@@ -19,11 +19,21 @@ export function init(): Command {
         'github',
       ]),
     )
-    .action(async (folder: string | undefined, options: { json?: boolean; ci?: string }) => {
-      const { inSession } = await import('../invoke.ts');
-      const words = [`${folder ?? '.'}/`];
-      await inSession({ words, options, lockAs: 'init' }, options.ci ? writeWorkflow : writeConfig);
-    });
+    .addOption(
+      new Option(
+        '--package <url>',
+        'the git URL or tarball from which that workflow installs b3ubot',
+      ).implies({ ci: 'github' }),
+    )
+    .action(
+      async (folder: string | undefined, options: { json?: boolean; ci?: string; package?: string }) => {
+        const { inSession } = await import('../invoke.ts');
+        const words = [`${folder ?? '.'}/`];
+        await inSession({ words, options, lockAs: 'init' }, (session) =>
+          options.ci ? writeWorkflow(session, options.package) : writeConfig(session),
+        );
+      },
+    );
 }
 
 async function writeConfig(session: Session): Promise<Answer> {
@@ -33,9 +43,9 @@ async function writeConfig(session: Session): Promise<Answer> {
   return { outcome: 'green', json: initJson(done), text: (style) => initText(style, done) };
 }
 
-async function writeWorkflow(session: Session): Promise<Answer> {
+async function writeWorkflow(session: Session, packageUrl?: string): Promise<Answer> {
   const { ciInitText } = await import('../terminal/setup-text.ts');
-  const done = await (await import('../../setup/github-workflow.ts')).initGitHub(session);
+  const done = await (await import('../../setup/github-workflow.ts')).initGitHub(session, packageUrl);
   const json = { ...done, config: done.config?.file ?? null };
   return { outcome: 'green', json, text: (style) => ciInitText(style, done) };
 }

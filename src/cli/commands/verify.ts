@@ -27,8 +27,8 @@ const CHECK = {
   summary: 'Run the checks once, and change nothing',
   description:
     'One pass of the gates on the working tree: no model, no prompt and no change of state. A gate that has passed on this very tree is not run again. For CI, hooks and a quick look.',
-  examples: ['b3ubot check', 'b3ubot check --base origin/main --json'],
-  flags: PASS_FLAGS,
+  examples: ['b3ubot check', 'b3ubot check --base origin/main --json', 'b3ubot check --staged'],
+  flags: [...PASS_FLAGS, 'staged'],
 } as const;
 
 export function check(): Command {
@@ -47,7 +47,7 @@ const ACCEPT = {
   description:
     'Accepts the test changes that the last pass called weakened. The acceptance is recorded, and holds for those tests with those edits.',
   examples: ['b3ubot accept && b3ubot verify'],
-  flags: ['base'],
+  flags: ['base', 'staged'],
   writes: true,
 } as const;
 

@@ -26,10 +26,11 @@ export function resultText(style: Style, result: Result): string {
 
 export function judgementText(style: Style, judgement: VerifyResult): string {
   const { outcome, unit, message, passes, repairs } = judgement;
+  const fixes = judgement.applied.filter(({ fix }) => fix).length;
   const last = passes.at(-1);
   const unreached = last?.gates.filter(({ verdict }) => verdict === null) ?? [];
   const effort = last?.number
-    ? `${count(passes.length, 'pass', 'passes')}, ${count(repairs, 'repair')}, `
+    ? `${count(passes.length, 'pass', 'passes')}, ${fixes > 0 ? `${count(fixes, 'fix', 'fixes')}, ` : ''}${count(repairs, 'repair')}, `
     : '';
   const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}: ` : '';
   return [
@@ -54,13 +55,13 @@ export function escalationText(
   const story = passes.flatMap(({ gates, tree }, index) => {
     // A repairer may have passed its turn to the next, and changed nothing.
     const repair = passes[index + 1]?.tree === tree ? undefined : left.shift();
+    const number = applied.slice(0, applied.length - left.length).filter(({ fix }) => !fix).length;
+    const maker = repair?.fix ? `The fix for ${repair.fix}` : `Repair ${number}, by ${repair?.provider},`;
     const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
     return [
       `Pass ${index + 1}${gates.some(isNotGreen) ? '' : ': the gates were green'}`,
       ...gates.filter(isNotGreen).flatMap((gate) => briefLines(style, gate, 5)),
-      ...(repair
-        ? [line(`Repair ${index + 1}, by ${repair.provider}, changed ${listSome(repair.files)}${said}`)]
-        : []),
+      ...(repair ? [line(`${maker} changed ${listSome(repair.files)}${said}`)] : []),
     ];
   });
   const name = unit && !isAdopted(unit) ? ` ${line(unit.id)}` : '';

@@ -8,6 +8,7 @@ import { indented, line, type Style } from './style.ts';
 const DOING: Record<Purpose, string> = {
   run: 'running',
   rerun: 'running the failures again',
+  fix: 'running its fix in a copy',
   base: 'running on the base',
   replay: "replaying the base's tests",
   control: 'running in a copy, as a control',

@@ -27,6 +27,7 @@ const checkSettings = z.strictObject({
   use: key(z.enum(BUILT_IN_NAMES), 'A built-in check.'),
   run: key(argv, 'Any other command, as a list of words. No shell reads it.'),
   args: key(z.array(z.string()), 'More arguments for the check.'),
+  fix: key(argv, 'A command that mends what the check finds, such as a formatter. `verify` offers its diff.'),
   cwd: key(text, 'The folder to run in, from the workspace root.'),
   timeout: key(seconds, 'The time limit in seconds. 600 by default.'),
   report: key(text, 'The JUnit files that `run` writes: a path or glob from `cwd`.'),

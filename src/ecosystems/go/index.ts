@@ -40,6 +40,7 @@ export const go: Ecosystem = {
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadDialect: async () => (await import('./dialect.ts')).dialect,
+  loadImportFinder: async () => (await import('./source-imports.ts')).findGoImports,
   loadTestSide: async () => ({
     // A package's tests lie beside its source, so `spec/` and `testing/` hold both.
     isSourceAmongTests: (path, { check }) =>

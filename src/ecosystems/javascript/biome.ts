@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
 import { readReport } from '../command/junit.ts';
 import { parseJson, withoutFlags } from '../parse.ts';
-import type { Job, Runner } from '../runner.ts';
+import type { Job, Runner, RunnerResult } from '../runner.ts';
 import { bareCommand, type CheckerRun, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
 import { findSettings, installCommand, locateTool, packageIn, requireTool } from './project.ts';
@@ -36,19 +36,24 @@ export const biome: Runner = {
   covers: reaches('biome'),
   program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
-  async run(job) {
-    const own = readCommands(job, 'biome');
-    const runs: CheckerRun[] = [];
-    for (const command of own.length > 0 ? own : [bareCommand('biome', ['lint'])])
-      runs.push(await lint(job, command));
-    return combine(job, runs);
-  },
+  run: (job) => lintAll(job, false),
+  fix: (job) => lintAll(job, true),
 };
 
-async function lint(job: Job, command: ScriptCommand): Promise<CheckerRun> {
+async function lintAll(job: Job, writes: boolean): Promise<RunnerResult> {
+  const own = readCommands(job, 'biome');
+  const runs: CheckerRun[] = [];
+  for (const command of own.length > 0 ? own : [bareCommand('biome', ['lint'])])
+    runs.push(await lint(job, command, writes));
+  return combine(job, runs);
+}
+
+async function lint(job: Job, command: ScriptCommand, writes: boolean): Promise<CheckerRun> {
   const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
+  // `ci` is `check` that never writes.
+  const words = writes ? [...args.map((arg) => (arg === 'ci' ? 'check' : arg)), '--write'] : args;
   const reporting = ['--reporter=json', '--max-diagnostics=10000'];
-  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...args, ...reporting]);
+  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...words, ...reporting]);
   const failing = ['fatal', 'error', ...(args.includes('--error-on-warnings') ? ['warning'] : [])];
   const diagnostics = parseJson(readReport(exit.output), reportSchema)?.diagnostics;
   const findings = diagnostics?.filter(({ severity }) => failing.includes(severity));

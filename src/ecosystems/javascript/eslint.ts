@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
 import { readReport } from '../command/junit.ts';
 import { parseJson, withoutFlags } from '../parse.ts';
-import type { Job, Runner } from '../runner.ts';
+import type { Job, Runner, RunnerResult } from '../runner.ts';
 import { bareCommand, type CheckerRun, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
 import {
@@ -40,22 +40,30 @@ export const eslint: Runner = {
   covers: reaches('eslint'),
   program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
-  async run(job) {
-    const own = readCommands(job, 'eslint');
-    const namesPaths = job.check.args.some((arg, index) => index === 0 && !arg.startsWith('-'));
-    const commands = own.length > 0 ? own : [bareCommand('eslint', namesPaths ? [] : ['.'])];
-    const runs: CheckerRun[] = [];
-    for (const command of commands)
-      runs.push(await lint(job, command, join(job.tmp, `eslint-${runs.length}.json`)));
-    return combine(job, runs);
-  },
+  run: (job) => lintAll(job, []),
+  fix: (job) => lintAll(job, ['--fix']),
 };
 
-async function lint(job: Job, command: ScriptCommand, report: string): Promise<CheckerRun> {
+async function lintAll(job: Job, flags: readonly string[]): Promise<RunnerResult> {
+  const own = readCommands(job, 'eslint');
+  const namesPaths = job.check.args.some((arg, index) => index === 0 && !arg.startsWith('-'));
+  const commands = own.length > 0 ? own : [bareCommand('eslint', namesPaths ? [] : ['.'])];
+  const runs: CheckerRun[] = [];
+  for (const command of commands)
+    runs.push(await lint(job, command, join(job.tmp, `eslint-${runs.length}.json`), flags));
+  return combine(job, runs);
+}
+
+async function lint(
+  job: Job,
+  command: ScriptCommand,
+  report: string,
+  flags: readonly string[],
+): Promise<CheckerRun> {
   const args = withoutFlags([...command.args, ...job.check.args], DROPPED_SWITCHES, DROPPED_OPTIONS);
   // Without `--cache`, eslint deletes the cache that it finds.
   const reporting = ['--format=json', `--output-file=${report}`, `--cache-location=${report}.cache`];
-  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...reporting, ...args]);
+  const exit = await execLike(job, command, [...requireTool(job, TOOL), ...reporting, ...flags, ...args]);
   const files = parseJson(readReport(report), reportSchema);
   if (!files) return { exit, findings: undefined };
 

@@ -2,8 +2,8 @@ import { isOwnCommand } from '../../core/check.ts';
 import type { Environment } from '../../os/exec.ts';
 import type { CiStep, Ecosystem, Subproject } from '../ecosystem.ts';
 import { toList } from '../parse.ts';
-import { ciStepIn, findUp } from '../paths.ts';
-import type { Job } from '../runner.ts';
+import { ciStepIn, findUp, findVersionFile } from '../paths.ts';
+import type { Folder, Job } from '../runner.ts';
 import { biome } from './biome.ts';
 import { findMissingPackage, findUnbuiltPackage } from './diagnose.ts';
 import { eslint } from './eslint.ts';
@@ -17,6 +17,8 @@ import { tsc } from './tsc.ts';
 
 const NPM_NETWORK = toList('cafile registry proxy https_proxy noproxy').map((key) => `npm_config_${key}`);
 const CI_INSTALLS = [
+  ['bun.lock', 'bun install --frozen-lockfile'],
+  ['bun.lockb', 'bun install --frozen-lockfile'],
   ['pnpm-lock.yaml', 'corepack enable && pnpm install --frozen-lockfile'],
   ['yarn.lock', 'corepack enable && yarn install --frozen-lockfile'],
   ['package-lock.json', 'npm ci'],
@@ -36,7 +38,10 @@ export const javascript: Ecosystem = {
   },
   tools: JAVASCRIPT_TOOLS,
   recognize: recognizeJavascript,
-  projects: { manifests: ['package.json'], ciSteps: (projects) => projects.flatMap(installInCi) },
+  projects: {
+    manifests: ['package.json'],
+    ciSteps: (projects, tree) => [...setUpInCi(projects, tree), ...projects.flatMap(installInCi)],
+  },
   files: {
     source: ['*.{{,c,m}{j,t}s{,x},vue,svelte}'],
     packaging: ['package{,-lock}.json'],
@@ -69,6 +74,7 @@ export const javascript: Ecosystem = {
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadDialect: async () => (await import('./dialect.ts')).dialect,
+  loadImportFinder: async () => (await import('./source-imports.ts')).findJavascriptImports,
   loadTestSide: async () => (await import('./test-side.ts')).javascriptTestSide,
   diagnose: (text, site) => findMissingPackage(text, site) ?? findUnbuiltPackage(text, site),
 
@@ -80,11 +86,42 @@ export const javascript: Ecosystem = {
   },
 };
 
-function installInCi({ path, paths, ancestors }: Subproject): CiStep[] {
+function usesBun({ paths, read }: Folder): boolean {
+  return (
+    paths.some((path) => /^bun(?:\.lockb?|fig\.toml)$/.test(path)) ||
+    /"packageManager":\s*"bun@/.test(read('package.json') ?? '')
+  );
+}
+
+function setUpInCi(projects: readonly Subproject[], tree: Folder): CiStep[] {
+  const node = findVersionFile(tree, projects, {
+    '.nvmrc': /\S/,
+    '.node-version': /\S/,
+    '.tool-versions': /^node(?:js)? /m,
+    'package.json': /"volta":\s*\{[^}]*"node"/,
+  });
+  const bun = findVersionFile(tree, projects, { '.bun-version': /\S/, '.tool-versions': /^bun /m });
+  return [
+    ...(node && projects.length > 0
+      ? [{ uses: 'actions/setup-node@v6', with: { 'node-version-file': node } }]
+      : []),
+    ...(projects.some(usesBun)
+      ? [{ uses: 'oven-sh/setup-bun@v2', ...(bun && { with: { 'bun-version-file': bun } }) }]
+      : []),
+  ];
+}
+
+function installInCi(project: Subproject): CiStep[] {
+  const { path, paths, ancestors } = project;
   const locked = CI_INSTALLS.find(([lockfile]) => paths.includes(lockfile))?.[1];
   // A new lockfile would be a change to the judged tree.
   return locked || !ancestors.some(isMonorepo)
-    ? [ciStepIn(path, locked ?? 'npm install --no-package-lock')]
+    ? [
+        ciStepIn(
+          path,
+          locked ?? (usesBun(project) ? 'bun install --no-save' : 'npm install --no-package-lock'),
+        ),
+      ]
     : [];
 }
 

@@ -66,6 +66,7 @@ export const python: Ecosystem = {
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadDialect: async () => (await import('./dialect.ts')).dialect,
+  loadImportFinder: async () => (await import('./source-imports.ts')).findPythonImports,
   loadTestSide: async () => (await import('./test-side.ts')).pythonTestSide,
   diagnose: (text, site) => findMissingDistribution(text, site) ?? findUninstalledProject(text, site),
 };

@@ -4,7 +4,7 @@ import { shellWord } from '../../core/text.ts';
 import { readStats, readText } from '../../os/files.ts';
 import type { CiStep, Subproject } from '../ecosystem.ts';
 import { parseToml, tableAt } from '../parse.ts';
-import { ciStepIn, commandIn, foldersUp, fromRoot } from '../paths.ts';
+import { ciStepIn, commandIn, findVersionFile, foldersUp, fromRoot } from '../paths.ts';
 import type { Folder, Site } from '../runner.ts';
 import { findInterpreter, findVirtualenv } from './environment.ts';
 
@@ -82,7 +82,15 @@ export function installPythonInCi(
     const words = [...pipArgumentsFor(home), ...tools];
     return words.length > 0 ? ciStepIn(home.path, `python -m pip install ${words.join(' ')}`) : [];
   });
-  const setup = { uses: 'actions/setup-python@v6', with: { 'python-version': '3.x' } };
+  // A pyenv file may name a virtualenv, which is no version.
+  const file = findVersionFile(tree, projects, {
+    '.python-version': /^(?:pypy)?\d/m,
+    '.tool-versions': /^python /m,
+  });
+  const setup: CiStep = {
+    uses: 'actions/setup-python@v6',
+    with: file ? { 'python-version-file': file } : { 'python-version': '3.x' },
+  };
   return [setup, ...(managed.length > 0 ? managed : withPip)];
 }
 

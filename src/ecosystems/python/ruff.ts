@@ -57,4 +57,10 @@ export const ruff: Runner = {
     );
     return staticRun(exit, findings);
   },
+  async fix(job) {
+    const args = job.check.args.filter((arg) => !/^--(?:unsafe-fixes|no-fix|diff)$/.test(arg));
+    return staticRun(
+      await job.exec([program(job), 'check', '--fix', '--no-unsafe-fixes', '--no-cache', ...args]),
+    );
+  },
 };

@@ -47,5 +47,6 @@ export const rust: Ecosystem = {
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,
   loadDialect: async () => (await import('./dialect.ts')).dialect,
+  loadImportFinder: async () => (await import('./source-imports.ts')).findRustImports,
   loadTestSide: async () => (await import('./test-side.ts')).rustTestSide,
 };

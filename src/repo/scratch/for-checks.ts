@@ -7,10 +7,7 @@ import { findBlockerAbove } from '../disk.ts';
 import type { Workspace } from '../workspace.ts';
 import { type PrivateCopy, withCopy } from './copy.ts';
 
-export interface CheckCopy {
-  root: string;
-  /** Holds the copy, and the private copies of what it reaches. */
-  slot: string;
+export interface CheckCopy extends PrivateCopy {
   /** The check's variables, with their paths pointed at the copy. The toolchain's go on naming its folders. */
   env: Environment;
   /**
@@ -57,7 +54,7 @@ export function withCheckCopy<T>(
       );
     }
 
-    return use({ root: copy.root, slot: copy.slot, env, isFaithful });
+    return use({ ...copy, env, isFaithful });
   });
 }
 

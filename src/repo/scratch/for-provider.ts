@@ -11,11 +11,15 @@ import { editTree, MODES, readBlob, readChanges, readEntries } from '../trees.ts
 import type { Workspace } from '../workspace.ts';
 import { type PrivateCopy, withCopy } from './copy.ts';
 
-export interface ProviderCopy extends PrivateCopy {
+/** A copy whose edits can become a proposal. */
+export interface EditableCopy extends PrivateCopy {
   /** The judged tree that it was made from, and that tree less what the provider may not see. */
   tree: string;
   visibleTree: string;
   files: string[];
+}
+
+export interface ProviderCopy extends EditableCopy {
   /** A program's variables, with the copy's packages on PATH in place of the person's. */
   environment(env: Environment): Promise<Environment>;
   /** What has been written outside the copy's files. */
@@ -35,9 +39,7 @@ export async function withProviderCopy<T>(
   const visibleTree = await editTree(workspace, tree, removals);
 
   return withCopy(workspace, 'provider', visibleTree, (copy) => {
-    const files = [...readEntries(workspace, visibleTree)].flatMap(([path, { mode }]) =>
-      (mode === MODES.file || mode === MODES.executable) && readStats(join(copy.root, path)) ? path : [],
-    );
+    const files = listCopiedFiles(workspace, copy, visibleTree);
     for (const path of files) matchBytes(join(root, path), join(copy.root, path));
     const environment = (env: Environment): Promise<Environment> => copy.relocation.rewriteSearchPaths(env);
     return use({ ...copy, tree, visibleTree, files, environment, outsideWrites: watchOutsideWrites(copy) });
@@ -60,6 +62,12 @@ export async function applyToCopy(
   }
   const all = new Set([...files, ...changes.map(({ path }) => path)]);
   return [...all].filter((path) => readStats(join(root, path))?.isFile());
+}
+
+export function listCopiedFiles(workspace: Workspace, { root }: PrivateCopy, tree: string): string[] {
+  return [...readEntries(workspace, tree)].flatMap(([path, { mode }]) =>
+    (mode === MODES.file || mode === MODES.executable) && readStats(join(root, path)) ? path : [],
+  );
 }
 
 /** A checkout may end its lines otherwise than the user's file does, and the user's bytes must survive. */

@@ -28,6 +28,8 @@ const changeSchema = z.object({
   repair: z.number(),
   provider: z.string(),
   call: z.string(),
+  /** The gate whose own tool made it. */
+  fix: z.optional(z.string()),
   summary: z.string(),
   undone: z.boolean(),
   files: z.array(fileChangeSchema),

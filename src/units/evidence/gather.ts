@@ -56,8 +56,8 @@ export async function gatherEvidence(
     calls: unit.calls,
     changes: await mapInTurn(
       unit.applied,
-      async ({ at, repair, provider, call, summary, undone, from, to }) => {
-        return { at, repair, provider, call, summary, undone, files: await between(from, to) };
+      async ({ at, repair, provider, call, fix, summary, undone, from, to }) => {
+        return { at, repair, provider, call, fix, summary, undone, files: await between(from, to) };
       },
     ),
     edits: await mapInTurn(gaps, async ({ at, from, to }) => ({ at, files: await between(from, to) })),

@@ -40,9 +40,9 @@ export function headline(happening: Happening): { title: string; result: string 
     case 'edit':
       return { title: 'Edited', result: `${changeSize(happening.files)}, not by a proposal` };
     case 'change': {
-      const { repair, provider, files, undone } = happening.change;
+      const { repair, provider, fix, files, undone } = happening.change;
       const result = `${changeSize(files)}, by ${provider}${undone ? ', later undone' : ''}`;
-      return { title: repair === 0 ? 'The work' : `Repair ${repair}`, result };
+      return { title: fix ? 'Fix' : repair === 0 ? 'The work' : `Repair ${repair}`, result };
     }
     case 'pass': {
       const { pass } = happening;

@@ -3,7 +3,7 @@ import { type Config, configuredChecks } from '../../core/config/schema.ts';
 import type { GateResult } from '../../core/gate-result.ts';
 import { isUnder } from '../../core/paths.ts';
 import { clip, listSome } from '../../core/text.ts';
-import { appliedProposals, type Execution, type Patch, type Unit } from '../../core/unit.ts';
+import { type Execution, type Patch, providersProposals, type Unit } from '../../core/unit.ts';
 import { asData, prompt } from '../../providers/prompts.ts';
 import { readDiff } from '../../repo/patches.ts';
 import { readChanges, readFromTree } from '../../repo/trees.ts';
@@ -49,7 +49,7 @@ export async function diagnosticsEntry(
   unit: Unit,
   gates: readonly GateResult[],
 ): Promise<string> {
-  const earlier = await mapInTurn(appliedProposals(unit).slice(-3), async (proposal) => {
+  const earlier = await mapInTurn(providersProposals(unit).slice(-3), async (proposal) => {
     const after = unit.passes.findLast(({ tree }) => tree === proposal.to);
     const red = after?.gates.filter(({ verdict }) => verdict === 'fail' || verdict === 'weakened') ?? [];
     const names = red

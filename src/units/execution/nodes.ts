@@ -1,6 +1,6 @@
 import type { Config } from '../../core/config/schema.ts';
 import { clip, count, listSome } from '../../core/text.ts';
-import type { Execution, Proposal } from '../../core/unit.ts';
+import type { Applied, Execution, Patch, Proposal } from '../../core/unit.ts';
 import type { Handler } from '../../graph/frontier.ts';
 import type { ProviderCall } from '../../providers/call.ts';
 import { callOnce } from '../../providers/call.ts';
@@ -9,6 +9,7 @@ import { applyPatch, findConflicts } from '../../repo/apply.ts';
 import { readDiff } from '../../repo/patches.ts';
 import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
+import type { Session } from '../../session/session.ts';
 import { activePrompter, now } from '../../session/session.ts';
 import { type Egress, readCallUsage, readEgress } from '../../store/egress.ts';
 import { unitFile } from '../../store/units.ts';
@@ -86,13 +87,7 @@ export function executionHandlers(
     async human_gate() {
       const egress = approved();
       const { proposal, provider } = egress;
-      const { files, patch } = await readDiff(workspace, proposal.before, proposal.after);
-      emit({
-        kind: 'proposal',
-        provider,
-        summary: replySummary(egress),
-        diff: { files, patch: mask(patch) },
-      });
+      await showProposal(session, proposal, provider, replySummary(egress));
       const person = activePrompter(session);
       const reverted = await findReverts(workspace, writer.unit, proposal);
       if (reverted.length > 0 && !person) {
@@ -115,25 +110,43 @@ export function executionHandlers(
       if (isApplied(writer, id)) return { detail };
       const files = findConflicts(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
-      // An ignored file may have appeared since the proposal was made.
-      await refuseUnignoring(workspace, proposal);
-      const applied = {
-        ...proposal,
-        at: now(),
+      const { repair } = requireExecution(writer);
+      await applyProposal(writer, proposal, {
         call: id,
         provider,
-        repair: requireExecution(writer).repair,
+        repair,
         summary: replySummary(egress),
         unfinished: egress.unfinished ? true : undefined,
-        undone: false,
-      };
-      await applyPatch(workspace, proposal, unitFile(workspace.home, writer.unit), (modes) =>
-        writer.save({ applied: [...writer.unit.applied, { ...applied, modes }] }),
-      );
-      emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
+      });
       return { detail };
     },
   };
+}
+
+export async function showProposal(
+  { workspace, emit, mask }: Session,
+  { before, after }: Patch,
+  provider: string,
+  summary: string,
+): Promise<void> {
+  const { files, patch } = await readDiff(workspace, before, after);
+  emit({ kind: 'proposal', provider, summary, diff: { files, patch: mask(patch) } });
+}
+
+/** Writes an approved proposal, and records it for `undo` and for the evidence. */
+export async function applyProposal(
+  writer: UnitWriter,
+  proposal: Proposal,
+  origin: Pick<Applied, 'call' | 'provider' | 'repair' | 'fix' | 'summary' | 'unfinished'>,
+): Promise<void> {
+  const { workspace, emit } = writer.session;
+  // An ignored file may have appeared since the proposal was made.
+  await refuseUnignoring(workspace, proposal);
+  const applied = { ...proposal, at: now(), ...origin, undone: false };
+  await applyPatch(workspace, proposal, unitFile(workspace.home, writer.unit), (modes) =>
+    writer.save({ applied: [...writer.unit.applied, { ...applied, modes }] }),
+  );
+  emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
 }
 
 async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promise<Egress> {

@@ -1,6 +1,6 @@
 import { type Dag, withNodesReset } from '../../core/dag.ts';
 import { listSome } from '../../core/text.ts';
-import { appliedProposals, type Execution } from '../../core/unit.ts';
+import { type Execution, providersProposals } from '../../core/unit.ts';
 import { dagFromTemplate } from '../../graph/dag-file.ts';
 import { readyNodes, runFrontier } from '../../graph/frontier.ts';
 import { findConflicts } from '../../repo/apply.ts';
@@ -72,7 +72,7 @@ export async function runExecution(
     askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
   }
 
-  const proposals = appliedProposals(writer.unit);
+  const proposals = providersProposals(writer.unit);
   const providers = new Set(proposals.map(({ provider }) => provider));
   finishExecution(
     writer,

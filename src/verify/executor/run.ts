@@ -43,11 +43,11 @@ export function runInCopy(
   staysBehind: (path: string) => boolean = () => false,
 ): Promise<TreeRun> {
   const { overlay } = request.check;
-  async function runIn(copy: CheckCopy): Promise<TreeRun> {
+  async function runIn(copy: CheckCopy, runThere: RunCheck): Promise<TreeRun> {
     try {
       const heldOut =
         overlay === undefined ? undefined : layOverlay(executor.workspace.root, overlay, copy.root);
-      const run = await runPrepared({ ...executor, env: copy.env }, copy, request);
+      const run = await runThere(request);
       const isWhole = heldOut && !request.only;
       return {
         run: isWhole ? requiringHeldOut(run, heldOut) : run,
@@ -66,13 +66,27 @@ export function runInCopy(
     }
   }
 
+  return withRunsInCopy(executor, tree, runIn, staysBehind);
+}
+
+type RunCheck = (request: CheckRequest) => Promise<CheckResult>;
+
+/** Lends a copy of a tree, with the way to run checks there. */
+export function withRunsInCopy<T>(
+  executor: Executor,
+  tree: string,
+  use: (copy: CheckCopy, run: RunCheck) => Promise<T>,
+  staysBehind: (path: string) => boolean = () => false,
+): Promise<T> {
+  const lend = (copy: CheckCopy): Promise<T> =>
+    use(copy, (request) => runPrepared({ ...executor, env: copy.env }, copy, request));
   const toolchain = checkEnvironment(executor.env, []);
   const project = Object.fromEntries(
     Object.entries(executor.env).filter(([name, value]) => toolchain[name] !== value),
   );
   // A copy of the folder that a service listens in would not reach the service.
   const shared = executor.sandbox.network ? resolveExisting(listUnixSockets().map(dirname)) : [];
-  return withCheckCopy(executor.workspace, tree, staysBehind, runIn, { toolchain, project }, shared);
+  return withCheckCopy(executor.workspace, tree, staysBehind, lend, { toolchain, project }, shared);
 }
 
 /** A check that misses what CI's earlier steps make is run again after them. They write, so `root` is a copy. */
@@ -111,11 +125,13 @@ async function runAt(
     join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
   );
   const request = { ...site, changed, only, cache, log: executor.begin(check, purpose) };
+  const runner = RUNNERS[check.use];
+  const adapter = { ...runner, run: (purpose === 'fix' && runner.fix) || runner.run };
   // Its own, since a confined run is not to reach the output of others.
   const tmp = mkdtempSync(join(makeFolder(executor.tmp), 'run-'));
   const place = { site, purpose, writable: [...writable, cache, tmp] };
   const run = await runConfined(executor, place, async (exec) =>
-    withCause(await runCheck(RUNNERS[check.use], request, { ...executor, exec, tmp }), site, executor.shell),
+    withCause(await runCheck(adapter, request, { ...executor, exec, tmp }), site, executor.shell),
   ).finally(() => remove(tmp));
   executor.toolchainHashes.clear();
   return run;

@@ -30,7 +30,7 @@ export interface Place {
 }
 
 /** Runs of the working tree. Any other is b3ubot's own choice. */
-const ASKED_FOR: readonly Purpose[] = ['run', 'rerun'];
+const ASKED_FOR: readonly Purpose[] = ['run', 'rerun', 'fix'];
 
 const SERVICE_URL =
   /\b(?!file:|sqlite)[a-z][a-z\d+.-]*:\/\/[^\s/]|\bpostgres(?:ql)?:\/\/|\bjdbc:(?!h2|sqlite)|\bhost=\w/i;

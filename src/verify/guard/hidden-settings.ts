@@ -5,7 +5,7 @@ import { namesFor, steersARunner } from '../../ecosystems/file-names.ts';
 import { TOOLS, toolsFor } from '../../ecosystems/index.ts';
 import { hashJson } from '../../os/digest.ts';
 import { filesUnder, readStats, readText } from '../../os/files.ts';
-import { listIgnoredPaths } from '../../repo/ignored.ts';
+import { listIgnoredPaths, readIgnoreRules } from '../../repo/ignored.ts';
 import { type Change, MODES, readFromTree } from '../../repo/trees.ts';
 import type { RunContext } from '../context.ts';
 
@@ -42,7 +42,7 @@ function isSharedOrShadow(path: string, tools: readonly Tool[]): boolean {
 }
 
 async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): Promise<string[]> {
-  const { root, git } = workspace;
+  const { root } = workspace;
   const isFolder = (path: string): boolean => readStats(join(root, path))?.isDirectory() === true;
   const suspects = listIgnoredPaths(workspace)
     .filter(({ kind }) => kind === 'other')
@@ -51,20 +51,13 @@ async function listNewlyIgnored({ executor: { workspace }, base }: RunContext): 
     );
   if (suspects.length === 0) return [];
 
-  const options = {
-    input: suspects.map((path) => `./${path}\0`).join(''),
-    env: { GIT_LITERAL_PATHSPECS: '0' },
-  };
-  const matches = (await git.answer(['check-ignore', '--no-index', '-v', '-z', '--stdin'], options)) ?? '';
-  return [...matches.matchAll(/([^\0]*)\0\d*\0([^\0]*)\0([^\0]*)\0/g)].flatMap(
-    ([, source = '', rule = '', name = '']) => {
-      const oldRules = readFromTree(workspace, base, source)?.split('\n') ?? [];
-      if (oldRules.some((old) => old.trim() === rule.trim())) return [];
-      const path = posix.normalize(name);
-      if (!isFolder(path)) return path;
-      return [...filesUnder(root, path)].filter(
-        (file) => steersARunner(file) || TOOLS.some((tool) => tool.isShadowedBy?.(file)),
-      );
-    },
-  );
+  return [...(await readIgnoreRules(workspace, suspects))].flatMap(([path, { source, pattern }]) => {
+    const oldRules = readFromTree(workspace, base, source)?.split('\n') ?? [];
+    if (oldRules.some((old) => old.trim() === pattern.trim())) return [];
+
+    if (!isFolder(path)) return path;
+    return [...filesUnder(root, path)].filter(
+      (file) => steersARunner(file) || TOOLS.some((tool) => tool.isShadowedBy?.(file)),
+    );
+  });
 }
