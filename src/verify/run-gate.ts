@@ -3,6 +3,8 @@ import { type CheckResult, idsWithStatus, reportedTests, type TestResult } from 
 import type { GateResult } from '../core/gate-result.ts';
 import { stopsThePass } from '../core/verdict.ts';
 import { RUNNERS } from '../ecosystems/runners.ts';
+import { listListeningPorts } from '../os/sandbox/services.ts';
+import { readFromTree } from '../repo/trees.ts';
 import type { Purpose } from '../session/events.ts';
 import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
 import { isAsOnBase, suspectLack, toLackingResult } from './ci-lacks.ts';
@@ -83,6 +85,7 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     isBase,
     baseKnows: (names: readonly string[]): boolean =>
       findMentionedVariables(context.executor.workspace, context.base, names).length === names.length,
+    choseBusyPort: (): boolean => choseBusyPort(context),
     runsTestsAlone: RUNNERS[check.use].runsTestsAlone === true,
   };
   let ruling = judge(facts, options);
@@ -139,6 +142,13 @@ async function discountBlocked(
       ? (await runInCopy(context.executor, context.base, request)).run.blocked !== undefined
       : fallsShort(base.run, now);
   return { ...base, isFaithful: base.isFaithful && !isBlocked };
+}
+
+function choseBusyPort({ executor: { workspace }, changed, base, tree }: RunContext): boolean {
+  const readNumbers = (from: string): Set<string> =>
+    new Set(changed.flatMap((path) => readFromTree(workspace, from, path)?.match(/\b\d{2,5}\b/g) ?? []));
+  const [before, after] = [readNumbers(base), readNumbers(tree)];
+  return listListeningPorts().some((port) => after.has(`${port}`) && !before.has(`${port}`));
 }
 
 async function runNow(

@@ -43,7 +43,7 @@ export function assignBlame(
   if (baseNow.run.confined && !facts.run.confined) {
     for (const suspect of unseen) {
       const failures = unexplained.filter(({ id }) => suspect.ids.includes(id));
-      if (failures.length === 0) continue;
+      if (failures.length === 0 || (suspect.kind === 'port' && options.choseBusyPort?.())) continue;
       if (!facts.control) return 'control';
       for (const failure of failures.filter(clearedBy(facts.control))) causes.set(failure, suspect);
     }

@@ -46,4 +46,6 @@ export interface JudgeOptions extends VerdictPolicy {
   isBase?: boolean;
   /** Whether the base's files name every one of these variables. */
   baseKnows?(variables: readonly string[]): boolean;
+  /** Whether the change brought in the number of a port that is in use. */
+  choseBusyPort?(): boolean;
 }
