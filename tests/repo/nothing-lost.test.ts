@@ -13,7 +13,8 @@ const GREEN = { ...WRONG_ANSWER_PROJECT, 'answer.txt': '42\n', 'b3ubot.yaml': JS
 test("an edit that git's filter hides is not overwritten", async () => {
   const repo = project({ ...WRONG_ANSWER_PROJECT, '.gitattributes': 'answer.txt filter=quiet\n' });
   repo.git('config', 'filter.quiet.clean', 'grep -v result');
-  repo.agent(`echo 42 > answer.txt; echo result >> '${repo.root}/answer.txt'`, CONFIG);
+  // The script stands in for the person, and so must reach the workspace.
+  repo.agent(`echo 42 > answer.txt; echo result >> '${repo.root}/answer.txt'`, { ...CONFIG, sandbox: 'off' });
   expect((await repo.run('verify --yes')).code).toBe(3);
   expect(repo.read('answer.txt')).toBe('0\nresult\n');
 });

@@ -98,7 +98,8 @@ test('reviews count toward the budget', async () => {
 });
 
 test('a pass clears only the tree that was read, and that tree is not asked about again', async () => {
-  const repo = reviewed();
+  // The script stands in for the person, and so must reach the workspace.
+  const repo = reviewed({ config: { sandbox: 'off' } });
   repo.setScript('reviewer', `[ $CALL = 1 ] && echo late > '${repo.root}/late.txt'; ${PASS}`);
   expect(await verifying(repo)).toMatchObject(ending('error', /changed during its review \(late.txt\)/));
   expect((await verifying(repo)).outcome).toBe('green');

@@ -73,7 +73,8 @@ test("an agent's commits and caches are no part of its proposal", async () => {
 
 test('an edit made while the provider works is not overwritten', async () => {
   const repo = project(WRONG_ANSWER_PROJECT);
-  repo.agent(`${MEND}; echo mine > '${repo.root}/answer.txt'`, CONFIG);
+  // The script stands in for the person, and so must reach the workspace.
+  repo.agent(`${MEND}; echo mine > '${repo.root}/answer.txt'`, { ...CONFIG, sandbox: 'off' });
   expect((await repo.run('verify --yes')).code).toBe(3);
   expect(repo.read('answer.txt')).toBe('mine\n');
 });
