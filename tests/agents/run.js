@@ -63,7 +63,12 @@ const { status, error } = spawnSync(
   {
     stdio: 'inherit',
     // No key or setting of the user's comes along.
-    env: { PATH: [bin, process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter), AGENTS_CACHE: cache, AGENTS_HOMES: homes },
+    env: {
+      PATH: [bin, process.env.PATH, '/usr/sbin', '/sbin'].join(delimiter),
+      AGENTS_CACHE: cache,
+      B3UBOT_SANDBOX: process.env.B3UBOT_SANDBOX,
+      AGENTS_HOMES: homes,
+    },
   },
 );
 if (error) throw error;

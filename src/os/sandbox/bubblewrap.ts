@@ -14,7 +14,7 @@ import {
 import { constants } from 'node:os';
 import { join } from 'node:path';
 import type { Command, Confined, ProcessEnding } from '../exec.ts';
-import { makeFolder } from '../files.ts';
+import { makeFolder, readStats } from '../files.ts';
 import { type Access, isFolder, type Mounts, planMounts } from './mounts.ts';
 import { privateCaches, type SandboxPolicy } from './policy.ts';
 
@@ -44,7 +44,7 @@ export function confineWithBubblewrap(
 ): Confined {
   const { program, userNamespace } = bubblewrap;
   const blank = join(makeFolder(policy.state), 'blank');
-  writeFileSync(blank, '');
+  if (readStats(blank)?.size !== 0) writeFileSync(blank, '');
   const mounts = planMounts(policy, command, bubblewrap.hasOverlays);
   const files = mountArguments(mounts, blank);
   const isolation = [

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative } from 'node:path';
 import { tolerating } from '../../core/errors.ts';
 import type { Command } from '../exec.ts';
@@ -35,10 +35,10 @@ export class Mounts {
 
 /** The paths that exist, with their links followed. */
 export function resolveExisting(paths: readonly (string | undefined)[]): string[] {
-  const unreachable = ['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'];
-  const resolveOne = (path = ''): string | undefined =>
-    isAbsolute(path) ? tolerating(unreachable, () => realpathSync.native(path)) : undefined;
-  return [...new Set(paths.flatMap((path) => resolveOne(path) ?? []))];
+  const existing = paths.flatMap((path = '') => (isAbsolute(path) && existsSync(path) ? path : []));
+  return [
+    ...new Set(existing.flatMap((path) => tolerating(['ENOENT'], () => realpathSync.native(path)) ?? [])),
+  ];
 }
 
 export function isFolder(path: string): boolean {
@@ -81,7 +81,6 @@ function addDisposable(mounts: Mounts, policy: SandboxPolicy, { env }: Command, 
 
 /** A private folder would hide the toolchains and projects in it, so those that the run names are brought back. */
 function revealNamed(mounts: Mounts, paths: readonly string[]): void {
-  if (!mounts.list().some(([, access]) => access === 'private')) return;
   for (const path of new Set([...paths, ...resolveExisting(paths)])) {
     const { top, access } = mounts.find(path);
     if (access !== 'private' || top === path) continue;
