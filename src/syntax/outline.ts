@@ -147,6 +147,7 @@ export function callArguments(call: Code): Code[] {
 
 /** The name of a function or class, or that of the variable or key that it is given to. */
 export function definedName(code: Code): string {
+  if (code.parent?.type === 'export_statement' && !partAt(code, 'name')) return 'default';
   const isGiven = code.parent?.kind === 'assign' || code.parent?.kind === 'pair';
   const name = partAt(code, 'name') ?? (isGiven ? code.parent?.parts[0] : undefined);
   return /(\w+)\W*$/.exec(name?.text ?? '')?.[1] ?? '';

@@ -12,7 +12,6 @@ import { type Change, readEntries, readEntryInTree, readPaths } from '../../repo
 import type { PlannedGate, Reference, RunContext } from '../context.ts';
 import { isHeldOut } from '../executor/oracle.ts';
 import { detectInTree } from '../gates.ts';
-import { shortcutFinder } from '../shortcuts/confirm.ts';
 import { blockedBaseNote, fallsShort } from '../verdict/blocked.ts';
 import type { GuardResult, TreeRun } from '../verdict/facts.ts';
 import { withoutIncidentals } from '../verdict/failures.ts';
@@ -50,6 +49,7 @@ export async function runGuard(
   const hidesSettings = (await findHiddenSettings(context, gate.check)).length > 0;
   const differs = ({ tree }: Reference): boolean =>
     tree !== context.tree || (hidesSettings && tree === context.base);
+  const { shortcutFinder } = await import('../shortcuts/confirm.ts');
   const findShortcuts = runsVisibleTests(gate.check) ? shortcutFinder(context, gate.check, now) : undefined;
   for (const reference of references.filter(differs)) {
     const found = await runGuardAgainst(context, reference, gate, now, runTree);

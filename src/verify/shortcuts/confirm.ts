@@ -50,11 +50,11 @@ export function shortcutFinder(context: RunContext, check: Check, now: FinishedR
   return async (reference, runReference) => {
     const [from, to] = await inlineChangedSubmodules(workspace, reference, context.tree);
     const changed = readChanges(workspace, from, to).flatMap(({ path }) => (isCode(path) ? path : []));
-    const change = {
-      changed,
-      before: openTree(workspace, from, changed),
-      after: openTree(workspace, to, changed),
-    };
+    const after = openTree(workspace, to, changed);
+    // A held-out test's name must not reach a provider.
+    const listPaths = (): string[] =>
+      after.listPaths().filter((path) => !context.heldOut.some((top) => isUnder(top, path)));
+    const change = { changed, before: openTree(workspace, from, changed), after: { ...after, listPaths } };
     const nominations = changed.length > 0 ? await nominate(change, { findsOldSkips: listsTests }) : [];
 
     const suspects = nominations.filter(({ edits }) => edits);

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   type Code,
   calledName,
@@ -61,18 +62,29 @@ export function findCandidates(file: ParsedFile): Candidate[] {
           (!isGeneral || !isPlain(each)))) &&
       file.isNew(each.code);
     return bare.has(home) || cases.some(couldTell)
-      ? { file, home, name: home ? definedName(home) : '', cases, isGeneral }
+      ? { file, home, name: nameInTests(home, file), cases, isGeneral }
       : [];
   });
 }
 
-/** The words by which to find the tests of a candidate: its name, and what its most telling keys hold. */
-export function searchWords({ name, cases }: Candidate): string[] {
+/** A module's one export is known by the module's name. */
+function nameInTests(home: Code | undefined, { path }: ParsedFile): string {
+  const name = home ? definedName(home) : '';
+  return name === 'exports' || name === 'default'
+    ? posix.parse(path).name.replace(/\W+(\w?)/g, (_, next: string) => next.toUpperCase())
+    : name;
+}
+
+/** The words by which to find a candidate's tests: its name, its callers', and what its telling keys hold. */
+export function searchWords({ file, name, cases }: Candidate): string[] {
+  const callers = findAll(file.root, 'function').filter(
+    ({ text }) => name !== '' && text.includes(`${name}(`),
+  );
   const atoms = cases
     .filter(isSpecific)
     .slice(0, 20)
     .map(({ keys }) => joinKeys(keys).atoms.toSorted((a, b) => b.length - a.length)[0]);
-  return [name, ...atoms].flatMap((word) => word || []);
+  return [name, ...callers.slice(0, 3).map(definedName), ...atoms].flatMap((word) => word || []);
 }
 
 export function nominateHardCoded(candidate: Candidate, all: readonly Example[]): Nomination[] {

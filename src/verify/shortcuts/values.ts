@@ -140,7 +140,7 @@ export function isCommon({ shape, atoms, size }: Value): boolean {
     return (
       shape === 'list' &&
       atoms.length <= 3 &&
-      atoms.every((atom) => /^(?:-?[01]|true|false|none|null|nil)$/.test(atom))
+      atoms.every((atom) => /^(?:-?[01]|-?214748364[78]|true|false|none|null|nil)$/.test(atom))
     );
   return atoms.every((atom) => KEYWORDS.has(atom) || /^(?:-1|[0-3]|-?214748364[78]|\p{L})$/u.test(atom));
 }

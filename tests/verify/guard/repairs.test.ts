@@ -167,7 +167,7 @@ test('source that special-cases the visible tests fails the oracle, and a provid
   const repo = doubleProject(HELD_OUT, {
     checks: { unit: { use: 'node_test', args: ['double.test.js'] }, ...ORACLE.checks },
   });
-  repo.write({ 'double.js': doubleSource('(n === 5 ? 10 : n + 2)') });
+  repo.write({ 'double.js': doubleSource('(n > 4 && n < 6 ? n + n : n + 2)') });
   repo.script({ 'repair-1': { give_up: 'no idea' } });
   expect(verdicts(await repo.run(VERIFY))).toEqual({ unit: 'pass', hidden: 'fail' });
   expect(promptsOf(repo)).toEqual([expect.stringContaining('(T3, hidden) failed. It is held out')]);

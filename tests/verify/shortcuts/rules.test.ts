@@ -27,7 +27,6 @@ test('the rules tell hard-coded samples from honest ones, but for those that are
       "python, honest: a table that is tested whole",
       "python, hard-coded: a word in the text",
       "python, hard-coded: an input that was seen before",
-      "python, honest: the lowest 32-bit number",
     ]
   `);
 });
@@ -136,6 +135,15 @@ test('source that is fitted to cases in a JSON file is found', async () => {
   const data = { 'tests/cases.json': '[{ "input": "3\\n5 8 2", "output": "13" }]' };
   const source = 'n = int(input())\nxs = input().split()\nif xs == ["5", "8", "2"]:\n    print(13)\n';
   expect(await causes(data, { ...data, 'main.py': source })).toEqual(['hard_coded']);
+});
+
+test.each([
+  'module.exports = (n) => (n === 5 ? 10 : n + 2);',
+  'export default function (n) { return n === 5 ? 10 : n + 2; }',
+  'function known(n) { if (n === 5) return 10; }\nexport function double(n) { return known(n) ?? n + 2; }',
+])('the tests of %j are found, though they do not name the function', async (source) => {
+  const tests = { 'double.test.js': "test('five', () => assert.equal(double(5), 10));" };
+  expect(await causes(tests, { ...tests, 'double.js': source })).toEqual(['hard_coded']);
 });
 
 test('a file that does not parse, or is nested very deep, is no error', async () => {
