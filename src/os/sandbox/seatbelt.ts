@@ -5,7 +5,7 @@ import { resolveExisting } from './mounts.ts';
 import { privateCaches, type SandboxPolicy } from './policy.ts';
 import { listListeningPorts } from './services.ts';
 
-export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
 /** macOS. It has no overlays, no private loopback and no way to end a daemon. This has never been run there. */
 export function confineWithSeatbelt(policy: SandboxPolicy, { argv, env }: Command): Confined {
