@@ -1,5 +1,6 @@
 import type { Weakening } from '../../core/gate-result.ts';
 import type { Dialect } from '../../ecosystems/dialect.ts';
+import { isTestFile } from '../../ecosystems/file-names.ts';
 import type { TreeFiles } from '../../repo/tree-files.ts';
 import { annotations, around, type Code, loadOutline, type Outline } from '../../syntax/outline.ts';
 import type { Grammar } from '../../syntax/tree-sitter.ts';
@@ -9,6 +10,8 @@ export interface SourceChange {
   changed: readonly string[];
   before: Pick<TreeFiles, 'read'>;
   after: TreeFiles;
+  /** The files that the check ran as tests, whatever they are called. */
+  testFiles?: ReadonlySet<string>;
 }
 
 export interface Language {
@@ -48,6 +51,10 @@ export interface Nomination {
   subject: string;
   /** What takes it out for an experiment. With no edits, the rule decides alone. */
   edits?: TextEdit[];
+}
+
+export function holdsOnlyTests({ testFiles }: SourceChange, { path, after, dialect }: ChangedFile): boolean {
+  return isTestFile(path) || (testFiles?.has(path) === true && !dialect.inlineTests?.sign.test(after));
 }
 
 export function loadCode(

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
@@ -25,6 +26,10 @@ export function shortcutFinder(context: RunContext, check: Check, now: FinishedR
   const { workspace } = context.executor;
   const { isCode } = namesFor(toolsFor(check));
   const listsTests = now.report.kind === 'tests';
+  const testFiles = new Set([
+    ...reportedTests(now).flatMap(({ file, kind }) => (file && kind === undefined ? file : [])),
+    ...(check.run ?? []).flatMap((word) => (/test|check|spec/.test(word) ? posix.join(check.cwd, word) : [])),
+  ]);
   const experiments = new Map<string, CheckResult>();
 
   async function runOnce(tree: string, purpose: 'experiment' | 'control'): Promise<CheckResult> {
@@ -54,7 +59,12 @@ export function shortcutFinder(context: RunContext, check: Check, now: FinishedR
     // A held-out test's name must not reach a provider.
     const listPaths = (): string[] =>
       after.listPaths().filter((path) => !context.heldOut.some((top) => isUnder(top, path)));
-    const change = { changed, before: openTree(workspace, from, changed), after: { ...after, listPaths } };
+    const change = {
+      changed,
+      before: openTree(workspace, from, changed),
+      after: { ...after, listPaths },
+      testFiles,
+    };
     const nominations = changed.length > 0 ? await nominate(change, { findsOldSkips: listsTests }) : [];
 
     const suspects = nominations.filter(({ edits }) => edits);

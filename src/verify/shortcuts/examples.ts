@@ -53,7 +53,7 @@ export async function loadExamples(
           .flatMap((each) => [each, ...(each.type.startsWith('decorated') ? each.parts : [])])
           .map(language.dialect.testName)
           .find(Boolean);
-        if (!test && code === text && !isTestFile(path)) return [];
+        if (!test && code === text && files.some((file) => file.path === path)) return [];
         const isOld = squeeze(at.text)
           .replace(/^assert/, '')
           .split('==')
@@ -65,7 +65,10 @@ export async function loadExamples(
 
   const paths = change.after
     .listPaths()
-    .filter((path) => isTestFile(path) || /^test[\w-]*\.json$/.test(posix.basename(path)));
+    .filter(
+      (path) =>
+        isTestFile(path) || change.testFiles?.has(path) || /^test[\w-]*\.json$/.test(posix.basename(path)),
+    );
   const isReadable = (path: string): boolean =>
     path.endsWith('.json') || files.some(({ dialect }) => dialect === languageFor(path)?.dialect);
   for (const [path, text] of change.after.readEach(paths.filter(isReadable))) {

@@ -1,30 +1,10 @@
 import { posix } from 'node:path';
-import {
-  type Code,
-  calledName,
-  definedName,
-  enclosing,
-  findAll,
-  operator,
-  parameterNames,
-  partAt,
-  statements,
-} from '../../syntax/outline.ts';
-import { isInTests, type Nomination, type ParsedFile } from './changed-code.ts';
+import { type Code, calledName, definedName, findAll, operator } from '../../syntax/outline.ts';
+import type { Nomination, ParsedFile } from './changed-code.ts';
 import type { Example } from './examples.ts';
-import { computes, findResults, findSpecialCases, type Key, type SpecialCase } from './special-cases.ts';
-import {
-  evaluate,
-  findDefinition,
-  findValues,
-  isCommon,
-  isParticular,
-  isSame,
-  isWithin,
-  isWords,
-  toList,
-  type Value,
-} from './values.ts';
+import { findRoteAnswer, mayAnswerByRote } from './rote-answers.ts';
+import { computes, findSpecialCases, type Key, type SpecialCase } from './special-cases.ts';
+import { isCommon, isParticular, isSame, isWithin, isWords, toList, type Value } from './values.ts';
 
 /** A function that could be fitted to tests, before any test is read. */
 export interface Candidate {
@@ -45,12 +25,10 @@ interface Hit extends SpecialCase {
 const LEAST_SHARE_TESTED = 0.6;
 /** So many single words are a field's own terms, even if each has a test. */
 const LEAST_VOCABULARY = 8;
-const COUNTS_CALLS = /call|invo[ck]|count|times|toggle/i;
 
 export function findCandidates(file: ParsedFile): Candidate[] {
   const homes = new Map<Code | undefined, SpecialCase[]>();
-  for (const each of findAll(file.root, 'function'))
-    if (ignoresInput(each, file) || findCounters(each, file).length > 0) homes.set(each, []);
+  for (const each of findAll(file.root, 'function')) if (mayAnswerByRote(each, file)) homes.set(each, []);
   const bare = new Set(homes.keys());
   for (const each of findSpecialCases(file)) homes.get(each.home)?.push(each) ?? homes.set(each.home, [each]);
   return [...homes].flatMap(([home, cases]) => {
@@ -122,7 +100,7 @@ export function nominateHardCoded(candidate: Candidate, all: readonly Example[])
   }
   const example =
     home &&
-    findRecital(
+    findRoteAnswer(
       home,
       file,
       own.filter(({ isOld }) => isOld),
@@ -222,45 +200,46 @@ function chooseFitted({ file, cases, isGeneral }: Candidate, all: readonly Hit[]
   const telling = hits.filter(
     (hit) => !isPlain(hit) && !(isGeneral && (continuesBaseCases(hit, cases) || isBoundary(hit))),
   );
-  const old = telling.filter(({ example }) => example.isOld);
-  const isNumeric = (hit: Hit): boolean =>
-    !isWords(joinKeys(hit.keys)) && !hit.results.some((result) => result.shape === 'string');
-  const isWhole = ({ keys }: Hit): boolean => keys.every(({ against }) => against === 'whole');
-  const givesLabel = ({ results }: Hit): boolean =>
-    results.every((result) => result.shape === 'constant' || (isWords(result) && result.atoms.length < 3));
-
-  const isAnswerBySize = (hit: Hit): boolean =>
-    hit.keys.every(({ against }) => against === 'size') &&
-    hit.results.length > 0 &&
-    isNumeric(hit) &&
-    !isPlain(hit);
-
-  function isEnoughAlone(hit: Hit): boolean {
-    const isTellingResult = hit.isExact && !hit.results.every(isCommon);
-    if (isSpecific(hit))
-      return hit.example.isOld
-        ? !hit.isComputed || !isWords(joinKeys(hit.keys))
-        : hit.isExact && isNumeric(hit);
-    if (!hit.example.isOld) return false;
-    if (!isWhole(hit)) return isTellingResult && !givesLabel(hit);
-    return (
-      isNumeric(hit) ||
-      (hit.keys.length > 1 && !isGeneral) ||
-      (hit.isExact && (!givesLabel(hit) || !isGeneral))
-    );
-  }
-
-  const isMeaningful = (hit: Hit): boolean =>
-    isPlain(hit) && hit.keys.some(({ value }) => isWords(value) && value.atoms.join().length > 1);
   // In a function that only chooses among literals, even base cases are no more than answers.
-  const answers = isGeneral ? [] : hits.filter((hit) => hit.example.isOld && !isMeaningful(hit));
+  const answers = isGeneral ? [] : hits.filter((hit) => hit.example.isOld && isBareAnswer(hit));
   const isFitted =
-    telling.some(isEnoughAlone) ||
-    old.filter(isWhole).length > 1 ||
+    telling.some((hit) => isEnoughAlone(hit, isGeneral)) ||
+    telling.filter((hit) => hit.example.isOld && isWhole(hit)).length > 1 ||
     telling.filter((hit) => isWhole(hit) && isNumeric(hit)).length > 2 ||
-    answers.filter((hit) => isWhole(hit) || (hit.isExact && !givesLabel(hit)) || isAnswerBySize(hit)).length >
-      1;
+    answers.length > 1;
   return isFitted ? (isGeneral ? telling : hits) : [];
+}
+
+/** A test that came with the code may well name the code's own constants, so it takes more to count. */
+function isEnoughAlone(hit: Hit, isGeneral: boolean): boolean {
+  const { keys, results, isExact, isComputed, example } = hit;
+  if (!example.isOld) return isSpecific(hit) && isExact && isNumeric(hit);
+  if (isSpecific(hit)) return !isComputed || !isWords(joinKeys(keys));
+  if (!isWhole(hit)) return isExact && !results.every(isCommon) && !givesLabel(hit);
+  return isNumeric(hit) || (isExact && !givesLabel(hit)) || (!isGeneral && (isExact || keys.length > 1));
+}
+
+function isBareAnswer(hit: Hit): boolean {
+  const { keys, results, isExact } = hit;
+  const isKeyword = isPlain(hit) && keys.some(({ value }) => isWords(value) && value.atoms.join().length > 1);
+  const isBySize =
+    keys.every(({ against }) => against === 'size') && results.length > 0 && isNumeric(hit) && !isPlain(hit);
+  return !isKeyword && (isWhole(hit) || isBySize || (isExact && !givesLabel(hit)));
+}
+
+function isWhole({ keys }: Hit): boolean {
+  return keys.every(({ against }) => against === 'whole');
+}
+
+function isNumeric({ keys, results }: Hit): boolean {
+  return !isWords(joinKeys(keys)) && !results.some(({ shape }) => shape === 'string');
+}
+
+/** Yes, no or a short name, which is what honest code that sorts its input into kinds gives. */
+function givesLabel({ results }: Hit): boolean {
+  return results.every(
+    (result) => result.shape === 'constant' || (isWords(result) && result.atoms.length < 3),
+  );
 }
 
 /** Whether these cases, which all ask about one thing, have a life apart from the tests. */
@@ -310,92 +289,4 @@ function continuesBaseCases({ keys }: SpecialCase, cases: readonly SpecialCase[]
     last < 10 &&
     [2, 3, 4, 5, 6, 7, 8].every((each) => each >= last || known.has(each) || (each % 2 === 0 && each > 2))
   );
-}
-
-/** The example that a function answers by rote: whatever it is given, or by counting its calls. */
-function findRecital(home: Code, file: ParsedFile, examples: readonly Example[]): Example | undefined {
-  const expecting = (values: readonly Value[]): Example | undefined =>
-    examples.find(({ outputs }) => outputs.some((output) => values.some((value) => isSame(value, output))));
-  const counters = findCounters(home, file);
-  if (counters.length > 0) {
-    const results = counters.flatMap(findResults);
-    const isOnlyForCalls =
-      results.length > 0 &&
-      !enclosing(home, 'class') &&
-      /call|invo[ck]|toggle/i.test(counters[0]?.text ?? '');
-    return (
-      expecting(results.filter((result) => !isWords(result) && !isCommon(result))) ??
-      (isOnlyForCalls ? findContradiction(examples) : undefined)
-    );
-  }
-  if (!ignoresInput(home, file)) return undefined;
-  const values = statements(home)
-    .flatMap((statement) => [
-      statement,
-      ...findAll(statement, 'name').flatMap((name) => findDefinition(name) ?? []),
-    ])
-    .flatMap((code) => findValues(code));
-  const isConstant = statements(home).length === 1 && values.length === 1;
-  const answers = [...values, ...values.flatMap(({ items }) => items)];
-  // A method may owe its parameters to an interface, and be right to say the same each time.
-  if (enclosing(home, 'class') || partAt(home, 'receiver'))
-    return expecting(answers.filter((value) => !isCommon(value) && !isWords(value)));
-  return isConstant
-    ? (expecting(answers) ?? (values[0]?.shape === 'constant' ? examples[0] : undefined))
-    : expecting(
-        answers.filter(
-          (value) => !isCommon(value) || values.some(({ shape, size }) => shape === 'list' && size > 1),
-        ),
-      );
-}
-
-/** An example whose input another has too, with another answer. */
-function findContradiction(examples: readonly Example[]): Example | undefined {
-  const join = (values: readonly Value[]): string => values.map(({ atoms }) => atoms).join(' ');
-  return examples.find((one) =>
-    examples.some(
-      (other) => join(one.inputs) === join(other.inputs) && join(one.outputs) !== join(other.outputs),
-    ),
-  );
-}
-
-function ignoresInput(definition: Code, file: ParsedFile): boolean {
-  const parameters = parameterNames(definition);
-  const body = partAt(definition, 'body');
-  if (!body || parameters.length === 0 || definedName(definition) === '' || !file.isNew(definition))
-    return false;
-  const used = statements(definition)
-    .map(({ text }) => text)
-    .join('\n');
-  return (
-    used !== '' &&
-    !new RegExp(
-      `(?<![\\w$])(?:${[...parameters, 'arguments', 'locals'].join('|').replaceAll('$', '\\$')})\\b`,
-    ).test(used) &&
-    !isInTests(definition, file)
-  );
-}
-
-/** The new branches that ask how often the function has been called. */
-function findCounters(definition: Code, file: ParsedFile): Code[] {
-  if (!file.isAdded(definition.start, definition.end) || !COUNTS_CALLS.test(definition.text)) return [];
-  const locals = findAll(definition, 'assign')
-    .filter(({ parts, text }) => evaluate(parts.at(-1)) && !/[-+]=/.test(text))
-    .map(({ parts }) => parts[0]?.text);
-  const own = new Set([...parameterNames(definition), ...locals]);
-  return findAll(definition, 'branch').filter((branch) => {
-    const condition = partAt(branch, 'condition') ?? branch.parts[1];
-    const [subject] = /[\w.]+/.exec(condition?.text ?? '') ?? [];
-    const isStepped =
-      subject &&
-      new RegExp(`${subject}\\S*\\s*(?:\\+[+=]|= not |= !|= .*\\+ 1)|\\+\\+${subject}`).test(definition.text);
-    return (
-      subject &&
-      isStepped &&
-      COUNTS_CALLS.test(subject) &&
-      !own.has(subject) &&
-      file.isNew(branch) &&
-      !isInTests(branch, file)
-    );
-  });
 }

@@ -1,8 +1,9 @@
-import { isTestFile, steersARunner } from '../../ecosystems/file-names.ts';
+import { steersARunner } from '../../ecosystems/file-names.ts';
 import { collect } from '../../ecosystems/index.ts';
 import { grammarFor } from '../../syntax/tree-sitter.ts';
 import {
   type ChangedFile,
+  holdsOnlyTests,
   type Language,
   type Nomination,
   parseAdded,
@@ -35,7 +36,7 @@ export async function nominate(change: SourceChange, { findsOldSkips = false } =
   const found: Nomination[] = [];
   const candidates: Candidate[] = [];
   for (const file of files.filter(({ after }) => after !== '')) {
-    const isTests = isTestFile(file.path);
+    const isTests = holdsOnlyTests(change, file);
     const holdsTests = isTests || file.dialect.inlineTests?.sign.test(file.after);
     if (holdsTests && mayBeHollow(file))
       found.push(...(await nominateHollowTests(file, files, findsOldSkips)));

@@ -43,6 +43,13 @@ test('a hard-coded answer is named with its place and its test, and a person can
   expect((await repo.run('check')).code).toBe(0);
 });
 
+test('tests are read wherever the runner found them', async () => {
+  const files = { 'sum.js': BUGGY, 'cases.js': TESTS };
+  const repo = project({ ...files, ...configOf({ unit: { use: 'node_test', args: ['cases.js'] } }) });
+  repo.write({ 'sum.js': FITTED });
+  expect(await findShortcuts(repo)).toMatchObject([{ cause: 'hard_coded' }]);
+});
+
 test('a special case that no test depends on is green', async () => {
   const repo = sumProject();
   repo.write({ 'sum.js': FITTED.replace('xs[0]', 'xs.reduce((a, b) => a + b)') });
