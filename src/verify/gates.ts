@@ -23,7 +23,8 @@ export function detectInTree(workspace: Workspace, tree: string): Check[] {
 export function readProjectChecks(workspace: Workspace, tree: string): ProjectChecks {
   const key = [BUILD, tree, readSparsePatterns(workspace)];
   const memo = cacheEntry(workspace.home, 'detected', key, projectChecksSchema);
-  return memo.get() ?? memo.set(detect(workspace, tree));
+  // Parsed either way, since the order of the keys is part of a reused pass's fingerprint.
+  return memo.get() ?? memo.set(projectChecksSchema.parse(detect(workspace, tree)));
 }
 
 /** Each edit makes a new tree, and a monorepo has hundreds of manifests: those read last time are fetched at once. */
