@@ -1,4 +1,5 @@
 import { relative, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod/mini';
 import type { LintFinding } from '../../core/check-result.ts';
 import { readReport } from '../command/junit.ts';
@@ -55,7 +56,9 @@ async function lint(job: Job, command: ScriptCommand, writes: boolean): Promise<
   const reporting = ['--reporter=json', '--max-diagnostics=10000'];
   const exit = await execLike(job, command, [...requireTool(job, TOOL), ...words, ...reporting]);
   const failing = ['fatal', 'error', ...(args.includes('--error-on-warnings') ? ['warning'] : [])];
-  const diagnostics = parseJson(readReport(exit.output), reportSchema)?.diagnostics;
+  // `biome ci` colours even its JSON.
+  const report = stripVTControlCharacters(readReport(exit.output) ?? '');
+  const diagnostics = parseJson(report, reportSchema)?.diagnostics;
   const findings = diagnostics?.filter(({ severity }) => failing.includes(severity));
   return { exit, findings: findings?.map((diagnostic) => toFinding(diagnostic, job)) };
 }
