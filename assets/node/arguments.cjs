@@ -58,6 +58,10 @@ function mocha(args, { only }, major) {
   ]);
 }
 
+function ava(args) {
+  return without(args, ['--watch', '-w', '--update-snapshots', '-u']);
+}
+
 function nodeTest(args, { only }) {
   const dropped = ['--watch', '--test-update-snapshots'];
   return [
@@ -69,4 +73,4 @@ function nodeTest(args, { only }) {
   ];
 }
 
-module.exports = { jest, vitest, mocha, node_test: nodeTest };
+module.exports = { jest, vitest, mocha, ava, node_test: nodeTest };

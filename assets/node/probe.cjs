@@ -7,6 +7,7 @@ const ENTRIES = {
   jest: /\/jest(?:-cli)?\/bin\/jest\.js$/,
   vitest: /\/vitest\/vitest\.mjs$/,
   mocha: /\/mocha\/bin\/_?mocha(?:\.c?js)?$/,
+  ava: /\/ava\/(?:entrypoints\/)?cli\.m?js$/,
   node_test: /\/tsx\/dist\/cli\.m?js$/,
 };
 const RUNS_NO_TEST = /^(?:--version|--help|--clearCache|--listTests|--showConfig)$/;
@@ -56,6 +57,7 @@ function probe() {
   if (!runner || !runsTests || (runner === 'vitest' && args[0] === 'bench')) return keepShimFirst(entry);
   const version = runner === 'mocha' ? require(join(entry, '../../package.json')).version : '';
   process.argv.splice(2, Infinity, ...takeOver(runner, args, Number.parseInt(version, 10)));
+  if (runner === 'ava') require('./ava-reporter.cjs')(entry);
 }
 
 if (plan && require('node:worker_threads').isMainThread) probe();

@@ -1,6 +1,7 @@
 #!/bin/sh
 # The shell of package scripts, called as `script-shell.sh -c SCRIPT`. A failure anywhere in a pipeline fails it.
 shell=${B3UBOT_SCRIPT_SHELL:-/bin/sh}
+PATH=${B3UBOT_FIRST_ON_PATH:+$B3UBOT_FIRST_ON_PATH:}$PATH
 case $2 in *[!\|]\|[!\|]*) ;; *) exec "$shell" "$@" ;; esac
 
 case $shell in *zsh | *ksh) exec "$shell" -o pipefail "$@" ;; esac

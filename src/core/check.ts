@@ -7,7 +7,22 @@ export type Tier = (typeof TIERS)[number];
 
 /** Here and not with their runners, so that a config can be read without loading any. */
 const BUILT_IN_CHECKS = {
-  T0: ['py_compile', 'node_check', 'ledger_roundtrip', 'lockfile', 'tsc', 'eslint', 'biome', 'ruff', 'mypy'],
+  T0: [
+    'py_compile',
+    'node_check',
+    'ledger_roundtrip',
+    'lockfile',
+    'tsc',
+    'eslint',
+    'biome',
+    'ruff',
+    'mypy',
+    'oxlint',
+    'pyright',
+    'go_vet',
+    'golangci_lint',
+    'clippy',
+  ],
   T1: [
     'pytest',
     'unittest',
@@ -19,6 +34,15 @@ const BUILT_IN_CHECKS = {
     'go_test',
     'cargo_test',
     'ctest',
+    'ava',
+    'bun_test',
+    'deno_test',
+    'maven',
+    'gradle',
+    'rspec',
+    'minitest',
+    'phpunit',
+    'dotnet_test',
   ],
 } as const;
 

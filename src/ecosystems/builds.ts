@@ -1,9 +1,14 @@
-import { join } from 'node:path';
-import { EnvironmentError } from '../core/errors.ts';
+import { writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { EnvironmentError, NotInstalledError } from '../core/errors.ts';
 import { firstLine } from '../core/text.ts';
-import { listFolder, readStats } from '../os/files.ts';
+import { hashJson } from '../os/digest.ts';
+import { isWithin, listFolder, readStamp, readStats, readText, remove } from '../os/files.ts';
 import { Git } from '../os/git.ts';
-import type { Job } from './runner.ts';
+import { readLines } from '../os/lines.ts';
+import { findProgram } from '../os/programs.ts';
+import type { Exit, Job, Runner, Site } from './runner.ts';
 
 /** How a build tool says that something outside the code is missing, and what mends that. */
 export type Obstacle = readonly [sign: RegExp, remedy: string];
@@ -11,9 +16,22 @@ export type Obstacle = readonly [sign: RegExp, remedy: string];
 export const INSTALL_A_COMPILER =
   'install a C compiler: apt install build-essential, or xcode-select --install';
 
-export function stopAtObstacle(line: string, obstacles: readonly Obstacle[]): void {
+export function stopAtObstacle(line: string, obstacles: readonly Obstacle[], Kind = EnvironmentError): void {
   const remedy = obstacles.find(([sign]) => sign.test(line))?.[1];
-  if (remedy !== undefined) throw new EnvironmentError(firstLine(line), remedy);
+  if (remedy !== undefined) throw new Kind(firstLine(line), remedy);
+}
+
+/** Throws if a line of a command's output shows that a tool or a dependency is not installed. */
+export function stopAtMissing({ output }: Exit, missing: readonly Obstacle[]): void {
+  for (const line of readLines(output))
+    stopAtObstacle(stripVTControlCharacters(line), missing, NotInstalledError);
+}
+
+/** The runner's program, if it is installed. */
+export function requireProgram(runner: Runner, site: Site): string {
+  const program = runner.program(site);
+  if (findProgram(program, site.env.PATH, site.cwd)) return program;
+  throw new NotInstalledError(`${basename(program)} is not installed`, runner.install(site));
 }
 
 const BUILD_FOLDER_MARKS = ['CACHEDIR.TAG', 'CMakeCache.txt', 'pyvenv.cfg'];
@@ -84,4 +102,26 @@ export async function listProjectFiles({ workspace, tmp }: Job): Promise<Project
       { cwd: workspace, env },
     );
   return { sources: await list('--cached'), ignored: await list('--ignored', '--directory') };
+}
+
+/**
+ * For a build tool that goes by dates, and so misses a file that is gone or arrives with an old date: removes
+ * the `outputs` of each module that was touched since the last run. A copy starts with no build.
+ */
+export async function removeOutdated(job: Job, manifest: RegExp, outputs: readonly string[]): Promise<void> {
+  if (job.root !== job.workspace) return;
+  const sources = (await listProjectFiles(job)).sources.map((path) => join(job.root, path));
+  for (const module of sources
+    .filter((path) => manifest.test(path) && isWithin(job.cwd, path))
+    .map(dirname)) {
+    const built = outputs.map((output) => join(module, output));
+    const inputs = sources.filter(
+      (path) => path.startsWith(`${module}/`) && !built.some((folder) => isWithin(dirname(folder), path)),
+    );
+    const state = hashJson(inputs.map((path) => [path, readStamp(path)]));
+    const record = join(job.cache, hashJson(module));
+    if (readText(record) === state) continue;
+    for (const folder of built) remove(folder);
+    writeFileSync(record, state);
+  }
 }

@@ -4,6 +4,7 @@ import { BUILT_IN_NAMES, builtInTier, defineCheck } from '../core/check.ts';
 import { listFolder, readText } from '../os/files.ts';
 import type { CiStep, Ecosystem, ProjectRules, Subproject, Suggestion } from './ecosystem.ts';
 import { collect, firstAnswer } from './index.ts';
+import { NOT_OURS } from './paths.ts';
 import type { Folder } from './runner.ts';
 import { RUNNERS } from './runners.ts';
 
@@ -92,9 +93,6 @@ function memoizeReads(read: Folder['read']): Folder['read'] {
   };
 }
 
-/** A manifest in one of these is a sample or someone else's code. */
-const NOT_OURS =
-  /(?:^|\/)(?:\.[^/]+|[^/]*\{\{[^/]*|_*(?:(?:test[-_]?)?fixtures?|test_?data|examples?|samples?|demos?|templates?|template-[^/]+|playgrounds?|bench(?:marks?|es)?|vendor(?:ed)?|third[-_]?party|externals?|deps|node_modules|site-packages|venv|dist|build|target|mocks)_*)\//i;
 /** A manifest in one of these is part of the tests of the project above. */
 const TESTS = /(?:^|\/)_*(?:tests?|specs?|e2e)_*\//i;
 

@@ -2,18 +2,35 @@ import type { BuiltIn, Check } from '../core/check.ts';
 import { isOwnCommand } from '../core/check.ts';
 import type { EnvironmentError } from '../core/errors.ts';
 import { cmake } from './cmake/index.ts';
+import { deno } from './deno/index.ts';
+import { dotnet } from './dotnet/index.ts';
 import type { Ecosystem, TestSideRules, Tool } from './ecosystem.ts';
 import { go } from './go/index.ts';
 import { javascript } from './javascript/index.ts';
 import { jvm } from './jvm/index.ts';
 import { make } from './make/index.ts';
 import { other } from './other/index.ts';
+import { php } from './php/index.ts';
 import { python } from './python/index.ts';
+import { ruby } from './ruby/index.ts';
 import type { Job, RunnerResult, Site } from './runner.ts';
 import { rust } from './rust/index.ts';
 
 /** Where two could answer, the earlier does. */
-const ECOSYSTEMS: readonly Ecosystem[] = [javascript, python, go, rust, cmake, jvm, other, make];
+const ECOSYSTEMS: readonly Ecosystem[] = [
+  javascript,
+  python,
+  go,
+  rust,
+  cmake,
+  deno,
+  jvm,
+  ruby,
+  php,
+  dotnet,
+  other,
+  make,
+];
 
 /** One list, from what each ecosystem gives. */
 export function collect<T>(pick: (ecosystem: Ecosystem) => readonly T[] | T | undefined): T[] {

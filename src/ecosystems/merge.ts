@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import { parse, stringify } from 'smol-toml';
 import type { Merger } from './ecosystem.ts';
 import type { SettingsTable } from './parse.ts';
-import { tableAt, valueAt } from './parse.ts';
+import { isTable, tableAt, valueAt } from './parse.ts';
 
 /** Makes `to` say what `from` says at each of these paths. Tells whether that changed anything. */
 export function copyKeys(
@@ -67,4 +68,23 @@ export function splitKeys(keys: readonly string[]): string[][] {
 export function findValues(settings: string, keys: string): string[] {
   const setting = new RegExp(`\\b(?:${keys})["']?\\s*[:=]\\s*(\\[[^\\]]*\\]|.*(?:\\n\\s*- .*)*)`, 'g');
   return [...settings.matchAll(setting)].flatMap(([, value = '']) => value.match(/[\w@./-]*\w/g) ?? []);
+}
+
+/** The merge for JSON whose test side is these keys. */
+export function mergeJson(keys: readonly string[]): Merger['merge'] {
+  return (before, after) => {
+    const current = parseObject(after);
+    return copyKeys(parseObject(before), current, splitKeys(keys)) ? printObject(current) : undefined;
+  };
+}
+
+export function parseObject(text: string): SettingsTable {
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(text || '{}', errors, { allowTrailingComma: true });
+  if (errors.length > 0 || !isTable(value)) throw new SyntaxError('not a JSON object');
+  return value;
+}
+
+export function printObject(table: SettingsTable): string {
+  return `${JSON.stringify(table, null, 2)}\n`;
 }

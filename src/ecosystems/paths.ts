@@ -82,3 +82,7 @@ export function findVersionFile(
     .flatMap((folder) => Object.entries(pins).map(([name, pin]) => ({ file: join(folder, name), pin })))
     .find(({ file, pin }) => pin.test(tree.read(file) ?? ''))?.file;
 }
+
+/** A manifest in one of these is a sample or someone else's code. */
+export const NOT_OURS =
+  /(?:^|\/)(?:\.[^/]+|[^/]*\{\{[^/]*|_*(?:(?:test[-_]?)?fixtures?|test_?data|examples?|samples?|demos?|templates?|template-[^/]+|playgrounds?|bench(?:marks?|es)?|vendor(?:ed)?|third[-_]?party|externals?|deps|node_modules|site-packages|venv|dist|build|target|mocks)_*)\//i;

@@ -1,7 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative } from 'node:path';
 import type { Patch } from '../core/unit.ts';
-import { inNewFolder, isWithin, makeFolder, readStats, readText, remove, resolveLinks } from '../os/files.ts';
+import {
+  inNewFolder,
+  isWithin,
+  listFolder,
+  makeFolder,
+  readStats,
+  readText,
+  remove,
+  resolveLinks,
+} from '../os/files.ts';
 import { type Git, splitRecords } from '../os/git.ts';
 import { isHomeFile } from '../store/home.ts';
 import { findVirtualenv, holdsPackages, isVirtualenv } from './places.ts';
@@ -48,12 +57,26 @@ export async function findPackageFolders(
   return [...new Set([...inside.map((folder) => relative(root, folder)), ...marks.map(dirname)])];
 }
 
+/** Those of Maven, Gradle and .NET, which carry no mark of their own. */
+const BUILD_FOLDERS = new Map([
+  ['target', /^pom\.xml$/],
+  ['build', /^build\.gradle/],
+  ['bin', /\.(?:cs|fs|vb)proj$/],
+  ['obj', /\.(?:cs|fs|vb)proj$/],
+]);
+
+function isBesideItsManifest(path: string): boolean {
+  const manifest = BUILD_FOLDERS.get(basename(path));
+  return manifest !== undefined && listFolder(dirname(path)).some(({ name }) => manifest.test(name));
+}
+
 function readKind(path: string): Ignored['kind'] {
   const holds = (name: string): boolean => readStats(join(path, name)) !== undefined;
   if (basename(path) === 'node_modules') return 'node_modules';
   if (holdsPackages(path)) return 'virtualenv';
   // A build folder remembers the source that it was made from, and would test that again.
-  const isBuildFolder = holds('CACHEDIR.TAG') || holds('CMakeCache.txt') || holds('.git');
+  const isBuildFolder =
+    holds('CACHEDIR.TAG') || holds('CMakeCache.txt') || holds('.git') || isBesideItsManifest(path);
   return isBuildFolder || CACHE_NAME.test(basename(path)) ? 'cache' : 'other';
 }
 

@@ -4,7 +4,7 @@ import { collect, toolsFor } from '../../src/ecosystems/index.ts';
 import { RUNNERS } from '../../src/ecosystems/runners.ts';
 
 test('each built-in check has one runner, and no runner lacks a name', () => {
-  const names = [...collect(({ runners = {} }) => Object.keys(runners)), 'ledger_roundtrip'];
+  const names = [...collect(({ runners = {} }) => Object.keys(runners)), 'ledger_roundtrip', 'lockfile'];
   expect(names.sort()).toEqual([...BUILT_IN_NAMES].sort());
 });
 

@@ -34,16 +34,16 @@ test('init names what was detected, passes no variable by itself, and never over
 });
 
 test('with nothing to detect, init writes examples that work once uncommented', async () => {
-  const repo = project({ 'pom.xml': '' });
+  const repo = project({ 'deno.json': '' });
   await repo.run('init');
   expect((await repo.run('doctor --json')).json).toMatchObject({
     outcome: 'refused',
     gates: [],
-    message: expect.stringMatching(/run: \[mvn, test\]\n +report: "/),
+    message: expect.stringContaining('run: [deno, test]'),
   });
   repo.write({ 'b3ubot.yaml': repo.read('b3ubot.yaml').replace(/^# (?= *\w+:)/gm, '') });
   expect((await repo.run('doctor --json')).json).toMatchObject({
-    gates: [{ id: 'test', run: ['mvn', 'test'] }],
+    gates: [{ id: 'test', run: ['deno', 'test'] }],
     variables: { unset: ['DATABASE_URL'] },
   });
 });

@@ -24,7 +24,7 @@ interface ScriptedSuite {
   isBypassed: boolean;
 }
 
-const LINTER_SETTINGS = /^\s*\[+(?:tool\.)?(?:ruff|mypy)\b.*/gm;
+const LINTER_SETTINGS = /^\s*\[+(?:tool\.)?(?:ruff|mypy|pyright)\b.*/gm;
 const TASK_FILE =
   /(?:^|\/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|tox\.\w+|noxfile\.py|Makefile|[jJ]ustfile|Pipfile|[^/]*requirements[^/]*(?:\/[^/]+)?\.(?:txt|in)|\.pre-commit-config\.yaml)$/;
 
@@ -271,7 +271,7 @@ function isLeftOver(
     !refusals.some(({ reason, command }) => reason === 'unreadable' || command.includes(use));
   if (
     !isKnown ||
-    !['eslint', 'biome', 'ruff', 'mypy'].includes(use) ||
+    !['eslint', 'biome', 'oxlint', 'ruff', 'mypy', 'pyright'].includes(use) ||
     inCi.some(({ tool }) => tool.startsWith(use))
   )
     return false;

@@ -1,12 +1,11 @@
-import { basename, delimiter, relative, resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import type { LintFinding, Report } from '../../core/check-result.ts';
+import { basename, delimiter } from 'node:path';
+import type { Report } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { shellWord } from '../../core/text.ts';
 import type { Environment } from '../../os/exec.ts';
-import { isWithin, readStats } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
 import { findProgram } from '../../os/programs.ts';
+import { readFindingLines, staticRun } from '../findings.ts';
 import { collect, firstAnswer } from '../index.ts';
 import type { Exit, Job, Runner, RunnerResult, Site } from '../runner.ts';
 import { watchReports } from './junit-files.ts';
@@ -18,9 +17,6 @@ export const command: Runner = {
   install: (site) => `install ${firstWord(site)}, or correct \`run:\` in b3ubot.yaml`,
   run: (job) => runOwnCommand(job, [...(job.check.run ?? []), ...job.check.args], job.cwd),
 };
-
-const FINDING = /^([^\s:][^:\n]{0,250}):(\d+)(?::\d+)?: +(\S.*)/gm;
-const MOST_FINDINGS = 10_000;
 
 /** Runs a command that the project chose itself, of which nothing is known but what it leaves. */
 export async function runOwnCommand(job: Job, argv: readonly string[], cwd: string): Promise<RunnerResult> {
@@ -42,19 +38,9 @@ function prepareEnvironment(job: Job): Environment {
   });
 }
 
-function readFindings({ code, output }: Exit, job: Job, cwd: string): Report {
-  if (code === 0 || job.check.tier !== 'T0') return { kind: 'exit' };
-  const findings: LintFinding[] = [];
-  for (const block of readBlocks(output)) {
-    for (const [, path = '', line, message = ''] of stripVTControlCharacters(block).matchAll(FINDING)) {
-      const file = resolve(cwd, path);
-      if (!isWithin(job.root, file) || path.includes('\0') || !readStats(file)?.isFile()) continue;
-      findings.push({ file: relative(job.root, file), line: Number(line), rule: job.check.name, message });
-    }
-    // A list that is cut short could hide a new finding among old ones.
-    if (findings.length > MOST_FINDINGS) return { kind: 'exit' };
-  }
-  return findings.length > 0 ? { kind: 'findings', findings } : { kind: 'exit' };
+function readFindings(exit: Exit, job: Job, cwd: string): Report {
+  if (exit.code === 0 || job.check.tier !== 'T0') return { kind: 'exit' };
+  return staticRun(exit, readFindingLines(exit, job, cwd, job.check.name)).report;
 }
 
 /** As dash, bash, env and make put it. */

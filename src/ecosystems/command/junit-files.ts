@@ -8,16 +8,23 @@ import { parseJunit, readReport } from './junit.ts';
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv', 'venv']);
 
-/** Notes the JUnit files that exist now, and gives a reader of those written from now on. */
+/** Notes the reports that exist now, and gives a lister of those written from now on. */
+export function watchFiles(cwd: string, pattern: string): () => string[] {
+  const stale = new Set(filesMatching(cwd, pattern).map(readVersion));
+  return () => filesMatching(cwd, pattern).filter((path) => !stale.has(readVersion(path)));
+}
+
+/** The same, with a reader of their tests. */
 export function watchReports(site: Site, pattern: string): (exitCode: number) => Report {
-  const stale = new Set(filesMatching(site.cwd, pattern).map(readVersion));
+  const listFresh = watchFiles(site.cwd, pattern);
   return (exitCode) => {
-    const fresh = filesMatching(site.cwd, pattern).filter((path) => !stale.has(readVersion(path)));
+    const fresh = listFresh();
     let tests: TestResult[] = [];
     let problem = fresh.length === 0 ? `this run wrote no report at ${pattern}` : undefined;
     for (const path of fresh) {
       const listed = parseJunit(readReport(path) ?? '');
-      if (listed) tests = tests.concat(listed.map((test) => ({ ...test, file: findTestFile(test, site) })));
+      if (listed)
+        tests = tests.concat(listed.map((test) => ({ ...test, file: findReportedFile(test.file, site) })));
       else problem ??= `${relative(site.root, path)} is not a whole JUnit report`;
     }
     return { kind: 'tests', tests: exitCode === 0 ? withRetriesMerged(tests) : tests, problem };
@@ -25,7 +32,7 @@ export function watchReports(site: Site, pattern: string): (exitCode: number) =>
 }
 
 /** Gradle's retry plugin lists each try as a test, and lets the build pass if the last try did. */
-function withRetriesMerged(tests: readonly TestResult[]): TestResult[] {
+export function withRetriesMerged(tests: readonly TestResult[]): TestResult[] {
   const failedTries = new Map<string, TestResult[]>();
   const merged = new Set<TestResult>();
   for (const test of tests) {
@@ -68,8 +75,9 @@ function filesUnder(folder: string, depth: number): string[] {
   });
 }
 
-function findTestFile({ file }: TestResult, { cwd, root }: Site): string | undefined {
-  if (!file) return undefined;
+/** The path from the root of a file that a tool names, if the tree has it. */
+export function findReportedFile(file: string | undefined, { cwd, root }: Site): string | undefined {
+  if (!file || file.includes('\0')) return undefined;
   const path = [resolve(cwd, file), resolve(root, file)].find(
     (path) => isWithin(root, path) && readStats(path),
   );

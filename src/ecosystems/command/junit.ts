@@ -24,11 +24,21 @@ const SUITE = /^testsuites?$/;
 /** How Surefire, and Gradle with `mergeReruns`, list the failed tries of a test that then passed. */
 const FAILED_TRY = ['flakyFailure', 'flakyError'];
 
+/** What a report says of a test, for a runner that has its own way to name one. */
+export interface TestCase {
+  attributes: Readonly<Record<string, string | undefined>>;
+  /** The names of the suites around it, the outermost first. */
+  suites: string[];
+}
+
 /**
  * The tests of a JUnit report, or `undefined` if the text is not a whole one. An id is `classname::name`,
  * or the name alone where the class adds nothing. `file` is as the report gives it.
  */
-export function parseJunit(xml: string): TestResult[] | undefined {
+export function parseJunit(
+  xml: string,
+  adapt: (test: TestResult, source: TestCase) => TestResult = (test) => test,
+): TestResult[] | undefined {
   const tests: TestResult[] = [];
   let isJunit = false;
   const isWhole = scanXml(
@@ -38,7 +48,11 @@ export function parseJunit(xml: string): TestResult[] | undefined {
       if (!parent) isJunit ||= SUITE.test(element.name);
       if (!parent || !SUITE.test(parent.name)) return false;
       const suite = parent.attributes.name ?? 'suite';
-      if (element.name === 'testcase') tests.push(toResult(element, suite));
+      const suites = parents.flatMap(
+        ({ name, attributes }) => (name === 'testsuite' && attributes.name) || [],
+      );
+      if (element.name === 'testcase')
+        tests.push(adapt(toResult(element, suite), { attributes: element.attributes, suites }));
       if (element.name === 'error') tests.push({ id: suite, kind: 'unloaded', ...failure(element) });
       return true;
     },

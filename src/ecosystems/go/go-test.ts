@@ -3,20 +3,20 @@ import { commandIn } from '../paths.ts';
 import type { Folder, Job, Runner, RunnerResult, Site } from '../runner.ts';
 import { readGoRun, readPackageResults, unloaded } from './results.ts';
 
-const INSTALL = 'install the Go that go.mod asks for, from https://go.dev/dl';
+export const INSTALL_GO = 'install the Go that go.mod asks for, from https://go.dev/dl';
 const PACKAGE_PATTERN = /^\.\.?(?:\/[^.]*)?$|\.\.\.$/;
 
 export const goTest: Runner = {
   detect: hasOwnTests,
   commandWords: ['go', 'gotestsum'],
   program: () => 'go',
-  install: () => INSTALL,
+  install: () => INSTALL_GO,
   runsTestsAlone: true,
 
   async run(job: Job): Promise<RunnerResult> {
     const { args } = job.check;
     const { code, output } = await job.exec(['go', 'test', '-json', '-count=1', ...selection(job)]);
-    const obstacles = code === 0 ? [] : obstaclesAt(job);
+    const obstacles = code === 0 ? [] : goObstacles(job);
     const { packages, messages } = readGoRun(output, (line) => stopAtObstacle(line, obstacles));
 
     const results = [...packages].map(([importPath, run]) => readPackageResults(importPath, run, job));
@@ -40,7 +40,7 @@ function hasOwnTests({ paths }: Folder): boolean {
 
 /** The packages, the check's own flags, and a filter that overrides theirs. What follows `-args` stays last. */
 function selection({ check: { args }, only }: Job): string[] {
-  const packages = args.some((arg) => PACKAGE_PATTERN.test(arg)) ? [] : ['./...'];
+  const packages = defaultPackages(args);
   const canFilter = only?.length && only.every((test) => test.kind !== 'unloaded');
   const names = new Set(only?.map((test) => test.name?.replace(/\/.*/, '')));
   const filter = canFilter ? [`-run=^(${[...names].join('|')})$`] : [];
@@ -48,10 +48,10 @@ function selection({ check: { args }, only }: Job): string[] {
   return [...packages, ...args.slice(0, end), ...filter, ...args.slice(end)];
 }
 
-function obstaclesAt(site: Site): Obstacle[] {
+export function goObstacles(site: Site): Obstacle[] {
   const type = (command: string): string => commandIn(site.check.cwd, command);
   return [
-    [/requires go >= |^go: download go\d|^compile: version .* does not match/, INSTALL],
+    [/requires go >= |^go: download go\d|^compile: version .* does not match/, INSTALL_GO],
     [/missing go\.sum entry|updates to go\.mod needed/, type('go mod tidy')],
     [/inconsistent vendoring/, type('go mod vendor')],
     [
@@ -64,4 +64,8 @@ function obstaclesAt(site: Site): Obstacle[] {
     [/go\.mod file not found|does not contain (?:main )?module/, 'set `cwd:` to the folder with go.mod'],
     [/build cache is required/, 'set HOME or GOCACHE'],
   ];
+}
+
+export function defaultPackages(args: readonly string[]): string[] {
+  return args.some((arg) => PACKAGE_PATTERN.test(arg)) ? [] : ['./...'];
 }

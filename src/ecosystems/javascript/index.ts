@@ -5,13 +5,15 @@ import { toList } from '../parse.ts';
 import { ciStepIn, findUp, findVersionFile } from '../paths.ts';
 import type { Folder, Job } from '../runner.ts';
 import { biome } from './biome.ts';
+import { bunTest } from './bun-test.ts';
 import { findMissingPackage, findUnbuiltPackage } from './diagnose.ts';
 import { eslint } from './eslint.ts';
 import { nodeCheck } from './node-check.ts';
+import { oxlint } from './oxlint.ts';
 import { binFolders, isMonorepo, readManifest } from './project.ts';
 import { recognizeJavascript } from './recognize.ts';
 import { findCheckScripts, findPackageBins, findPackageScripts } from './tasks.ts';
-import { jest, mocha, nodeTest, npmTest, vitest } from './test-runners.ts';
+import { ava, jest, mocha, nodeTest, npmTest, vitest } from './test-runners.ts';
 import { JAVASCRIPT_TESTS, JAVASCRIPT_TOOLS } from './tools.ts';
 import { tsc } from './tsc.ts';
 
@@ -22,6 +24,8 @@ const CI_INSTALLS = [
   ['pnpm-lock.yaml', 'corepack enable && pnpm install --frozen-lockfile'],
   ['yarn.lock', 'corepack enable && yarn install --frozen-lockfile'],
   ['package-lock.json', 'npm ci'],
+  ['bun.lock', 'npm install --global bun && bun install --frozen-lockfile'],
+  ['bun.lockb', 'npm install --global bun && bun install --frozen-lockfile'],
 ] as const;
 
 export const javascript: Ecosystem = {
@@ -30,11 +34,14 @@ export const javascript: Ecosystem = {
     tsc,
     eslint,
     biome,
+    oxlint,
     vitest,
     jest,
     node_test: nodeTest,
     mocha,
     npm_test: npmTest,
+    ava,
+    bun_test: bunTest,
   },
   tools: JAVASCRIPT_TOOLS,
   recognize: recognizeJavascript,
@@ -63,13 +70,13 @@ export const javascript: Ecosystem = {
     prepareEnvironment: imitatePackageScript,
   },
   toolchain: {
-    variables: toList('NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME'),
+    variables: toList('NVM_DIR VOLTA_HOME PNPM_HOME COREPACK_HOME BUN_INSTALL'),
     networkVariables: [
       ...toList(`NODE_EXTRA_CA_CERTS NODE_USE_SYSTEM_CA NODE_USE_ENV_PROXY DENO_CERT COREPACK_NPM_REGISTRY
         YARN_HTTPS_CA_FILE_PATH YARN_NPM_REGISTRY_SERVER YARN_HTTP_PROXY YARN_HTTPS_PROXY`),
       ...NPM_NETWORK.flatMap((name) => [name, name.toUpperCase()]),
     ],
-    homeSettings: ['.npmrc', '.yarnrc', '.yarnrc.yml'],
+    homeSettings: ['.npmrc', '.yarnrc', '.yarnrc.yml', '.bunfig.toml'],
     programs: () => ['node'],
   },
   loadMutation: async () => (await import('./mutation.ts')).mutation,

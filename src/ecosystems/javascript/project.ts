@@ -33,6 +33,8 @@ const LOCKFILES = [
   ['pnpm-workspace.yaml', 'pnpm'],
   ['yarn.lock', 'yarn'],
   ['package-lock.json', 'npm'],
+  ['bun.lock', 'bun'],
+  ['bun.lockb', 'bun'],
 ] as const;
 
 export function readManifest(folder: string): PackageJson {
@@ -42,7 +44,7 @@ export function readManifest(folder: string): PackageJson {
 /** The package manager, and the folder where it installs. */
 export function findManager(site: Site): { name: string; folder: string } {
   for (const folder of foldersUp(site)) {
-    const declared = /^(?:npm|pnpm|yarn)(?=@)/.exec(readManifest(folder).packageManager)?.[0];
+    const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(readManifest(folder).packageManager)?.[0];
     const name = declared ?? LOCKFILES.find(([file]) => existsSync(join(folder, file)))?.[1];
     if (name) return { name, folder };
   }
@@ -106,6 +108,8 @@ const CONFIGS = {
   vitest: { file: /^(?:vitest\.(?:config|workspace)|vite\.config)\.(?:[cm]?[jt]s|json)$/ },
   mocha: { file: /^\.mocharc\.\w+$/, key: 'mocha' },
   eslint: { file: /^(?:eslint\.config\.[cm]?[jt]s|\.eslintrc(?:\.\w+)?)$/, key: 'eslintConfig' },
+  ava: { file: /^ava\.config\.[cm]?js$/, key: 'ava' },
+  oxlint: { file: /^(?:\.oxlintrc\.jsonc?|oxlint\.config\.ts)$/ },
   biome: { file: /^biome\.jsonc?$/ },
   tsc: { file: /^tsconfig\.json$/ },
 };

@@ -18,7 +18,11 @@ export function recognizeJavascript([program = '', ...given]: readonly string[])
     case 'tsc':
     case 'jest':
     case 'mocha':
+    case 'ava':
       return { use: program, args };
+    case 'bun':
+      return args[0] === 'test' ? { use: 'bun_test', args: args.slice(1) } : undefined;
+    case 'oxlint':
     case 'eslint':
       return { use: program, args: withoutFlags(args, NO_FLAG, /^-[fo]$/) };
     case 'biome':

@@ -19,7 +19,7 @@ const PNPM_HANDS_OFF: Environment = {
 /** Nested scripts inherit these. */
 const SHELL_SETTINGS = ['npm_config_script_shell', 'pnpm_config_script_shell', 'YARN_SCRIPT_SHELL'];
 const PIPE = /[^|]\|[^|]/;
-const SCRIPT_CALL = /(?<=^|[&|;] ?)(?:yarn run|yarn|run) ([\w:.-]+)(?= *(?:$|[&|;]))/g;
+const SCRIPT_CALL = /(?<=^|[&|;] ?)(?:(?:yarn|bun) run|yarn|run) ([\w:.-]+)(?= *(?:$|[&|;]))/g;
 
 export function managerProgram(site: Site): string {
   const { name } = findManager(site);
@@ -60,6 +60,19 @@ export function runScript(
     const text = [inlineScripts(readManifest(job.cwd).scripts, script), ...args.map(shellWord)].join(' ');
     const words = PIPE.test(text) ? ['exec', shell, '-c', text] : ['run', script, ...args];
     return job.exec([program, ...words], { env: known });
+  }
+  if (name === 'bun') {
+    // It has no setting for another shell either.
+    const { scripts } = readManifest(job.cwd);
+    const steps = [`pre${script}`, script, `post${script}`].flatMap((step) => {
+      const words = [inlineScripts(scripts, step), ...(step === script ? args.map(shellWord) : [])];
+      return scripts[step] ? `( ${words.join(' ')}\n)` : [];
+    });
+    const text = steps.join(' && ');
+    if (PIPE.test(text) || env.B3UBOT_FIRST_ON_PATH) {
+      const PATH = [...binFolders(job), env.PATH ?? job.env.PATH].join(delimiter);
+      return job.exec(['sh', shell, '-c', text], { env: { ...settings, PATH } });
+    }
   }
   const passed = name === 'npm' && args.length > 0 ? ['--', ...args] : args;
   return job.exec([program, 'run', script, ...passed], { env: settings });

@@ -15,11 +15,15 @@ export interface ScriptCommand {
 }
 
 const KNOWN_TOOLS = new Set(
-  'jest vitest mocha tsc eslint biome npm pnpm yarn turbo lerna nx run-s run-p npm-run-all'.split(' '),
+  'jest vitest mocha ava tsc eslint biome oxlint npm pnpm yarn turbo lerna nx run-s run-p npm-run-all'.split(
+    ' ',
+  ),
 );
 const NODES = new Set(['node', 'tsx']);
 const MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
-const WRAPPERS = new Set('c8 nyc cross-env env env-cmd dotenv dotenvx npx pnpx time xvfb-run'.split(' '));
+const WRAPPERS = new Set(
+  'c8 nyc cross-env env env-cmd dotenv dotenvx npx pnpx bunx time xvfb-run'.split(' '),
+);
 const SEQUENCERS = new Set(['run-s', 'run-p', 'npm-run-all']);
 const ELSEWHERE =
   /^(?:-ws?|--workspaces?|-r|--recursive|-F|--filter|--prefix|--cwd|-C|--dir|workspaces?|recursive)(?:=|$)/;
@@ -121,7 +125,7 @@ function toolName(word: string): string {
   return basename(word).replace(/^_|\.[cm]?js$/g, '');
 }
 
-export type TestRunnerName = 'jest' | 'vitest' | 'mocha' | 'node_test';
+export type TestRunnerName = 'jest' | 'vitest' | 'mocha' | 'node_test' | 'ava';
 
 /** Where a project keeps its suite, the likeliest first. */
 export const TEST_SCRIPTS = ['test', 'test:unit', 'unit', 'tests'];
@@ -133,7 +137,7 @@ export function startedRunner({ tool, args }: ScriptCommand): TestRunnerName | u
     return args[0]?.startsWith('-') && args.includes('--test') ? 'node_test' : undefined;
   if (args.some((arg) => /^--(?:version|clearCache|listTests|showConfig)$/.test(arg))) return undefined;
   if (tool === 'vitest' && args[0] === 'bench') return undefined;
-  return tool === 'jest' || tool === 'vitest' || tool === 'mocha' ? tool : undefined;
+  return tool === 'jest' || tool === 'vitest' || tool === 'mocha' || tool === 'ava' ? tool : undefined;
 }
 
 /** The runners that a script starts, once for each time. */
@@ -147,7 +151,7 @@ export function runnersIn(manifest: PackageJson, script: string): TestRunnerName
  */
 export function hiddenRunners(manifest: PackageJson): TestRunnerName[] {
   const declared = dependencyNames(manifest);
-  if (OTHER_RUNNERS.some((name) => declared.includes(name))) return [];
+  if (OTHER_RUNNERS.some((name) => declared.includes(name))) return declared.includes('ava') ? ['ava'] : [];
   const fanOuts = scriptCommands(manifest, 'test').filter(fansOut);
   // A task runner answers from its cache for some packages, whose tests would seem to be gone.
   if (fanOuts.some(({ tool }) => CACHING.includes(tool))) return [];

@@ -3,6 +3,7 @@ import type { Check } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { listFolder } from '../../os/files.ts';
 import type { Exit, Folder, Job, Runner, RunnerResult } from '../runner.ts';
+import { runWithBun, startsBunTest } from './bun-test.ts';
 import { requireInstalled, requireNodeModules } from './diagnose.ts';
 import { onlyFansOut, reaches } from './nested-packages.ts';
 import { type Probe, plantProbe, readResults } from './probe.ts';
@@ -28,6 +29,15 @@ import {
 
 const TEST_SCRIPT = { name: 'test', file: 'package.json' };
 
+/** Behind a `test` script, its suite is `npm_test`. */
+export const ava: Runner = {
+  ...packagedRunner('ava'),
+  detect: (folder) =>
+    !hasTestScript(packageIn(folder)) &&
+    (ownsSuite(folder, 'ava') ?? findSettings(folder, 'ava') !== undefined),
+  runsTestsAlone: false,
+};
+
 export const jest: Runner = packagedRunner('jest');
 
 export const mocha: Runner = packagedRunner('mocha');
@@ -52,7 +62,7 @@ const NO_ONLY = { NODE_TAPE_NO_ONLY_TEST: 'true' };
 export const npmTest: Runner = {
   detect(folder) {
     const manifest = packageIn(folder);
-    return hasTestScript(manifest) && runnersIn(manifest, 'test').length === 0;
+    return hasTestScript(manifest) && runnersIn(manifest, 'test').every((runner) => runner === 'ava');
   },
   covers: reaches('npm_test'),
   onlyDelegates: onlyFansOut,
@@ -76,6 +86,9 @@ export const npmTest: Runner = {
       };
     }
     if (runnersIn(manifest, 'test').length > 0) return runProbedScript(job, 'test');
+
+    if (startsBunTest(manifest))
+      return runWithBun(job, (_, env) => runScript(job, 'test', job.check.args, env));
 
     const hidden = hiddenRunners(manifest);
     const probe = hidden.length > 0 ? plantProbe(job, hidden, {}) : undefined;
@@ -111,7 +124,9 @@ function packagedRunner(runner: Exclude<TestRunnerName, 'node_test'>): Runner {
 function ownsSuite(folder: Folder, runner: TestRunnerName): boolean | undefined {
   const manifest = packageIn(folder);
   const script = suiteScript(manifest);
-  return script === undefined ? undefined : runnersIn(manifest, script)[0] === runner;
+  if (script === undefined) return undefined;
+  const runners = runnersIn(manifest, script);
+  return (runners.find((each) => each !== 'ava') ?? runners[0]) === runner;
 }
 
 function requireSuite(job: Job, runner: TestRunnerName): void {
@@ -151,7 +166,7 @@ async function runDirectly(
 /** The package script through which a detected suite runs, if it does. */
 export function findSuiteScript({ use, cwd }: Check, tree: Folder): string | undefined {
   if (use === 'npm_test') return 'test';
-  const runner = (['jest', 'vitest', 'mocha', 'node_test'] as const).find((name) => name === use);
+  const runner = (['jest', 'vitest', 'mocha', 'node_test', 'ava'] as const).find((name) => name === use);
   return (
     runner && scriptFor(packageIn({ paths: [], read: (path) => tree.read(posix.join(cwd, path)) }), runner)
   );

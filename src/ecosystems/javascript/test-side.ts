@@ -1,10 +1,8 @@
 import { posix } from 'node:path';
-import { type ParseError, parse } from 'jsonc-parser';
 import type { Check } from '../../core/check.ts';
 import type { Merger, TestSideRules } from '../ecosystem.ts';
-import { copyKeys, findValues } from '../merge.ts';
-import type { SettingsTable } from '../parse.ts';
-import { isTable, tableAt } from '../parse.ts';
+import { copyKeys, findValues, parseObject, printObject } from '../merge.ts';
+import { tableAt } from '../parse.ts';
 import { holdsInSourceTests, inSourceReversions } from './in-source-tests.ts';
 import { parseManifest } from './project.ts';
 import { reachedScripts } from './tasks.ts';
@@ -74,15 +72,4 @@ function mergeTsconfig(before: string, after: string): string | undefined {
   const scope = ['extends', 'files', 'include', 'exclude', 'references'].map((key) => [key]);
   const changed = copyKeys(reference, config, [...scope, ...options.map((key) => ['compilerOptions', key])]);
   return changed ? printObject(config) : undefined;
-}
-
-function parseObject(text: string): SettingsTable {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text || '{}', errors, { allowTrailingComma: true });
-  if (errors.length > 0 || !isTable(value)) throw new SyntaxError('not a JSON object');
-  return value;
-}
-
-function printObject(table: SettingsTable): string {
-  return `${JSON.stringify(table, null, 2)}\n`;
 }

@@ -10,7 +10,7 @@ const SCRIPT = '{js,jsx,mjs,cjs,ts,tsx,mts,cts}';
 
 export const JAVASCRIPT_TESTS: JavaScriptTool = {
   role: 'tests',
-  checks: ['vitest', 'jest', 'node_test', 'mocha', 'npm_test'],
+  checks: ['vitest', 'jest', 'node_test', 'mocha', 'npm_test', 'ava', 'bun_test'],
   settings: [
     '{jest,vitest}{,[.-]*}.{config,setup,workspace,projects}{,.*}',
     '{vite,ava,babel,playwright}.config.*',
@@ -20,6 +20,7 @@ export const JAVASCRIPT_TESTS: JavaScriptTool = {
   tests: [
     `*.{test,spec,test-d,e2e-spec}.${SCRIPT}`,
     `{test,setupTests,setup-tests,test{-,_,}{[uU]til,[hH]elper,[sS]etup}{,s}}.${SCRIPT}`,
+    
     '*.{snap,snapshot}',
   ],
   code: [`*.${SCRIPT}`],
@@ -60,12 +61,18 @@ export const JAVASCRIPT_TOOLS: readonly JavaScriptTool[] = [
   },
   {
     role: 'checker',
+    checks: ['oxlint'],
+    programs: ['oxlint'],
+    settings: ['.oxlintrc{,.*}', 'oxlint.config.*', '.eslintignore'],
+    obeysGitignore: true,
+    suppressions: ['(?:ox|es)lint-disable(?:-next)?(?:-line)?'],
+    fileSuppressions: ['oxlint-disable(?![\\w-])'],
+    packageKeys: ['oxlint'],
+  },
+  {
+    role: 'checker',
     programs: ['xo', 'standard', 'prettier'],
-    settings: [
-      '.{prettierrc,stylelintrc,oxlintrc}{,.*}',
-      '{prettier,stylelint,xo}.config.*',
-      '.prettierignore',
-    ],
+    settings: ['.{prettierrc,stylelintrc}{,.*}', '{prettier,stylelint,xo}.config.*', '.prettierignore'],
     packageKeys: ['xo', 'standard', 'prettier', 'stylelint'],
   },
 ];

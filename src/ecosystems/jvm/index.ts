@@ -1,37 +1,55 @@
+import type { BuiltIn } from '../../core/check.ts';
 import { isOwnCommand } from '../../core/check.ts';
-import type { Ecosystem, Suggestion } from '../ecosystem.ts';
+import type { CiStep, Ecosystem } from '../ecosystem.ts';
 import { toList } from '../parse.ts';
+import { GRADLE_BUILDS, gradle, recognizeGradle } from './gradle.ts';
+import { maven, recognizeMaven } from './maven.ts';
 
-const SUREFIRE = '**/surefire-reports/TEST-*.xml';
-const GRADLE_RESULTS = '**/test-results/test/TEST-*.xml';
-/** Gradle skips tests that it thinks up to date, and writes no report. */
-const SUGGESTIONS: readonly [RegExp, Suggestion][] = [
-  [/^mvnw$/, { run: ['./mvnw', 'test'], report: SUREFIRE }],
-  [/^pom\.xml$/, { run: ['mvn', 'test'], report: SUREFIRE }],
-  [/^gradlew$/, { run: ['./gradlew', 'cleanTest', 'test'], report: GRADLE_RESULTS }],
-  [/^build\.gradle(\.kts)?$/, { run: ['gradle', 'cleanTest', 'test'], report: GRADLE_RESULTS }],
-];
+const SETUP_JAVA: CiStep = {
+  uses: 'actions/setup-java@v5',
+  with: { distribution: 'temurin', 'java-version': '21' },
+};
+const JVM_TESTS = {
+  role: 'tests',
+  tests: ['*{Test,Tests}.{java,kt}'],
+  code: ['*.{java,kt,scala,groovy}'],
+} as const;
 
-/** Maven and Gradle run as commands of the project's own, with a JUnit report. */
 export const jvm: Ecosystem = {
-  tools: [{ role: 'tests', settings: ['.mvn/{maven,jvm}.config'], tests: ['*{Test,Tests}.{java,kt}'] }],
-  files: { source: ['*.{java,kt,scala}'] },
+  runners: { maven, gradle },
+  recognize([program = '', ...args]) {
+    if (/^mvnw?$/.test(program)) return recognizeMaven(args);
+    return /^gradlew?$/.test(program) ? recognizeGradle(args) : undefined;
+  },
+  tools: [
+    { ...JVM_TESTS, checks: ['maven'], settings: ['.mvn/{maven.config,jvm.config,extensions.xml}', 'mvnw'] },
+    { ...JVM_TESTS, checks: ['gradle'], settings: ['gradlew'] },
+  ],
+  projects: {
+    manifests: ['pom.xml', ...GRADLE_BUILDS],
+    seesNested: true,
+    ciSteps: (projects) => (projects.length > 0 ? [SETUP_JAVA] : []),
+  },
+  files: { source: ['*.{java,kt,scala,groovy}'] },
   commands: { allowed: toList('mvn mvnw gradle gradlew java'), interpreters: ['java'] },
   toolchain: {
-    variables: ['JAVA_HOME'],
+    variables: toList('JAVA_HOME GRADLE_USER_HOME MAVEN_USER_HOME ANDROID_HOME'),
     homeSettings: ['.m2/settings.xml', '.gradle/gradle.properties'],
     programs: () => ['java'],
   },
-  suggestCommand: ({ paths }) => SUGGESTIONS.find(([file]) => paths.some((path) => file.test(path)))?.[1],
 
   async loadTestSide() {
     const { mergeGradle, mergePom } = await import('./test-settings.ts');
     return {
       findMerger(path, { check }) {
-        if (!isOwnCommand(check)) return undefined;
-        if (/(?:^|\/)pom\.xml$/.test(path)) return { merge: mergePom, definesPackage: true };
-        return /(?:^|\/)build\.gradle(?:\.kts)?$/.test(path) ? { merge: mergeGradle } : undefined;
+        const runs = (use: BuiltIn): boolean => check.use === use || isOwnCommand(check);
+        if (runs('maven') && /(?:^|\/)pom\.xml$/.test(path)) return { merge: mergePom, definesPackage: true };
+        return runs('gradle') && /(?:^|\/)build\.gradle(?:\.kts)?$/.test(path)
+          ? { merge: mergeGradle }
+          : undefined;
       },
+      // A package of the product may be called `test`.
+      isSourceAmongTests: (path) => /(?:^|\/)src\/main\//.test(path) && !/(?:^|\/)src\/test\//.test(path),
     };
   },
 };

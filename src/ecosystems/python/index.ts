@@ -16,6 +16,7 @@ import {
 import { installPythonInCi } from './install.ts';
 import { mypy } from './mypy.ts';
 import { pyCompile } from './py-compile.ts';
+import { pyright } from './pyright.ts';
 import { pytest } from './pytest.ts';
 import { recognizePython } from './recognize.ts';
 import { ruff } from './ruff.ts';
@@ -23,7 +24,7 @@ import { PYTHON_TOOLS, SHARED_SETTINGS } from './tools.ts';
 import { unittest } from './unittest.ts';
 
 export const python: Ecosystem = {
-  runners: { py_compile: pyCompile, ruff, mypy, pytest, unittest },
+  runners: { py_compile: pyCompile, ruff, mypy, pyright, pytest, unittest },
   tools: PYTHON_TOOLS,
   recognize: recognizePython,
   projects: {

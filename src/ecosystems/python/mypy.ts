@@ -3,12 +3,13 @@ import type { LintFinding } from '../../core/check-result.ts';
 import { replaceFile } from '../../os/atomic-write.ts';
 import { listFolder, readStats, readText, remove } from '../../os/files.ts';
 import { readReport } from '../command/junit.ts';
+import { staticRun } from '../findings.ts';
 import { toList } from '../parse.ts';
 import { leadsTo } from '../paths.ts';
 import type { Folder, Job, Runner, Site } from '../runner.ts';
 import { dropStaleBytecode, findInterpreter, pythonEnvironment } from './environment.ts';
 import { installCommand } from './install.ts';
-import { findShadowingFile, requireTool, runTool, staticRun } from './run-tool.ts';
+import { findShadowingFile, requireTool, runTool } from './run-tool.ts';
 import { findSection } from './settings.ts';
 import { ownCalls, targetsAmong } from './task-calls.ts';
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { readReport } from '../command/junit.ts';
+import { staticRun } from '../findings.ts';
 import { parseJson } from '../parse.ts';
 import { listChangedFiles } from '../paths.ts';
 import type { Runner } from '../runner.ts';
 import { findInterpreter, PYTHON_ASSETS } from './environment.ts';
 import { INSTALL_PYTHON } from './install.ts';
-import { staticRun } from './run-tool.ts';
 
 const errorsSchema = z.array(
   z.object({ file: z.string(), line: z.number(), rule: z.string(), message: z.string() }),

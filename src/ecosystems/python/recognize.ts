@@ -14,6 +14,8 @@ export function recognizePython([program, ...args]: readonly string[]): Recogniz
   }
   if (program === 'python3' && args[0] === 'manage.py' && args[1] === 'test')
     return { use: 'unittest', args: withoutFlags(args.slice(2), /^--no-?input$/, /^(?:-v|--verbosity)$/) };
+  if (program === 'pyright' && !args.some((arg) => /^--(?:verifytypes|createstub)/.test(arg)))
+    return { use: 'pyright', args: args.filter((arg) => !/^--(?:outputjson|verbose|stats)$/.test(arg)) };
   if (program === 'mypy')
     return {
       use: 'mypy',

@@ -2,11 +2,11 @@ import { relative } from 'node:path';
 import * as z from 'zod/mini';
 import { findProgram } from '../../os/programs.ts';
 import { readReport } from '../command/junit.ts';
+import { staticRun } from '../findings.ts';
 import { parseJson } from '../parse.ts';
 import type { Folder, Runner, Site } from '../runner.ts';
 import { pythonEnvironment } from './environment.ts';
 import { installCommand } from './install.ts';
-import { staticRun } from './run-tool.ts';
 import { findSection } from './settings.ts';
 import { ownCalls } from './task-calls.ts';
 

@@ -4,7 +4,7 @@ import { NotInstalledError } from '../../core/errors.ts';
 import { readStats } from '../../os/files.ts';
 import { readBlocks } from '../../os/lines.ts';
 import { findProgram } from '../../os/programs.ts';
-import type { CommandOptions, Exit, Job, RunnerResult } from '../runner.ts';
+import type { CommandOptions, Exit, Job } from '../runner.ts';
 import { findInterpreter, findVirtualenv } from './environment.ts';
 import { installCommand } from './install.ts';
 
@@ -42,10 +42,4 @@ function requireOwnProgram(job: Job, tool: string): void {
   if (!findVirtualenv(job) && findProgram(tool, job.env.PATH, job.cwd)) return;
   const shown = findInterpreter(job).replace(`${job.workspace}/`, '');
   throw new NotInstalledError(`${tool} is not installed for ${shown}`, installCommand(job, tool));
-}
-
-/** A failure with no findings, such as a broken config, is known only by its exit code and its output. */
-export function staticRun({ code }: Exit, findings: LintFinding[] = []): RunnerResult {
-  const isExplained = code === 0 || findings.length > 0;
-  return { exitCode: code, report: isExplained ? { kind: 'findings', findings } : { kind: 'exit' } };
 }

@@ -54,9 +54,19 @@ export const PYTHON_TOOLS: readonly PythonTool[] = [
   },
   {
     role: 'checker',
-    settings: ['.flake8', '{,.}pylintrc', 'pyrightconfig.json'],
-    suppressions: ['pylint: ?disable', 'pyright(?=:)'],
-    tables: ['tool.pyright', 'tool.pylint', 'tool.black', 'tool.isort', 'tool.flake8'],
+    checks: ['pyright'],
+    settings: ['pyrightconfig.json'],
+    sharedSettings: ['pyproject.toml'],
+    suppressions: ['type: ?ignore', 'pyright(?=:)'],
+    fileSuppressions: ['pyright: ?(?! |ignore)'],
+    tables: ['tool.pyright'],
+    sections: [],
+  },
+  {
+    role: 'checker',
+    settings: ['.flake8', '{,.}pylintrc'],
+    suppressions: ['pylint: ?disable'],
+    tables: ['tool.pylint', 'tool.black', 'tool.isort', 'tool.flake8'],
     sections: ['flake8', 'pycodestyle', 'pylint', 'isort'],
   },
 ];

@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import type { TestResult } from '../../core/check-result.ts';
+import type { LintFinding, TestResult } from '../../core/check-result.ts';
 import { withOpenFile } from '../../os/files.ts';
 import { readLines } from '../../os/lines.ts';
 import { INSTALL_A_COMPILER, type Obstacle, stopAtObstacle, Transcript } from '../builds.ts';
@@ -26,7 +26,13 @@ const messageSchema = z.union([
   z.object({
     reason: z.literal('compiler-message'),
     manifest_path: z.string(),
-    message: z.object({ level: z.string(), rendered: z.string() }),
+    message: z.object({
+      level: z.string(),
+      rendered: z.string(),
+      message: z.string(),
+      code: z.nullable(z.object({ code: z.string() })),
+      spans: z.array(z.object({ file_name: z.string(), line_start: z.number(), is_primary: z.boolean() })),
+    }),
   }),
 ]);
 
@@ -36,14 +42,18 @@ export interface CargoBuild {
   artifacts: Artifact[];
   /** One for each package that does not compile. */
   failures: TestResult[];
+  /** Each error that has a place, once, though several targets may share its file. */
+  findings: LintFinding[];
 }
 
+export const INSTALL_CLIPPY = 'rustup component add clippy';
 export const INSTALL_RUST = 'install Rust with rustup, from https://rustup.rs';
 
 /** Reads a build's JSON messages, and leaves in their place what cargo would have shown a person. */
 export function readBuild({ code, output }: Exit, site: Site): CargoBuild {
   const artifacts: Artifact[] = [];
   const errors = new Map<string, Set<string>>();
+  const findings = new Map<string, LintFinding>();
   const cargoSaid = new Transcript();
   withOpenFile(`${output}-plain`, 'w', (plain) => {
     for (const line of readLines(output)) {
@@ -54,6 +64,16 @@ export function readBuild({ code, output }: Exit, site: Site): CargoBuild {
         const folder = dirname(message.manifest_path);
         errors.set(folder, (errors.get(folder) ?? new Set<string>()).add(message.message.rendered));
         writeFileSync(plain, message.message.rendered);
+        const { rendered, spans, code, message: text } = message.message;
+        const span = spans.find(({ is_primary }) => is_primary);
+        const file = span && sourceFile(span.file_name, folder, site);
+        if (span)
+          findings.set(`${folder} ${rendered.split('\n', 2)}`, {
+            file,
+            line: span.line_start,
+            rule: code?.code ?? 'error',
+            message: text,
+          });
       } else if (!line.startsWith('{"reason":')) {
         if (!/^ +(?:Compiling|Download|Blocking)/.test(line)) cargoSaid.add(`${line}\n`);
         writeFileSync(plain, `${line}\n`);
@@ -61,13 +81,13 @@ export function readBuild({ code, output }: Exit, site: Site): CargoBuild {
     }
   });
   renameSync(`${output}-plain`, output);
-  if (code === 0) return { code, artifacts, failures: [] };
+  if (code === 0) return { code, artifacts, failures: [], findings: [] };
 
   const obstacles = obstaclesAt(site);
   for (const line of readLines(output)) stopAtObstacle(line, obstacles);
   if (errors.size === 0) errors.set(site.cwd, new Set([String(cargoSaid)]));
   const failures = [...errors].map(([folder, texts]) => unloaded(folder, [...texts].join(''), site));
-  return { code, artifacts, failures };
+  return { code, artifacts, failures, findings: [...findings.values()] };
 }
 
 /** rustc names files from the root of the cargo workspace, which is at or above the package. */
@@ -101,6 +121,8 @@ function obstaclesAt(site: Site): Obstacle[] {
       /^error: (?:rustc \S+ is not supported|package .* requires rustc)|^ +feature `edition\d+` is required/,
       'rustup update',
     ],
+    [/^error: (?:no such command: `clippy`|'cargo-clippy' is not installed)/, INSTALL_CLIPPY],
+    [/^error: the `--keep-going` flag is unstable/, 'rustup update'],
     [/^error: could not execute process `rustc/, INSTALL_RUST],
     [/^error: could not find `Cargo\.toml`/, 'set `cwd:` to the folder with Cargo.toml'],
   ];

@@ -4,7 +4,7 @@ import { readStats, readText } from '../../os/files.ts';
 import { anyBackdated, sourcesUnder } from '../builds.ts';
 import { isTable, parseToml, toList } from '../parse.ts';
 import { leadsTo } from '../paths.ts';
-import type { Exit, Folder, Job, Runner, RunnerResult } from '../runner.ts';
+import type { Exit, Folder, Job, NestedCheck, Runner, RunnerResult } from '../runner.ts';
 import { type Artifact, type CargoBuild, INSTALL_RUST, readBuild } from './build.ts';
 import { readPrograms } from './libtest.ts';
 import { readProgramResults } from './results.ts';
@@ -17,10 +17,7 @@ const CHOOSES_BUILD_FOLDER = /^--(?:profile|target|target-dir|manifest-path)(?:=
 
 export const cargoTest: Runner = {
   detect: hasTests,
-  covers(outer, { path, folder }) {
-    const [workspace, own] = [outer, folder].map(({ read }) => parseToml(read('Cargo.toml')).workspace);
-    return isTable(workspace) && own === undefined && !leadsTo(toList(workspace.exclude), path);
-  },
+  covers: (outer, nested) => nested.name === 'cargo_test' && isMember(outer, nested),
   commandWords: ['cargo'],
   program: () => 'cargo',
   install: () => INSTALL_RUST,
@@ -28,7 +25,7 @@ export const cargoTest: Runner = {
 
   async run(job: Job): Promise<RunnerResult> {
     const { flags, testFlags } = chooseArguments(job);
-    const { code, artifacts, failures } = await buildAfresh(job, flags);
+    const { code, artifacts, failures } = await buildAfresh(job, ['test', '--no-run'], flags);
     if (code !== 0) return { exitCode: code, report: { kind: 'tests', tests: failures, bailed: true } };
 
     const filter = job.only?.every(isFilterable) ? ['--exact', ...job.only.map(({ name = '' }) => name)] : [];
@@ -40,6 +37,11 @@ export const cargoTest: Runner = {
     return { exitCode: exit.code, report: { kind: 'tests', tests, problem } };
   },
 };
+
+export function isMember(outer: Folder, { path, folder }: NestedCheck): boolean {
+  const [workspace, own] = [outer, folder].map(({ read }) => parseToml(read('Cargo.toml')).workspace);
+  return isTable(workspace) && own === undefined && !leadsTo(toList(workspace.exclude), path);
+}
 
 function hasTests({ paths, read }: Folder): boolean {
   const holdsTests = (path: string): boolean =>
@@ -64,11 +66,15 @@ function chooseArguments({ check, cwd }: Job): { flags: string[]; testFlags: str
   return { flags, testFlags: args.slice(end + 1) };
 }
 
-/** Builds the tests, and again if cargo reused what it made from source that has been replaced since. */
-async function buildAfresh(job: Job, flags: readonly string[]): Promise<CargoBuild> {
+/** Builds, and again if cargo reused what it made from source that has been replaced since. */
+export async function buildAfresh(
+  job: Job,
+  command: readonly string[],
+  flags: readonly string[],
+): Promise<CargoBuild> {
   const targets = flags.map((flag) => (flag === '--doc' ? '--lib' : flag));
   const build = async (): Promise<CargoBuild> =>
-    readBuild(await cargo(job, ['test', '--no-run', '--message-format=json', ...targets]), job);
+    readBuild(await cargo(job, [...command, '--message-format=json', ...targets]), job);
 
   const first = await build();
   const stale = stalePackages(first.artifacts);

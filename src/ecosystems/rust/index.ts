@@ -3,18 +3,23 @@ import type { Ecosystem } from '../ecosystem.ts';
 import { withoutFlags } from '../parse.ts';
 import { listPathsIn } from '../paths.ts';
 import { cargoTest } from './cargo-test.ts';
+import { clippy } from './clippy.ts';
 
 export const rust: Ecosystem = {
-  runners: { cargo_test: cargoTest },
+  runners: { clippy, cargo_test: cargoTest },
   recognize([program, command, ...given]) {
-    if (program !== 'cargo' || command !== 'test' || given.includes('--no-run')) return undefined;
+    if (program !== 'cargo' || (command !== 'test' && command !== 'clippy') || given.includes('--no-run'))
+      return undefined;
     // The lockfile has a check of its own, and the target is this machine.
     const args = withoutFlags(
       given,
       /^(?:|-[vq]+|--(?:verbose|quiet|locked|frozen|no-fail-fast|nocapture))$/,
       /^--(?:color|target)$/,
     );
-    return { use: 'cargo_test', args: args.at(-1) === '--' ? args.slice(0, -1) : args };
+    return {
+      use: command === 'test' ? 'cargo_test' : 'clippy',
+      args: args.at(-1) === '--' ? args.slice(0, -1) : args,
+    };
   },
   tools: [
     {
@@ -24,7 +29,13 @@ export const rust: Ecosystem = {
       tests: ['*.snap'],
       code: ['*.rs'],
     },
-    { role: 'checker', settings: ['{,.}{clippy,rustfmt}.toml'] },
+    {
+      role: 'checker',
+      checks: ['clippy'],
+      settings: ['{,.}{clippy,rustfmt}.toml', '.cargo/config{,.toml}'],
+      suppressions: ['!?\\[(?:allow|expect)(?=\\()'],
+      fileSuppressions: ['!'],
+    },
   ],
   projects: { manifests: ['Cargo.toml'], seesNested: true },
   files: {

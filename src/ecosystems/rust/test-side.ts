@@ -15,7 +15,8 @@ const CARGO_KEYS = [
 
 export const rustTestSide: TestSideRules = {
   findMerger: (path, { check }) =>
-    posix.basename(path) === 'Cargo.toml' && (check.use === 'cargo_test' || isOwnCommand(check))
+    posix.basename(path) === 'Cargo.toml' &&
+    (check.use === 'cargo_test' || check.use === 'clippy' || isOwnCommand(check))
       ? { merge: mergeToml(restoreTestSettings), definesPackage: true }
       : undefined,
   revertInlineTests(paths, change) {

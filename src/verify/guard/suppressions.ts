@@ -77,7 +77,10 @@ function withoutAdded(before: string, after: string, pattern: RegExp, isRepair: 
       copies(old, target) >= copies(now, target) || (before !== '' && COVERS_THE_FILE.test(text));
     if (!coversOldCode && !isRepair) continue;
     // The comment stays in its place, since a checker may have rules on blank lines too.
-    const defused = text.replace(keyword, 'x'.repeat(keyword.length));
+    // Rust's is an attribute, which has to stay one that compiles.
+    const defused = keyword.includes('[')
+      ? text.replace(/\[.*?\)\]/, '[allow()]')
+      : text.replace(keyword, 'x'.repeat(keyword.length));
     const replaced = old.suppressions.find((each) => each.target === target && !isIn(now, each));
     lines[line] = lines[line]?.replace(text, () => replaced?.text ?? defused) ?? '';
   }

@@ -52,7 +52,7 @@ describe('GitHub Actions', () => {
       '.github/workflows/lint.yml': `on: { workflow_call: { inputs: { path: { type: string } } } }\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: ./lint\n        with: { where: "${$('inputs.path')}" }\n      - uses: golangci/golangci-lint-action@v8`,
       'lint/action.yml': `name: a\ndescription: b\ninputs: { where: { description: c } }\nruns:\n  using: composite\n  steps:\n    - { shell: bash, run: "flake8 ${$('inputs.where')}" }\n    - { shell: bash, run: npm publish }`,
     });
-    expect(gates).toEqual({ flake8: 'flake8 src', 'golangci-lint': 'golangci-lint run' });
+    expect(gates).toEqual({ flake8: 'flake8 src', golangci_lint: 'golangci-lint run' });
     expect(left).toEqual({
       'npm publish': 'publishes',
       'other/repo/.github/workflows/x.yml@v1': 'unreadable',
