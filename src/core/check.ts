@@ -137,7 +137,8 @@ export function checkHash({ tier, use, run, args, cwd, report, overlay, name, en
 export function showCheck({ name, use, run, args, ci }: Check): string {
   if (ci?.command) return ci.command;
   if (ci && run?.[0] === 'bash' && run[1] === '-ec') return run[2] ?? '';
-  const builtIn = use.replace('node_test', 'node_--test').split(use.endsWith('test') ? '_' : ' ');
+  const builtIn =
+    use === 'node_test' ? ['node', '--test'] : use === 'ruff' ? [use, 'check'] : use.split(/_(?=test$)/);
   return [...(run ?? (use === 'script' ? [name] : builtIn)), ...args]
     .map((word) => (ci?.globs?.includes(word) ? word : shellWord(word)))
     .join(' ');

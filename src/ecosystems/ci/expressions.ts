@@ -35,9 +35,9 @@ export function complete(known: SettingsTable): unknown {
   return new PartialContext(known, () => new data.Null());
 }
 
-/** A context with the same value at every key. */
-export function uniform(value: unknown): unknown {
-  return new PartialContext({}, () => toData(value));
+/** A context that has a value for any key. */
+export function computed(valueFor: (key: string) => unknown): unknown {
+  return new PartialContext({}, (key) => toData(valueFor(key)));
 }
 
 function toData(value: unknown): data.ExpressionData {

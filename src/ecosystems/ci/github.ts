@@ -17,7 +17,7 @@ import { isTable, tableAt } from '../parse.ts';
 import type { Folder } from '../runner.ts';
 import type { CiCall, CiJob, JobStep } from './command.ts';
 import { asList, CHECKOUT, SECRET, toVariables, UNKNOWN } from './command.ts';
-import { complete, evaluate, partial, Unresolved, uniform } from './expressions.ts';
+import { complete, computed, evaluate, partial, Unresolved } from './expressions.ts';
 import { explainAction } from './marketplace.ts';
 import { expandMatrix, isUnusual } from './matrix.ts';
 
@@ -50,6 +50,7 @@ class Unreadable extends Error {}
 const SYSTEM = process.platform === 'darwin' ? 'macOS' : 'Linux';
 /** A job that only says which files changed, or whether the run is a repeat. Here, everything is due. */
 const FILTER_JOB = /change|filter|paths|pre[-_]?(?:ci|job)/i;
+const SAYS_TO_SKIP = /skip|only|duplicate|unchanged/i;
 const MEASURES = /(?<![a-z])(?:bench|perf(?:ormance)?(?![a-z])|fuzz)/i;
 const RUNNER_FILES = ['ENV', 'OUTPUT', 'PATH', 'STEP_SUMMARY'].map((name) => [
   `GITHUB_${name}`,
@@ -173,7 +174,7 @@ function createScope(tree: Folder, event: Event, on: unknown): JobScope {
     workspace: posix.dirname(CHECKOUT),
   });
   // A cache is taken to miss, so that the step which would fill it is seen.
-  const steps = uniform(partial('steps', { outputs: partial('steps', { 'cache-hit': '' }) }));
+  const steps = computed(() => partial('steps', { outputs: partial('steps', { 'cache-hit': '' }) }));
   const unknown = Object.fromEntries(
     ['secrets', 'vars', 'needs', 'job', 'strategy'].map((name) => [name, partial(name)]),
   );
@@ -240,7 +241,7 @@ function showSource(value: unknown): string {
 
 function readJobs(workflow: SettingsTable, file: string, outer: JobScope): CiJob[] {
   const jobs = tableAt(workflow, ['jobs']);
-  const filtered = { result: 'success', outputs: uniform('true') };
+  const filtered = { result: 'success', outputs: computed((name) => String(!SAYS_TO_SKIP.test(name))) };
   const needs = Object.fromEntries(
     Object.keys(jobs).map((id) => [
       id,

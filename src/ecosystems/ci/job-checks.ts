@@ -50,6 +50,7 @@ const WORST_FIRST: readonly Role[] = [
   'earlier_step',
   'advisory',
   'unresolved',
+  'unknown',
   'rewrites',
 ];
 const INSTALLS_FOR_SYSTEM = /^(?:sudo|apt|apt-get|apk|brew|dnf|yum|playwright|cypress)$/;
@@ -236,7 +237,11 @@ class JobReader {
         : isFixer
           ? main.name
           : 'generated';
-    const [first = diff, ...rest] = [...writers, diff];
+    // A formatter needs nothing that was built before it.
+    const needed = isFixer
+      ? writers.filter(({ role }) => role !== 'build' && role !== 'files' && role !== 'types')
+      : writers;
+    const [first = diff, ...rest] = [...needed, diff];
     // What it lacks is not what it runs itself.
     this.#add('generated', tool, [first, ...rest], source).lacks = undefined;
   }
@@ -273,7 +278,7 @@ class JobReader {
       (command) => run.has(command) || this.#refused.has(command) || command.builtIn || command.isHook,
     );
     if (isMixed) return refusals.filter(({ found }) => found?.role !== 'files');
-    const rank = ({ reason }: LeftOut): number => (WORST_FIRST.indexOf(reason as Role) + 100) % 100;
+    const rank = ({ reason }: LeftOut): number => WORST_FIRST.indexOf(reason as Role);
     const [worst, ...others] = refusals.toSorted((a, b) => rank(a) - rank(b));
     // What follows an install may be a check, which must not pass for a part of it.
     const hidden =

@@ -9,7 +9,8 @@ import type { FoundCheck } from './job-checks.ts';
 const TAKES_A_PATH =
   /^(?:-[cprf]|--(?:config\S*|project|require|import|loader|ignore\S*|deselect|exclude|rootdir|manifest-path|setup\S*))$/;
 /** These only narrow a suite. */
-const NARROWS = /^(?:-k|-t|-g|-run|--(?:project|grep|filter|testNamePattern|test-name-pattern|group))$/;
+const NARROWS =
+  /^(?:-k|-t|-g|-run|--(?:project|grep|filter|testNamePattern|test-name-pattern|group|lib|bin))$/;
 
 export function identify({ cwd, argv, builtIn }: CiCommand): string {
   return JSON.stringify(
@@ -81,7 +82,12 @@ function merge(one: FoundCheck, other: FoundCheck, tree: Folder): FoundCheck | u
 function mergeSuites(one: FoundCheck, other: FoundCheck, tree: Folder): FoundCheck | undefined {
   const [first] = one.commands;
   const [a, b] = [one, other].map(({ commands: [command] }) => splitSelection(command, tree));
-  if (!a || !b || !first.builtIn || a.flags.join() !== b.flags.join()) return undefined;
+  if (!a || !b || !first.builtIn) return undefined;
+  const isSample = ({ flags, filters }: typeof a): boolean => flags.length === 0 && filters.length > 0;
+  if (a.flags.join() !== b.flags.join())
+    return isSample(b) && a.filters.length + a.targets.length === 0 && first.builtIn.use === 'cargo_test'
+      ? one
+      : undefined;
   // To Go a folder is one package, without those below it.
   const isUnder = (outer: string, target: string): boolean =>
     first.builtIn?.use !== 'go_test' && `${target}/`.startsWith(posix.join(outer, '/'));

@@ -219,7 +219,7 @@ const TOOLS: readonly ToolRow[] = [
   ...rows(
     'build',
     NPM,
-    `rollup, webpack(?! serve), esbuild, tsup, tsdown, unbuild, obuild, babel, swc, microbundle, tshy, bunchee, pkgroll, typedoc, svelte-package, sass, postcss, tailwindcss, (?:vite|next|nuxt|nuxi|astro|parcel|ng|nest|ncc|rslib|rsbuild|rspack|remix|react-router|react-scripts|ts-scripts|vitepress|docusaurus|storybook|gatsby|vue-cli-service) build`,
+    `rollup, rolldown, zshy, ng-packagr, api-extractor run, tsc-alias, dts-bundle-generator, browserify, terser, uglifyjs, webpack(?! serve), esbuild, tsup, tsdown, unbuild, obuild, babel, swc, microbundle, tshy, bunchee, pkgroll, typedoc, svelte-package, sass, postcss, tailwindcss, (?:vite|next|nuxt|nuxi|astro|parcel|ng|nest|ncc|rslib|rsbuild|rspack|remix|react-router|react-scripts|ts-scripts|vitepress|docusaurus|storybook|gatsby|vue-cli-service) build`,
   ),
   ...rows('build', 'pip install build', 'pyproject-build'),
   ...rows('build', 'pip install sphinx', 'sphinx-build'),

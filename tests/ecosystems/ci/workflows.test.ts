@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { findHookFolders } from '../../../src/ecosystems/ci/installed-hooks.ts';
 import { readCi, WORKFLOW, workflow } from '../../support/ci.ts';
+import { temporaryFolder } from '../../support/folders.ts';
 
 /** A GitHub expression. */
 const $ = (expression: string) => `\${{ ${expression} }}`;
@@ -37,6 +39,16 @@ describe('GitHub Actions', () => {
       'flake8@a',
       'flake8@b',
     ]);
+  });
+
+  test('a job that waits on a filter of changes is due', () => {
+    const jobs = (condition: string) =>
+      `on: push\njobs:\n  changes: { runs-on: a, steps: [run: ls] }\n  lint: { runs-on: a, needs: changes, if: "${condition}", steps: [run: flake8] }`;
+    for (const condition of [
+      "needs.changes.outputs.python == 'true'",
+      "needs.changes.outputs.should_skip != 'true'",
+    ])
+      expect(readCi({ [WORKFLOW]: jobs(condition) }).gates).toEqual({ flake8: 'flake8' });
   });
 
   test('literal variables are taken, those of an earlier step too', () => {
@@ -92,6 +104,23 @@ describe('GitHub Actions', () => {
     expect(gates).toEqual({ flake8: 'flake8' });
     expect(left).toEqual({ '.github/workflows/bad.yml': 'unreadable' });
   });
+});
+
+test('a hook runs from where pre-commit has installed it, at the pinned revision', () => {
+  const [check] = readCi({
+    '.pre-commit-config.yaml': 'repos: [{ repo: "https://example.test/a", rev: v2, hooks: [id: black] }]',
+  }).checks;
+  const rows = ['v1', 'v2'].map(
+    (rev) => `\0https://example.test/a${rev}/home/.cache/pre-commit/repo______${rev}`,
+  );
+  const XDG_CACHE_HOME = temporaryFolder({
+    'pre-commit/db.db': rows.join(''),
+    'pre-commit/repo______v1/py_env-python3/bin/black': '',
+    'pre-commit/repo______v2/py_env-python3/bin/black': '',
+  });
+  expect(check && findHookFolders(check, { XDG_CACHE_HOME })).toEqual([
+    `${XDG_CACHE_HOME}/pre-commit/repo______v2/py_env-python3/bin`,
+  ]);
 });
 
 test('GitLab CI is read with its includes, templates and rules', () => {
