@@ -53,7 +53,7 @@ const WORST_FIRST: readonly Role[] = [
   'unknown',
   'rewrites',
 ];
-const INSTALLS_FOR_SYSTEM = /^(?:sudo|apt|apt-get|apk|brew|dnf|yum|playwright|cypress)$/;
+const INSTALLS_FOR_SYSTEM = /^(?:sudo|apt|apt-get|apk|brew|dnf|yum|playwright|cypress|mvnw?)$/;
 const LONGEST_COMMAND = 300;
 
 export function findJobChecks(job: CiJob, finder: CommandFinder, tree: Folder): JobChecks {

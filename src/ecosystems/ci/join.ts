@@ -245,7 +245,7 @@ function withOrigin(
       ...check,
       args,
       env: given.length > 0 ? Object.fromEntries(given) : undefined,
-      ci: { ...found.source, command: suite && `npm run ${suite.script}`, kind, before, isDetected: true },
+      ci: { ...found.source, command: suite && `${/\b(?:pnpm|yarn|bun)\b/.exec(found.source.step)?.[0] ?? 'npm'} run ${suite.script}`, kind, before, isDetected: true },
     };
   }
   const held = refusals.find(

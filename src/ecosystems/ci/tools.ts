@@ -227,7 +227,7 @@ const TOOLS: readonly ToolRow[] = [
   ...rows(
     'build',
     undefined,
-    `(?:go|cargo|bun|dotnet|swift|zig|gem|mdbook|jekyll) build, cargo doc, deno (?:compile|doc), mix compile, hugo(?: -\\S+)*$, mvnw?${ANY} compile, gradlew?${ANY} assemble, cc, gcc, g\\+\\+, clang, javac`,
+    `(?:go|cargo|bun|dotnet|swift|zig|gem|mdbook|jekyll) build, rdoc, yard doc, doxygen, cargo doc, deno (?:compile|doc), mix compile, hugo(?: -\\S+)*$, mvnw?${ANY} compile, gradlew?${ANY} assemble, cc, gcc, g\\+\\+, clang, javac`,
   ),
 
   ...rows(
