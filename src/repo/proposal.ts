@@ -6,7 +6,7 @@ import { EnvironmentError } from '../core/errors.ts';
 import { LIMITS, sizeText } from '../core/limits.ts';
 import { isOwnFile, isUnder } from '../core/paths.ts';
 import { listSome } from '../core/text.ts';
-import type { Patch, Proposal } from '../core/unit.ts';
+import type { Proposal } from '../core/unit.ts';
 import { sha256 } from '../os/digest.ts';
 import { readStamp, readStats, readText, remove } from '../os/files.ts';
 import { isFileOrLink, isOnDisk, isSameEntry, storeDiskEntry } from './disk.ts';
@@ -16,6 +16,8 @@ import { writePatch } from './patches.ts';
 import type { EditableCopy, ProviderCopy } from './scratch/for-provider.ts';
 import { resolveLinkWithin } from './scratch/for-provider.ts';
 import { takeSnapshot } from './snapshot.ts';
+import type { Submodule, SubmoduleEdits } from './submodules.ts';
+import { findSubmodule, importSubmodule, listSubmodules, stageInSubmodules } from './submodules.ts';
 import {
   type Change,
   type Entry,
@@ -51,16 +53,19 @@ export function watchForProposal(
   const isLeftover = picomatch([...bounds.leftovers], { dot: true });
 
   return async () => {
+    const written = copy.outsideWrites().filter((path) => !isLeftover(path));
     refuse(
       'writes outside the files of the workspace',
-      copy.outsideWrites().filter((path) => !isLeftover(path)),
+      written.filter((path) => !isInCheckedOut(copy, path)),
     );
     refuse("touches b3ubot's own files", changedKeys(ownBefore, ownText()));
 
-    const paths = (await listTouchedInCopy(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
+    const outer = (await listTouchedInCopy(copy)).filter((path) => !isOwnFile(path) && !isLeftover(path));
+    const inner = await stageInSubmodules(copy.nested, copy.root, written);
+    const paths = [...outer, ...inner.paths];
     const isHidden = (path: string): boolean => bounds.hidden.some((top) => isUnder(top, path));
     refuse('touches held-out files', paths.filter(isHidden));
-    return propose(paths);
+    return propose(outer, inner);
   };
 }
 
@@ -68,9 +73,10 @@ export function watchForProposal(
 export function watchEdits(
   workspace: Workspace,
   copy: EditableCopy,
-): (paths: readonly string[]) => Promise<Proposal> {
+): (paths: readonly string[], inner?: SubmoduleEdits) => Promise<Proposal> {
   const given = copyExactBytes(workspace, copy);
-  return async (paths) => {
+  return async (outer, inner = { paths: [], edits: [], touched: [] }) => {
+    const paths = [...outer, ...inner.paths];
     const isLink = (path: string): boolean => readStats(join(copy.root, path))?.isSymbolicLink() === true;
     refuse(
       'holds a repository of its own',
@@ -83,8 +89,11 @@ export function watchEdits(
     const size = paths.reduce((sum, path) => sum + (readStats(join(copy.root, path))?.size ?? 0), 0);
     if (size > LIMITS.proposalBytes) refuse(`is over ${sizeText(LIMITS.proposalBytes)}`, paths);
 
-    const judged = await stageEdits(workspace, copy, paths);
-    const original = await readOriginals(workspace, copy.tree, given);
+    const judged = [
+      ...(await stageEdits(workspace, copy, outer)),
+      ...inner.edits.map(([path, after]) => ({ path, after })),
+    ];
+    const original = await readOriginals(workspace, copy.tree, given, inner.touched);
     const versions = await mapInTurn(paths, async (path) => ({
       path,
       before: await original(path),
@@ -98,11 +107,37 @@ export function watchEdits(
 }
 
 /** An ignored file that came into the tree would reach the next provider, the diff and the evidence. */
-export async function refuseUnignoring(workspace: Workspace, patch: Patch): Promise<void> {
+export async function refuseUnignoring(workspace: Workspace, patch: Proposal): Promise<void> {
   refuse(
     'would make git stop ignoring files',
-    await findUnignored(workspace, patch),
+    [...(await findUnignored(workspace, patch)), ...(await findUnignoredInSubmodules(workspace, patch))],
     'if that is wanted, edit .gitignore yourself; then run this again',
+  );
+}
+
+async function findUnignoredInSubmodules(
+  outer: Workspace,
+  { before, after, from }: Proposal,
+): Promise<string[]> {
+  const rules = readChanges(outer, before, after).filter(({ path }) => path.endsWith('/.gitignore'));
+  const submodules = rules.length > 0 ? listSubmodules(outer, from) : [];
+  const found = await mapInTurn(submodules, async (submodule) => {
+    const { path: top, workspace } = submodule;
+    const own = rules.filter(({ path }) => findSubmodule(submodules, path) === submodule);
+    if (!workspace || own.length === 0) return [];
+    const patch = await writePatch(
+      outer,
+      own.map((change) => ({ ...change, path: change.path.slice(top.length + 1) })),
+    );
+    return (await findUnignored(workspace, patch)).map((path) => `${top}/${path}`);
+  });
+  return found.flat();
+}
+
+function isInCheckedOut({ nested }: ProviderCopy, path: string): boolean {
+  return (
+    findSubmodule(nested, path)?.workspace !== undefined &&
+    !/\/\.git(?:\/|$)| \(through a link\)$/i.test(path)
   );
 }
 
@@ -134,8 +169,10 @@ async function readOriginals(
   workspace: Workspace,
   tree: string,
   given: ReadonlyMap<string, string | undefined>,
+  touched: readonly Submodule[],
 ): Promise<(path: string) => Promise<Entry | undefined>> {
-  const known = readEntries(workspace, tree);
+  const imported = await mapInTurn(touched, ({ path, version }) => importSubmodule(workspace, path, version));
+  const known = new Map([...readEntries(workspace, tree), ...imported.flatMap((entries) => entries ?? [])]);
   const edited = new Set(
     readChanges(workspace, tree, (await takeSnapshot(workspace)).tree).map(({ path }) => path),
   );

@@ -7,6 +7,8 @@ import type { Environment } from '../../os/exec.ts';
 import { filesUnder, inNewFolder, isWithin, readStamp, readStats, remove, walk } from '../../os/files.ts';
 import { findBlockerAbove } from '../disk.ts';
 import { holdsPackages } from '../places.ts';
+import type { Submodule } from '../submodules.ts';
+import { findSubmodule, listSubmodules, readSubmoduleEntries } from '../submodules.ts';
 import { editTree, MODES, readBlob, readChanges, readEntries } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
 import { type PrivateCopy, withCopy } from './copy.ts';
@@ -22,7 +24,9 @@ export interface EditableCopy extends PrivateCopy {
 export interface ProviderCopy extends EditableCopy {
   /** A program's variables, with the copy's packages on PATH in place of the person's. */
   environment(env: Environment): Promise<Environment>;
-  /** What has been written outside the copy's files. */
+  /** The submodules at every depth. */
+  nested: Submodule[];
+  /** What has been written where the copy's git does not look, as in a submodule. */
   outsideWrites(): string[];
 }
 
@@ -39,10 +43,21 @@ export async function withProviderCopy<T>(
   const visibleTree = await editTree(workspace, tree, removals);
 
   return withCopy(workspace, 'provider', visibleTree, (copy) => {
-    const files = listCopiedFiles(workspace, copy, visibleTree);
+    const nested = listSubmodules(workspace, visibleTree);
+    for (const path of hidden)
+      if (findSubmodule(nested, path) && !findBlockerAbove(copy.root, path)) remove(join(copy.root, path));
+    const files = listCopiedFiles(workspace, copy, visibleTree, nested);
     for (const path of files) matchBytes(join(root, path), join(copy.root, path));
     const environment = (env: Environment): Promise<Environment> => copy.relocation.rewriteSearchPaths(env);
-    return use({ ...copy, tree, visibleTree, files, environment, outsideWrites: watchOutsideWrites(copy) });
+    return use({
+      ...copy,
+      tree,
+      visibleTree,
+      files,
+      nested,
+      environment,
+      outsideWrites: watchOutsideWrites(copy),
+    });
   });
 }
 
@@ -64,9 +79,15 @@ export async function applyToCopy(
   return [...all].filter((path) => readStats(join(root, path))?.isFile());
 }
 
-export function listCopiedFiles(workspace: Workspace, { root }: PrivateCopy, tree: string): string[] {
-  return [...readEntries(workspace, tree)].flatMap(([path, { mode }]) =>
-    (mode === MODES.file || mode === MODES.executable) && readStats(join(root, path)) ? path : [],
+export function listCopiedFiles(
+  workspace: Workspace,
+  { root }: PrivateCopy,
+  tree: string,
+  nested: readonly Submodule[] = [],
+): string[] {
+  return [...readEntries(workspace, tree), ...nested.flatMap(readSubmoduleEntries)].flatMap(
+    ([path, { mode }]) =>
+      (mode === MODES.file || mode === MODES.executable) && readStats(join(root, path)) ? path : [],
   );
 }
 
