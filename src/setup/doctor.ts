@@ -96,7 +96,7 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
     providers: surveyUsableProviders(session, config),
   };
-  return { ...examination, ...conclude(workspace, examination) };
+  return { ...examination, ...conclude(workspace, examination, config) };
 }
 
 async function probeSandboxStatus(executor: Executor): Promise<SandboxStatus> {
@@ -135,6 +135,7 @@ export function surveyUsableProviders(
 function conclude(
   workspace: Workspace,
   { gates, provider, reviewer, providers, sandbox }: Survey,
+  { drafter, repairer = [], fallback = [] }: Config,
 ): Omit<Diagnosis, keyof Survey> {
   if (gates.length === 0) {
     const { outcome, message, next } = noGatesFound(workspace);
@@ -156,7 +157,8 @@ function conclude(
       message: 'review is on, and no reviewer is named',
       next: `set \`reviewer:\` in ${CONFIG_FILE}`,
     };
-  for (const [role, named] of Object.entries({ provider, reviewer })) {
+  const roles = Object.entries({ provider, reviewer, drafter, repairer, fallback });
+  for (const [role, named] of roles.flatMap(([key, names]) => [names].flat().map((name) => [key, name]))) {
     const chosen = providers.find(({ name }) => name === named);
     if (named === undefined || chosen?.usable) continue;
     return {

@@ -5,6 +5,7 @@ import { sandboxRecordSchema } from '../core/gate-result.ts';
 import type { Unit } from '../core/unit.ts';
 import { proposalSchema } from '../core/unit.ts';
 import { usageSchema } from '../core/usage.ts';
+import { listPaths } from '../os/files.ts';
 import type { Home } from './home.ts';
 import { rowHead } from './rows.ts';
 import { readOptional, readStored, writeStored } from './stored.ts';
@@ -74,4 +75,16 @@ export function readCallUsage(home: Home, calls: Unit['calls']): Unit['calls'] {
 
 export function saveEgress(home: Home, egress: Egress): void {
   writeStored(egressFile(home, egress.id), egress);
+}
+
+const summarySchema = z.omit(egressSchema, { context: true, prompt: true, sent: true });
+export type CallSummary = z.infer<typeof summarySchema>;
+
+/** This workspace's calls, oldest first, without what was sent. A damaged record is passed over. */
+export function readCallSummaries(home: Home): CallSummary[] {
+  const paths = listPaths(join(home.root, 'runs')).filter((path) => path.endsWith('.json'));
+  return paths
+    .sort()
+    .flatMap((path) => readOptional(path, summarySchema) ?? [])
+    .filter(({ workspace }) => workspace === home.workspace);
 }

@@ -29,18 +29,32 @@ const LOG = {
     'b3ubot log',
     'b3ubot log --all --verdict fail,flaky --since 7d',
     'b3ubot log U1 --gate G2 --json',
+    'b3ubot log --stats',
   ],
 } as const;
 
 const MINUTES = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
 
 export function log(): Command {
-  return unitCommand<LogFilters>(LOG, async (session, filters) => {
-    const { logText } = await import('../terminal/records-text.ts');
+  return unitCommand<LogFilters & { stats?: boolean }>(LOG, async (session, filters) => {
+    const { logText, statsText } = await import('../terminal/records-text.ts');
+    if (filters.stats) {
+      const providers = (await import('../../reports/provider-stats.ts')).readProviderStats(
+        session,
+        filters.since,
+      );
+      return { outcome: 'green', json: { providers }, text: (style) => statsText(style, providers) };
+    }
     const found = (await import('../../reports/log.ts')).log(session, filters);
     return { outcome: 'green', json: found, text: (style) => logText(style, found) };
   })
     .option('--all', 'every unit, even while one is open')
+    .addOption(
+      new Option(
+        '--stats',
+        "each provider's rate of green by attempt, its shortcuts, time and cost",
+      ).conflicts(['gate', 'verdict', 'limit']),
+    )
     .addOption(
       Object.assign(FLAGS.gate(), { description: 'only this gate or check; may be given more than once' }),
     )

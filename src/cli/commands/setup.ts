@@ -55,11 +55,13 @@ const DOCTOR = {
   summary: 'Say what would run, and what is missing',
   description:
     'Lists each gate with the program that would run it, the variables that are withheld from checks, and the providers that can be used here. No check runs. Exits 4 if a gate or the chosen provider cannot run.',
-  examples: ['b3ubot doctor', 'b3ubot doctor --json'],
+  examples: ['b3ubot doctor', 'b3ubot doctor --provider claude --try', 'b3ubot doctor --json'],
+  flags: ['provider'],
 } as const;
 
 export function doctor(): Command {
-  return unitCommand(DOCTOR, async (session) => {
+  return unitCommand<{ try?: boolean }>(DOCTOR, async (session, own) => {
+    if (own.try) return tryProvider(session);
     const { diagnosisJson } = await import('../json.ts');
     const { diagnosisText } = await import('../terminal/setup-text.ts');
     const diagnosis = await (await import('../../setup/doctor.ts')).doctor(session);
@@ -68,7 +70,13 @@ export function doctor(): Command {
       json: diagnosisJson(diagnosis),
       text: (style) => diagnosisText(style, diagnosis),
     };
-  });
+  }).option('--try', 'make one small real call to the provider, in a throwaway project');
+}
+
+async function tryProvider(session: Session): Promise<Answer> {
+  const { trialText } = await import('../terminal/setup-text.ts');
+  const trial = await (await import('../../setup/provider-trial.ts')).tryProvider(session);
+  return { outcome: trial.outcome, json: trial, text: (style) => trialText(style, trial) };
 }
 
 const DEMO = {

@@ -1,7 +1,8 @@
 import { clip, count } from '../../core/text.ts';
-import { timeText } from '../../core/wording.ts';
+import { durationText, timeText } from '../../core/wording.ts';
 import type { Audit } from '../../reports/audit/audit.ts';
 import type { Log } from '../../reports/log.ts';
+import type { ProviderStats } from '../../reports/provider-stats.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
 import { evidenceSummary, gateName, outcomeWord } from '../../units/evidence/wording.ts';
 import { LEDGER_FILE, type LedgerRow } from '../../units/ledger/rows.ts';
@@ -26,6 +27,35 @@ export function logText(style: Style, { unit, rows, more }: Log): string {
   const paint = (cell: string, row: number, column: number): string =>
     header[column] === 'VERDICT' ? resultColour(style, rows[row]?.verdict ?? null)(cell) : cell;
   return columns(style, header, cells, paint) + (more ? '\nand earlier rows' : '');
+}
+
+export function statsText(style: Style, providers: readonly ProviderStats[]): string {
+  if (providers.length === 0) return 'No call to a provider matches.';
+  const repairs = [
+    ...new Set(providers.flatMap(({ attempts }) => attempts.map(({ repair }) => repair))),
+  ].sort((a, b) => a - b);
+  const cells = providers.map(
+    ({ provider, calls, attempts, shortcuts, limits, duration_ms, tokens, usd }) => [
+      provider,
+      String(calls),
+      ...repairs.map((number) => {
+        const found = attempts.find(({ repair }) => repair === number);
+        return found
+          ? `${found.green}/${found.tried} (${Math.round((100 * found.green) / found.tried)}%)`
+          : '-';
+      }),
+      String(shortcuts),
+      String(limits),
+      durationText(duration_ms),
+      tokens?.toLocaleString('en-US') ?? 'unknown',
+      usd === null ? 'unknown' : `$${usd.toFixed(2)}`,
+    ],
+  );
+  const attempts = repairs.map((number) => (number === 0 ? 'CHANGE' : `REPAIR ${number}`));
+  const header = ['PROVIDER', 'CALLS', ...attempts, 'SHORTCUTS', 'LIMITS', 'TIME', 'TOKENS', 'COST'];
+  const key =
+    'A rate is the attempts that made the next pass green. A shortcut weakened a test or broke a rule.';
+  return `${columns(style, header, cells)}\n${style.dim(key)}`;
 }
 
 export function ledgerText(style: Style, rows: readonly LedgerRow[]): string {

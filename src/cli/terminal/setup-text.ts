@@ -6,6 +6,7 @@ import { count, firstLine, listSome, shellWord } from '../../core/text.ts';
 import type { Diagnosis } from '../../setup/doctor.ts';
 import type { CiInitResult } from '../../setup/github-workflow.ts';
 import type { InitResult } from '../../setup/init.ts';
+import type { ProviderTrial } from '../../setup/provider-trial.ts';
 import type { Mention } from '../../verify/verdict/mentioned-variables.ts';
 import { nextLine, resultText } from './endings.ts';
 import { notRunLines } from './gate-text.ts';
@@ -111,4 +112,12 @@ function providerLines(style: Style, { providers }: Diagnosis): string[] {
     const text = line(`${name.padEnd(width)}  ${detail}`);
     return usable ? `  ${style.green('usable')}   ${text}` : style.dim(`  no       ${text}`);
   });
+}
+
+export function trialText(style: Style, trial: ProviderTrial): string {
+  const lines = trial.steps.map(({ name, ok, detail }) => {
+    const mark = ok === null ? style.dim('-  ') : ok ? style.green('yes') : style.yellow('no ');
+    return `  ${mark}  ${name.padEnd(5)}  ${line(detail)}`;
+  });
+  return [...lines, resultText(style, trial)].join('\n');
 }

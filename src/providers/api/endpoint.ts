@@ -1,5 +1,6 @@
 import { CONFIG_FILE } from '../../core/config/schema.ts';
-import { EnvironmentError, UsageError } from '../../core/errors.ts';
+import { UsageError } from '../../core/errors.ts';
+import { LoginError } from '../errors.ts';
 import type { Setup } from '../kind.ts';
 import { settingPath } from '../kind.ts';
 
@@ -39,7 +40,7 @@ export function requireKey({ name, shell }: Setup, { keyVariable }: Endpoint): s
   if (!keyVariable) return undefined;
   const key = shell[keyVariable]?.trim();
   if (key) return key;
-  throw new EnvironmentError(
+  throw new LoginError(
     `The provider ${name} has no key: ${keyVariable} is not set.`,
     `export ${keyVariable}=<your key>`,
   );
