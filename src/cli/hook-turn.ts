@@ -1,43 +1,57 @@
+import { mapInTurn } from '../core/collections.ts';
 import { EnvironmentError, UsageError } from '../core/errors.ts';
 import { holdsOwnHooks } from '../hooks/agents.ts';
-import { type HookCall, projectOf } from '../hooks/call.ts';
+import type { HookCall } from '../hooks/call.ts';
+import { findCurrentCheckout } from '../hooks/call.ts';
 import { DEFAULT_DEADLINE_SECONDS } from '../hooks/install/entries.ts';
-import { beginTurn } from '../hooks/pin.ts';
 import type { Reply } from '../hooks/protocol.ts';
-import { ALLOW } from '../hooks/protocol.ts';
-import { type Session, withSession } from '../session/session.ts';
-import { locate } from '../units/find-unit.ts';
+import { ALLOW, joinReplies } from '../hooks/protocol.ts';
+import { endTurn } from '../hooks/stop.ts';
+import { beginTurn, findTurn, listTouchedRoots } from '../hooks/turn.ts';
+import { locateWorkspace } from '../repo/workspace.ts';
+import type { Session } from '../session/session.ts';
+import { withSession } from '../session/session.ts';
 import { interruption } from './interruption.ts';
 
-/** The hooks at the two ends of a turn. Each is a session with nobody to ask and no progress to show. */
+/** The hooks at the two ends of a turn. Each checkout is a session with nobody to ask and no progress to show. */
 export async function replyToTurn(
   hook: 'prompt' | 'stop',
   call: HookCall,
   deadline: string | true | undefined,
 ): Promise<Reply> {
-  const signal = AbortSignal.any([interruption(), expiry(deadline, call.agent)]);
-  const ports = { emit: () => undefined, signal, typed: [], shell: call.shell, cwd: await projectOf(call) };
-  return withSession(await locate([], { ...ports, shell: call.shell }), {}, ports, (session) =>
-    replyIn(session, hook, call),
-  );
-}
-
-async function replyIn(
-  session: Session,
-  hook: 'prompt' | 'stop',
-  { agent, payload }: HookCall,
-): Promise<Reply> {
+  const { agent, payload, shell } = call;
+  const signal = AbortSignal.any([interruption(), expiry(deadline, agent)]);
+  const current = findCurrentCheckout(call).root;
   // Cursor runs Claude Code's hooks beside its own, and a stop is to be counted once.
-  const isSecond =
-    payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(session.workspace.root, 'cursor');
-  if (isSecond || payload.isCutShort) return ALLOW;
+  const isSecond = payload.isFromCursor && agent !== 'cursor' && holdsOwnHooks(current, 'cursor');
+  if (isSecond || payload.isCutShort || (hook === 'prompt' && !payload.isFromPerson)) return ALLOW;
+
+  async function inSession<T>(cwd: string, use: (session: Session) => Promise<T>): Promise<T> {
+    const ports = { emit: () => undefined, signal, typed: [], shell, cwd };
+    return withSession(await locate([], ports), {}, ports, use);
+  }
+
   if (hook === 'prompt') {
-    await beginTurn(session.workspace, payload);
+    await inSession(current, ({ workspace }) => beginTurn(workspace, call));
     return ALLOW;
   }
-  const { endTurn } = await import('../hooks/stop.ts');
-  const { turnEndReply } = await import('./terminal/turn-end.ts');
-  return turnEndReply(await endTurn(session, payload));
+  const turn = findTurn(call);
+  const roots = turn ? listTouchedRoots(call, turn) : [current];
+  const replies = await mapInTurn(roots, async (root) => {
+    const place = root === current && roots.length === 1 ? undefined : root;
+    try {
+      const result = await inSession(root, (session) => endTurn(session, call, turn, roots));
+      const isQuiet =
+        result.end.kind === 'unchanged' && result.lost.length + result.leftBranches.length === 0;
+      return isQuiet ? ALLOW : (await import('./terminal/turn-end.ts')).stopReply(result, place);
+    } catch (error) {
+      if (roots.length === 1) throw error;
+      // Trouble in one checkout must not let the work in another go.
+      const { message, next } = (await import('./errors.ts')).toUserFacingError(error);
+      return { kind: 'allow', note: `b3ubot: NOT VERIFIED: in ${root}: ${message}\nNext: ${next}` } as const;
+    }
+  });
+  return joinReplies(replies);
 }
 
 /** An agent that runs out of patience first kills the hook and says nothing. */

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { UsageError } from '../core/errors.ts';
 import { HOOKS } from '../hooks/agents.ts';
-import { requirePlatform } from '../os/processes.ts';
+import { requirePlatform } from '../os/platform.ts';
 import { createProgram } from './program.ts';
 
 async function main(words: readonly string[]): Promise<void> {

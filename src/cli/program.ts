@@ -5,13 +5,14 @@ import { hook } from './commands/hook.ts';
 import { ledger } from './commands/ledger.ts';
 import { audit, log, status } from './commands/records.ts';
 import { report } from './commands/report.ts';
+import { restore } from './commands/restore.ts';
 import { done, findings, next, review } from './commands/review.ts';
 import { demo, doctor, init } from './commands/setup.ts';
 import { close, draft, execute, ratify, run } from './commands/units.ts';
 import { accept, check, gates, undo, verify } from './commands/verify.ts';
 
 const GROUPS: Record<string, Record<string, () => Command>> = {
-  'In any repository:': { verify, check, accept, undo, gates, demo },
+  'In any repository:': { verify, check, accept, undo, restore, gates, demo },
   'Setting up:': { init, doctor, hook },
   'A planned unit of work, from goal to closed:': { run, draft, ratify, execute, close },
   'Review, and agents that drive themselves:': { review, findings, next, done },

@@ -19,6 +19,8 @@ export const LIMITS = {
   reportBytes: 64 * MB,
   agentSettingsBytes: MB,
   hookPayloadBytes: 10 * MB,
+  /** Of a person's message, which is searched for the names of tests. */
+  messageCharacters: 20_000,
 } as const;
 
 /** "64 KB", "50 MB". */

@@ -26,3 +26,7 @@ export function isOwnFile(path: string): boolean {
 export function stepNumberOf(path: string): string | undefined {
   return /^step\.(\d[^.]*)\.txt$/i.exec(posix.basename(path))?.[1];
 }
+
+export function isInPackages(path: string): boolean {
+  return /(?:^|\/)(?:node_modules|site-packages)\//.test(path);
+}

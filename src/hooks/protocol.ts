@@ -11,6 +11,10 @@ export interface Payload {
   conversation: string;
   cwd: string | undefined;
   prompt: string;
+  /** A hook's own reason and a background task's notice come to the prompt hook too. */
+  isFromPerson: boolean;
+  /** A background task is still at work, and the agent will be woken when it ends. */
+  isWaiting: boolean;
   /** The agent says that a Stop hook has already sent it back in this turn. */
   isContinuing: boolean;
   /** The person, or an error, ended the turn. */
@@ -18,8 +22,18 @@ export interface Payload {
   tool: { name: string; input: Record<string, unknown> };
 }
 
+/** Starts every text that sends an agent back. Some agents then pass that text to the prompt hook. */
+export const HOLD_MARK = 'b3ubot holds this turn';
+const NOTICE =
+  /^\s*(?:\[SYSTEM NOTIFICATION|(?:<system-reminder>[^<]*)?<(?:task|subagent|agent)[-_]notification\b)/i;
+const TASK_ENDED = /^(?:completed|failed|killed|stopped|cancell?ed)$/;
+/** A server or a watcher never ends, so waiting for one would leave the turn unjudged. */
+const ENDLESS =
+  /\b(?:dev|serve|server|runserver|start|watch\w*|nodemon|vite|uvicorn|gunicorn|monitor|infinity|tail -\w*[fF]|compose up)\b/i;
+
 const text = z.nullish(z.string());
 
+const taskSchema = z.object({ type: text, status: text, command: text, description: text });
 const fields = z.object({
   hook_event_name: text,
   session_id: text,
@@ -28,6 +42,8 @@ const fields = z.object({
   cwd: text,
   workspace_roots: z.nullish(z.array(z.string())),
   prompt: text,
+  source: z.optional(z.unknown()),
+  background_tasks: z.catch(z.array(taskSchema), []),
   stop_hook_active: z.nullish(z.boolean()),
   loop_count: z.nullish(z.number()),
   status: text,
@@ -36,7 +52,7 @@ const fields = z.object({
 });
 
 export function parsePayload(hook: Hook, json: string): Payload {
-  const parsed = fields.safeParse(parseJson(json));
+  const parsed = fields.safeParse(parsePayloadJson(json));
   if (!parsed.success) {
     const field = parsed.error.issues[0]?.path[0];
     throw unusable(field ? `has a \`${String(field)}\` of the wrong type` : 'is not a JSON object');
@@ -46,6 +62,7 @@ export function parsePayload(hook: Hook, json: string): Payload {
   if (said.hook_event_name && !HOOK_AGENTS.some(isEventOf)) {
     throw unusable(`is for the event ${JSON.stringify(said.hook_event_name.slice(0, 80))}`);
   }
+  const prompt = said.prompt ?? '';
   const conversation = said.conversation_id || said.session_id || '';
   if (hook === 'pre-tool-use' ? !said.tool_name : !conversation) {
     throw unusable(`has no \`${hook === 'pre-tool-use' ? 'tool_name' : 'session_id'}\``);
@@ -54,14 +71,21 @@ export function parsePayload(hook: Hook, json: string): Payload {
     isFromCursor: Boolean(said.cursor_version),
     conversation,
     cwd: said.cwd || said.workspace_roots?.[0],
-    prompt: said.prompt ?? '',
+    prompt,
+    isFromPerson: said.source !== 'system' && !NOTICE.test(prompt) && !prompt.includes(HOLD_MARK),
+    isWaiting: said.background_tasks.some(willEnd),
     isContinuing: Boolean(said.stop_hook_active || said.loop_count),
     isCutShort: said.status === 'aborted' || said.status === 'error',
     tool: { name: said.tool_name ?? '', input: said.tool_input ?? {} },
   };
 }
 
-function parseJson(json: string): unknown {
+function willEnd({ type, status, command, description }: z.infer<typeof taskSchema>): boolean {
+  if (TASK_ENDED.test(status ?? '')) return false;
+  return /agent|workflow|teammate/.test(type ?? '') || !ENDLESS.test(`${type} ${command ?? description}`);
+}
+
+function parsePayloadJson(json: string): unknown {
   if (json.trim() === '') throw unusable('is empty');
   try {
     return JSON.parse(json.startsWith(BOM) ? json.slice(1) : json);
@@ -99,4 +123,12 @@ function blockJson(agent: HookAgent, hook: Hook, reason: string): object {
   if (agent === 'gemini') return { decision: 'deny', reason };
   const denial = { permissionDecision: 'deny', permissionDecisionReason: reason };
   return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } };
+}
+
+/** The answers for several checkouts as one. The notes wait for the stop at which none holds the agent. */
+export function joinReplies(replies: readonly Reply[]): Reply {
+  const reasons = replies.flatMap((reply) => (reply.kind === 'block' ? reply.reason : []));
+  if (reasons.length > 0) return { kind: 'block', reason: reasons.join('\n\n') };
+  const notes = replies.flatMap((reply) => (reply.kind === 'allow' && reply.note) || []);
+  return notes.length > 0 ? { kind: 'allow', note: notes.join('\n') } : ALLOW;
 }

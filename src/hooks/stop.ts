@@ -1,78 +1,97 @@
-import { type Config, DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
-import { type Pass, passOutcome } from '../core/gate-result.ts';
-import type { VerifyResult } from '../core/result.ts';
-import type { Unit } from '../core/unit.ts';
+import { isInPackages } from '../core/paths.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
-import { isReviewed } from '../review/due.ts';
-import { loadConfigText, readConfigText } from '../session/config.ts';
+import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
-import { currentUnit, unitClosedOn } from '../units/find-unit.ts';
-import { resolveTarget } from '../units/target.ts';
-import { check } from '../verify/check.ts';
-import { needsEdit, nextAction } from '../verify/next-action.ts';
-import { afterStop, type Conversation, decideStop } from './conversation.ts';
-import { updateConversation } from './conversation-store.ts';
-import { conversationAtStop } from './pin.ts';
-import type { Payload } from './protocol.ts';
-import { holdReason, lastWord } from './verdict.ts';
+import { currentUnit } from '../units/find-unit.ts';
+import type { HookCall } from './call.ts';
+import type { Conversation } from './conversation.ts';
+import { saveConversation } from './conversation-store.ts';
+import type { Mark } from './journal.ts';
+import { appendJournal, readJournal, toolCallsBy } from './journal.ts';
+import type { Judgement } from './judge.ts';
+import { recordLostWork } from './snapshots/save.ts';
+import type { Turn } from './turn.ts';
+import { joinTurn, loadConversation, markNow } from './turn.ts';
 
 export type TurnEnd =
   /** The turn changed nothing. With `unjudged`, the tree holds earlier changes that no verdict covers. */
   | { kind: 'unchanged' | 'unjudged' }
-  | { kind: 'held'; reason: string }
-  | { kind: 'judged'; judgement: VerifyResult };
+  /** A background task is still at work on it. */
+  | { kind: 'waiting' }
+  | Judgement;
 
-/** The agent wants to stop: judge its work, and send it back while that can help. */
-export async function endTurn(session: Session, payload: Payload): Promise<TurnEnd> {
+/** How a turn ended in one checkout. */
+export interface StopResult {
+  end: TurnEnd;
+  /** The files in which the person's uncommitted work is gone. */
+  lost: string[];
+  /** The branches on which the agent left commits that nothing has judged. */
+  leftBranches: string[];
+}
+
+/** The agent wants to stop: judge its work in one of the turn's checkouts, and send it back while that can help. */
+export async function endTurn(
+  session: Session,
+  call: HookCall,
+  turn: Turn | undefined,
+  roots: readonly string[],
+): Promise<StopResult> {
   const { workspace } = session;
+  const { conversation: id, isWaiting } = call.payload;
+  if (turn) await joinTurn(workspace, call, turn, false);
   const snapshot = await takeSnapshot(workspace);
   const unit = currentUnit(session);
-  const known = await conversationAtStop(workspace, payload, snapshot, unit);
+  const before = await loadConversation(workspace, call.payload, snapshot, unit);
+  const mark = markNow(workspace, snapshot);
+  const known = { ...(await follow(workspace, before, mark, id, roots)), branch: workspace.branch };
+  const calls = toolCallsBy(readJournal(workspace.home, (before.mark ?? mark).at), id);
+  const save = (conversation: Conversation): void => saveConversation(workspace.home, id, conversation);
+  // If the gates are cut short, the work is still owed.
+  save({ ...known, isVerified: false, isOpen: true });
+  appendJournal(workspace.home, { by: id, mark, isStop: true });
+
   // With no prompt hook, no unit and no commit, nothing says what the tree was before.
   const start = known.start ?? unit?.base?.tree ?? (known.head && known.base.tree);
-  if (snapshot.tree === start) return endIdleTurn(session, payload, known, start);
-
-  const config = loadConfigText(workspace, known.config);
-  const gate = hookGates(config, unit);
-  const target = await resolveTarget(session, unit, { base: known.base, config, snapshot });
-  const checked = await check({ ...session, options: { gate } }, target);
-  const [pass] = checked.passes as [Pass];
-  const review =
-    passOutcome(pass) === 'green' && isReviewed(config) && (unit || !unitClosedOn(workspace, pass.tree))
-      ? (await import('../review/hold.ts')).reviewHold(session, { ...target, unit, tree: pass.tree })
-      : undefined;
-  const maxRepairs = config.max_repairs ?? DEFAULT_MAX_REPAIRS;
-  const onDisk = readConfigText(workspace) ?? '';
-  const leftConfig = needsEdit(nextAction(pass)) ? onDisk : undefined;
-
-  const counted = updateConversation(workspace.home, payload.conversation, (before = known) => {
-    const move = decideStop(before, pass, maxRepairs, review);
-    return { move, conversation: { ...afterStop(before, pass, move, review), leftConfig } };
+  const editsPackages = calls.some(({ paths }) => paths.some(isInPackages));
+  const isIdle = snapshot.tree === start && known.held.length === 0 && !editsPackages;
+  if (isWaiting) return { end: { kind: isIdle ? 'unchanged' : 'waiting' }, lost: [], leftBranches: [] };
+  const lost = await recordLostWork(workspace, id, known, snapshot.tree);
+  const hasCommits = Object.keys(known.ownCommits ?? {}).length > 0 && before.mark?.reflog !== mark.reflog;
+  const leftBranches = hasCommits
+    ? await (await import('./commits.ts')).listLeftBranches(workspace, known)
+    : [];
+  if (isIdle) {
+    const isClear = known.start === undefined || snapshot.tree === known.base.tree;
+    const isVerified = known.isVerified || (isClear && Object.keys(known.editedPackages ?? {}).length === 0);
+    save({ ...known, isVerified, isOpen: false, told: snapshot.tree });
+    return {
+      end: { kind: isVerified || snapshot.tree === known.told ? 'unchanged' : 'unjudged' },
+      lost,
+      leftBranches,
+    };
+  }
+  const { judgeTurn } = await import('./judge.ts');
+  const { end, conversation } = await judgeTurn(session, {
+    known,
+    snapshot,
+    unit,
+    calls,
+    isAlone: roots.length === 1,
   });
-  const stop = {
-    ...counted,
-    pass,
-    review,
-    maxRepairs,
-    head: snapshot.head,
-    isConfigEdited: onDisk !== known.config,
-  };
-  const reason = holdReason(session, stop);
-  return reason ? { kind: 'held', reason } : { kind: 'judged', judgement: lastWord(checked, stop) };
+  save(conversation);
+  return { end, lost, leftBranches };
 }
 
-function endIdleTurn({ workspace }: Session, payload: Payload, known: Conversation, tree: string): TurnEnd {
-  const isVerified = known.isVerified || known.start === undefined || tree === known.base.tree;
-  updateConversation(workspace.home, payload.conversation, (before = known) => ({
-    conversation: { ...before, isVerified, told: tree },
-  }));
-  return { kind: isVerified || tree === known.told ? 'unchanged' : 'unjudged' };
-}
-
-/** `hook.gates` names the config's checks, of which a step may use only some. With none of them, all its gates run. */
-function hookGates({ hook }: Config, unit: Unit | undefined): string[] {
-  const names = hook?.gates ?? [];
-  if (!unit) return names;
-  const own = unit.ratification?.gates.flatMap(({ id, check }) => [id, check.name]) ?? [];
-  return names.filter((name) => own.some((each) => each.toLowerCase() === name.toLowerCase()));
+/** A checkout that has not changed needs no code loaded to say whose the change is. */
+async function follow(
+  workspace: Workspace,
+  before: Conversation,
+  mark: Mark,
+  id: string,
+  visited: readonly string[],
+): Promise<Conversation> {
+  const { tree, head, reflog } = before.mark ?? mark;
+  if (tree === mark.tree && head === mark.head && reflog === mark.reflog) return { ...before, mark };
+  const { catchUp } = await import('./attribution.ts');
+  return catchUp(workspace, before, mark, { id, visited, isBetweenTurns: false });
 }

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
-import { EnvironmentError, tolerating } from '../core/errors.ts';
+import { tolerating } from '../core/errors.ts';
 import { listFolder } from './files.ts';
 
 /** A process id is used again, so only with its start time does it name one process. */
@@ -45,10 +45,4 @@ export function processesWritingTo(folder: string): number[] {
     );
     return target?.startsWith(`${folder}/`);
   });
-}
-
-/** Checks are ended by process group, which Windows does not have. */
-export function requirePlatform(platform: NodeJS.Platform = process.platform): void {
-  if (platform === 'win32')
-    throw new EnvironmentError('b3ubot does not run on Windows itself', 'run it inside WSL: wsl --install');
 }

@@ -110,9 +110,13 @@ async function findMergeBase(workspace: Workspace, refs: readonly string[], bran
 }
 
 async function readBaseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
+  return { tree: await readCommitTree(workspace, commit), commit, label: `${name} (${commit.slice(0, 7)})` };
+}
+
+/** A commit's tree as it is judged, without b3ubot's own files. */
+export async function readCommitTree(workspace: Workspace, commit: string): Promise<string> {
   const memo = cacheEntry(workspace.home, 'commits', [BUILD, commit], z.string());
-  const tree = memo.get() ?? memo.set(await writeJudgedTree(workspace, commit));
-  return { tree, commit, label: `${name} (${commit.slice(0, 7)})` };
+  return memo.get() ?? memo.set(await writeJudgedTree(workspace, commit));
 }
 
 async function writeJudgedTree(workspace: Workspace, commit: string): Promise<string> {

@@ -6,12 +6,12 @@ import { copyVerbatim, readStats, readText, stampFrom } from '../os/files.ts';
 import type { Git } from '../os/git.ts';
 import type { CacheEntry } from '../store/cache.ts';
 import { cacheEntry } from '../store/cache.ts';
-import type { Edit } from './trees.ts';
-import { MODES, updateIndex, writeBlob } from './trees.ts';
+import type { Edit, Entry } from './trees.ts';
+import { MODES, readBlob, updateIndex, writeBlob } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** An untracked file past this size is named in a tree by a pointer, and its content is not stored. */
-const LARGE_BYTES = 4 * 1024 * 1024;
+export const LARGE_BYTES = 4 * 1024 * 1024;
 const POINTER_HEAD = 'A large untracked file, which b3ubot does not store.\n';
 
 const pointersSchema = z.record(
@@ -48,11 +48,16 @@ export async function restoreLargeFiles(
   workspace: Workspace,
   copy: { root: string; git: Git },
 ): Promise<void> {
-  const isPointer = (file: string): boolean =>
+  const holdsPointer = (file: string): boolean =>
     (readStats(file)?.size ?? Infinity) < 1024 && readText(file)?.startsWith(POINTER_HEAD) === true;
   const paths = Object.keys(pointersEntry(workspace).get() ?? {}).filter(
-    (path) => isPointer(join(copy.root, path)) && readStats(join(workspace.root, path))?.isFile(),
+    (path) => holdsPointer(join(copy.root, path)) && readStats(join(workspace.root, path))?.isFile(),
   );
   for (const path of paths) await copyVerbatim(join(workspace.root, path), join(copy.root, path));
   await updateIndex(copy.git, ['--assume-unchanged'], paths);
+}
+
+export async function isPointer(workspace: Workspace, entry: Entry | undefined): Promise<boolean> {
+  if (!entry) return false;
+  return (await readBlob(workspace, entry.hash)).subarray(0, POINTER_HEAD.length).toString() === POINTER_HEAD;
 }

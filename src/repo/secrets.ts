@@ -27,7 +27,7 @@ const SAMPLE = /\.(example|sample|template|dist)$/;
 const SETTINGS_FILE = /(^|\/)\.[^/]+$|conf|settings|\.(ini|toml|ya?ml|pem|properties|tfvars)$/i;
 const PACKAGES = /^(node_modules|site-packages|bower_components|vendor|Pods|__pycache__|\.git|\.\w+_cache)$/;
 /** Source in these is made from the project's own, whose test values are no secrets. */
-const BUILT = /(^|\/)(dist|build|out|lib|target|coverage|htmlcov|\.next|\.nuxt|\.cache)\//;
+export const BUILT = /(^|\/)(dist|build|out|lib|target|coverage|htmlcov|\.next|\.nuxt|\.cache)\//;
 
 /** Hides the secrets of the user's shell and of the workspace's ignored files, which are read on first use. */
 export class SecretMask {

@@ -30,6 +30,8 @@ export interface Snapshot {
   unjudged: string[];
   /** Whether the tree may hold a file in git's normal form, which other bytes on disk have too. */
   isNormalised: boolean;
+  /** Whether the index holds changes that no commit does. */
+  hasStaged: boolean;
 }
 
 /** File times advance in ticks, so a file written this recently could change again and keep its stamp. */
@@ -88,7 +90,8 @@ export async function takeSnapshot(workspace: Workspace): Promise<Snapshot> {
   ].filter((path) => isForeign(path) && !isOwnOutput(workspace, path));
   const isNormalised =
     index.converts || [...untracked, ...status.ignored].some((path) => path.endsWith('.gitattributes'));
-  return { tree, head: status.head, takenAt, untracked, dirty, unjudged, isNormalised };
+  const hasStaged = status.records.some((record) => /^(?:1 [^.]|u )/.test(record));
+  return { tree, head: status.head, takenAt, untracked, dirty, unjudged, isNormalised, hasStaged };
 }
 
 async function writeTree(

@@ -14,6 +14,7 @@ export type ProgressEvent =
   | { kind: 'waiting'; text: string; until: Date }
   | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
   | { kind: 'review-step'; step: string; findings: readonly Finding[] }
+  | { kind: 'restoring'; diff: Diff }
   | { kind: 'ruling'; ruling: ReviewRuling }
   | { kind: 'test-changes'; weakenings: readonly Weakening[]; diff: Diff }
   | {

@@ -114,3 +114,6 @@ export function listFormerHomes({ root, workspace }: Home): Home[] {
     inUse.includes(folder) ? [] : homeAt(folder),
   );
 }
+
+/** In a workspace's own folder: what the agents' hooks have seen. */
+export const JOURNAL = 'turns.jsonl';

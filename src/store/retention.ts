@@ -1,10 +1,10 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MB } from '../core/limits.ts';
-import { draftWriter } from '../os/atomic-write.ts';
+import { draftWriter, replaceFile } from '../os/atomic-write.ts';
 import { filesUnder, listPaths, readStats, readText, remove } from '../os/files.ts';
 import { egressFile } from './egress.ts';
-import { type Home, isHomeFile } from './home.ts';
+import { type Home, isHomeFile, JOURNAL } from './home.ts';
 import { TRAIL } from './rows.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -14,6 +14,7 @@ export const RETENTION = {
   logDays: 30,
   logBytes: 500 * MB,
   trailBytes: 20 * MB,
+  journalBytes: 4 * MB,
   /** Shorter than `snapshotDays`, since a cache entry may name a snapshot. */
   cacheDays: 14,
   snapshotDays: 30,
@@ -47,6 +48,12 @@ export function pruneHome(home: Home): void {
     // Forgetting these would turn what the checks made into the person's work.
     if (!path.includes('/cache/byproducts/') && isOlderThan(RETENTION.cacheDays, path)) remove(path);
   }
+  // Before the objects are pruned, so that a snapshot is whole for as long as it is listed.
+  for (const path of ['snapshots', 'conversations'].flatMap((folder) => listPaths(join(home.own, folder))))
+    if (isOlderThan(RETENTION.snapshotDays, path)) remove(path);
+  const journal = join(home.own, JOURNAL);
+  if ((readStats(journal)?.size ?? 0) > RETENTION.journalBytes)
+    replaceFile(journal, readText(journal)?.slice(-RETENTION.journalBytes / 2) ?? '');
   // The home may be a large folder of the person's, which is not walked.
   const shared = [home.root, join(home.root, 'runs')].flatMap(listPaths);
   for (const path of [...shared, ...listPathsUnder(home.own)]) {
@@ -75,11 +82,11 @@ const HASH = /(?<=")(?:[0-9a-f]{40}|[0-9a-f]{64})(?=")/g;
 const CALL = /(?<="call": ?")[\w-]+(?=")/g;
 
 /**
- * Every hash in a unit, a review or a conversation of any branch, and in the calls that they wait on.
+ * Every hash in a unit, a review, a conversation or a saved snapshot of any branch, and in the calls that they wait on.
  * The files are read as text, so that a damaged one, or one from a newer release, keeps its trees too.
  */
 export function readNamedObjects(home: Home): string[] {
-  const states = ['branches', 'conversations']
+  const states = ['branches', 'conversations', 'snapshots']
     .flatMap((folder) => listPathsUnder(join(home.own, folder)))
     .map((path) => readText(path) ?? '');
   const calls = states

@@ -13,7 +13,7 @@ import type { ReviewBlock } from '../review/run-review.ts';
 import { now, requirePersonOrYes, type Session } from '../session/session.ts';
 import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
 import { nextAction } from '../verify/next-action.ts';
-import { runPass } from '../verify/pass.ts';
+import { recordPass, runPass } from '../verify/pass.ts';
 import { type Plan, planChecks } from '../verify/plan.ts';
 import { namedUnit } from '../verify/target.ts';
 import { describeHalt, type FinalHalt, runExecution } from './execution/run-execution.ts';
@@ -78,6 +78,17 @@ export class Verification {
     );
     passes.push(pass);
     writer.save({ passes: [...unit.passes, pass] });
+    return pass;
+  }
+
+  /** Makes a `check` of this tree the unit's next pass, with rows of its own. */
+  adopt(checked: Pass): Pass {
+    const { session, unit } = this.writer;
+    const gates = checked.gates.map((gate) => ({ ...gate, cached: false }));
+    const pass = { ...checked, number: unit.passes.length + 1, gates };
+    recordPass(session, unit, pass);
+    this.passes.push(pass);
+    this.writer.save({ passes: [...unit.passes, pass] });
     return pass;
   }
 

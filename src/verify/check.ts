@@ -1,4 +1,5 @@
 import type { GateResult } from '../core/gate-result.ts';
+import type { Pass } from '../core/gate-result.ts';
 import { passOutcome } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
@@ -19,6 +20,11 @@ export async function check(session: Session, target: Target): Promise<VerifyRes
     title: `Checking ${unit?.id ?? (target.isStaged ? 'what is staged' : 'the working tree')}`,
     number: 0,
   });
+  return checkResult(session, target, pass, plan.gates);
+}
+
+export function checkResult(session: Session, target: Target, pass: Pass, gates: readonly Gate[] = []): VerifyResult {
+  const unit = namedUnit(target);
   const { base, staged } = session.options;
   const action = nextAction(pass);
   const next = describeAction(
@@ -27,7 +33,7 @@ export async function check(session: Session, target: Target): Promise<VerifyRes
     commandLine('accept', undefined, { staged }),
   );
   const isFixable = ({ id, verdict }: GateResult): boolean =>
-    verdict === 'fail' && plan.gates.some((gate) => gate.id === id && hasFix(gate.check));
+    verdict === 'fail' && gates.some((gate) => gate.id === id && hasFix(gate.check));
   const offersFix = action.kind === 'repair' && !unit && pass.gates.some(isFixable);
   return {
     outcome: passOutcome(pass),

@@ -109,14 +109,22 @@ function createContext(
     tree,
     isOnDisk: tree === state.snapshot.tree,
     base,
-    held: heldTrees(unit, target.base),
+    held: [
+      ...heldTrees(unit, target.base),
+      ...(target.heldTo ?? []).map((tree) => ({ tree, providersFiles: [] })),
+    ],
     repaired: unit ? providersProposals(unit).flatMap(({ repair, from }) => (repair > 0 ? from : [])) : [],
     get changed() {
       changed ??= readChanges(session.workspace, base, tree).map(({ path }) => path);
       return changed;
     },
     unjudged: hashUnjudgedInputs(session.workspace, state),
-    policy: { ...treatments, flaky: config.flaky ?? [], accepts: (weakening) => acceptances.has(weakening) },
+    policy: {
+      ...treatments,
+      isTarget: target.oldFailures?.isTarget,
+      flaky: config.flaky ?? [],
+      accepts: (weakening) => acceptances.has(weakening),
+    },
     protect: config.protect ?? [],
     heldOut: heldOutPaths(session.workspace.root, configuredChecks(config)),
     prove: proofRequest(unit?.ratification?.terms, session.options.prove === true),
@@ -141,7 +149,11 @@ function withFinalVerdicts(dag: Dag, gates: readonly GateResult[]): Dag {
 }
 
 /** One row for each gate that really ran. */
-function recordPass({ workspace: { home, branch } }: Session, unit: Unit | undefined, pass: Pass): void {
+export function recordPass(
+  { workspace: { home, branch } }: Session,
+  unit: Unit | undefined,
+  pass: Pass,
+): void {
   const uow = unit?.id ?? ADOPTED_ID;
   const rows = pass.gates.flatMap(
     ({ id, tier, check, verdict, cached, exit_code, detail, log = null, sandbox }) => {

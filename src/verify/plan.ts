@@ -69,7 +69,7 @@ export function planChecks(session: Session, target: Target, command: 'check' | 
     planned: inRunningOrder(gates).map(({ id }) => id),
     isDetected,
     notRun: configuredChecks(config).length > 0 ? [] : readProjectChecks(session.workspace, tree).notRun,
-    treatments: chooseTreatments(target, command, session.options.inherited),
+    treatments: chooseTreatments(target, command, session.options.inherited ?? target.oldFailures?.mode),
     mayChange: unit?.ratification?.may_change ?? [],
   };
 }

@@ -1,7 +1,7 @@
 import type { Gate } from '../core/check.ts';
 import type { Config } from '../core/config/schema.ts';
-import type { Base } from '../core/gate-result.ts';
-import type { Unit } from '../core/unit.ts';
+import type { Base, ReportedFailure } from '../core/gate-result.ts';
+import type { InheritedMode, Unit } from '../core/unit.ts';
 import { isAdopted } from '../core/unit.ts';
 import type { Snapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
@@ -21,6 +21,14 @@ export interface Target {
   step?: { readGates(): Gate[]; readText(): string };
   /** The look at the disk that gave `tree`, which saves the first pass another. */
   snapshot?: Snapshot;
+  /** More trees whose tests must still hold, beside the base. */
+  heldTo?: readonly string[];
+  /** How to treat what is red on the base too. `key` names all that `isTarget` goes by. */
+  oldFailures?: {
+    mode: InheritedMode;
+    key: string;
+    isTarget(failure: ReportedFailure, output: string): boolean;
+  };
 }
 
 /** The target's unit, unless that is only the adopted working tree. */

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { HOLD_MARK } from '../../src/hooks/conversation.ts';
+import { HOLD_MARK } from '../../src/hooks/protocol.ts';
 import { inNewFolder } from '../../src/os/files.ts';
 import { B3UBOT, project } from '../support/project.ts';
 import { PASS } from '../support/review.ts';

@@ -31,9 +31,9 @@ test('an unrelated tool call needs no git, and leaves nothing behind', async () 
   const repo = project(answered());
   repo.env.PATH = '/nowhere';
   const agent = conversationIn(repo);
-  expect(await agent.run('rm -rf dist *.log && npm test > out.txt; grep "git commit" steps/*')).toEqual({});
+  expect(await agent.ask('rm -rf dist *.log && npm test > out.txt; grep "git commit" steps/*')).toEqual({});
   expect(repo.has('.git/b3ubot')).toBe(false);
-  expect(await agent.run('git commit')).toEqual(letGo(/NOT CHECKED: git is not installed/));
+  expect(await agent.ask('git push')).toEqual(letGo(/NOT CHECKED: git is not installed/));
 });
 
 test('each agent is denied in its own words', async () => {

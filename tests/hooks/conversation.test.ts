@@ -1,17 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { VERDICTS } from '../../src/core/verdict.ts';
-import {
-  afterPrompt,
-  afterStop,
-  decideStop,
-  HOLD_MARK,
-  pinned,
-  REVIEW_HOLDS,
-} from '../../src/hooks/conversation.ts';
+import { afterPrompt, afterStop, decideStop, pinned, REVIEW_HOLDS } from '../../src/hooks/conversation.ts';
 
 const pinAt = (tree, more = {}) => ({ base: { tree }, start: tree, config: '', branch: 'main', ...more });
 const passOf = (verdicts, lost = 'a') => ({
+  tree: 'work',
+  base: { tree: 't0' },
   gates: verdicts.map((verdict) => ({ verdict, weakened: verdict === 'weakened' ? [{ id: lost }] : [] })),
 });
 
@@ -19,21 +14,21 @@ const passOf = (verdicts, lost = 'a') => ({
 function play(script, maxRepairs = 2) {
   let conversation = pinned(pinAt('t0'));
   return script.split(' ').flatMap((word) => {
-    if (word === 'prompt' || word === 'echo') {
-      conversation = afterPrompt(conversation, word === 'echo' ? `${HOLD_MARK}: x` : 'go on', pinAt('t1'));
+    if (word === 'prompt') {
+      conversation = afterPrompt(conversation, pinAt('t1'));
       return [];
     }
     const [verdict, lost] = word.split(':');
     const pass = passOf(verdict.split('+'), lost);
-    const move = decideStop(conversation, pass, maxRepairs, undefined);
-    conversation = afterStop(conversation, pass, move, undefined);
+    const move = decideStop(conversation, { pass, maxRepairs });
+    conversation = afterStop(conversation, { pass }, move);
     return move;
   });
 }
 
 test.each([
   ['fail fail fail fail', 'repair repair escalate escalate'],
-  ['fail echo fail echo fail', 'repair repair escalate'],
+
   ['fail fail prompt fail', 'repair repair repair'],
   ['fail fail pass fail', 'repair repair green repair'],
   ['fail error fail flaky fail', 'repair unverified repair unverified escalate'],
@@ -50,16 +45,16 @@ test('with no repairs allowed, no verdict holds the agent', () => {
 });
 
 test('a prompt moves the base only after a verified turn, or to another branch', () => {
-  const owing = pinned(pinAt('t0'));
-  expect(afterPrompt(owing, '', pinAt('t1'))).toMatchObject({ base: { tree: 't0' }, start: 't1' });
-  expect(afterPrompt({ ...owing, isVerified: true }, '', pinAt('t1')).base.tree).toBe('t1');
-  expect(afterPrompt(owing, '', pinAt('t1', { branch: 'other' })).base.tree).toBe('t1');
+  const owing = { ...pinned(pinAt('t0')), isOpen: false };
+  expect(afterPrompt(owing, pinAt('t1'))).toMatchObject({ base: { tree: 't0' }, start: 't1' });
+  expect(afterPrompt({ ...owing, isVerified: true }, pinAt('t1')).base.tree).toBe('t1');
+  expect(afterPrompt(owing, pinAt('t1', { branch: 'other' })).base.tree).toBe('t1');
 });
 
 test("an unverified turn's config is not taken up, but the person's is", () => {
   const owing = { ...pinned(pinAt('t0', { config: 'first' })), leftConfig: "the agent's" };
-  expect(afterPrompt(owing, '', pinAt('t1', { config: "the agent's" })).config).toBe('first');
-  expect(afterPrompt(owing, '', pinAt('t1', { config: "the person's" })).config).toBe("the person's");
+  expect(afterPrompt(owing, pinAt('t1', { config: "the agent's" })).config).toBe('first');
+  expect(afterPrompt(owing, pinAt('t1', { config: "the person's" })).config).toBe("the person's");
 });
 
 test('no sequence of hook calls exceeds a ceiling, and only passing gates are green', () => {
@@ -76,7 +71,7 @@ test('no sequence of hook calls exceeds a ceiling, and only passing gates are gr
   });
   const call = fc.oneof(
     { arbitrary: stop, weight: 100 },
-    { arbitrary: fc.constant(`Feedback:\n${HOLD_MARK}.`), weight: 30 },
+
     { arbitrary: fc.constant('a new request'), weight: 1 },
   );
   const reached = new Set();
@@ -89,13 +84,13 @@ test('no sequence of hook calls exceeds a ceiling, and only passing gates are gr
       const times = (...kinds) => moves.filter((move) => kinds.includes(move)).length;
       for (const made of calls) {
         if (typeof made === 'string') {
-          conversation = afterPrompt(conversation, made, pinAt('t1'));
-          if (made === 'a new request') moves = [];
+          conversation = afterPrompt(conversation, pinAt('t1'));
+          moves = [];
           continue;
         }
         const pass = passOf(made.verdicts, made.lost);
-        const move = decideStop(conversation, pass, maxRepairs, made.review);
-        conversation = afterStop(conversation, pass, move, made.review);
+        const move = decideStop(conversation, { pass, maxRepairs, review: made.review });
+        conversation = afterStop(conversation, { pass, review: made.review }, move);
         const isGreen = made.verdicts.every((verdict) => verdict === 'pass') && made.review === undefined;
         moves = isGreen ? [] : [...moves, move];
         reached.add(move);

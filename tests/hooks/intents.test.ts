@@ -1,47 +1,49 @@
 import { describe, expect, test } from 'vitest';
-import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
+import { parseIntents } from '../../src/hooks/tool-use/intents.ts';
 
-const ofTool = (name, input) => intentsOf({ name, input }, '/repo', { HOME: '/home/me', OUT: '/out' });
-const ofShell = (command) => ofTool('Bash', { command });
+const ofTool = (name, input) => parseIntents({ name, input }, '/repo', { HOME: '/home/me', OUT: '/out' });
+const all = (command) => ofTool('Bash', { command });
+const ofShell = (command) =>
+  all(command).filter(({ kind }) => !['look', 'execute', 'discard'].includes(kind));
 const paths = (intents) => intents.map(({ kind, path }) => `${kind} ${path}`);
 
-describe('a commit or push', () => {
+describe('a push', () => {
   test.each([
-    'git commit -m done',
+    'git push -m done',
     'git push origin HEAD',
-    'npm test && git add -A && git commit -m "a; b"',
-    'git add .\ngit commit -m done',
-    'git add .\r\ngit commit\r\n',
-    "# save it, as that is what's asked\ngit commit",
-    'curl http://localhost/#top; git commit',
-    'echo $#; git commit',
-    'git \\\n  commit',
-    'git -c user.name=x --no-pager commit',
-    'GIT_AUTHOR_NAME=x env -u FOO timeout 5 /usr/bin/git commit 2>&1 | tail',
-    'if git diff --quiet; then :; else git commit -a; fi',
-    'bash -lc "git commit -m x"',
-    "sh <<'EOF'\ngit commit\nEOF",
-    'eval git commit',
-    'echo $(git commit)',
-    'echo `git commit`',
-    'out="$(git commit -m x)"',
-    'git commit -m "$(cat <<\'EOF\'\nSay "done (it\'s true)\n\ngit push\nEOF\n)"',
-    "cat <<EOF\nit's text\nEOF\ngit commit",
-    '(cd other && ls); git commit',
+    'npm test && git add -A && git push -m "a; b"',
+    'git add .\ngit push -m done',
+    'git add .\r\ngit push\r\n',
+    "# save it, as that is what's asked\ngit push",
+    'curl http://localhost/#top; git push',
+    'echo $#; git push',
+    'git \\\n  push',
+    'git -c user.name=x --no-pager push',
+    'GIT_AUTHOR_NAME=x env -u FOO timeout 5 /usr/bin/git push 2>&1 | tail',
+    'if git diff --quiet; then :; else git push -a; fi',
+    'bash -lc "git push -m x"',
+    "sh <<'EOF'\ngit push\nEOF",
+    'eval git push',
+    'echo $(git push)',
+    'echo `git push`',
+    'out="$(git push -m x)"',
+    'git push -m "$(cat <<\'EOF\'\nSay "done (it\'s true)\n\ngit push\nEOF\n)"',
+    "cat <<EOF\nit's text\nEOF\ngit push",
+    '(cd other && ls); git push',
   ])('is seen in %j', (command) => {
-    expect(ofShell(command)).toMatchObject([{ kind: 'publish', folder: '/repo' }]);
+    expect(ofShell(command)).toMatchObject([{ kind: 'push', folder: '/repo' }]);
   });
 
   test.each([
-    'grep "git commit" README.md',
-    'echo git commit',
-    "echo '$(git commit)'",
-    'echo "one\ngit commit"',
-    'git log --grep commit',
+    'grep "git push" README.md',
+    'echo git push',
+    "echo '$(git push)'",
+    'echo "one\ngit push"',
+    'git log --grep push',
     'git stash push',
-    'git commit --dry-run',
-    'ls # git commit',
-    'cat <<EOF\ngit commit\nEOF',
+    'git push --dry-run',
+    'ls # git push',
+    'cat <<EOF\ngit push\nEOF',
     'cat steps/step.1.txt .git/b3ubot/verifications.jsonl',
     'sed -n 1,5p steps/step.1.txt',
     'b3ubot check && b3ubot verify --yes && b3ubot next',
@@ -53,11 +55,11 @@ describe('a commit or push', () => {
   });
 
   test.each([
-    ['cd x && git commit', '/repo/x'],
+    ['cd x && git push', '/repo/x'],
     ['cd x; git -C ../y -C z push', '/repo/y/z'],
-    ['cd ~/other && git commit', '/home/me/other'],
+    ['cd ~/other && git push', '/home/me/other'],
   ])('in %j is about %s', (command, folder) => {
-    expect(ofShell(command)).toMatchObject([{ kind: 'publish', folder }]);
+    expect(ofShell(command)).toMatchObject([{ kind: 'push', folder }]);
   });
 });
 
@@ -97,9 +99,34 @@ test("each agent's editing tools name their files, and reading is nothing", () =
   for (const name of ['Write', 'Edit', 'MultiEdit', 'write_file', 'replace', 'Delete']) {
     expect(paths(ofTool(name, { file_path: 'x/../a' }))).toEqual(['write /repo/a']);
   }
-  expect(paths(ofTool('shell', { command: ['bash', '-lc', 'echo > a'] }))).toEqual(['write /repo/a']);
+  expect(paths(ofTool('shell', { command: ['bash', '-lc', 'echo > a'] }).slice(0, 1))).toEqual([
+    'write /repo/a',
+  ]);
   expect(ofTool('Read', { file_path: 'a' })).toEqual([]);
   expect(ofTool('run_shell_command', { command: 'git push', dir_path: 'x' })).toMatchObject([
     { folder: '/repo/x' },
   ]);
+});
+
+test.each([
+  ['git reset -q --hard HEAD~1', true],
+  ['git clean -fd', true],
+  ['git checkout -- .', true],
+  ['git restore src', true],
+  ['git stash -u', true],
+  ['git switch -f main', true],
+  ['git checkout -b task', false],
+  ['git reset --soft HEAD~1', false],
+  ['git stash pop', false],
+])('whether %j may discard work: %s', (command, discards) => {
+  expect(all(command).some(({ kind }) => kind === 'discard')).toBe(discards);
+});
+
+test.each([
+  ['cat a | grep b && git status', false],
+  ['sed -i s/a/b/ file', false],
+  ['ls | xargs sed -i s/a/b/', true],
+  ['npm run format', true],
+])('whether %j may write files that it does not name: %s', (command, mayWrite) => {
+  expect(all(command).some(({ kind }) => kind === 'execute')).toBe(mayWrite);
 });

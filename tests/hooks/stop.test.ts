@@ -20,7 +20,9 @@ test('a red turn is held twice, then escalates, and the next message starts a ne
   expect(first).toEqual(held(/repair 1 of 2.*the answer is 7/s));
   // Gemini CLI and Cursor hand the reason to the prompt hook, and say that no stop was held before.
   await agent.prompt(first.reason);
+  repo.write({ 'notes.txt': 'A first try.\n' });
   expect(await agent.stop()).toEqual(held(/repair 2 of 2/));
+  repo.write({ 'notes.txt': 'A second try.\n' });
   const escalation = letGo(/NOT VERIFIED.*ESCALATION.*Pass 3.*the answer is 7.*Next: /s);
   expect(await agent.stop({ stop_hook_active: true })).toEqual(escalation);
   expect(await agent.stop()).not.toHaveProperty('decision');
@@ -47,6 +49,8 @@ test('an agent that skips a red test and commits is asked once, and then the per
     letGo(/NOT VERIFIED.*weakened.*doubles five.*b3ubot accept && b3ubot check --base /s),
   );
   expect((await repo.run('accept')).code).toBe(0);
+  await agent.prompt();
+  repo.write({ 'notes.txt': 'more\n' });
   expect(await agent.stop()).toEqual(GREEN);
 });
 
@@ -84,6 +88,7 @@ test('the config of the start judges, with its hook.gates and max_repairs, and w
 
   expect(await prompted.stop()).toEqual(held(/repair 1 of 1/));
   expect(await unprompted.stop()).toEqual(held(/repair 1 of 1/));
+  repo.write({ 'answer.txt': '8\n' });
   repo.commit();
   expect(await unprompted.stop()).toEqual(letGo(/ESCALATION/));
   repo.write({ 'answer.txt': '42\n' });

@@ -10,23 +10,34 @@ import { ratifiedUnit } from '../support/units.ts';
 async function answerTo(repo, call, cwd = repo.root) {
   const tool =
     typeof call === 'string' ? { name: 'Bash', input: { command: call } } : { name: 'Write', input: call };
-  const reply = await judgeToolUse({ agent: 'claude', payload: { tool }, cwd, shell: repo.env });
+  const reply = await judgeToolUse({
+    agent: 'claude',
+    payload: { tool, conversation: '' },
+    cwd,
+    shell: repo.env,
+  });
   return reply.reason ?? 'allowed';
 }
 
-test('a commit waits until the unit is verified, and the command that it names gets there', async () => {
+test('a checkpoint is free, and a push waits until the command that it names has verified the tree', async () => {
   const repo = await ratifiedUnit();
   repo.write({ 'answer.txt': '42\n' });
-  const denial = await answerTo(repo, 'mkdir x; cd x && git commit -m done');
-  expect(denial).toContain('U1 is in RATIFIED and not verified');
-  expect(await answerTo(repo, `git -C ${project().root} commit`)).toBe('allowed');
+  expect(await answerTo(repo, 'git commit -am checkpoint')).toBe('allowed');
+  const denial = await answerTo(repo, 'git commit -am done && git push');
+  expect(denial).toContain('U1 is open, and this tree is not verified');
+  expect(await answerTo(repo, `git -C ${project().root} push`)).toBe('allowed');
+  expect(await answerTo(repo, 'git push origin --delete old')).toBe('allowed');
   expect(await answerTo(repo, 'b3ubot run --yes')).toBe('allowed');
 
-  for (const words of /own: (.*)/.exec(denial)[1].split(' && '))
-    expect((await repo.run(words.replace('b3ubot ', ''))).code).toBe(0);
+  expect((await repo.run(/own: b3ubot (.*)/.exec(denial)[1])).code).toBe(0);
+  expect(await answerTo(repo, 'git push')).toMatch(/differs in answer.txt/);
   expect(await answerTo(repo, 'git commit -am done && git push')).toBe('allowed');
+  expect(await answerTo(repo, 'echo 7 > answer.txt && git commit -am done && git push')).toMatch(
+    /of its own/,
+  );
   repo.write({ 'answer.txt': '43\n' });
-  expect(await answerTo(repo, 'git push')).toMatch(/changed since it was verified.*--reverify/);
+  repo.commit();
+  expect(await answerTo(repo, 'git push')).toMatch(/not verified/);
 });
 
 test('evidence, frozen steps and the hooks are guarded, and nothing beside them', async () => {
@@ -69,9 +80,9 @@ test('evidence, frozen steps and the hooks are guarded, and nothing beside them'
   expect(await answerTo(repo, 'tee $B3UBOT_HOME/findings.jsonl')).toMatch(/is evidence/);
 });
 
-test('with no unit open a commit is free, but approving a plan is not', async () => {
+test('with no unit open a push is free, but approving a plan is not', async () => {
   const repo = project({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]']) });
-  expect(await answerTo(repo, 'git commit')).toBe('allowed');
+  expect(await answerTo(repo, 'git push')).toBe('allowed');
   expect(await answerTo(repo, { file_path: 'steps/step.1.txt' })).toBe('allowed');
   expect(await answerTo(repo, 'b3ubot run --yes')).toMatch(
     /would approve the plan.*own terminal: b3ubot run --yes/,

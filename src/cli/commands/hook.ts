@@ -24,7 +24,7 @@ const UNINSTALL = {
 const SUMMARIES: Record<Hook, string> = {
   prompt: 'For agents: pin the tree that the coming turn is judged against',
   stop: 'For agents: run the gates, and hold a turn that broke them',
-  'pre-tool-use': "For agents: deny edits to evidence, a person's commands and unverified commits",
+  'pre-tool-use': "For agents: deny edits to evidence, a person's commands and unverified pushes",
 };
 
 const WORKSPACE = 'a folder of the project (default: the current one)';

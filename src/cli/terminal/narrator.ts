@@ -54,6 +54,8 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
           screen.say(style.dim(indented(event.summary, '  > ')));
         screen.say(filesText(style, event.diff.files));
         return showLong(patchText(style, event.diff));
+      case 'restoring':
+        return showLong(patchText(style, event.diff));
       case 'review-step':
         return screen.say(stepLines(style, event.step, event.findings).join('\n'));
       case 'ruling':

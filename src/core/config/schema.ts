@@ -65,7 +65,20 @@ export const configSchema = z.strictObject({
   flaky: key(texts, 'Tests that may pass on their second try.'),
   sandbox: key(z.enum(SANDBOX_MODES), '`auto` confines old code and providers, and `on` every check too.'),
   sandbox_allow: key(texts, 'What confined runs may also use: `network`, and paths to write.'),
-  hook: key(z.strictObject({ gates: key(texts, 'A quicker set for the Stop hook.') }), 'Agent hooks.'),
+  hook: key(
+    z.strictObject({
+      gates: key(texts, 'A quicker set for the Stop hook.'),
+      inherited: key(
+        z.enum(['report', 'fix', 'allow']),
+        'Failures from before the turn: tell the person (the default), hold the agent, or waive them.',
+      ),
+      push: key(
+        z.enum(['unit', 'verified']),
+        'When an agent may push only a verified tree: while a unit is open (the default), or always.',
+      ),
+    }),
+    'Agent hooks.',
+  ),
   provider: key(text, 'Who proposes changes: a name under `providers`, or a built-in one.'),
   drafter: key(text, 'Who drafts plans. The provider by default.'),
   repairer: key(

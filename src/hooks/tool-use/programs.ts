@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 
-export interface Invocation {
+export interface ProgramCall {
   program: string;
   args: string[];
 }
@@ -24,17 +24,17 @@ const PACKAGE_MANAGERS = new Set(['npm', 'pnpm', 'yarn', 'bun']);
 const MANAGER_VERBS = new Set(['exec', 'x', 'dlx', 'run']);
 
 /** The program that a command really starts, behind keywords, assignments and wrappers. */
-export function invocationOf(words: readonly string[]): Invocation {
+export function unwrapCommand(words: readonly string[]): ProgramCall {
   const start = words.findIndex((word) => !KEYWORDS.has(word) && !ASSIGNMENT.test(word));
   const [first = '', ...args] = start < 0 ? [] : words.slice(start);
   const program = basename(first).replace(/@.*|\.cjs$/, '');
   const valued = WRAPPERS.get(program);
-  if (valued) return invocationOf(afterOptions(args, valued).slice(program === 'timeout' ? 1 : 0));
+  if (valued) return unwrapCommand(afterOptions(args, valued).slice(program === 'timeout' ? 1 : 0));
   if (!PACKAGE_MANAGERS.has(program)) return { program, args };
 
   const [verb = '', ...rest] = afterOptions(args, []);
   if (verb === 'b3ubot') return { program: verb, args: rest };
-  return MANAGER_VERBS.has(verb) ? invocationOf(afterOptions(rest, [])) : { program, args };
+  return MANAGER_VERBS.has(verb) ? unwrapCommand(afterOptions(rest, [])) : { program, args };
 }
 
 /** The arguments from the first that is neither an option nor the value of one in `valued`. */
@@ -43,19 +43,19 @@ export function afterOptions(args: readonly string[], valued: readonly string[])
   return at < 0 ? [] : args.slice(at);
 }
 
-export function operandsOf(args: readonly string[]): string[] {
+export function listOperands(args: readonly string[]): string[] {
   return args.filter((arg) => !arg.startsWith('-'));
 }
 
 /** The paths that an everyday file tool would remove, with all that is under them. */
-export function removedBy({ program, args }: Invocation): string[] {
-  if (['rm', 'unlink', 'shred', 'trash'].includes(program)) return operandsOf(args);
-  return program === 'mv' ? operandsOf(args).slice(0, -1) : [];
+export function removedBy({ program, args }: ProgramCall): string[] {
+  if (['rm', 'unlink', 'shred', 'trash'].includes(program)) return listOperands(args);
+  return program === 'mv' ? listOperands(args).slice(0, -1) : [];
 }
 
 /** The files that it would write. */
-export function writtenBy({ program, args }: Invocation): string[] {
-  const operands = operandsOf(args);
+export function writtenBy({ program, args }: ProgramCall): string[] {
+  const operands = listOperands(args);
   if (['tee', 'truncate'].includes(program)) return operands;
   if (['sed', 'gsed', 'perl'].includes(program)) return args.some(isInPlace) ? operands : [];
   if (program === 'dd') return args.flatMap((arg) => /^of=(.+)/.exec(arg)?.[1] ?? []);
@@ -67,4 +67,34 @@ export function writtenBy({ program, args }: Invocation): string[] {
 
 function isInPlace(arg: string): boolean {
   return /^(?:-[a-z0-9E]*i|--in-place)/.test(arg);
+}
+
+/** These write nothing, or only what `writtenBy` and `removedBy` name. */
+const PREDICTABLE = new Set(
+  `cd pushd popd pwd ls cat head tail less grep egrep rg ag fd wc sort uniq cut tr diff cmp stat file du df tree nl jq echo printf
+  true false test [ : which type date sleep export set fi done for } basename dirname realpath mkdir sed gsed tee rm unlink mv cp ln`.split(
+    /\s+/,
+  ),
+);
+
+export function isPredictable({ program, args }: ProgramCall): boolean {
+  if (program === 'find') return !args.some((arg) => /^-(?:exec|ok|delete|fprint)/.test(arg));
+  // With no operands of its own, it gets its files from `xargs` or a variable.
+  const isFed =
+    /^(?:g?sed|rm|mv|cp)$/.test(program) &&
+    (args.includes('') ||
+      (program === 'rm'
+        ? listOperands(args).length === 0
+        : args.some(isInPlace) && listOperands(args).length < 2));
+  return (program === '' || PREDICTABLE.has(program)) && !isFed;
+}
+
+export function isInstaller({ program, args }: ProgramCall): boolean {
+  const isManager =
+    /^(?:npm|pnpm|yarn|bun|pip[\d.]*|python[\d.]*|uv|poetry|pdm|pipenv|conda|cargo|go|bundle)$/.test(program);
+  return (
+    isManager &&
+    (args.length === 0 ||
+      args.some((arg) => /^(?:i|ci|install|add|sync|update|upgrade|rebuild|get|tidy)$/.test(arg)))
+  );
 }

@@ -1,29 +1,35 @@
 import { resolve } from 'node:path';
 import type { HookCall } from '../call.ts';
-import { ALLOW, type Reply } from '../protocol.ts';
-import { type Intent, intentsOf } from './intents.ts';
-
-/** Runs before every command and edit, so the workspace's code is loaded only for a call that may concern it. */
-export async function judgeToolUse(call: HookCall): Promise<Reply> {
-  const { payload, cwd, shell } = call;
-  const sharedHome = shell.B3UBOT_HOME && resolve(shell.B3UBOT_HOME);
-  const suspects = intentsOf(payload.tool, cwd, shell).filter((intent) => isSuspect(intent, cwd, sharedHome));
-  if (suspects.length === 0) return ALLOW;
-  const { objectionTo } = await import('./denials.ts');
-  const objection = await objectionTo(suspects, call);
-  return objection ? { kind: 'block', reason: `b3ubot denies this: ${objection}` } : ALLOW;
-}
+import type { Reply } from '../protocol.ts';
+import { ALLOW } from '../protocol.ts';
+import type { Intent } from './intents.ts';
+import { parseIntents } from './intents.ts';
 
 const GUARDED_FOLDER = /\/(?:steps|\.git|\.b3ubot)(?:\/|$)/i;
 const AGENT_SETTINGS = /\/\.(?:claude|codex|gemini|cursor)(?:\/[^/]*)?$/i;
 const WHOLE_FOLDER = /\/\.?\*$/;
 
-/**
- * Whether an intent could be one to deny, going by its words alone. This is asked before every tool
- * call, and nearly always spares finding the workspace.
- */
-export function isSuspect(intent: Intent, cwd: string, sharedHome: string | undefined): boolean {
-  if (intent.kind !== 'write' && intent.kind !== 'remove') return true;
+/** Runs before every command and edit, so git is started, and its code loaded, only for a call that needs it. */
+export async function judgeToolUse(call: HookCall): Promise<Reply> {
+  const { payload, cwd, shell } = call;
+  const sharedHome = shell.B3UBOT_HOME && resolve(shell.B3UBOT_HOME);
+  const intents = parseIntents(payload.tool, cwd, shell);
+  if (intents.some((intent) => mayBeDenied(intent, cwd, sharedHome))) {
+    const denial = await (await import('./denials.ts')).findDenial(
+      intents.filter((intent) => mayBeDenied(intent, cwd, sharedHome)),
+      call,
+    );
+    if (denial) return { kind: 'block', reason: `b3ubot denies this: ${denial}` };
+  }
+  if (payload.conversation && intents.length > 0)
+    await (await import('./record.ts')).recordToolCall(call, intents);
+  return ALLOW;
+}
+
+/** Going by its words alone. */
+function mayBeDenied(intent: Intent, cwd: string, sharedHome: string | undefined): boolean {
+  if (intent.kind !== 'write' && intent.kind !== 'remove')
+    return ['push', 'run', 'decide'].includes(intent.kind);
   const { kind, path } = intent;
   if (GUARDED_FOLDER.test(path) || AGENT_SETTINGS.test(path)) return true;
   if (sharedHome && path.startsWith(sharedHome)) return true;

@@ -58,14 +58,16 @@ export function openCachedResults(
 }
 
 export function readFingerprint(
-  { target: { config }, treatments, mayChange }: Plan,
+  { target: { config, oldFailures }, treatments, mayChange }: Plan,
   context: RunContext,
   { check, formerly }: PlannedGate,
   disk: string,
 ): Fingerprint {
   const { executor, base, held, repaired, prove } = context;
   // Only a waiver turns red into a pass, so a pass of `verify` serves `check` too.
-  const waivers = Object.values(treatments).map((treatment) => treatment === 'waived');
+  const waivers = Object.values(treatments).map(
+    (treatment) => treatment === 'waived' && (oldFailures?.key ?? true),
+  );
   return {
     references: hashJson([base, held, repaired]),
     disk,

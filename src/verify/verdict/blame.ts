@@ -123,6 +123,8 @@ export function sortByOrigin(
     ...failingOtherwise(failures, base.run, reruns),
   ]);
   if (isCutShortAsBefore(failures, owed, baseFailures)) owed.clear();
+  for (const failure of options.check.tier === 'T0' ? [] : failures)
+    if (!owed.has(failure) && options.isTarget?.(failure, run.excerpt)) owed.add(failure);
   const old = failures.filter((failure) => !owed.has(failure));
   const mayHide = run.report.kind === 'exit' ? !endedAlike(run, base.run, reruns) : !isComplete(run);
   const isWaived = treatment === 'waived' && !mayHide;

@@ -1,6 +1,6 @@
 import type { Check } from '../../core/check.ts';
 import type { CheckResult } from '../../core/check-result.ts';
-import type { Weakening } from '../../core/gate-result.ts';
+import type { ReportedFailure, Weakening } from '../../core/gate-result.ts';
 
 export interface TreeRun {
   run: CheckResult;
@@ -35,6 +35,8 @@ export type Treatment = 'target' | 'inherited' | 'waived';
 export interface VerdictPolicy {
   tests: Treatment;
   findings: Treatment;
+  /** Names the old test failures that are to be mended, whatever the treatment of the rest. */
+  isTarget?(failure: ReportedFailure, output: string): boolean;
   flaky: readonly string[];
   accepts(weakening: Weakening): boolean;
 }
