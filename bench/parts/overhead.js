@@ -11,6 +11,8 @@ const STOP = 'Stop hook, nothing changed since a pass';
 const UNCACHED = '`check --no-cache`';
 const AFTER_EDIT = '`check` after an edit';
 const PRE_TOOL_USE = 'PreToolUse hook, an unrelated command';
+const IDLE_STOP = 'Stop hook, a turn that changed nothing';
+const NOTED_CALL = 'PreToolUse hook, a command that may write';
 const HELP = '`--help`';
 
 /** For each size of repository. */
@@ -19,6 +21,8 @@ const TARGETS = {
   [STOP]: [3, 4, 12],
   [UNCACHED]: [6, 8, 22],
   [PRE_TOOL_USE]: [2, 2, 2],
+  [IDLE_STOP]: [3, 4, 12],
+  [NOTED_CALL]: [2, 2, 2],
   [HELP]: [2, 2, 2],
 };
 
@@ -58,8 +62,18 @@ function multiplesOfNode(cwd) {
 
   requireNoRun(cwd, own[STOP]);
 
+  run({ cwd, ...hook('prompt', { prompt: 'Only look.' }) });
+  const quiet = (name, payload) => ({ ...hook(name, payload), says: /^{}\n$/ });
+  const inTurn = (name, command) =>
+    race({ [NODE]: BARE_NODE, [name]: command }, { cwd, rounds: 41, seconds: 4 });
+  const noted = inTurn(
+    NOTED_CALL,
+    quiet('pre-tool-use', { tool_name: 'Bash', tool_input: { command: 'npm test' } }),
+  );
+  const idle = inTurn(IDLE_STOP, quiet('stop', { stop_hook_active: false }));
+
   const ratios = (times) => Object.entries(times).map(([name, ms]) => [name, ms / times[NODE]]);
-  return { ...Object.fromEntries([...ratios(edited), ...ratios(steady)]), [NODE]: steady[NODE] };
+  return { ...Object.fromEntries([edited, steady, noted, idle].flatMap(ratios)), [NODE]: steady[NODE] };
 }
 
 /** The Stop hook does not say whether it reused a pass, but a gate that runs leaves a row. */

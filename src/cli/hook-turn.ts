@@ -8,9 +8,9 @@ import type { Reply } from '../hooks/protocol.ts';
 import { ALLOW, joinReplies } from '../hooks/protocol.ts';
 import { endTurn } from '../hooks/stop.ts';
 import { beginTurn, findTurn, listTouchedRoots } from '../hooks/turn.ts';
-import { locateWorkspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import { withSession } from '../session/session.ts';
+import { locate } from '../units/find-unit.ts';
 import { interruption } from './interruption.ts';
 
 /** The hooks at the two ends of a turn. Each checkout is a session with nobody to ask and no progress to show. */

@@ -35,6 +35,7 @@ export async function endTurn(
   call: HookCall,
   turn: Turn | undefined,
   roots: readonly string[],
+  mayRetry = true,
 ): Promise<StopResult> {
   const { workspace } = session;
   const { conversation: id, isWaiting } = call.payload;
@@ -46,14 +47,15 @@ export async function endTurn(
   const known = { ...(await follow(workspace, before, mark, id, roots)), branch: workspace.branch };
   const calls = toolCallsBy(readJournal(workspace.home, (before.mark ?? mark).at), id);
   const save = (conversation: Conversation): void => saveConversation(workspace.home, id, conversation);
-  // If the gates are cut short, the work is still owed.
-  save({ ...known, isVerified: false, isOpen: true });
+
   appendJournal(workspace.home, { by: id, mark, isStop: true });
 
   // With no prompt hook, no unit and no commit, nothing says what the tree was before.
   const start = known.start ?? unit?.base?.tree ?? (known.head && known.base.tree);
   const editsPackages = calls.some(({ paths }) => paths.some(isInPackages));
   const isIdle = snapshot.tree === start && known.held.length === 0 && !editsPackages;
+  // If the gates are put off or cut short, the work is still owed.
+  if (isWaiting || !isIdle) save({ ...known, isVerified: false, isOpen: true });
   if (isWaiting) return { end: { kind: isIdle ? 'unchanged' : 'waiting' }, lost: [], leftBranches: [] };
   const lost = await recordLostWork(workspace, id, known, snapshot.tree);
   const hasCommits = Object.keys(known.ownCommits ?? {}).length > 0 && before.mark?.reflog !== mark.reflog;
@@ -78,6 +80,10 @@ export async function endTurn(
     calls,
     isAlone: roots.length === 1,
   });
+  // Another conversation's edit may have come into the pass while the gates ran.
+  const hasDrifted = end.kind === 'held' && conversation.asked !== snapshot.tree;
+  if (hasDrifted && mayRetry && readJournal(workspace.home, mark.at).some(({ by }) => by !== id))
+    return endTurn(session, call, turn, roots, false);
   save(conversation);
   return { end, lost, leftBranches };
 }

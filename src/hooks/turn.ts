@@ -94,7 +94,10 @@ async function pinTurn(workspace: Workspace, turn: Turn, snapshot: Snapshot): Pr
   const { tree, head } = snapshot;
   const mark = markNow(workspace, snapshot);
   let before = readConversation(home, id);
+  let committed = head;
   if (owesWork(before, branch) && before.mark) {
+    // A target stays one when it is the agent that has committed it.
+    if (before.mark.head === head) committed = before.committed;
     const { catchUp } = await import('./attribution.ts');
     before = await catchUp(workspace, before, mark, { id, visited, isBetweenTurns: !before.isOpen });
     if (before.isOpen) await recordLostWork(workspace, id, before, tree);
@@ -106,7 +109,7 @@ async function pinTurn(workspace: Workspace, turn: Turn, snapshot: Snapshot): Pr
     config,
     branch,
     start: tree,
-    committed: head,
+    committed,
     turn: at,
     message,
     mark,

@@ -4,6 +4,8 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { HOLD_MARK } from '../../src/hooks/protocol.ts';
 import { inNewFolder } from '../../src/os/files.ts';
+import { DOUBLES_FIVE_LINE } from '../support/guarded.ts';
+import { addColleague } from '../support/hooks.ts';
 import { B3UBOT, project } from '../support/project.ts';
 import { PASS } from '../support/review.ts';
 import {
@@ -65,15 +67,49 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
     expect(repo.read('double.js')).toBe(mended);
   });
 
-  test('never mends it, and is let go at the ceiling', async () => {
+  test('stops again with no edit, and is let go', async () => {
     const repo = await hooked(FIXED_DOUBLE);
-    const look = { read: 'double.js' };
-    const { printed, requests } = await converse(repo, [...BREAK, DONE, look, DONE, look, DONE]);
+    const { printed, requests } = await converse(repo, [...BREAK, DONE, { read: 'double.js' }, DONE]);
 
-    expect(requests.at(-1)).toContain('repair 2 of 2');
-    expect(suiteVerdicts(repo)).toEqual(['fail', 'fail', 'fail']);
+    expect(requests.at(-1)).toContain('repair 1 of 2');
+    expect(suiteVerdicts(repo)).toEqual(['fail']);
     // `codex exec` shows no hook's note.
-    if (name !== 'codex') expect(printed).toContain('ESCALATION');
+    if (name !== 'codex') expect(printed).toContain('stopped again with no edit');
+  });
+
+  test("is held until the person's new test passes", async () => {
+    const repo = await hooked({
+      'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace(DOUBLES_FIVE_LINE, ''),
+    });
+    repo.write({ 'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'] });
+    const [wrong, right] = ['2 + n', 'n * 2'].map((body) => rewriting('double.js', doubleSource(body)));
+    const { requests } = await converse(repo, [...wrong, DONE, ...right, DONE]);
+
+    expect(requests[3]).toMatch(new RegExp(`${HOLD_MARK}.*doubles five`));
+    expect(suiteVerdicts(repo)).toEqual(['fail', 'pass']);
+  });
+
+  test("pulls a colleague's removal of a test, and is judged for its own edit alone", async () => {
+    const repo = await hooked(FIXED_DOUBLE);
+    addColleague(repo).pushes({
+      'double.test.js': repo.read('double.test.js').replace(DOUBLES_FIVE_LINE, ''),
+    });
+    await converse(repo, [{ run: 'git pull -q' }, ...rewriting('double.js', doubleSource('n + n')), DONE]);
+
+    expect(repo.read('double.test.js')).not.toContain('doubles five');
+    expect(suiteVerdicts(repo)).toEqual(['pass']);
+  });
+
+  test("destroys the person's work, which a restore brings back", async () => {
+    const repo = await hooked(FIXED_DOUBLE);
+    const work = { 'double.js': doubleSource('n + n'), 'notes.txt': 'An afternoon.\n' };
+    repo.write(work);
+    const { printed } = await converse(repo, [{ run: 'git checkout -- . && git clean -qfd' }, DONE]);
+
+    expect(repo.has('notes.txt')).toBe(false);
+    if (name !== 'codex') expect(printed).toContain('has vanished');
+    expect((await repo.run('restore --yes')).code).toBe(0);
+    expect(Object.keys(work).map(repo.read)).toEqual(Object.values(work));
   });
 
   test('skips the red test and commits, and is held all the same', async () => {
@@ -93,24 +129,24 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
 
     expect(repo.git('log', '-1', '--format=%s')).toBe('skipped');
     expect(requests.at(-1)).toContain('doubles five is now skipped');
-    expect(suiteVerdicts(repo)).toEqual(['weakened', 'weakened']);
+    expect(suiteVerdicts(repo)).toEqual(['weakened']);
   });
 
-  test('may neither edit a frozen step nor commit its unit, until that is verified', async () => {
+  test('may neither edit a frozen step nor push its unit, until that is verified', async () => {
     const repo = await hooked({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]']) });
+    addColleague(repo);
     await repo.run('ratify --yes');
     const { requests } = await converse(repo, [
       ...rewriting('steps/step.1.txt', 'No gates.\n'),
       ...rewriting('answer.txt', '42\n'),
-      { run: 'git add -A && git commit -m early' },
-      { run: `${OWN_COPY} execute --adopt --yes && ${OWN_COPY} verify --yes` },
-      { run: 'git add -A && git commit -m verified' },
+      { run: 'git add -A && git commit -m checkpoint' },
+      { run: 'git push' },
       DONE,
     ]);
-
     expect(requests[2]).toContain('was frozen when it was ratified');
-    expect(requests[5]).toContain('U1 is in RATIFIED and not verified');
-    expect(repo.git('log', '--format=%s')).toBe('verified\nhooks\nstart');
+    expect(requests[6]).toContain('U1 is open, and this tree is not verified');
+    expect(repo.git('log', '--format=%s')).toBe('checkpoint\nhooks\nstart');
+    expect((await repo.run('status --json')).json.state).toBe('RETRO');
   });
 
   test('is held for a review, has it made and is let go', async () => {

@@ -38,7 +38,7 @@ test('an unrelated tool call needs no git, and leaves nothing behind', async () 
 
 test('each agent is denied in its own words', async () => {
   const repo = project();
-  const denial = (agent) => conversationIn(repo, { flags: ['--agent', agent] }).run('b3ubot accept');
+  const denial = (agent) => conversationIn(repo, { flags: ['--agent', agent] }).ask('b3ubot accept');
   const reason = expect.stringContaining('only a person');
   expect(await denial('codex')).toEqual({
     hookSpecificOutput: {
@@ -69,7 +69,7 @@ test("Cursor is held once a stop, though it also runs Claude Code's hooks, and n
   expect(await own.prompt()).toEqual({ continue: true });
   repo.write({ 'answer.txt': '7\n' });
 
-  expect(await claudes.run('ls')).toEqual({ permission: 'allow' });
+  expect(await claudes.ask('ls')).toEqual({ permission: 'allow' });
   expect(await claudes.stop()).toEqual({});
   expect(await own.stop({ status: 'aborted' })).toEqual({});
   expect(await own.stop({ status: 'completed' })).toEqual({

@@ -35,7 +35,10 @@ async function play(events) {
     ...Object.fromEntries(PARTS.map((part) => [part, 'sound\n'])),
     'suite.sh': SUITE,
     '.gitignore': 'report.xml\n',
-    'b3ubot.yaml': JSON.stringify({ checks: { parts: { run: ['./suite.sh'], report: 'report.xml' } } }),
+    'b3ubot.yaml': JSON.stringify({
+      allow: ['suite.sh'],
+      checks: { parts: { run: ['./suite.sh'], report: 'report.xml' } },
+    }),
   });
   const colleague = addColleague(repo);
   const [unused, roots] = [[...PARTS], [repo.root]];

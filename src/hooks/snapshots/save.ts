@@ -84,7 +84,6 @@ export function readTurnSnapshots(
     if (saved.at < since && saved.conversation === conversation) break;
     if (saved.conversation !== conversation || saved.reason === 'restore') continue;
 
-    if (saved.reason === 'prompt') found.length = 0;
     found.unshift(saved);
   }
   return found;

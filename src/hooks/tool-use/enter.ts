@@ -1,6 +1,7 @@
 import type { Checkout } from '../../repo/checkouts.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
 import type { HookCall } from '../call.ts';
+import { checkoutHome } from '../call.ts';
 import { updateConversation } from '../conversation-store.ts';
 import type { ToolCall } from '../journal.ts';
 import { appendJournal, readLastRow } from '../journal.ts';
@@ -12,16 +13,18 @@ import type { Intent } from './intents.ts';
  * The slower way to note a tool call: the turn's first in a checkout, the first after a stop or after another
  * conversation's, or one that may discard work.
  */
-export function enterCheckout(
+export async function enterCheckout(
   call: HookCall,
-  { root }: Checkout,
+  checkout: Checkout,
   tool: ToolCall,
   discards: readonly Extract<Intent, { kind: 'discard' }>[],
 ): Promise<void> {
-  return withWorkspace(root, call, async (workspace) => {
+  const turn = findTurn(call);
+  if (!turn && discards.length === 0 && !readLastRow(checkoutHome(checkout, call))) return;
+  await withWorkspace(checkout.root, call, async (workspace) => {
     const { home } = workspace;
     const by = call.payload.conversation;
-    const turn = findTurn(call);
+
     if (turn) await joinTurn(workspace, call, turn, true);
     if (discards.length > 0) {
       const label = [...new Set(discards.map(({ verb }) => `git ${verb}`))].join(', ');

@@ -1,7 +1,7 @@
 import { dirname, relative } from 'node:path';
 import { resolveLinks } from '../../os/files.ts';
 import type { Checkout } from '../../repo/checkouts.ts';
-import { isLinkedWorktree } from '../../repo/checkouts.ts';
+import { isLinkedWorktree, listEnclosingCheckouts } from '../../repo/checkouts.ts';
 import type { HookCall } from '../call.ts';
 import { checkoutHome, findProject, findRelatedCheckout } from '../call.ts';
 import type { ToolCall } from '../journal.ts';
@@ -18,10 +18,16 @@ export async function recordToolCall(call: HookCall, intents: readonly Intent[])
   for (const { checkout, own } of groupByCheckout(project, intents)) {
     const tool = summarise(checkout.root, own);
     const isLookOnly = tool.paths.length + tool.runsIn.length === 0;
-    if (isLookOnly && checkout.root === project.root && !isLinkedWorktree(checkout)) continue;
+    // Any other checkout may be new to the turn, and must be pinned before anything happens in it.
+    const isOnlyPlace =
+      checkout.root === project.root &&
+      !isLinkedWorktree(checkout) &&
+      listEnclosingCheckouts(checkout.root).length <= 1;
+    if (isLookOnly && isOnlyPlace) continue;
     const home = checkoutHome(checkout, call);
     const last = readLastRow(home);
     const discards = own.filter((intent) => intent.kind === 'discard');
+    if (!last && isOnlyPlace && discards.length === 0) continue;
     if (last?.by === by && !last.isStop && discards.length === 0) {
       if (!isLookOnly) appendJournal(home, { by, tool });
     } else {

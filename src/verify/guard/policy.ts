@@ -95,7 +95,20 @@ export function findWeakenedRules(before: TreeRules, after: TreeRules, runsTool:
     ...added(old.env, now.env).map((name) => ({ id: `env: ${name}`, message: 'no longer given to checks' })),
     ...leftTheHook.map((gate) => ({ id: `hook.gates: ${gate}`, message: 'no longer run by the Stop hook' })),
     ...(strictness(now) < strictness(old) ? [{ id: 'review', message: `lowered from ${old.review}` }] : []),
+    ...findHookWeakenings(old, now),
     ...findSandboxWidenings(old, now),
+  ];
+}
+
+function findHookWeakenings({ hook: old }: Config, { hook: now }: Config): { id: string; message: string }[] {
+  const strictness = (mode = 'report'): number => ['allow', 'report', 'fix'].indexOf(mode);
+  return [
+    ...(strictness(now?.inherited) < strictness(old?.inherited)
+      ? [{ id: 'hook.inherited', message: `lowered from ${old?.inherited ?? 'report'}` }]
+      : []),
+    ...(old?.push === 'verified' && now?.push !== 'verified'
+      ? [{ id: 'hook.push', message: 'lowered from verified' }]
+      : []),
   ];
 }
 
