@@ -1,5 +1,5 @@
-import type { GateResult } from '../core/gate-result.ts';
-import type { Pass } from '../core/gate-result.ts';
+import type { Gate } from '../core/check.ts';
+import type { GateResult, Pass } from '../core/gate-result.ts';
 import { passOutcome } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
@@ -23,7 +23,12 @@ export async function check(session: Session, target: Target): Promise<VerifyRes
   return checkResult(session, target, pass, plan.gates);
 }
 
-export function checkResult(session: Session, target: Target, pass: Pass, gates: readonly Gate[] = []): VerifyResult {
+export function checkResult(
+  session: Session,
+  target: Target,
+  pass: Pass,
+  gates: readonly Gate[] = [],
+): VerifyResult {
   const unit = namedUnit(target);
   const { base, staged } = session.options;
   const action = nextAction(pass);
