@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { FOLDER } from './folder.js';
+import { backlog } from './parts/backlog.js';
 import { growth } from './parts/growth.js';
 import { history } from './parts/history.js';
 import { jobs } from './parts/jobs.js';
@@ -11,7 +12,7 @@ import { overhead } from './parts/overhead.js';
 import { sandbox } from './parts/sandbox.js';
 import { suite } from './parts/suite.js';
 
-const PARTS = { overhead, memory, growth, history, jobs, sandbox, suite };
+const PARTS = { overhead, memory, growth, history, jobs, sandbox, suite, backlog };
 
 function chosenParts() {
   try {

@@ -5,7 +5,7 @@ import ts from 'typescript';
 
 const ROWS = [
   ['cli'],
-  ['hooks', 'reports', 'setup'],
+  ['hooks', 'queue', 'reports', 'setup'],
   ['units'],
   ['review'],
   ['verify', 'providers'],

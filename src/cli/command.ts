@@ -30,7 +30,7 @@ export function describe({ name, summary, description, examples, flags = [] }: M
  * An `operand` comes before the two.
  */
 export function unitCommand<Own = object>(
-  manual: Manual & { writes?: boolean; operand?: Argument },
+  manual: Manual & { writes?: boolean | ((own: Own) => boolean); operand?: Argument },
   act: (session: Session, own: Own, operand: string) => Promise<Answer>,
 ): Command {
   const command = describe(manual);
@@ -43,8 +43,13 @@ export function unitCommand<Own = object>(
       const options = command.opts() as Options & Own;
       const words = [...command.args];
       const operand = (manual.operand && words.shift()) ?? '';
-      await inSession({ words, options, lockAs: manual.writes ? manual.name : undefined }, (session) =>
+      const writes = typeof manual.writes === 'function' ? manual.writes(options) : manual.writes;
+      await inSession({ words, options, lockAs: writes ? manual.name : undefined }, (session) =>
         act(session, options, operand),
       );
     });
+}
+
+export async function wantsIsolation({ options, workspace }: Session): Promise<boolean> {
+  return options.isolate ?? (await import('../session/config.ts')).readConfig(workspace).isolate === true;
 }

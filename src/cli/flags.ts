@@ -55,6 +55,8 @@ export const FLAGS = {
   prove: () =>
     new Option('--prove', 'say which added tests prove the change, and which code no test notices'),
   staged: () => new Option('--staged', 'judge what is staged, as the next commit would hold it'),
+  isolate: () => new Option('--isolate', 'work in a private worktree, and show one diff once it is green'),
+  noIsolate: () => new Option('--no-isolate', 'work in your own tree, whatever the config says'),
   json: () => new Option('--json', 'print one JSON object on stdout, and all else on stderr'),
 };
 export type FlagName = keyof typeof FLAGS;

@@ -14,7 +14,16 @@ function unitJson(unit: Unit | undefined): object {
   return { unit: unit && !isAdopted(unit) ? unit.id : null, state: unit?.state ?? null };
 }
 
-export function resultJson({ unit, message, next, spending, escalated, review, limit }: Result): object {
+export function resultJson({
+  unit,
+  message,
+  next,
+  spending,
+  escalated,
+  review,
+  limit,
+  attempt,
+}: Result): object {
   return {
     ...unitJson(unit),
     step: unit?.step,
@@ -23,6 +32,7 @@ export function resultJson({ unit, message, next, spending, escalated, review, l
     spending,
     escalated,
     limit,
+    attempt,
     review: review && toReviewEvidence(review),
   };
 }

@@ -18,6 +18,8 @@ export interface Result {
   escalated?: boolean;
   /** The usage limit that stopped it. */
   limit?: UsageLimit;
+  /** A patch of work that was done in a private worktree, and is not in the person's tree. */
+  attempt?: string;
 }
 
 /** The result of `check` and of `verify`. The counts are of this command alone. */

@@ -11,6 +11,7 @@ import type { ProposalRules } from '../repo/proposal.ts';
 import { RefusedProposalError } from '../repo/proposal.ts';
 import { processScratch } from '../repo/scratch/area.ts';
 import { applyToCopy, type ProviderCopy, withProviderCopy } from '../repo/scratch/for-provider.ts';
+import { personsWorkspace } from '../repo/workspace.ts';
 import { heldOutPaths } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { cacheEntry } from '../store/cache.ts';
@@ -50,7 +51,7 @@ interface CallResult {
 const SILENCE_MS = 2 * 60_000;
 
 function providerContext({ shell, workspace, prompter }: Session, config: Config): ProviderContext {
-  return { config, shell, workspace: workspace.root, relay: prompter?.relay };
+  return { config, shell, workspace: personsWorkspace(workspace).root, relay: prompter?.relay };
 }
 
 /** b3ubot never picks a provider by itself. */

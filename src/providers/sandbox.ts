@@ -12,6 +12,8 @@ import type { SandboxPolicy } from '../os/sandbox/policy.ts';
 import { findVirtualenv, isSystemPath } from '../repo/places.ts';
 import { scratchArea, scratchRoot } from '../repo/scratch/area.ts';
 import type { Workspace } from '../repo/workspace.ts';
+import { personsWorkspace } from '../repo/workspace.ts';
+import { heldOutPaths } from '../session/config.ts';
 import {
   agentPaths,
   allowedPaths,
@@ -43,7 +45,13 @@ export async function confineProvider(
   const { mode } = settings;
   const mechanism = await loadSandbox(session.shell, settings);
   if (!mechanism) return { held: { mode, held_by: mode === 'off' ? undefined : 'none' } };
-  const oracles = findOracleFiles(session.workspace.root, configuredChecks(config));
+  const { root } = personsWorkspace(session.workspace);
+  const checks = configuredChecks(config);
+  // Beside a private worktree, the person's own tree holds them too.
+  const originals = session.workspace.origin
+    ? heldOutPaths(root, checks).map((path) => join(root, path))
+    : [];
+  const oracles = [...findOracleFiles(root, checks), ...originals];
   const sandbox = mechanism.confine(providerPolicy(session, settings, { own, oracles }, command));
   return { sandbox, held: { mode, held_by: mechanism.name } };
 }

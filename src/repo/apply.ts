@@ -17,6 +17,7 @@ import {
 } from './disk.ts';
 import { type Change, readChanges } from './trees.ts';
 import type { Workspace } from './workspace.ts';
+import { gitDirPath } from './workspace.ts';
 
 const journalSchema = z.object({
   before: z.string(),
@@ -124,8 +125,9 @@ async function write(
   }
 }
 
-function journalFile({ home }: Workspace): string {
-  return join(home.own, 'applying.json');
+/** A private worktree is checked out afresh after a crash, and its journal goes with it. */
+function journalFile(workspace: Workspace): string {
+  return join(workspace.origin ? gitDirPath(workspace) : workspace.home.own, 'applying.json');
 }
 
 function readDigest(path: string): string {

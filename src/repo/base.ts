@@ -109,7 +109,7 @@ async function findMergeBase(workspace: Workspace, refs: readonly string[], bran
   );
 }
 
-async function readBaseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
+export async function readBaseAt(workspace: Workspace, commit: string, name: string): Promise<Base> {
   return { tree: await readCommitTree(workspace, commit), commit, label: `${name} (${commit.slice(0, 7)})` };
 }
 

@@ -18,8 +18,8 @@ const outputsSchema = z.object({
 
 export type Outputs = z.infer<typeof outputsSchema>;
 
-function outputsEntry({ home }: Workspace): CacheEntry<Outputs> {
-  return cacheEntry(home, 'byproducts', 'outputs', outputsSchema);
+function outputsEntry({ home, root, origin }: Workspace): CacheEntry<Outputs> {
+  return cacheEntry(home, 'byproducts', origin ? root : 'outputs', outputsSchema);
 }
 
 export function readOutputs(workspace: Workspace): Outputs {

@@ -4,8 +4,9 @@ import { tolerating, UsageError } from '../core/errors.ts';
 import { sizeText } from '../core/limits.ts';
 import { isOwnFile, LEDGER_FILE, STEPS_FOLDER, stepNumberOf } from '../core/paths.ts';
 import { decodeText } from '../core/source-text.ts';
-import { writeAtomic } from '../os/atomic-write.ts';
+import { replaceFile, writeAtomic } from '../os/atomic-write.ts';
 import { listFolder, readStats } from '../os/files.ts';
+import { branchFolder } from '../store/home.ts';
 import { recordAuditEvent } from '../store/rows.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -42,7 +43,14 @@ export function readBytes({ root, home }: Workspace, path: string, limit: number
   return readFileSync(resolve(root, path));
 }
 
-export function writeFile({ root, home }: Workspace, path: string, content: string): void {
+export function writeFile(workspace: Workspace, path: string, content: string): void {
+  const { root, home, origin } = workspace;
   recordAuditEvent(home, { op: 'write', path });
-  writeAtomic(resolve(root, path), content);
+  writeAtomic(resolve(origin ? keptFilesFolder(workspace) : root, path), content);
+  if (origin) replaceFile(resolve(root, path), content);
+}
+
+/** A private worktree does not last, so the step and its records are kept in the data home. */
+export function keptFilesFolder({ home, branch }: Pick<Workspace, 'home' | 'branch'>): string {
+  return join(branchFolder(home, branch), 'files');
 }

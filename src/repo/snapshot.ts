@@ -51,7 +51,8 @@ export async function takeSnapshot(workspace: Workspace): Promise<Snapshot> {
   const untracked = omitToolFiles(root, status.untracked, git).filter(
     (path) => isForeign(path) && !isOutput(path),
   );
-  const unwatched = index.unwatched.filter((path) => readStats(join(root, path)));
+  // What a private worktree's index overlooks are b3ubot's own stand-ins, such as links that were pointed elsewhere.
+  const unwatched = (workspace.origin ? [] : index.unwatched).filter((path) => readStats(join(root, path)));
   const dirty = [...status.stale, ...unwatched, ...untracked].filter((path) => !isOwnFile(path));
   const entries = dirty.map((path) => readStats(join(root, path)));
   const repositories = [...status.dirtySubmodules, ...untracked.filter((path) => path.endsWith('/'))];

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { Config } from '../core/config/schema.ts';
 import { EnvironmentError, UsageError } from '../core/errors.ts';
 import { makeFolder, readStats } from '../os/files.ts';
 import { Git, GitError } from '../os/git.ts';
@@ -20,6 +21,8 @@ export interface Workspace {
   repository?: Repository;
   /** Reads the user's repository, and writes its objects to the data home. */
   git: Git;
+  /** In a private worktree: the person's workspace, and the config that judges the work whatever the tree holds. */
+  origin?: { workspace: Workspace; config: Config };
 }
 
 export const NO_BRANCH = '(no branch)';
@@ -47,8 +50,13 @@ export async function locateWorkspace(folder: string, sharedHome: string | undef
   return { root, home, branch, repository, git: privateGit(root, home, repository) };
 }
 
-function gitDirPath({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
+export function gitDirPath({ home, repository }: Pick<Workspace, 'home' | 'repository'>): string {
   return repository?.gitDir ?? join(home.own, 'git');
+}
+
+/** The workspace itself, unless it is a private worktree. */
+export function personsWorkspace(workspace: Workspace): Workspace {
+  return workspace.origin?.workspace ?? workspace;
 }
 
 export function usersIndex(workspace: Workspace): string {
@@ -89,7 +97,7 @@ async function findRepository(folder: string): Promise<{
   }
 }
 
-function privateGit(root: string, home: Home, repository: Repository | undefined): Git {
+export function privateGit(root: string, home: Home, repository: Repository | undefined): Git {
   const gitDir = gitDirPath({ home, repository });
   const [own, users] = objectStores({ home, repository });
   const env = {

@@ -16,6 +16,7 @@ import { BUILD, cacheEntry } from '../store/cache.ts';
 const treeConfigSchema = z.object({ text: z.optional(z.string()) });
 
 export function readConfig(workspace: Workspace): Config {
+  if (workspace.origin) return workspace.origin.config;
   const text = readConfigText(workspace);
   return text === undefined ? {} : loadConfigText(workspace, text);
 }
@@ -52,6 +53,7 @@ export function refuseStrayConfig({ root }: Workspace, cwd: string): void {
 
 /** The config on disk, unless that is a provider's doing: a proposal never changes what judges it. */
 export function readJudgingConfig(workspace: Workspace, unit: Unit | undefined): Config {
+  if (workspace.origin) return workspace.origin.config;
   const touching = unit ? appliedProposals(unit).filter(({ files }) => files.includes(CONFIG_FILE)) : [];
   const [first, last] = [touching[0], touching.at(-1)];
   const isAsProposed =

@@ -1,3 +1,4 @@
+import type { QueuedUnit } from '../core/backlog.ts';
 import type { Gate } from '../core/check.ts';
 import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
 import type { Finding, ReviewRuling } from '../core/review.ts';
@@ -27,6 +28,7 @@ export type ProgressEvent =
       gates: readonly Gate[];
       narrative: readonly { id: string; text: string }[];
     }
+  | { kind: 'backlog'; units: readonly QueuedUnit[]; changed?: QueuedUnit }
   | { kind: 'note' | 'warning' | 'heading'; text: string };
 
 export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; note: string };
@@ -69,6 +71,9 @@ export interface Options {
   prove?: boolean;
   /** Judges git's index in place of the working tree. */
   staged?: boolean;
+  isolate?: boolean;
+  /** What a unit must keep green beside its step's own gates. */
+  moreGates?: readonly Gate[];
 }
 
 export type Purpose =

@@ -141,7 +141,8 @@ export function findCredentials(shell: NodeJS.ProcessEnv, needed: readonly strin
   ].filter((path) => !needed.some((other) => isWithin(path, other)));
 }
 
-/** The repository's own folders, and the data home. */
-export function recordPaths({ home, repository }: Workspace): string[] {
+/** The repository's own folders and the data home, and from a private worktree the person's tree too. */
+export function recordPaths({ home, repository, origin }: Workspace): string[] {
+  if (origin) return [origin.workspace.root, ...recordPaths(origin.workspace)];
   return [home.root, ...(repository ? [repository.gitDir, dirname(repository.objects)] : [])];
 }

@@ -14,7 +14,7 @@ import { readOptional, readStored, writeStored } from './stored.ts';
 const conversationSchema = z.object({ id: z.string(), usd: z.optional(z.number()) });
 export type SavedConversation = z.infer<typeof conversationSchema>;
 
-const egressSchema = z.object({
+export const egressSchema = z.object({
   ...rowHead,
   id: z.string(),
   uow: z.string(),

@@ -10,11 +10,12 @@ import type { ProviderCall } from '../providers/call.ts';
 import { callOnce } from '../providers/call.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
+import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import type { CacheEntry } from '../store/cache.ts';
 import { cacheEntry } from '../store/cache.ts';
+import type { Egress } from '../store/egress.ts';
 import { egressFile } from '../store/egress.ts';
-import type { Home } from '../store/home.ts';
 import { parseStep, printStep, type StepFile } from '../syntax/step-file/step-file.ts';
 import { findNamedUnit } from './find-unit.ts';
 import { stepGates } from './gates.ts';
@@ -34,6 +35,8 @@ export interface DraftRequest {
   keepsName: boolean;
 }
 
+export class DraftRefusedError extends EnvironmentError {}
+
 export type Drafted = { gaveUp: string } | { text: string; unit: string; calls: Unit['calls'] };
 
 /** A draft that does not parse gets one retry, with the error. */
@@ -43,7 +46,7 @@ export async function draftWithProvider(
   request: DraftRequest,
 ): Promise<Drafted> {
   const { config, unit, tree, goal, skeleton, plan } = request;
-  const { home } = session.workspace;
+  const { workspace } = session;
   const path = unit.step ?? '';
   const markers = [
     ...new Set([...request.markers.map(formatMarker), '[T0:py_compile]', '[T0:node_check]']),
@@ -53,7 +56,7 @@ export async function draftWithProvider(
   if (plan) context.push(`Revise the plan as it stands:\n${asData(plan)}`);
   const calls: Unit['calls'] = [];
 
-  const prepare = async (): Promise<ProviderCall> => ({
+  const nextCall = (): ProviderCall => ({
     ...{ provider, config, unit, tree, context },
     role: 'draft',
     scenario: 'draft',
@@ -68,10 +71,7 @@ export async function draftWithProvider(
   });
 
   for (;;) {
-    const question = hashJson([provider.label, tree, context]);
-    const known = draftCalls(home).get();
-    const note = (id: string): void => void draftCalls(home).set({ ...known, [question]: id });
-    const { id, usage, reply } = await callOnce(session, { paid: known?.[question], note }, prepare);
+    const { id, usage, reply } = await callForDraft(session, nextCall());
     calls.push({ id, usage });
     if (reply?.gave_up !== undefined) return { gaveUp: reply.gave_up };
     try {
@@ -80,9 +80,9 @@ export async function draftWithProvider(
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       if (calls.length > 1) {
-        draftCalls(home).drop();
-        const kept = egressFile(home, id);
-        throw new EnvironmentError(
+        draftCalls(workspace).drop();
+        const kept = egressFile(workspace.home, id);
+        throw new DraftRefusedError(
           `the draft was refused twice, so nothing was written (it is in ${kept}): ${error.message}`,
           'b3ubot draft again, or write the step file yourself',
         );
@@ -92,6 +92,15 @@ export async function draftWithProvider(
       );
     }
   }
+}
+
+/** Until the draft is written, the same question is not paid for again. */
+export function callForDraft(session: Session, call: ProviderCall): Promise<Egress> {
+  const question = hashJson([call.provider.label, call.tree, call.context]);
+  const memo = draftCalls(session.workspace);
+  const known = memo.get();
+  const note = (id: string): void => void memo.set({ ...known, [question]: id });
+  return callOnce(session, { paid: known?.[question], note }, async () => call);
 }
 
 function acceptable(
@@ -116,6 +125,6 @@ function unfenced(text: string): string {
 }
 
 /** The calls of a draft that is not written yet, by what each was asked. Until then no unit can name them. */
-export function draftCalls(home: Home): CacheEntry<Record<string, string>> {
-  return cacheEntry(home, 'drafts', 'unfinished', z.record(z.string(), z.string()));
+export function draftCalls({ home, branch, origin }: Workspace): CacheEntry<Record<string, string>> {
+  return cacheEntry(home, 'drafts', origin ? branch : 'unfinished', z.record(z.string(), z.string()));
 }

@@ -11,6 +11,7 @@ import { totalSpending } from '../core/usage.ts';
 import { chosenProvider, drafterName } from '../providers/call.ts';
 import { readFile, writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
+import { personsWorkspace } from '../repo/workspace.ts';
 import { readConfig } from '../session/config.ts';
 import { now, type Session } from '../session/session.ts';
 import { previewGates } from '../verify/ci-lacks.ts';
@@ -25,7 +26,7 @@ import { stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
 
 /** Writes a unit's step file: by a provider, or as a skeleton. It never overwrites a person's plan with a skeleton. */
-export async function draft(session: Session, { amend = false } = {}): Promise<Result> {
+export async function draft(session: Session, { amend = false, skeleton = false } = {}): Promise<Result> {
   const { workspace, options, unitName } = session;
   const known = unitName === undefined || amend ? currentUnit(session) : findNamedUnit(workspace, unitName);
   if (amend || known) requireLegal(amend ? 'draft --amend' : 'draft', requireUnit(known));
@@ -33,7 +34,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const path = unit.step ?? '';
   const config = readConfig(workspace);
   const provider =
-    amend && options.goal === undefined
+    skeleton || (amend && options.goal === undefined)
       ? undefined
       : await chosenProvider(session, config, drafterName(session, config));
 
@@ -61,7 +62,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   const drafted = provider && (await draftWithProvider(session, provider, request));
   const spending = totalSpending(session.calls);
   if (drafted && 'gaveUp' in drafted) {
-    draftCalls(workspace.home).drop();
+    draftCalls(workspace).drop();
     return {
       outcome: 'needs_person',
       message: `the provider gave up: ${drafted.gaveUp}`,
@@ -91,7 +92,7 @@ export async function draft(session: Session, { amend = false } = {}): Promise<R
   if (text !== existing) writeFile(workspace, path, text);
   stamp(workspace, writer.unit, 'ratification');
   writer.save();
-  draftCalls(workspace.home).drop();
+  draftCalls(workspace).drop();
   const message = drafted
     ? `${provider?.label} wrote ${path}`
     : plan
@@ -119,7 +120,7 @@ function freshUnit({ workspace, options, unitName }: Session): Unit {
     );
   if (unitName !== undefined) requireUnitName(unitName);
 
-  const [number = 1] = reserveStepNumbers(workspace, [workspace.branch]);
+  const [number = 1] = reserveStepNumbers(personsWorkspace(workspace), [workspace.branch]);
   const isTaken = (id: string): boolean =>
     rows.some(({ unit }) => unit === id) || findNamedUnit(workspace, id) !== undefined;
   let free = number;

@@ -74,7 +74,7 @@ function unitOfStep({ branch }: Workspace, step: StepFile, reason: string): Unit
   return newUnit({ ...identity, state: stampedEnd(step) ?? 'DRAFTING' }, new Date().toISOString(), reason);
 }
 
-function unitsOfOtherSteps(workspace: Workspace, known: readonly Unit[]): Unit[] {
+export function unitsOfOtherSteps(workspace: Workspace, known: readonly Unit[]): Unit[] {
   return listStepFiles(workspace.root)
     .filter((path) => !known.some(({ step }) => step === path))
     .map((path) => unitOfStep(workspace, readStep(workspace, path), `found ${path}`));

@@ -1,6 +1,7 @@
 import { UsageError, UserFacingError } from '../core/errors.ts';
 import type { Result, VerifyResult } from '../core/result.ts';
 import { oneLine } from '../core/source-text.ts';
+import type { State } from '../core/states.ts';
 import { isFinal } from '../core/states.ts';
 import { isAdopted, type Unit } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
@@ -20,7 +21,10 @@ import { verify } from './verify.ts';
 const NEXT_GOAL = 'b3ubot run -m "the goal"';
 
 /** Every stage in a row, from wherever the unit stands, until it is closed or a stage does not end green. */
-export async function run(session: Session, { adopt = false } = {}): Promise<Result | VerifyResult> {
+export async function run(
+  session: Session,
+  { adopt = false, until }: { adopt?: boolean; until?: State } = {},
+): Promise<Result | VerifyResult> {
   const found = unitToGoOnWith(session);
   if (found) requireRunnable(found);
   requirePersonOrYes(session, 'run');
@@ -29,7 +33,12 @@ export async function run(session: Session, { adopt = false } = {}): Promise<Res
   const drafter = await chosenProvider(session, config, drafterName(session, config));
 
   let result: Result | VerifyResult = found ? await advance(session, found, adopt) : await draft(session);
-  while (result.outcome === 'green' && result.unit && !isFinal(result.unit.state)) {
+  while (
+    result.outcome === 'green' &&
+    result.unit &&
+    !isFinal(result.unit.state) &&
+    result.unit.state !== until
+  ) {
     const unit: Unit = result.unit;
     const handwork = (unit.state === 'DRAFTING' ? drafter : provider)
       ? undefined
@@ -64,7 +73,7 @@ async function advance(session: Session, unit: Unit, adopt: boolean): Promise<Re
 }
 
 /** `undefined` when there is a step to draft first. The same goal again goes on with its unit. */
-function unitToGoOnWith(session: Session): Unit | undefined {
+export function unitToGoOnWith(session: Session): Unit | undefined {
   const { workspace, unitName, options } = session;
   if (unitName === undefined && options.goal === undefined) {
     const unit = startableUnit(session);
@@ -83,7 +92,7 @@ function unitToGoOnWith(session: Session): Unit | undefined {
   );
 }
 
-function requireRunnable(unit: Unit): void {
+export function requireRunnable(unit: Unit): void {
   if (isAdopted(unit)) throw new UsageError('the working tree has no step to run', 'b3ubot verify');
   if (isFinal(unit.state))
     throw new UsageError(`${unit.id} is in ${unit.state}, so there is nothing left to run`, NEXT_GOAL);

@@ -42,7 +42,7 @@ export async function resolveTarget(
   const chosen = given ?? (await chooseBase(workspace, snapshot, options.base, shell));
   const unit = named ?? readUnfinishedAdoption(workspace, chosen, tree);
   const config = pinned.config ?? readJudgingConfig(workspace, unit);
-  const step = named && openStep(workspace, named, config, tree);
+  const step = named && openStep(session, named, config, tree);
   return { workspace, base: (!named && unit?.base) || chosen, tree, head, config, unit, step, snapshot };
 }
 
@@ -62,13 +62,15 @@ async function resolveStaged({ workspace, options, shell, cwd, unitName }: Sessi
   return { workspace, base, tree, isStaged: true, head: snapshot.head, config, snapshot };
 }
 
-function openStep(workspace: Workspace, unit: Unit, config: Config, tree: string): Target['step'] {
+function openStep({ workspace, options }: Session, unit: Unit, config: Config, tree: string): Target['step'] {
   const read = (): StepFile => readStep(workspace, unit.step ?? '');
   return {
-    readGates: () =>
-      unit.ratification
+    readGates: () => [
+      ...(unit.ratification
         ? frozenGates(workspace, unit, unit.ratification, config)
-        : stepGates(workspace, read(), config, tree).gates,
+        : stepGates(workspace, read(), config, tree).gates),
+      ...(options.moreGates ?? []),
+    ],
     readText: () => frozenText(read()),
   };
 }

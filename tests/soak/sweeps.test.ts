@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ADOPTED, FULLY_REVIEWED, PLANNED, REJECTED_ONCE } from '../support/arcs.ts';
+import { sweepBacklog } from '../support/backlog.ts';
 import { sweep } from '../support/sweep.ts';
 
 async function reported(annotate, sweeping) {
@@ -25,3 +26,9 @@ test(`a full disk at the writes of ${PLANNED.name}`, ({ annotate }) => {
   const isChosen = (write) => !REPEATED.test(write) || repeats++ % 20 === 0;
   return reported(annotate, sweep(PLANNED, 'ENOSPC', isChosen));
 });
+
+test('a kill at each write of a backlog with a conflict', ({ annotate }) =>
+  reported(
+    annotate,
+    sweepBacklog((writes) => writes.keys()),
+  ));

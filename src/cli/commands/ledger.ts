@@ -9,6 +9,7 @@ import { FLAGS } from '../flags.ts';
 interface Flags {
   json?: boolean;
   goal?: string;
+  after?: string[];
 }
 
 type Edit = (workspace: Workspace) => LedgerRow;
@@ -43,11 +44,15 @@ function add(): Command {
     .usage('[options] [workspace] <unit> [goal]')
     .argument('<words...>')
     .addOption(FLAGS.goal())
+    .option('--after <units...>', 'the units that must land before `run --all` starts this one')
     .action(async (words: string[], flags: Flags) => {
       const { addLedgerRow } = await import('../../units/ledger/ledger.ts');
+      const { parseAfter } = await import('../../units/ledger/dependencies.ts');
       const wanted = flags.goal === undefined && words.length > 1 ? 2 : 1;
       const [folder, unit = '', goal = flags.goal ?? ''] = afterWorkspace('add', words, wanted);
-      return act(folder, flags, (workspace) => addLedgerRow(workspace, unit, goal));
+      return act(folder, flags, (workspace) =>
+        addLedgerRow(workspace, unit, goal, parseAfter(flags.after?.join(' '))),
+      );
     });
 }
 

@@ -25,12 +25,14 @@ export function init(): Command {
         'the git URL or tarball from which that workflow installs b3ubot',
       ).implies({ ci: 'github' }),
     )
-    .action(
-      async (folder: string | undefined, options: { json?: boolean; ci?: string; package?: string }) => {
+    .option('--backlog', "with --ci: write the workflow that runs the ledger's units instead")
+ .action(async (folder: string | undefined, options: { json?: boolean; ci?: string; package?: string; backlog?: boolean }) => {
+ if (options.backlog && !options.ci) throw new UsageError('--backlog needs --ci', 'b3ubot init --ci github --backlog');
+ const write = options.backlog ? writeBacklogWorkflow : writeWorkflow;
         const { inSession } = await import('../invoke.ts');
         const words = [`${folder ?? '.'}/`];
         await inSession({ words, options, lockAs: 'init' }, (session) =>
-          options.ci ? writeWorkflow(session, options.package) : writeConfig(session),
+          options.ci ? write(session, options.package) : writeConfig(session),
         );
       },
     );
@@ -48,6 +50,19 @@ async function writeWorkflow(session: Session, packageUrl?: string): Promise<Ans
   const done = await (await import('../../setup/github-workflow.ts')).initGitHub(session, packageUrl);
   const json = { ...done, config: done.config?.file ?? null };
   return { outcome: 'green', json, text: (style) => ciInitText(style, done) };
+}
+
+async function writeBacklogWorkflow(session: Session, packageUrl?: string): Promise<Answer> {
+  const { answerOf } = await import('../answers.ts');
+  const done = await (await import('../../setup/backlog-workflow.ts')).initBacklogWorkflow(session, packageUrl);
+  const secrets =
+    done.secrets.length > 0
+      ? `, which takes these from the repository's secrets: ${done.secrets.join(', ')}`
+      : '';
+  return {
+    ...answerOf({ outcome: 'green', message: `wrote ${done.workflow}${secrets}`, next: done.next }),
+    json: done,
+  };
 }
 
 const DOCTOR = {

@@ -1,12 +1,18 @@
 import { type Command, Option } from 'commander';
-import { unitCommand } from '../command.ts';
+import type { BacklogFlags } from '../backlog.ts';
+import { unitCommand, wantsIsolation } from '../command.ts';
+import { notBlank, wholeNumber } from '../flags.ts';
 
 const RUN = {
   name: 'run',
   summary: 'Take a goal all the way: draft, ratify, execute, verify, close',
   description:
     'Does every stage in a row, and stops only for you: to ratify the plan, to approve each diff, or when a gate stays red. Run again, it goes on from wherever the unit stands.',
-  examples: ['b3ubot run -m "median of an even-length list" --provider claude', 'b3ubot run U1 --yes'],
+  examples: [
+    'b3ubot run -m "median of an even-length list" --provider claude',
+    'b3ubot run U1 --yes',
+    'b3ubot run --all --parallel 4 --onto backlog --yes',
+  ],
   flags: [
     'goal',
     'yes',
@@ -18,16 +24,39 @@ const RUN = {
     'inherited',
     'acceptTestChanges',
     'prove',
+    'isolate',
+    'noIsolate',
   ],
-  writes: true,
+  // A backlog leaves the person's tree to them.
+  writes: (own: BacklogFlags) => !isBacklog(own),
 } as const;
 
+function isBacklog(own: BacklogFlags): boolean {
+  return [own.all, own.onto, own.parallel, own.list, own.export, own.import].some(
+    (flag) => flag !== undefined,
+  );
+}
+
 export function run(): Command {
-  return unitCommand<{ adopt?: boolean }>(RUN, async (session, own) => {
+  return unitCommand<BacklogFlags>(RUN, async (session, own) => {
+    if (isBacklog(own)) return (await import('../backlog.ts')).answerBacklog(session, own);
     const { judgedAnswer } = await import('../answers.ts');
-    const workflow = await import('../../units/run.ts');
-    return judgedAnswer(session, await workflow.run(session, own));
-  }).option('--adopt', 'take the changes that you made by hand as the work');
+    const run = (await wantsIsolation(session))
+      ? (await import('../../queue/isolate.ts')).runIsolated
+      : (await import('../../units/run.ts')).run;
+    return judgedAnswer(session, await run(session, { adopt: own.adopt }));
+  })
+    .option('--adopt', 'take the changes that you made by hand as the work')
+    .option('--all', 'run every open unit, each in a private worktree')
+    .option(
+      '--onto <branch>',
+      'land each unit as one commit on this branch, and leave your tree alone',
+      notBlank,
+    )
+    .option('--parallel <n>', 'with --onto: work on this many units side by side', wholeNumber(1))
+    .option('--list', 'with --onto: say which units are ready, and run none')
+    .option('--export <folder>', 'with --onto: write verified work there, and do not land it', notBlank)
+    .option('--import <folder>', 'with --onto: take up the work that --export wrote', notBlank);
 }
 
 const DRAFT = {
@@ -41,11 +70,20 @@ const DRAFT = {
 } as const;
 
 export function draft(): Command {
-  return unitCommand<{ amend?: boolean }>(DRAFT, async (session, own) => {
+  return unitCommand<{ amend?: boolean; split?: boolean }>(DRAFT, async (session, own) => {
     const { answerOf } = await import('../answers.ts');
+    if (own.split) {
+      const { units, ...result } = await (await import('../../queue/split.ts')).split(session);
+      const answer = answerOf(result);
+      return { ...answer, json: { ...answer.json, units } };
+    }
     const workflow = await import('../../units/draft.ts');
     return answerOf(await workflow.draft(session, own));
-  }).option('--amend', 'reopen a ratified plan; with -m, the provider revises it');
+  })
+    .option('--amend', 'reopen a ratified plan; with -m, the provider revises it')
+    .addOption(
+      new Option('--split', 'have a large goal split into several units of the ledger').conflicts('amend'),
+    );
 }
 
 const RATIFY = {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { describe, unitCommand } from '../command.ts';
+import { describe, unitCommand, wantsIsolation } from '../command.ts';
 import { PASS_FLAGS } from '../flags.ts';
 
 const VERIFY = {
@@ -9,7 +9,7 @@ const VERIFY = {
   description:
     "Runs the project's checks (its gates) on the working tree. If one fails and a provider is named, it asks for a repair, shows you the diff, and runs them again. With no unit of work open, your uncommitted change is the work, and nothing is added to your tree.",
   examples: ['b3ubot verify --yes', 'b3ubot verify --provider claude --max-repairs 1'],
-  flags: ['yes', 'provider', 'waitForLimit', 'maxRepairs', ...PASS_FLAGS],
+  flags: ['yes', 'provider', 'waitForLimit', 'maxRepairs', 'isolate', 'noIsolate', ...PASS_FLAGS],
   writes: true,
 } as const;
 
@@ -17,8 +17,10 @@ export function verify(): Command {
   return unitCommand(VERIFY, async (session) => {
     const { judgedAnswer } = await import('../answers.ts');
     const { currentUnit } = await import('../../units/find-unit.ts');
-    const workflow = await import('../../units/verify.ts');
-    return judgedAnswer(session, await workflow.verify(session, currentUnit(session)));
+    const verify = (await wantsIsolation(session))
+      ? (await import('../../queue/isolate.ts')).verifyIsolated
+      : (await import('../../units/verify.ts')).verify;
+    return judgedAnswer(session, await verify(session, currentUnit(session)));
   });
 }
 

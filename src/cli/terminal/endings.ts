@@ -49,7 +49,7 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
 /** The second human gate: what failed on every pass, what each repair tried, and where the evidence is. */
 export function escalationText(
   style: Style,
-  { passes, applied, evidence, unit, review }: VerifyResult,
+  { passes, applied, evidence, unit, review, attempt }: VerifyResult,
 ): string {
   const left = [...applied];
   const story = passes.flatMap(({ gates, tree }, index) => {
@@ -66,7 +66,7 @@ export function escalationText(
   });
   const name = unit && !isAdopted(unit) ? ` ${line(unit.id)}` : '';
   const undo =
-    applied.length > 0
+    applied.length > 0 && attempt === undefined
       ? [`Undo: b3ubot undo${name} takes back the last repair, and with --all every proposal`]
       : [];
   const history = review?.review.history.length ? historyLines(style, review) : [];
@@ -88,7 +88,7 @@ function isNotGreen({ verdict }: GateResult): boolean {
   return verdict !== null && verdict !== 'pass';
 }
 
-function spendingLine(spending: Spending | undefined): string | undefined {
+export function spendingLine(spending: Spending | undefined): string | undefined {
   if (!spending?.calls) return undefined;
   const { calls, tokens, usd } = spending;
   const cost = usd === null ? 'unknown' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;

@@ -1,4 +1,5 @@
 import type { ProgressEvent, Purpose } from '../../session/events.ts';
+import { boardLines, changeText } from './backlog-text.ts';
 import { filesText, patchText } from './diff-text.ts';
 import { gateText, lossesText } from './gate-text.ts';
 import { rulingLines, stepLines } from './review-text.ts';
@@ -65,6 +66,9 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
         return event.diff.patch ? showLong(patchText(style, event.diff)) : undefined;
       case 'plan':
         return screen.say(planText(style, event));
+      case 'backlog':
+        if (screen.isLive) return screen.panel((room) => boardLines(style, event.units, room));
+        return event.changed && screen.say(changeText(event.changed));
       case 'note':
         return screen.say(line(event.text));
       case 'heading':

@@ -61,12 +61,12 @@ export function statsText(style: Style, providers: readonly ProviderStats[]): st
 export function ledgerText(style: Style, rows: readonly LedgerRow[]): string {
   if (rows.length === 0)
     return `${LEDGER_FILE} lists no unit.\n${nextLine(style, 'b3ubot ledger add U1 "the goal"')}`;
-  const cells = rows.map(({ unit, state, step, tree, goal }) => [
+  const cells = rows.map(({ unit, state, step, tree, goal, after }) => [
     unit,
     state,
     step || '-',
     tree.slice(0, 7) || '-',
-    goal,
+    after ? `${goal}  (after ${after})` : goal,
   ]);
   return columns(style, ['UNIT', 'STATE', 'STEP', 'TREE', 'GOAL'], cells);
 }
@@ -90,7 +90,7 @@ export function writtenText(style: Style, evidence: Evidence, file: string): str
 
 type Paint = (cell: string, row: number, column: number) => string;
 
-function columns(
+export function columns(
   style: Style,
   header: readonly string[],
   rows: readonly string[][],

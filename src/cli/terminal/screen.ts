@@ -8,6 +8,11 @@ export interface Stream {
   rows?: number;
 }
 
+export interface Room {
+  columns: number;
+  rows: number;
+}
+
 const TICK_MS = 200;
 const ERASE_LINE = '\r\x1b[K';
 
@@ -19,6 +24,9 @@ export class Screen {
   readonly #isJobLog: boolean;
   #timer: NodeJS.Timeout | undefined;
   #task: { text: string; detail: string; since: number; until?: Date } = { text: '', detail: '', since: 0 };
+  #panel: ((room: Room) => string[]) | undefined;
+  /** The lines of the last drawing above the cursor's own. */
+  #above = 0;
 
   constructor(stream: Stream, env: NodeJS.ProcessEnv) {
     this.#stream = stream;
@@ -41,8 +49,15 @@ export class Screen {
     return text.split('\n').length < (this.#stream.rows || 24) - 2;
   }
 
+  /** Keeps these lines up to date under the text, until something else is said. */
+  panel(draw: (room: Room) => string[]): void {
+    this.#panel = draw;
+    this.#timer ??= setInterval(() => this.#draw(), TICK_MS).unref();
+  }
+
   /** With `until`, the clock counts down. */
   busy(text: string, until?: Date): void {
+    this.#panel = undefined;
     this.#task = { text, detail: '', since: Date.now(), until };
     if (!this.isLive) return;
     this.#timer ??= setInterval(() => this.#draw(), TICK_MS).unref();
@@ -59,7 +74,7 @@ export class Screen {
     if (!this.#timer) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
-    this.#stream.write(ERASE_LINE);
+    this.#paint([]);
   }
 
   #draw(): void {
@@ -68,14 +83,25 @@ export class Screen {
       ? durationText(Math.max(0, until.getTime() - Date.now()))
       : `${((Date.now() - since) / 1000).toFixed(1)} s`;
     const whole = line(`  ${text} ${clock}  ${detail}`);
-    // A line that wraps could not be erased. Characters beyond Latin are counted as two columns wide.
-    let room = (this.#stream.columns || 80) - 1;
-    const fitted = [...whole].filter((character) => {
-      room -= character > '\u052f' ? 2 : 1;
-      return room >= 0;
-    });
-    this.#stream.write(`${ERASE_LINE}${this.style.dim(fitted.join(''))}`);
+
+    const room = { columns: (this.#stream.columns || 80) - 1, rows: this.#stream.rows || 24 };
+    this.#paint(this.#panel?.(room) ?? [this.style.dim(fitted(whole, room.columns))]);
   }
+
+  #paint(lines: readonly string[]): void {
+    this.#stream.write(ERASE_LINE + `\x1b[A${ERASE_LINE}`.repeat(this.#above) + lines.join('\n'));
+    this.#above = Math.max(0, lines.length - 1);
+  }
+}
+
+/** A line that wraps could not be erased. Characters beyond Latin are counted as two columns wide. */
+export function fitted(text: string, columns: number): string {
+  let room = columns;
+  const kept = [...text].filter((character) => {
+    room -= character > '\u052f' ? 2 : 1;
+    return room >= 0;
+  });
+  return kept.join('');
 }
 
 export function isGitHubJob(env: NodeJS.ProcessEnv): boolean {

@@ -92,6 +92,10 @@ export const configSchema = z.strictObject({
   ),
   providers: key(z.record(z.string(), providerSettings), 'Providers, by name.'),
   max_repairs: key(z.int().check(z.gte(0)), 'Repairs for each `verify`. 2 by default.'),
+  isolate: key(
+    z.boolean(),
+    '`verify` and `run` work in a private worktree, and show one diff once it is green.',
+  ),
   budget: key(
     z.strictObject({
       tokens: key(z.int().check(z.gte(0)), 'No call is made once this many tokens are spent.'),

@@ -1,13 +1,15 @@
 import { mkdirSync, realpathSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { EnvironmentError } from '../../core/errors.ts';
 import { hashJson } from '../../os/digest.ts';
 import { isWithin, listFolder, readStats } from '../../os/files.ts';
 import type { Workspace } from '../workspace.ts';
+import { gitDirPath, personsWorkspace } from '../workspace.ts';
 
 /** This user's private folder for scratch copies, build caches and unmasked output. */
-export function scratchRoot({ root, home }: Workspace): string {
+export function scratchRoot(workspace: Workspace): string {
+  const { root, home } = personsWorkspace(workspace);
   const uid = process.getuid?.() ?? userInfo().uid;
   const isOutside = (path: string): boolean => !isWithin(root, path) && !isWithin(home.root, path);
   const parent = [tmpdir(), '/tmp', '/var/tmp']
@@ -22,11 +24,14 @@ export function scratchRoot({ root, home }: Workspace): string {
 
 /** The part of it that is one workspace's. */
 export function scratchArea(workspace: Workspace): string {
+  if (workspace.origin) return join(dirname(gitDirPath(workspace)), 'scratch');
   return join(scratchRoot(workspace), hashJson([workspace.root, workspace.home.own]).slice(0, 12));
 }
 
 /** For files that last no longer than this process. */
 export function processScratch(workspace: Workspace): string {
+  if (workspace.origin)
+    return join(processScratch(workspace.origin.workspace), hashJson(workspace.root).slice(0, 8));
   return join(scratchArea(workspace), `process-${process.pid}`);
 }
 

@@ -1,4 +1,4 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import {
   copyVerbatim,
@@ -49,7 +49,7 @@ export interface PrivateCopy extends Copy {
  */
 export async function withCopy<T>(
   workspace: Workspace,
-  user: 'check' | 'provider',
+  user: 'check' | 'provider' | 'worktree',
   tree: string,
   use: (copy: PrivateCopy) => Promise<T>,
 ): Promise<T> {
@@ -58,14 +58,21 @@ export async function withCopy<T>(
     const lock = tryLock(`${slot}.lock`, user);
     if ('holder' in lock) continue;
     try {
-      return await use(await refreshCopy(workspace, slot, tree));
+      return await use(
+        await refreshCopy(workspace, slot, tree, user === 'worktree' ? [] : listOwnFiles(workspace.root)),
+      );
     } finally {
       lock.release();
     }
   }
 }
 
-async function refreshCopy(workspace: Workspace, slot: string, tree: string): Promise<PrivateCopy> {
+async function refreshCopy(
+  workspace: Workspace,
+  slot: string,
+  tree: string,
+  ownFiles: readonly string[],
+): Promise<PrivateCopy> {
   const around = join(slot, 'around');
   const root = join(around, basename(workspace.root) || 'root');
   const env = { GIT_WORK_TREE: root, GIT_INDEX_FILE: join(slot, 'index') };
@@ -88,8 +95,11 @@ async function refreshCopy(workspace: Workspace, slot: string, tree: string): Pr
     await prepare();
   }
   const hasRoom = (path: string): boolean => !findBlockerAbove(root, path);
-  for (const path of listOwnFiles(workspace.root).filter(hasRoom))
-    await copyVerbatim(join(workspace.root, path), join(root, path));
+  for (const path of ownFiles.filter(hasRoom))
+    cpSync(join(workspace.root, path), inNewFolder(join(root, path)), {
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+    });
   const submodules = await copySubmodules(workspace, copy, tree);
   await restoreLargeFiles(workspace, copy);
 

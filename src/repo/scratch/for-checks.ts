@@ -59,7 +59,7 @@ export function withCheckCopy<T>(
 }
 
 /** Gives the files that came along. */
-async function carryIgnored(
+export async function carryIgnored(
   { root }: Workspace,
   copy: PrivateCopy,
   staysBehind: (path: string) => boolean,

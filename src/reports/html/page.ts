@@ -27,6 +27,14 @@ export function htmlReport(evidence: Evidence): string {
     Plan: plan(evidence),
     Cost: cost(evidence),
   }).filter(([, content]) => content);
+  const body = markup`${pageHeader(evidence)}
+<nav>${sections.map(([title]) => markup`<a href="#${anchor(title)}">${title}</a>`)}</nav>
+<main>${sections.map(([title, content]) => section(title, content))}</main>`;
+  return htmlPage(`${outcomeWord(evidence)} · ${evidenceTitle(evidence)}`, body);
+}
+
+/** `style` is b3ubot's own. */
+export function htmlPage(title: string, body: Markup, style = ''): string {
   return markup`<!doctype html>
     <html lang="en">
     <head>
@@ -34,13 +42,11 @@ export function htmlReport(evidence: Evidence): string {
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <link rel="icon" href="data:,">
-    <title>${outcomeWord(evidence)} · ${evidenceTitle(evidence)}</title>
-    <style>${trusted(STYLE)}</style>
+    <title>${title}</title>
+    <style>${trusted(STYLE + style)}</style>
     </head>
     <body>
-    ${pageHeader(evidence)}
-    <nav>${sections.map(([title]) => markup`<a href="#${anchor(title)}">${title}</a>`)}</nav>
-    <main>${sections.map(([title, content]) => section(title, content))}</main>
+${body}
     <footer>Written by b3ubot from its records. Times are in UTC.</footer>
     </body>
     </html>
@@ -51,7 +57,7 @@ function anchor(title: string): string {
   return title.toLowerCase().replace(' ', '-');
 }
 
-function section(title: string, content: Content): Markup {
+export function section(title: string, content: Content): Markup {
   return markup`<section id="${anchor(title)}"><h2>${title}</h2>${content}</section>`;
 }
 

@@ -43,7 +43,9 @@ export async function gatherEvidence(
     parseFileChanges((await readDiff(workspace, from, to)).patch, isTestSide, mask);
   // With one pass and no proposal, the whole diff is the only edit.
   const hasStory = base && unit && (passes.length > 1 || unit.applied.length > 0);
-  const gaps = hasStory ? gapsBetween(base.tree, unit.applied, passes) : [];
+  // A pass from before the unit was moved to another base differs by the work of others.
+  const onThisBase = passes.filter((pass) => pass.base.tree === base?.tree);
+  const gaps = hasStory ? gapsBetween(base.tree, unit.applied, onThisBase) : [];
 
   const ofUnit = unit && {
     unit: unit.id,

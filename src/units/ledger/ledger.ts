@@ -11,6 +11,7 @@ import { readFrozen } from '../evidence/frozen.ts';
 import { findNamedUnit, requireUnitName } from '../find-unit.ts';
 import { parseStamps } from '../step/records.ts';
 import { findStep, STAMPS, stampedEnd } from '../step/stamps.ts';
+import { resolveDependencies } from './dependencies.ts';
 import { LEDGER_FILE, type LedgerRow, ledgerRows, withLedgerRow } from './rows.ts';
 
 interface Ledger {
@@ -67,7 +68,12 @@ export function plannedRows(workspace: Workspace, known: readonly Unit[]): Ledge
 }
 
 /** Makes the ledger too, if there is none. */
-export function addLedgerRow(workspace: Workspace, name: string, goal: string): LedgerRow {
+export function addLedgerRow(
+  workspace: Workspace,
+  name: string,
+  goal: string,
+  after: readonly string[] = [],
+): LedgerRow {
   const ledger = readLedger(workspace);
   requireUnitName(name);
   if (findRow(ledger, name)) throw new UsageError(`${name} is in the ledger already`, 'b3ubot ledger list');
@@ -78,7 +84,23 @@ export function addLedgerRow(workspace: Workspace, name: string, goal: string): 
       `${name} needs a goal`,
       `b3ubot ledger add ${name} "what should be true afterwards"`,
     );
-  return write(workspace, ledger, { ...row, ...readRowRecords(workspace, unit) });
+  const waits = after.length > 0 && { after: requireEarlierUnits(workspace, name, after).join(', ') };
+  return write(workspace, ledger, { ...row, ...readRowRecords(workspace, unit), ...waits });
+}
+
+function requireEarlierUnits(
+  workspace: Workspace,
+  unit: string,
+  after: readonly string[],
+): readonly string[] {
+  const steps = listStepFiles(workspace.root).flatMap((path) => findStep(workspace, path)?.unit ?? []);
+  const others = new Set([...steps, ...(readLedger(workspace).rows ?? []).map((row) => row.unit)]);
+  const [resolved] = resolveDependencies(
+    [{ unit, after }],
+    [...others],
+    'add that unit first, or correct --after',
+  );
+  return resolved?.after ?? [];
 }
 
 /** The row of a unit with a step says where that unit stands. Any other row moves along the same edges. */

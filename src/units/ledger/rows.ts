@@ -1,6 +1,6 @@
 import { LEDGER_FILE } from '../../core/paths.ts';
 import { endsItsLine, gapAfter, lineEndOf, oneLine } from '../../core/source-text.ts';
-import { escapeCell, joinRow, splitRow, type TableLine } from './markdown-table.ts';
+import { escapeCell, isRule, joinRow, splitRow, type TableLine } from './markdown-table.ts';
 import { type Column, findLedger, type LedgerRow, type LedgerTable } from './table.ts';
 
 export { LEDGER_FILE, type LedgerRow };
@@ -20,12 +20,27 @@ export function withLedgerRow(text: string, change: RowChange): string {
   const table = findLedger(text);
   if (table === undefined)
     return withLedgerRow(text + gapAfter(text, lineEnd) + EMPTY_TABLE.join(lineEnd), change);
+  if (change.after && !table.columns.includes('after')) return withLedgerRow(withAfterColumn(table), change);
   const old = table.rows.find(({ row }) => row.unit.toLowerCase() === oneLine(change.unit).toLowerCase());
   if (old === undefined) return withNewRow(table, change);
   const differs = (name: Column): boolean =>
     name !== undefined && name !== 'unit' && change[name] !== old.row[name];
   const columns = table.columns.map((name) => (differs(name) ? name : undefined));
   return table.lines.with(old.index, filledRow(old.parts, columns, change, columnWidths(table))).join('');
+}
+
+/** A row may have fewer cells than the header, so the others stay as they are. */
+function withAfterColumn({ lines, start }: LedgerTable): string {
+  const rule = lines.findIndex((line, index) => index > start && isRule(line));
+  const extended = (line: string, cell: string): string => {
+    const parts = splitRow(line);
+    return joinRow({ ...parts, cells: [...parts.cells, cell] });
+  };
+  return lines
+    .map((line, index) =>
+      index === start ? extended(line, ' After ') : index === rule ? extended(line, ' ----- ') : line,
+    )
+    .join('');
 }
 
 /** The row takes the header's indent and column widths. */

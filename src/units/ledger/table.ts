@@ -10,6 +10,8 @@ export interface LedgerRow {
   state: string;
   step: string;
   tree: string;
+  /** The units that it waits for, where the ledger has that column. */
+  after?: string;
 }
 
 /** `undefined` is a column of the project's own. */
@@ -30,6 +32,7 @@ const HEADINGS: [keyof LedgerRow, RegExp][] = [
   ['state', /^(?:state|status)$/i],
   ['step', /^step(?: file)?$/i],
   ['tree', /^(?:verified[ _-]?)?tree$/i],
+  ['after', /^after$/i],
 ];
 
 const NEEDED: Column[] = ['unit', 'goal', 'state'];
@@ -127,6 +130,7 @@ function toRow(cells: readonly string[], columns: readonly Column[]): LedgerRow 
     state: fact('state').toUpperCase(),
     step: fact('step'),
     tree: fact('tree'),
+    ...(columns.includes('after') && { after: fact('after') }),
   };
 }
 

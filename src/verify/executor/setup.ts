@@ -3,7 +3,8 @@ import * as z from 'zod/mini';
 import { defineCheck } from '../../core/check.ts';
 import { EnvironmentError } from '../../core/errors.ts';
 import { hashJson } from '../../os/digest.ts';
-import { listFolder, readText } from '../../os/files.ts';
+import { listFolder, readStamp, readText } from '../../os/files.ts';
+import { gitDirPath } from '../../repo/workspace.ts';
 import { cacheEntry } from '../../store/cache.ts';
 import type { Plan } from '../plan.ts';
 import type { Executor } from './executor.ts';
@@ -18,7 +19,7 @@ export async function runSetup(
   mayReuse: boolean,
 ): Promise<boolean> {
   if (!config.setup) return false;
-  const { root, home } = executor.workspace;
+  const { root, home, origin } = executor.workspace;
   const folders = [...new Set(['.', ...gates.map(({ check }) => check.cwd)])].map((folder) =>
     join(root, folder),
   );
@@ -26,7 +27,9 @@ export async function runSetup(
     folders.flatMap((folder) =>
       listFolder(folder).flatMap(({ name }) => (LOCKFILE.test(name) ? join(folder, name) : [])),
     );
-  const state = (): string => hashJson(lockfiles().map((path) => [path, readText(path)]));
+  // Each checkout of a private worktree brings the person's packages anew.
+  const checkout = origin ? [readStamp(join(gitDirPath(executor.workspace), 'HEAD'))] : [];
+  const state = (): string => hashJson([...lockfiles().map((path) => [path, readText(path)]), ...checkout]);
   const done = cacheEntry(home, 'setup', [config.setup, folders], z.string());
   if (mayReuse && done.get() === state()) return false;
 
