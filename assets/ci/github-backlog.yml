@@ -11,7 +11,7 @@ concurrency:
   group: b3ubot-backlog
 
 env:
-  # A repository variable: the git URL or the tarball of a b3ubot that you trust.
+  # The git URL or the tarball of a b3ubot that you trust.
   B3UBOT_PACKAGE: ${{ vars.B3UBOT_PACKAGE }}
   ONTO: b3ubot/backlog
 
@@ -32,7 +32,7 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - name: Go on from the last run
         run: if git show-ref --quiet "refs/remotes/origin/$ONTO"; then git branch "$ONTO" "origin/$ONTO"; fi
@@ -66,7 +66,7 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - name: Go on from the last run
         run: if git show-ref --quiet "refs/remotes/origin/$ONTO"; then git branch "$ONTO" "origin/$ONTO"; fi
@@ -105,7 +105,7 @@ jobs:
       - name: Install b3ubot
         working-directory: ${{ runner.temp }}
         run: |
-          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?set this repository variable}")
+          tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
       - name: Go on from the last run
         run: if git show-ref --quiet "refs/remotes/origin/$ONTO"; then git branch "$ONTO" "origin/$ONTO"; fi

@@ -2,14 +2,13 @@ import { join } from 'node:path';
 import { parseDocument, type YAMLMap, type YAMLSeq } from 'yaml';
 import { CONFIG_FILE } from '../core/config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import { ciSteps } from '../ecosystems/detect.ts';
 import { readPackageFile, readStats } from '../os/files.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/gates.ts';
-import { secretsAmong } from './github-workflow.ts';
+import { findPackageUrl, installSteps, secretsAmong } from './github-workflow.ts';
 
 const BACKLOG_WORKFLOW = '.github/workflows/b3ubot-backlog.yml';
 
@@ -27,6 +26,7 @@ const PROVIDER_NEEDS: Record<string, { install?: string; key?: string }> = {
 /** Writes the workflow that runs the ledger's units on GitHub Actions. */
 export async function initBacklogWorkflow(
   session: Session,
+  packageUrl?: string,
 ): Promise<{ workflow: string; secrets: string[]; next: string }> {
   const { workspace } = session;
   if (readStats(join(workspace.root, BACKLOG_WORKFLOW))) {
@@ -49,14 +49,16 @@ export async function initBacklogWorkflow(
   const secrets = secretsAmong([
     ...new Set([...providers.flatMap(({ variables }) => variables), ...(config.env ?? [])]),
   ]);
-  const installs = [
-    ...ciSteps(openTreeFolder(workspace, tree), checks),
-    ...[...new Set(providers.flatMap(({ install }) => install ?? []))].map((run) => ({ run })),
-  ];
+  const folder = openTreeFolder(workspace, tree);
+  const agents = new Set(providers.flatMap(({ install }) => install ?? []));
+  const installs = [...[...agents].map((run) => ({ run })), ...installSteps(folder, checks)];
 
   const workflow = parseDocument(readPackageFile('assets/ci/github-backlog.yml'));
+  const source = await findPackageUrl(folder, packageUrl);
+  if (source !== undefined) workflow.setIn(['env', 'B3UBOT_PACKAGE'], source);
   for (const job of ['work', 'land']) {
     const steps = workflow.getIn(['jobs', job, 'steps']) as YAMLSeq<YAMLMap>;
+    if (folder.paths.includes('.gitmodules')) steps.setIn([0, 'with', 'submodules'], 'recursive');
     const at = steps.items.findIndex((step) => step.get('id') === 'units');
     for (const secret of secrets) steps.setIn([at, 'env', secret], `\${{ secrets.${secret} }}`);
     steps.items.splice(at, 0, ...installs.map((step) => workflow.createNode(step) as YAMLMap));
@@ -69,6 +71,6 @@ export async function initBacklogWorkflow(
   return {
     workflow: BACKLOG_WORKFLOW,
     secrets,
-    next: `${naming}read its install steps, commit it with the ledger, set the repository variable B3UBOT_PACKAGE to a git URL or tarball of b3ubot, and start it from the Actions tab`,
+    next: `${naming}${source ? '' : 'write a git URL or tarball of b3ubot after B3UBOT_PACKAGE in it, '}read its install steps, commit it with the ledger, and start it from the Actions tab`,
   };
 }

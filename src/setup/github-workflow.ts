@@ -32,7 +32,7 @@ const KEEP_OWN_NODE = {
 const PACKAGE_URL = /^(?:(?:git\+)?https:\/\/[^\s/@]+\/|github:)[\w./#@:%+~-]+$/;
 
 /** Where a runner gets b3ubot: as the person says, as the project itself does, or from the clone that is running. */
-async function findPackageUrl(tree: Folder, given: string | undefined): Promise<string | undefined> {
+export async function findPackageUrl(tree: Folder, given: string | undefined): Promise<string | undefined> {
   if (given !== undefined && !PACKAGE_URL.test(given))
     throw new UsageError(
       '--package takes the https URL of a git repository or a tarball, with no login in it',
@@ -75,11 +75,15 @@ export function githubWorkflow(
     for (const job of ['plan', 'gate'])
       workflow.setIn(['jobs', job, 'steps', 0, 'with', 'submodules'], 'recursive');
 
+  const installs = installSteps(tree, checks);
+  steps.items.splice(gate, 0, ...installs.map((step) => workflow.createNode(step) as YAMLMap));
+  return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+export function installSteps(tree: Folder, checks: readonly Check[]): object[] {
   const installs = ciSteps(tree, checks);
   const changesNode = installs.some((step) => 'uses' in step && step.uses.startsWith('actions/setup-node@'));
-  const added = [...(changesNode ? [KEEP_OWN_NODE] : []), ...installs];
-  steps.items.splice(gate, 0, ...added.map((step) => workflow.createNode(step) as YAMLMap));
-  return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return [...(changesNode ? [KEEP_OWN_NODE] : []), ...installs];
 }
 
 export interface CiInitResult {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { UsageError } from '../../core/errors.ts';
 import type { Session } from '../../session/session.ts';
 import { describe, unitCommand } from '../command.ts';
 import type { Answer } from '../output.ts';
@@ -26,9 +27,14 @@ export function init(): Command {
       ).implies({ ci: 'github' }),
     )
     .option('--backlog', "with --ci: write the workflow that runs the ledger's units instead")
- .action(async (folder: string | undefined, options: { json?: boolean; ci?: string; package?: string; backlog?: boolean }) => {
- if (options.backlog && !options.ci) throw new UsageError('--backlog needs --ci', 'b3ubot init --ci github --backlog');
- const write = options.backlog ? writeBacklogWorkflow : writeWorkflow;
+    .action(
+      async (
+        folder: string | undefined,
+        options: { json?: boolean; ci?: string; package?: string; backlog?: boolean },
+      ) => {
+        if (options.backlog && !options.ci)
+          throw new UsageError('--backlog needs --ci', 'b3ubot init --ci github --backlog');
+        const write = options.backlog ? writeBacklogWorkflow : writeWorkflow;
         const { inSession } = await import('../invoke.ts');
         const words = [`${folder ?? '.'}/`];
         await inSession({ words, options, lockAs: 'init' }, (session) =>
@@ -54,7 +60,10 @@ async function writeWorkflow(session: Session, packageUrl?: string): Promise<Ans
 
 async function writeBacklogWorkflow(session: Session, packageUrl?: string): Promise<Answer> {
   const { answerOf } = await import('../answers.ts');
-  const done = await (await import('../../setup/backlog-workflow.ts')).initBacklogWorkflow(session, packageUrl);
+  const done = await (await import('../../setup/backlog-workflow.ts')).initBacklogWorkflow(
+    session,
+    packageUrl,
+  );
   const secrets =
     done.secrets.length > 0
       ? `, which takes these from the repository's secrets: ${done.secrets.join(', ')}`
