@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Unit } from '../core/unit.ts';
 import { appliedProposals } from '../core/unit.ts';
 import { replaceFile } from '../os/atomic-write.ts';
-import { chosenProvider, noProvider } from '../providers/call.ts';
+import { chosenProvider, noProvider, repairerName } from '../providers/call.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Checkout } from '../repo/scratch/worktree.ts';
 import { withWorktree } from '../repo/scratch/worktree.ts';
@@ -58,7 +58,8 @@ export async function repairWith(
   const writer = new UnitWriter(inside, unit);
   if (unit.state !== 'EXECUTING') beginRepair(writer, reason, entry);
   const provider = async (): Promise<Provider> =>
-    (await chosenProvider(inside, config)) ?? Promise.reject(await noProvider(inside, config, 'b3ubot run'));
+    (await chosenProvider(inside, config, repairerName(inside, config, writer.unit.repairs))) ??
+    Promise.reject(await noProvider(inside, config, 'b3ubot run'));
   return runExecution(writer, { config, provider, failedTrees: [] });
 }
 

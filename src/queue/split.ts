@@ -5,7 +5,7 @@ import type { Result } from '../core/result.ts';
 import { count } from '../core/text.ts';
 import { totalSpending } from '../core/usage.ts';
 import type { ProviderCall } from '../providers/call.ts';
-import { chosenProvider } from '../providers/call.ts';
+import { chosenProvider, drafterName } from '../providers/call.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
@@ -31,7 +31,7 @@ export async function split(session: Session): Promise<Result & { units?: Propos
   if (goal === undefined || session.unitName !== undefined)
     throw new UsageError('--split takes a goal, and no unit', example);
   const config = readConfig(workspace);
-  const provider = await chosenProvider(session, config);
+  const provider = await chosenProvider(session, config, drafterName(session, config));
   if (!provider)
     throw new UsageError(
       'no provider is named to split the goal',

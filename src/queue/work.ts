@@ -1,6 +1,5 @@
 import type { Gate } from '../core/check.ts';
 import { checkHash } from '../core/check.ts';
-import { DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import type { Base } from '../core/gate-result.ts';
 import type { Result } from '../core/result.ts';
 import { listSome } from '../core/text.ts';
@@ -19,7 +18,7 @@ import { findNamedUnit } from '../units/find-unit.ts';
 import { ratify } from '../units/ratify.ts';
 import { resolveTarget } from '../units/target.ts';
 import { UnitWriter } from '../units/unit-writer.ts';
-import { verify } from '../units/verify.ts';
+import { repairLimit, verify } from '../units/verify.ts';
 import { workspaceGates } from '../verify/gates.ts';
 import { runPass } from '../verify/pass.ts';
 import type { Plan } from '../verify/plan.ts';
@@ -33,9 +32,8 @@ export async function work(
   job: Job,
   landedGates: readonly Gate[],
 ): Promise<Result | undefined> {
-  const { workspace, options } = inside;
-  const config = readConfig(workspace);
-  const maxRepairs = options.maxRepairs ?? config.max_repairs ?? DEFAULT_MAX_REPAIRS;
+  const { workspace } = inside;
+  const maxRepairs = repairLimit(inside, readConfig(workspace));
   for (;;) {
     const unit = findNamedUnit(workspace, job.item.unit);
     if (unit?.state === 'RETRO' || unit?.state === 'CLOSED') return undefined;

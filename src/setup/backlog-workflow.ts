@@ -40,12 +40,14 @@ export async function initBacklogWorkflow(
   const checks = workspaceGates(workspace, config, tree).map(({ check }) => check);
   if (checks.length === 0) throw noGatesFound(workspace);
 
-  const providers = [config.provider, config.reviewer, ...(config.fallback ?? [])].flatMap((name) => {
-    if (name === undefined) return [];
-    const { preset, api, key_env, env = [] } = config.providers?.[name] ?? {};
-    const { install, key } = PROVIDER_NEEDS[preset ?? api ?? name] ?? {};
-    return { install, variables: [key_env ?? key ?? [], env].flat() };
-  });
+  const providers = [config.provider, config.drafter, config.repairer, config.reviewer, config.fallback]
+    .flat()
+    .flatMap((name) => {
+      if (name === undefined) return [];
+      const { preset, api, key_env, env = [] } = config.providers?.[name] ?? {};
+      const { install, key } = PROVIDER_NEEDS[preset ?? api ?? name] ?? {};
+      return { install, variables: [key_env ?? key ?? [], env].flat() };
+    });
   const secrets = secretsAmong([
     ...new Set([...providers.flatMap(({ variables }) => variables), ...(config.env ?? [])]),
   ]);

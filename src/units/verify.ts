@@ -1,4 +1,5 @@
 import { mapInTurn } from '../core/collections.ts';
+import type { Config } from '../core/config/schema.ts';
 import { DEFAULT_MAX_REPAIRS } from '../core/config/schema.ts';
 import type { VerifyResult } from '../core/result.ts';
 import { providersProposals, type Unit } from '../core/unit.ts';
@@ -20,8 +21,7 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
   const repairers = await mapInTurn(repairerNames(session, config), (name) =>
     chosenProvider(session, config, name),
   );
-  const maxRepairs =
-    session.options.maxRepairs ?? config.max_repairs ?? Math.max(DEFAULT_MAX_REPAIRS, repairers.length);
+  const maxRepairs = repairLimit(session, config);
   const fixes = new Fixes(writer, plan);
   await review.prepare();
 
@@ -69,4 +69,12 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
     );
     if (ending) return ending;
   }
+}
+
+export function repairLimit(session: Session, config: Config): number {
+  return (
+    session.options.maxRepairs ??
+    config.max_repairs ??
+    Math.max(DEFAULT_MAX_REPAIRS, repairerNames(session, config).length)
+  );
 }
