@@ -2,7 +2,7 @@ import { relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { readReport } from '../command/junit.ts';
 import { parseJson, withoutFlags } from '../parse.ts';
-import type { Job, Runner } from '../runner.ts';
+import type { Job, Runner, RunnerResult } from '../runner.ts';
 import type { CheckerRun } from './checkers.ts';
 import { bareCommand, combine, execLike, ownCommands, readCommands } from './checkers.ts';
 import { reaches } from './nested-packages.ts';
@@ -30,22 +30,25 @@ export const oxlint: Runner = {
   needsNoSettings: true,
   program: (site) => locateTool(site, TOOL),
   install: (site) => installCommand(site, TOOL.package),
-  async run(job) {
-    const own = readCommands(job, 'oxlint');
-    const runs: CheckerRun[] = [];
-    for (const command of own.length > 0 ? own : [bareCommand('oxlint', [])])
-      runs.push(await lint(job, command));
-    return combine(job, runs);
-  },
+  run: (job) => lintAll(job, []),
+  fix: (job) => lintAll(job, ['--fix']),
 };
 
-async function lint(job: Job, command: ScriptCommand): Promise<CheckerRun> {
+async function lintAll(job: Job, flags: readonly string[]): Promise<RunnerResult> {
+  const own = readCommands(job, 'oxlint');
+  const runs: CheckerRun[] = [];
+  for (const command of own.length > 0 ? own : [bareCommand('oxlint', [])])
+    runs.push(await lint(job, command, flags));
+  return combine(job, runs);
+}
+
+async function lint(job: Job, command: ScriptCommand, flags: readonly string[]): Promise<CheckerRun> {
   const args = withoutFlags(
     [...command.args, ...job.check.args],
     /^--(?:fix\S*|silent)$/,
     /^(?:-f|--format)$/,
   );
-  const exit = await execLike(job, command, [...requireTool(job, TOOL), '--format=json', ...args]);
+  const exit = await execLike(job, command, [...requireTool(job, TOOL), '--format=json', ...flags, ...args]);
   const all = parseJson(readReport(exit.output)?.replace(/^[^{]*/, ''), reportSchema)?.diagnostics;
   if (!all) return { exit, findings: undefined };
 

@@ -2,7 +2,7 @@ import { delimiter, join } from 'node:path';
 import type { TestResult } from '../../core/check-result.ts';
 import { NotInstalledError } from '../../core/errors.ts';
 import { filesUnder, listFolder, makeFolder, packagePath, readStats, readText } from '../../os/files.ts';
-import { requireProgram } from '../builds.ts';
+import { requireProgram, stopAtMissing } from '../builds.ts';
 import type { TestCase } from '../command/junit.ts';
 import { parseJunit } from '../command/junit.ts';
 import { findReportedFile } from '../command/junit-files.ts';
@@ -64,7 +64,12 @@ function chooseMinitestCommand({ cwd, check }: Site): string[] {
 }
 
 async function requireBundle(job: Job): Promise<void> {
-  if (!inBundle(job) || (await job.exec(['bundle', 'check', '--dry-run'])).code === 0) return;
+  if (!inBundle(job)) return;
+  const exit = await job.exec(['bundle', 'check', '--dry-run']);
+  if (exit.code === 0) return;
+  // A Gemfile that does not load is the change's fault, and fails the run itself.
+  if (findLine(exit, /There was an error (?:parsing|while loading)/)) return;
+  stopAtMissing(exit, [[/^Your Ruby version is/, 'install the Ruby that the Gemfile asks for']]);
   throw new NotInstalledError(
     "the project's gems are not installed",
     commandIn(job.check.cwd, 'bundle install'),
@@ -73,6 +78,7 @@ async function requireBundle(job: Job): Promise<void> {
 
 async function runRuby(job: Job, runner: Runner, command: readonly string[]): Promise<RunnerResult> {
   requireProgram(runner, job);
+  await requireBundle(job);
   const reports = makeFolder(join(job.tmp, 'reports'));
   const env = {
     B3UBOT_RESULTS: reports,
@@ -86,10 +92,9 @@ async function runRuby(job: Job, runner: Runner, command: readonly string[]): Pr
     bailout: /^Interrupted\. Exiting/,
     missing: [
       [
-        /Bundler::(?:GemNotFound|GitError|PathError)|^Could not find .* in (?:locally|any of)|^bundler: command not found|`bundle install`/,
-        commandIn(job.check.cwd, 'bundle install'),
+        /^bundler: command not found|is not (?:part of|currently included in) the bundle/,
+        commandIn(job.check.cwd, `bundle add ${command[0] === 'ruby' ? job.check.use : command[0]}`),
       ],
-      [/Bundler::RubyVersionMismatch|^Your Ruby version is/, 'install the Ruby that the Gemfile asks for'],
       [
         /cannot load such file -- minitest(?:\/autorun)? /,
         inBundle(job) ? 'bundle add minitest' : 'gem install minitest',

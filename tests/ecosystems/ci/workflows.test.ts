@@ -30,6 +30,12 @@ describe('GitHub Actions', () => {
     expect(gates).toEqual({ pylint: 'pylint --os=ubuntu-latest -j2', flake8: 'flake8' });
   });
 
+  test("Rake's default task is followed, so its suite runs once", () => {
+    const files = { Rakefile: 'task default: %i[spec release]', 'spec/a_spec.rb': '' };
+    const { checks } = readCi(files, workflow(['bundle exec rake']));
+    expect(checks.map(({ use }) => use)).toEqual(['rspec']);
+  });
+
   test('a matrix of folders gives a check in each', () => {
     const job = {
       strategy: { matrix: { dir: ['a', 'b'] } },

@@ -276,6 +276,18 @@ const followComposer: Follower = ([, ...args], place) => {
   );
 };
 
+/** A Rakefile is code, so only a default task that just lists others is followed. */
+const followRake: Follower = ([, ...args], place) => {
+  if (args.some((arg) => arg !== 'default')) return undefined;
+  const defaults = [...(readAt(place, 'Rakefile') ?? '').matchAll(/^\s*task[ (]+:?default\b(.*)/gm)];
+  const lists = defaults.map(
+    ([, rest = '']) => /^(?::|\s*=>)\s*(?:%[iw])?([\w\s:,'"[\]()]+)$/.exec(rest)?.[1],
+  );
+  if (lists.some((list) => list === undefined || /\bdo\b/.test(list))) return undefined;
+  const tasks = lists.join(' ').match(/\w[\w:]*/g) ?? [];
+  return orNothing(tasks.map((task) => ({ run: ['rake', task] })));
+};
+
 /** Programs that run the scripts of a manifest. */
 export const PACKAGE_RUNNERS: Record<string, Follower> = {
   npm: followManager,
@@ -298,4 +310,5 @@ export const PACKAGE_RUNNERS: Record<string, Follower> = {
   concurrently: followConcurrently,
   deno: followDenoTask,
   composer: followComposer,
+  rake: followRake,
 };
