@@ -136,7 +136,8 @@ export function checkHash({ tier, use, run, args, cwd, report, overlay, name, en
 /** What a check runs, as a person would type it. */
 export function showCheck({ name, use, run, args, ci }: Check): string {
   if (ci?.command) return ci.command;
-  if (ci && run?.[0] === 'bash' && run[1] === '-ec') return run[2] ?? '';
+  if (ci && run?.[0] === 'bash' && run[1] === '-ec')
+    return (ci.files ? run[2]?.replace(' "$@"', '') : run[2]) ?? '';
   const builtIn =
     use === 'node_test' ? ['node', '--test'] : use === 'ruff' ? [use, 'check'] : use.split(/_(?=test$)/);
   return [...(run ?? (use === 'script' ? [name] : builtIn)), ...args]

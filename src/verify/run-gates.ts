@@ -70,8 +70,10 @@ export async function runGates(
   const handlers = Object.fromEntries(Object.values(NODE_KINDS).map((kind) => [kind, handler]));
   await runFrontier(dag, { handlers, save, now, jobs });
   const listResults = (): GateResult[] =>
-    inRunningOrder(plan.gates).map((gate) => judged.get(gate.id)?.result() ?? unreached(gate));
-  const aside = new Set(setAside(listResults()).map(({ id }) => id));
+    inRunningOrder(plan.gates).map(
+      (gate) => judged.get(gate.id)?.result() ?? findLackingResult(context, gate) ?? unreached(gate),
+    );
+  const aside = new Map(setAside(listResults()).map(({ id, lacks }) => [id, lacks]));
   const terms = planGate(context, plan, listResults());
   const owed = listResults().filter(({ id, lacks }) => lacks && !aside.has(id));
   for (const result of [...owed, ...policy(), ...terms]) session.emit({ kind: 'gate-finished', result });
@@ -81,7 +83,7 @@ export async function runGates(
     results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms],
     leftOut: () =>
       plan.gates.flatMap((gate) => {
-        const lacks = aside.has(gate.id) ? judged.get(gate.id)?.result().lacks : undefined;
+        const lacks = aside.get(gate.id);
         return lacks ? toNotRun(gate, lacks) : [];
       }),
     keep(diskAfter) {
@@ -92,6 +94,12 @@ export async function runGates(
 
 type GateOutcome = Pick<JudgedGate, 'result'> & Pick<GateRuns, 'keep'>;
 
+/** Nothing runs to find this out, so it counts as reused. */
+function findLackingResult({ mayLeaveOut, executor }: RunContext, gate: PlannedGate): GateResult | undefined {
+  const missing = mayLeaveOut ? findMissingProgram(executor, gate.check) : undefined;
+  return missing && { ...toLackingResult(gate, missing), cached: true };
+}
+
 async function reuseOrRun(
   plan: Plan,
   context: RunContext,
@@ -99,9 +107,8 @@ async function reuseOrRun(
   disk: string,
   mayReuse: boolean,
 ): Promise<GateOutcome> {
-  const missing = context.mayLeaveOut ? findMissingProgram(context.executor, gate.check) : undefined;
-  if (missing)
-    return { result: () => ({ ...toLackingResult(gate, missing), cached: true }), keep: () => undefined };
+  const lacking = findLackingResult(context, gate);
+  if (lacking) return { result: () => lacking, keep: () => undefined };
   const entry = openCachedResults(context, gate);
   const fingerprint = entry && readFingerprint(plan, context, gate, disk);
   const kept = mayReuse && fingerprint && entry.find(fingerprint);

@@ -19,7 +19,7 @@ export function findHookFolders(
       .slice(1) ?? [];
   const clones = rows.flatMap((row) =>
     row.startsWith(':') || row.startsWith(`${rev}/`)
-      ? (/^\/[^\0]*?\/(repo\w{8})/.exec(row.split(rev)[1] ?? '')?.[1] ?? [])
+      ? (/^\/[^\0]*?\/(repo\w{8})/.exec(row.slice(row.indexOf(`${rev}/`) + rev.length))?.[1] ?? [])
       : [],
   );
   const environments = clones.flatMap((clone) => listPathsIn(join(XDG_CACHE_HOME, 'pre-commit', clone)));

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Check, ProjectChecks } from '../../core/check.ts';
+import { firstAnswer } from '../index.ts';
 import { findSuiteScript } from '../javascript/test-runners.ts';
 import type { Folder } from '../runner.ts';
-import { RUNNERS } from '../runners.ts';
 import type { CiCommand } from './command.ts';
 import { parseTable, resolveIn } from './command.ts';
 import type { CommandFinder } from './follow.ts';
@@ -188,7 +188,13 @@ function reachesDown({ use, cwd }: Check, { builtIn, cwd: path }: CiCommand, tre
     each.startsWith(`${path}/`) ? each.slice(path.length + 1) : [],
   );
   const folder = { paths, read: (file: string): string | undefined => tree.read(`${path}/${file}`) };
-  return RUNNERS[use].covers?.(tree, { name: builtIn.use, path, folder }) === true;
+  return (
+    firstAnswer(({ runners }) => runners?.[builtIn.use])?.covers?.(tree, {
+      name: builtIn.use,
+      path,
+      folder,
+    }) === true
+  );
 }
 
 /** Where CI runs a suite in a way that cannot be worked out, the detected one stays, beside any narrower. */
@@ -245,7 +251,14 @@ function withOrigin(
       ...check,
       args,
       env: given.length > 0 ? Object.fromEntries(given) : undefined,
-      ci: { ...found.source, command: suite && `${/\b(?:pnpm|yarn|bun)\b/.exec(found.source.step)?.[0] ?? 'npm'} run ${suite.script}`, kind, before, isDetected: true },
+      ci: {
+        ...found.source,
+        command:
+          suite && `${/\b(?:pnpm|yarn|bun)\b/.exec(found.source.step)?.[0] ?? 'npm'} run ${suite.script}`,
+        kind,
+        before,
+        isDetected: true,
+      },
     };
   }
   const held = refusals.find(

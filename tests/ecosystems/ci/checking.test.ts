@@ -113,7 +113,7 @@ test('a suite that needs the build before it gets one, in a copy', async () => {
 });
 
 test('a check that fails for want of an unknown step is not run, until the change makes it fail otherwise', async () => {
-  const files = { 'smoke.js': "require('./src/one.js'); console.error('no fixtures'); process.exit(1);" };
+  const files = { 'smoke.js': "require('./src/two.js'); console.error('no fixtures'); process.exit(1);" };
   const repo = withCi(['make-fixtures', 'node smoke.js'], {}, files);
   const { code, json } = await repo.run('check --json');
   expect(code).toBe(0);
@@ -121,7 +121,7 @@ test('a check that fails for want of an unknown step is not run, until the chang
     expect.objectContaining({ id: 'smoke', reason: 'earlier_step', detail: 'make-fixtures' }),
   );
   repo.write({
-    'src/one.js': 'module.exports = 1; if (!process.env.NODE_TEST_CONTEXT) throw new Error("broken");',
+    'src/two.js': 'throw new Error("broken");',
   });
   expect(verdicts(await repo.run('check --json')).smoke).toBe('inherited');
 });
