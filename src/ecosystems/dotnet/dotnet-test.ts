@@ -7,7 +7,7 @@ import { commandIn, findUp, NOT_OURS } from '../paths.ts';
 import type { Folder, Runner } from '../runner.ts';
 import { parseTrx } from './trx.ts';
 
-export const PROJECT_FILE = /\.(?:cs|fs|vb)proj$/;
+const PROJECT_FILE = /\.(?:cs|fs|vb)proj$/;
 const SOLUTION = /\.slnx?$/;
 const TEST_PROJECT = /Microsoft\.NET\.Test\.Sdk|MSTest|"(?:xunit|NUnit|TUnit)\b|<IsTestProject>\s*true/i;
 const INSTALL = 'install the .NET SDK that the project asks for, from https://dot.net';

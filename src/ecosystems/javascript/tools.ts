@@ -20,7 +20,7 @@ export const JAVASCRIPT_TESTS: JavaScriptTool = {
   tests: [
     `*.{test,spec,test-d,e2e-spec}.${SCRIPT}`,
     `{test,setupTests,setup-tests,test{-,_,}{[uU]til,[hH]elper,[sS]etup}{,s}}.${SCRIPT}`,
-    
+
     '*.{snap,snapshot}',
   ],
   code: [`*.${SCRIPT}`],
