@@ -53,7 +53,9 @@ async function play({ answers, repair, deeds }) {
   const verdicts = answers.map((verdict, at) => [`review-${at + 1}`, { text: JSON.stringify({ verdict }) }]);
   const repairs = [1, 2, 3].map((number) => [`repair-${number}`, REPAIRS[repair]]);
   repo.script(Object.fromEntries([...verdicts, ...repairs]));
-  const stop = () => inProject(repo, (session) => endTurn(session, { conversation: 'one' }));
+  const call = { payload: { conversation: 'one' } };
+  const stop = async () =>
+    (await inProject(repo, (session) => endTurn(session, call, undefined, [repo.root]))).end;
   const act = {
     verify: () => inProject(repo, (session) => verify(session, undefined)),
     'verify, no repair': () => inProject(repo, (session) => verify(session, undefined), { maxRepairs: 0 }),

@@ -10,7 +10,7 @@ import { mergeMakefile } from '../../src/ecosystems/make/makefile.ts';
 import { mergeIni } from '../../src/ecosystems/python/test-side.ts';
 import { readPrograms } from '../../src/ecosystems/rust/libtest.ts';
 import { parsePayload } from '../../src/hooks/protocol.ts';
-import { intentsOf } from '../../src/hooks/tool-use/intents.ts';
+import { parseIntents } from '../../src/hooks/tool-use/intents.ts';
 import { BadChange } from '../../src/providers/editing/confine.ts';
 import { changesIn } from '../../src/providers/human/pasted-changes.ts';
 import { readVerdict } from '../../src/review/answers.ts';
@@ -79,7 +79,7 @@ max_repairs: 2
     sample:
       '{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Edit","tool_input":{"file_path":"a/b"}}',
     throws: UserFacingError,
-    read: (text) => intentsOf(parsePayload('pre-tool-use', text).tool, '/project', {}),
+    read: (text) => parseIntents(parsePayload('pre-tool-use', text).tool, '/project', {}),
   },
   "agent's shell command": {
     sample: `cd a && X=1 git -C . commit -m "$(cat <<'EOF'\nhi\nEOF\n)" 2>&1 | tee \`x\` > \${HOME}/b; (sh -c 'rm -rf $A') # c`,
@@ -88,7 +88,7 @@ max_repairs: 2
       { head: 'cat <<', piece: 'E', times: 60_000, tail: '\nx\n' },
       { head: 'cat', piece: " <<'EOF'\n", times: 7000, tail: '' },
     ],
-    read: (command) => intentsOf({ name: 'Bash', input: { command } }, '/project', { HOME: '/home' }),
+    read: (command) => parseIntents({ name: 'Bash', input: { command } }, '/project', { HOME: '/home' }),
   },
   'package script': {
     sample: 'cross-env A=1 c8 node --test "test/**" && npm run lint -- -x || run-s test:* | tee $LOG',
