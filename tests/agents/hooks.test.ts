@@ -1,9 +1,6 @@
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { HOLD_MARK } from '../../src/hooks/protocol.ts';
-import { inNewFolder } from '../../src/os/files.ts';
 import { DOUBLES_FIVE_LINE } from '../support/guarded.ts';
 import { addColleague } from '../support/hooks.ts';
 import { B3UBOT, project } from '../support/project.ts';
@@ -32,7 +29,8 @@ describe.each(AGENT_NAMES)('%s, with the hooks installed', (name) => {
   /** With b3ubot as a dependency, which the hooks must find from the project's root. */
   async function hooked(files) {
     const repo = project({ ...BUGGY_DOUBLE_PROJECT, '.gitignore': 'node_modules\n', ...files });
-    symlinkSync(B3UBOT, inNewFolder(join(repo.root, OWN_COPY)));
+    // Not a link, which would bring all of b3ubot's own packages into each scratch copy.
+    repo.write({ [OWN_COPY]: `#!/bin/sh\nexec node '${B3UBOT}' "$@"\n` });
     expect((await repo.run(`hook install ${name}`)).code).toBe(0);
     repo.commit('hooks');
     return repo;
