@@ -34,15 +34,11 @@ export function diffLines(before: string, after: string): Hunk[] {
  * A three-way merge in which `theirs` wins each conflict. Unlike git's, it keeps edits to neighbouring
  * lines apart, so that neither author's line is taken for the other's.
  */
-export function mergeText(
-  original: string,
-  ours: string,
-  theirs: string,
-): { text: string; isClean: boolean } {
+export function mergeText(original: string, ours: string, theirs: string): string {
   const [own, other] = [diffLines(original, ours), diffLines(original, theirs)];
-  const distinct = own.filter((hunk) => !other.some((each) => isSameHunk(hunk, each)));
-  const kept = distinct.filter(
-    ({ start, end }) => !other.some((each) => start < each.end && each.start < end),
+  const kept = own.filter(
+    (hunk) =>
+      !other.some((each) => isSameHunk(hunk, each) || (hunk.start < each.end && each.start < hunk.end)),
   );
   const lines = splitLines(original);
   let [text, at] = ['', 0];
@@ -50,7 +46,7 @@ export function mergeText(
     text += lines.slice(at, hunk.start).join('') + hunk.lines.join('');
     at = hunk.end;
   }
-  return { text: text + lines.slice(at).join(''), isClean: kept.length === distinct.length };
+  return text + lines.slice(at).join('');
 }
 
 function isSameHunk(a: Hunk, b: Hunk): boolean {

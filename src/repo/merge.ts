@@ -22,10 +22,7 @@ export async function applyChange(
     const { path } = change;
     if (!diverged.has(path)) return [path, change.after];
     const ours = diverged.get(path);
-    return [
-      path,
-      ours && change.before ? (await mergeEntry(workspace, ours, change)).entry : ours && change.after,
-    ];
+    return [path, ours && change.before ? await mergeEntry(workspace, ours, change) : ours && change.after];
   });
   return editTree(workspace, tree, edits);
 }
@@ -35,16 +32,12 @@ export async function mergeEntry(
   workspace: Workspace,
   ours: Entry,
   { before, after }: Change,
-): Promise<{ entry: Entry | undefined; isClean: boolean }> {
+): Promise<Entry | undefined> {
   const texts = await mapInTurn([before, ours, after], (entry) => readEntryText(workspace, entry));
   const [original, own, theirs] = texts;
-  if (!after || original === undefined || own === undefined || theirs === undefined)
-    return { entry: after, isClean: false };
-  const { text, isClean } = mergeText(original, own, theirs);
-  return {
-    entry: { mode: after.mode, hash: await writeBlob(workspace, Buffer.from(text, 'latin1')) },
-    isClean,
-  };
+  if (!after || original === undefined || own === undefined || theirs === undefined) return after;
+  const text = mergeText(original, own, theirs);
+  return { mode: after.mode, hash: await writeBlob(workspace, Buffer.from(text, 'latin1')) };
 }
 
 /** One character for each byte, so that no encoding is damaged. `undefined` for anything but a text file. */

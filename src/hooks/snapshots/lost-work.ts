@@ -82,7 +82,7 @@ async function recover(
     .map((line) => line.trim())
     .filter((line) => line && !old?.has(line));
   if (added.length === 0 || added.some((line) => present?.has(line)) || !wasDiscarded) return undefined;
-  return (await mergeEntry(workspace, now, change)).entry;
+  return mergeEntry(workspace, now, change);
 }
 
 /** Work that was committed on a branch, or moved to another name, is not lost. */
