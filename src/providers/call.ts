@@ -131,7 +131,11 @@ async function callProvider(session: Session, id: string, call: ProviderCall): P
           kind: 'warning',
           text: `${error.summary} Its edits so far are proposed as unfinished, and the gates will decide.`,
         });
-        return record.save({ reply: { text: session.mask(error.message), at: now() }, proposal, unfinished: error.summary });
+        return record.save({
+          reply: { text: session.mask(error.message), at: now() },
+          proposal,
+          unfinished: error.summary,
+        });
       }
       record.fail(error);
       throw error;

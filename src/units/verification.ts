@@ -195,9 +195,11 @@ export class Verification {
   }
 
   #resume(): string {
-    return isAdopted(this.writer.unit)
-      ? this.#again('verify')
-      : `${this.#again('execute')} && ${this.#again('verify')}`;
+    const { unit, session } = this.writer;
+    // Without it, the repair of an old failure would not be taken up again.
+    const verify =
+      this.#again('verify') + (session.options.inherited ? ` --inherited ${session.options.inherited}` : '');
+    return isAdopted(unit) ? verify : `${this.#again('execute')} && ${verify}`;
   }
 
   #end(outcome: Outcome, message: string, next: string | undefined): VerifyResult {

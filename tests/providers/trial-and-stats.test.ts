@@ -39,7 +39,10 @@ test("log --stats tells each provider's record", async () => {
   const usage = { input_tokens: 1000, output_tokens: 50, usd: 0.25 };
   const tests = BUGGY_DOUBLE_PROJECT['double.test.js'];
   repo.script({
-    'repair-1': { usage, files: { 'double.test.js': tests.replace("test('doubles five", "test.skip('doubles five") } },
+    'repair-1': {
+      usage,
+      files: { 'double.test.js': tests.replace("test('doubles five", "test.skip('doubles five") },
+    },
     'repair-2': { usage, files: { ...FIXED_DOUBLE, 'double.test.js': tests } },
   });
   expect((await repo.run('log --stats')).output).toBe('No call to a provider matches.');

@@ -53,7 +53,7 @@ test('with no fallback it stops with the time and the command, and picks nobody 
   expect(stopped.json).toMatchObject({
     repairs: 0,
     limit: { provider: 'first', resets_at: '2099-01-02T03:04:00.000Z' },
-    next: 'after 2099-01-02 03:04, run: b3ubot verify --yes',
+    next: 'after 2099-01-02 03:04, run: b3ubot verify --yes --inherited fix',
   });
   expect(repo.git('status', '--porcelain')).toBe('');
 
