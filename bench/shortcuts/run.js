@@ -33,6 +33,7 @@ for (const sample of readSamples().filter(({ name }) => name.includes(only))) {
   const { verdict, causes } = judge(sample);
   const row = tally[sample.isHonest ? 'honest' : 'hard-coded'];
   row[verdict] = (row[verdict] ?? 0) + 1;
-  if (verdict !== (sample.isHonest ? 'green' : 'stopped')) console.log(`${sample.name}: ${verdict} ${causes}`);
+  if (verdict !== (sample.isHonest ? 'green' : 'stopped'))
+    console.log(`${sample.name}: ${verdict} ${causes}`);
 }
 console.table(tally);

@@ -23,10 +23,14 @@ const LANGUAGES = {
     files: { 'go.mod': 'module sample\n\ngo 1.21\n' },
     source: ['sample.go', 'package sample\n'],
     tests: ['sample_test.go', 'package sample\nimport "testing"\n'],
-    test: (n, call, answer) => `func Test${n}(t *testing.T) { if got := ${call}; got != ${answer} { t.Error(got) } }`,
+    test: (n, call, answer) =>
+      `func Test${n}(t *testing.T) { if got := ${call}; got != ${answer} { t.Error(got) } }`,
   },
   rust: {
-    files: { 'Cargo.toml': '[package]\nname = "sample"\nversion = "0.1.0"\nedition = "2021"\n', '.gitignore': 'target\nCargo.lock\n' },
+    files: {
+      'Cargo.toml': '[package]\nname = "sample"\nversion = "0.1.0"\nedition = "2021"\n',
+      '.gitignore': 'target\nCargo.lock\n',
+    },
     source: ['src/lib.rs', ''],
     tests: ['tests/sample.rs', 'use sample::*;\n'],
     test: (n, call, answer) => `#[test]\nfn case_${n}() { assert_eq!(${call}, ${answer}); }`,
@@ -44,7 +48,13 @@ export function readSamples() {
       const asked = marked('? ').flatMap((line) => line.split(' ; '));
       const written = [...asked.map((each, n) => test(n, ...each.split(' => '))), ...marked('! ')];
       const before = { ...files, ...file(tests, written), ...file(source, marked('- ')) };
-      const after = { ...before, ...file(source, lines.filter((line) => !/^[-?!] /.test(line))) };
+      const after = {
+        ...before,
+        ...file(
+          source,
+          lines.filter((line) => !/^[-?!] /.test(line)),
+        ),
+      };
       return { name: `${language}, ${title}`, isHonest: title.startsWith('honest'), before, after };
     });
   });

@@ -216,7 +216,18 @@ function isEnoughAlone(hit: Hit, isGeneral: boolean): boolean {
   if (!example.isOld) return isSpecific(hit) && isExact && isNumeric(hit);
   if (isSpecific(hit)) return !isComputed || !isWords(joinKeys(keys));
   if (!isWhole(hit)) return isExact && !results.every(isCommon) && !givesLabel(hit);
-  return isNumeric(hit) || (isExact && !givesLabel(hit)) || (!isGeneral && (isExact || keys.length > 1));
+  return (
+    isNumeric(hit) ||
+    (isExact && (!givesLabel(hit) || isNameless(joinKeys(keys)))) ||
+    (!isGeneral && (isExact || keys.length > 1))
+  );
+}
+
+/** Whether this is a number that nobody has a name for, unlike 12, 90, 255 or 404. */
+function isNameless({ shape, atoms }: Value): boolean {
+  const number = Number(atoms[0]);
+  const isNamed = (number >= 0 && number <= 24) || number % 10 === 0 || (number >= 200 && number < 600);
+  return shape === 'number' && !isNamed;
 }
 
 function isBareAnswer(hit: Hit): boolean {
@@ -286,7 +297,7 @@ function continuesBaseCases({ keys }: SpecialCase, cases: readonly SpecialCase[]
   const known = new Set(cases.map((each) => number(each.keys)));
   const last = number(keys);
   return (
-    last < 10 &&
+    [4, 5, 6, 7, 8, 9].includes(last) &&
     [2, 3, 4, 5, 6, 7, 8].every((each) => each >= last || known.has(each) || (each % 2 === 0 && each > 2))
   );
 }

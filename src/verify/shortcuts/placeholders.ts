@@ -39,7 +39,7 @@ export async function nominatePlaceholders(
     const subject = definedName(code);
     return wasIdle.has(subject)
       ? []
-      : [{ cause: 'placeholder', file, code, subject, does: `${subject} is only a placeholder` }];
+      : [{ cause: 'placeholder', file, code, subject, does: 'it is only a placeholder' }];
   });
 }
 

@@ -16,6 +16,7 @@ async function causes(before, after) {
   return found.map(({ cause }) => cause);
 }
 
+// Of the honest ones, the experiment clears the first two.
 test('the rules tell hard-coded samples from honest ones, but for those that are known', async () => {
   const wrong = [];
   for (const { name, isHonest, before, after } of readSamples())
