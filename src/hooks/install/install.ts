@@ -93,7 +93,7 @@ async function stopDeadline(session: Session, installation: Installation): Promi
 }
 
 /** The files that `hook install` or `uninstall` changes. Nothing is written until all of it is known to work. */
-export class Installation {
+class Installation {
   readonly root: string;
   readonly #session: Session;
   readonly #changes = new Map<string, string | undefined>();
@@ -146,13 +146,13 @@ const RECEIPT = '.installed';
 const receiptSchema = z.object({ files: z.record(z.string(), z.string()) });
 
 /** The skill that ships in the package, by the paths inside its folder. */
-export function readShippedSkill(): Map<string, string> {
+function readShippedSkill(): Map<string, string> {
   const names = [...filesUnder(packagePath(SKILL))].sort();
   return new Map(names.map((name) => [name, readPackageFile(`${SKILL}/${name}`)]));
 }
 
 /** Makes the skill in `folder` these files. One that the person wrote or edited stays as it is. */
-export function replaceSkill(installation: Installation, folder: string, files: Map<string, string>): void {
+function replaceSkill(installation: Installation, folder: string, files: Map<string, string>): void {
   const receipt = join(folder, RECEIPT);
   const installed = parseStored(receipt, installation.read(receipt) ?? '', receiptSchema)?.files ?? {};
   const present = filesUnder(join(installation.root, folder));

@@ -74,11 +74,7 @@ export async function saveBeforeDiscard(
 }
 
 /** The snapshots of a conversation since a moment, oldest first. */
-export function readTurnSnapshots(
-  home: Home,
-  conversation: string | undefined,
-  since: number,
-): SavedSnapshot[] {
+function readTurnSnapshots(home: Home, conversation: string | undefined, since: number): SavedSnapshot[] {
   const found: SavedSnapshot[] = [];
   for (const saved of readSavedSnapshots(home)) {
     if (saved.at < since && saved.conversation === conversation) break;

@@ -185,7 +185,7 @@ const PERSONAL: readonly { command?: string; flag?: string; does: string }[] = [
 ];
 
 /** What these arguments of b3ubot would decide in a person's place, if anything. */
-export function personalDecision(args: readonly string[]): string | undefined {
+function personalDecision(args: readonly string[]): string | undefined {
   const words = args.flatMap((arg) => (arg.startsWith('--') ? arg.split('=') : arg));
   const startsWith = (list: readonly string[], phrase: string, at = 0): boolean =>
     phrase.split(' ').every((word, index) => list[at + index] === word);

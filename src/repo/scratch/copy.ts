@@ -160,7 +160,7 @@ async function relinkAll(
 }
 
 /** A tree does not hold its submodules' files, so the copy gets them as they are now. Gives their paths. */
-export async function copySubmodules(workspace: Workspace, copy: Copy, tree: string): Promise<string[]> {
+async function copySubmodules(workspace: Workspace, copy: Copy, tree: string): Promise<string[]> {
   const paths = readSubmodules(workspace, tree);
   for (const path of paths) {
     const copied = join(copy.root, path);
@@ -179,7 +179,7 @@ const SCRATCH_AUTHOR = { name: 'b3ubot', email: 'b3ubot@localhost' };
 const MOST_PACK_FILES = 100;
 
 /** Agents and some suites expect a repository. This one has a single commit, and no way back to the user's. */
-export async function makeRepository(
+async function makeRepository(
   workspace: Workspace,
   { root, slot }: { root: string; slot: string },
   tree: string,

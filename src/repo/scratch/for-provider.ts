@@ -113,7 +113,7 @@ export function resolveLinkWithin(root: string, link: string): string | undefine
 }
 
 /** Watches what no proposal can hold. The function that it gives names what was written there since. */
-export function watchOutsideWrites(copy: PrivateCopy): () => string[] {
+function watchOutsideWrites(copy: PrivateCopy): () => string[] {
   const linked = [...copy.relinked]
     .map(([link, text]) => ({ link, target: resolve(copy.root, dirname(link), text) }))
     .filter(
