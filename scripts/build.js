@@ -76,7 +76,12 @@ for (const [library, files] of Object.entries(SYNTAX)) {
   writeAtomic(`dist/syntax/LICENSE.${library}`, read('LICENSE'));
 }
 // What src/ecosystems/ci/load.ts loads.
-await writeBundle('ci.cjs', { minify: true, entryPoints: ['src/ecosystems/ci/reader.ts'], banner: {}, footer: {} });
+await writeBundle('ci.cjs', {
+  minify: true,
+  entryPoints: ['src/ecosystems/ci/reader.ts'],
+  banner: {},
+  footer: {},
+});
 await writeBundle('main.cjs', { minify: true });
 // Short names start faster, and make a stack useless. So B3UBOT_DEBUG runs this one.
 await writeBundle('debug.cjs', { minify: false });

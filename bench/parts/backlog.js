@@ -36,7 +36,10 @@ export function backlog() {
   return table('A backlog', [
     ['', 'Seconds'],
     ['20 units of 10 s, `--parallel 1`', against(one)],
-    ['The same, `--parallel 4`', `${against(four)}: ${(one / four).toFixed(1)} times sooner (${verdict} ${TARGET_SPEED_UP})`],
+    [
+      'The same, `--parallel 4`',
+      `${against(four)}: ${(one / four).toFixed(1)} times sooner (${verdict} ${TARGET_SPEED_UP})`,
+    ],
     ['Own cost of a unit: 10,000 files, 20 queued', each(10_000, 20)],
     ['Own cost of a unit: 10,000 files, 200 queued', each(10_000, 200)],
   ]);

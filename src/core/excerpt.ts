@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { clip } from './text.ts';
 
 /** A line of output that tells of something wrong. */
-export const ERROR_LINE =
+const ERROR_LINE =
   /error|fail|fatal|panic|traceback|exception|not ok|not found|cannot |undefined|assert|denied|✖|✗|^E {2,}/im;
 
 /** The end of an excerpt or, where that tells of nothing wrong, the last part that does. */

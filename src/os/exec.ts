@@ -138,7 +138,7 @@ const GRACE_MS = 1000;
 const POLL_MS = 20;
 
 /** Asks every process of a group to end, and kills those that have not after a second. */
-export async function endGroup(leader: number): Promise<void> {
+async function endGroup(leader: number): Promise<void> {
   if (!signalGroup(leader, 'SIGTERM')) return;
   for (let waited = 0; waited < GRACE_MS; waited += POLL_MS) {
     await sleep(POLL_MS);

@@ -15,7 +15,6 @@ import { inNewFolder, readStats, remove } from '../os/files.ts';
 import { chosenProvider } from '../providers/call.ts';
 import { applyPatch } from '../repo/apply.ts';
 import { findBlockerAbove, storeDiskEntry } from '../repo/disk.ts';
-import { mergeTrees } from './merge.ts';
 import { keptFilesFolder, listOwnFiles, readFile } from '../repo/own-files.ts';
 import { readDiff, writePatch } from '../repo/patches.ts';
 import { refuseUnignoring } from '../repo/proposal.ts';
@@ -43,6 +42,7 @@ import { verify } from '../units/verify.ts';
 import { commandLine } from '../verify/advice.ts';
 import { namedUnit } from '../verify/target.ts';
 import { inWorktree, latestTree, placedSchema, repairWith, writeAttempt } from './attempt.ts';
+import { mergeTrees } from './merge.ts';
 
 const isolationSchema = z.object({
   ...placedSchema.shape,

@@ -5,7 +5,6 @@ import { oneLine } from '../core/source-text.ts';
 import type { Unit } from '../core/unit.ts';
 import { moved } from '../core/unit.ts';
 import { remove } from '../os/files.ts';
-import { mergeTrees } from './merge.ts';
 import { keptFilesFolder, listOwnFiles } from '../repo/own-files.ts';
 import type { Edit } from '../repo/trees.ts';
 import { editTree, MODES, readChanges, readFromTree, writeBlob } from '../repo/trees.ts';
@@ -21,6 +20,7 @@ import { parseStamps } from '../units/step/records.ts';
 import { readStep, STAMPS, stamp } from '../units/step/stamps.ts';
 import type { Branch } from './branch.ts';
 import type { Job } from './job.ts';
+import { mergeTrees } from './merge.ts';
 import { onBase } from './work.ts';
 
 /** Puts verified work on the branch's tip, conflicts and all. `adoptBase` then tells the unit. */

@@ -6,7 +6,6 @@ import { listSome } from '../core/text.ts';
 import type { Unit } from '../core/unit.ts';
 import { appliedProposals } from '../core/unit.ts';
 import { asData, prompt } from '../providers/prompts.ts';
-import { findUnresolved } from './merge.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { saveUnit } from '../store/units.ts';
@@ -25,6 +24,7 @@ import type { Plan } from '../verify/plan.ts';
 import { repairWith } from './attempt.ts';
 import type { Item } from './items.ts';
 import type { Job } from './job.ts';
+import { findUnresolved } from './merge.ts';
 
 /** Takes a unit from wherever it stands to RETRO, in its worktree. With no result, it got there. */
 export async function work(

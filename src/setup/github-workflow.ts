@@ -16,7 +16,7 @@ import { noGatesFound, openTreeFolder, workspaceGates } from '../verify/gates.ts
 import type { InitResult } from './init.ts';
 import { init } from './init.ts';
 
-export const GITHUB_WORKFLOW = '.github/workflows/b3ubot.yml';
+const GITHUB_WORKFLOW = '.github/workflows/b3ubot.yml';
 
 /** The project's Node may be older than b3ubot can run on. */
 const KEEP_OWN_NODE = {

@@ -64,7 +64,7 @@ export interface Starter {
 }
 
 /** A first config. It judges as detection did, and whatever takes a person's decision is a comment. */
-export function starterConfig({ schema, checks, example, variables, provider = 'claude' }: Starter): string {
+function starterConfig({ schema, checks, example, variables, provider = 'claude' }: Starter): string {
   const sections = [
     [`# yaml-language-server: $schema=${schema}`, '# `b3ubot doctor` says what this would run.'],
     [

@@ -54,7 +54,7 @@ export function next(): Command {
   return unitCommand(NEXT, nextAnswer);
 }
 
-export async function nextAnswer(session: Session): Promise<Answer> {
+async function nextAnswer(session: Session): Promise<Answer> {
   const { nextJson } = await import('../json.ts');
   const { nextText } = await import('../terminal/status-text.ts');
   const instruction = await (await import('../../units/next.ts')).next(session);

@@ -132,7 +132,7 @@ function withoutStacks<T>(action: () => T): T {
 }
 
 /** The cause of a syntax error on `line`, in the terms of what was typed. */
-export function explainYamlError({ code, message }: YAMLError, line: string): [cause: string, next: string] {
+function explainYamlError({ code, message }: YAMLError, line: string): [cause: string, next: string] {
   if (code === 'TAB_AS_INDENT' || /^ *\t/.test(line)) {
     return ['YAML does not allow a tab as an indent.', 'indent with spaces'];
   }

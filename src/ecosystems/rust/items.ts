@@ -45,7 +45,7 @@ export function joinItems(items: readonly RustItem[]): string {
   return items.map(({ text }) => text).join('');
 }
 
-export function marksTest(attribute: SyntaxNode): boolean {
+function marksTest(attribute: SyntaxNode): boolean {
   const words = attribute.text.replace(/"[^"]*"|\/\/.*|\/\*.*?\*\/|\s/g, '');
   return [ONLY_IN_TESTS, TEST_ATTRIBUTE, GATES_THE_MODULE].some((pattern) => pattern.test(words));
 }

@@ -13,7 +13,7 @@ export function gateTone(gate: GateResult | undefined): string {
   return gate?.verdict ? outcomeOf([gate.verdict]) : 'idle';
 }
 
-export function badge(gate: GateResult): Markup {
+function badge(gate: GateResult): Markup {
   return markup`<span class="badge ${gateTone(gate)}">${verdictWord(gate)}</span>`;
 }
 

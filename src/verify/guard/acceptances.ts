@@ -93,12 +93,7 @@ const acceptanceSchema = z.object({
   ),
 });
 
-export function recordAcceptance(
-  home: Home,
-  uow: string,
-  by: string,
-  weakenings: readonly Weakening[],
-): void {
+function recordAcceptance(home: Home, uow: string, by: string, weakenings: readonly Weakening[]): void {
   const tests = weakenings.map(({ key, id, cause, edits }) => ({ key, id, cause, edits }));
   appendRows(home, ACCEPTANCES, [{ uow, by, tests }]);
 }

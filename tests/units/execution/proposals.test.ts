@@ -51,17 +51,20 @@ test.each([
 test.each([
   ['crashes', 'echo broken >&2; exit 7', 'broken'],
   ['hangs', 'sleep 60', 'timeout'],
-])('a provider that %s before any edit leaves the tree unchanged, and the unit resumes', async (_, script, cause) => {
-  const providers = { agent: { command: ['sh', 'agent.sh'], timeout: 2 } };
-  const repo = await ratifiedUnit({ 'agent.sh': script, 'b3ubot.yaml': JSON.stringify({ providers }) });
-  const { code, stderr } = await repo.run('execute --yes --provider agent');
-  expect(code).toBe(4);
-  expect(stderr).toContain(cause);
-  expect(repo.read('answer.txt')).toBe('0\n');
+])(
+  'a provider that %s before any edit leaves the tree unchanged, and the unit resumes',
+  async (_, script, cause) => {
+    const providers = { agent: { command: ['sh', 'agent.sh'], timeout: 2 } };
+    const repo = await ratifiedUnit({ 'agent.sh': script, 'b3ubot.yaml': JSON.stringify({ providers }) });
+    const { code, stderr } = await repo.run('execute --yes --provider agent');
+    expect(code).toBe(4);
+    expect(stderr).toContain(cause);
+    expect(repo.read('answer.txt')).toBe('0\n');
 
-  repo.script({ execute: answerReply(42) });
-  expect((await repo.run('execute --yes --provider mock --json')).json.state).toBe('VERIFYING');
-});
+    repo.script({ execute: answerReply(42) });
+    expect((await repo.run('execute --yes --provider mock --json')).json.state).toBe('VERIFYING');
+  },
+);
 
 test("an agent's commits and caches are no part of its proposal", async () => {
   const repo = project(WRONG_ANSWER_PROJECT);

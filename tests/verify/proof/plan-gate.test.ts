@@ -38,7 +38,11 @@ test('`Proof: none` lets prose through', async () => {
 test('a repair is told of a missing deliverable and a broken lock, and the report shows what met each', async () => {
   const sections = `## (4) What U1 delivers\n\n- **D1** half() halves. [test: half.test.js::halves]\n- D2 It reads well.\n
 ## (5) LOCKs\n\n  C-1-A  double() stays. [keep: double.js]\n`;
-  const repo = planned({ sections }, { 'double.js': 'export const double = (n) => n + n;\n' }, { ...FIXED_DOUBLE, ...REAL_WORK });
+  const repo = planned(
+    { sections },
+    { 'double.js': 'export const double = (n) => n + n;\n' },
+    { ...FIXED_DOUBLE, ...REAL_WORK },
+  );
   expect((await repo.run(RUN)).json).toMatchObject({ state: 'CLOSED', repairs: 1 });
   expect(repo.calls()[1].prompt).toMatch(
     /C-1-A: .*changes double\.js[\s\S]*D1: half\.test\.js::halves does not exist/,

@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { requirePlatform } from '../../../src/os/processes.ts';
+import { requirePlatform } from '../../../src/os/platform.ts';
 import { findProgram } from '../../../src/os/programs.ts';
 import { checkEnvironment } from '../../../src/verify/executor/environment.ts';
 import { writeFiles } from '../../support/folders.ts';
