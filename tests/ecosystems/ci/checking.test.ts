@@ -113,7 +113,10 @@ test('a suite that needs the build before it gets one, in a copy', async () => {
 });
 
 test('a check that fails for want of an unknown step is not run, until the change makes it fail otherwise', async () => {
-  const files = { 'smoke.js': "require('./src/two.js'); console.error('no fixtures'); process.exit(1);" };
+  const files = {
+    'smoke.js': "require('./src/two.js'); console.error('no fixtures'); process.exit(1);",
+    'src/two.js': '',
+  };
   const repo = withCi(['make-fixtures', 'node smoke.js'], {}, files);
   const { code, json } = await repo.run('check --json');
   expect(code).toBe(0);
