@@ -62,8 +62,9 @@ function merge(one: FoundCheck, other: FoundCheck, tree: Folder): FoundCheck | u
   const extra = other.commands.filter((command) => !own.has(identify(command)));
   const isComparable = one.kind === other.kind || other.kind === 'build';
   if (extra.length === 0 && isComparable)
-    return one.lacks &&
-      !other.lacks &&
+    return needsEarlierStep(one) &&
+      !needsEarlierStep(other) &&
+      other.source.job !== undefined &&
       one.commands.length === other.commands.length &&
       one.kind === other.kind
       ? other
@@ -77,6 +78,10 @@ function merge(one: FoundCheck, other: FoundCheck, tree: Folder): FoundCheck | u
   return one.kind === 'test' && identifyTool(one) === identifyTool(other)
     ? mergeSuites(one, other, tree)
     : undefined;
+}
+
+function needsEarlierStep({ lacks }: FoundCheck): boolean {
+  return lacks?.reason === 'earlier_step';
 }
 
 function mergeSuites(one: FoundCheck, other: FoundCheck, tree: Folder): FoundCheck | undefined {

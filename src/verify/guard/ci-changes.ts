@@ -20,7 +20,12 @@ export function describeCiWeakening(
 ): string | undefined {
   const countBuilds = (checks: readonly Check[]): number =>
     checks.filter(({ ci }) => ci?.kind === 'build').length;
-  const same = after.filter((check) => check.ci && isSameTool(old, check));
+  // A part of a package's test script stays a gate when CI drops it, or when the script does.
+  const isFromScript = ({ ci }: Check): boolean => ci?.file.endsWith('package.json') === true;
+  if (isFromScript(old) && after.some(({ name, ci }) => name === old.name && !ci)) return undefined;
+  const same = after.filter(
+    (check) => check.ci && isSameTool(old, check) && (isFromScript(old) || !isFromScript(check)),
+  );
   if (same.some((check) => checkHash(check) === checkHash(old))) return undefined;
   const isGone = old.ci?.kind === 'build' ? countBuilds(after) < countBuilds(before) : same.length === 0;
   if (isGone) return heir?.ci && old.use !== 'command' ? undefined : `no longer run by ${old.ci?.file}`;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isLoosened } from '../../../src/verify/guard/ci-changes.ts';
-import { readCi, workflow } from '../../support/ci.ts';
+import { describeCiWeakening, isLoosened } from '../../../src/verify/guard/ci-changes.ts';
+import { readCi, scripts, workflow } from '../../support/ci.ts';
 
 test.each([
   ['eslint src --max-warnings 0', 'eslint src --max-warnings 5', true],
@@ -22,4 +22,14 @@ test.each([
 ])('from `%s` to `%s` loosens: %s', (before, after, loosens) => {
   const [old, now] = [before, after].map((step) => readCi(workflow([step])).checks[0]);
   expect(old && now && isLoosened(old, now)).toBe(loosens);
+});
+
+test('a test script that runs in parts is lost when CI no longer calls it', () => {
+  const files = scripts({ test: 'eslint src && vitest run' });
+  const [before, after] = [
+    ['npm ci', 'npm test'],
+    ['npm ci', 'flake8'],
+  ].map((steps) => readCi(files, workflow(steps)).checks);
+  const lost = before?.map((old) => describeCiWeakening(old, before, after ?? []));
+  expect(lost).toEqual(Array(2).fill('no longer run by .github/workflows/ci.yml'));
 });
