@@ -5,12 +5,10 @@ import type { Gate } from '../core/check.ts';
 import { sandboxSettings } from '../core/config/sandbox.ts';
 import type { Config } from '../core/config/schema.ts';
 import type { Dag } from '../core/dag.ts';
-import { followedBy, UsageError, UserFacingError } from '../core/errors.ts';
+import { UsageError, UserFacingError } from '../core/errors.ts';
 import { LEDGER_FILE } from '../core/paths.ts';
-import type { Result } from '../core/result.ts';
 import { count, shellWord } from '../core/text.ts';
 import { budgetSpent, totalSpending } from '../core/usage.ts';
-import { shortHash } from '../core/wording.ts';
 import type { Handler } from '../graph/frontier.ts';
 import { runFrontier } from '../graph/frontier.ts';
 import { tryLock } from '../os/lock.ts';
@@ -31,15 +29,15 @@ import { requireUnit } from '../units/find-unit.ts';
 import { describeItem } from '../units/ledger/dependencies.ts';
 import { reserveStepNumbers } from '../units/numbers.ts';
 import { stampedEnd } from '../units/step/stamps.ts';
-import { commandLine } from '../verify/advice.ts';
-import { nextAction } from '../verify/next-action.ts';
-import { inWorktree, writeAttempt } from './attempt.ts';
+import { inWorktree } from './attempt.ts';
 import { Board } from './board.ts';
 import { Branch, BranchTakenError } from './branch.ts';
 import type { Items } from './items.ts';
 import { readItems } from './items.ts';
 import { Job } from './job.ts';
-import { adoptBase, combine, commitUnit } from './land.ts';
+import { combine, commitUnit } from './land.ts';
+import type { Stop } from './parking.ts';
+import { explainParking, toParked } from './parking.ts';
 import { exportJob, importJob } from './transfer.ts';
 import { work } from './work.ts';
 
@@ -79,9 +77,6 @@ export async function runBacklog(
     lock.release();
   }
 }
-
-/** Why a unit is parked. A workflow's own next command would be for the person's tree, and is not passed on. */
-type Stop = Pick<Result, 'outcome' | 'message'> & { remedy?: string };
 
 class Backlog {
   readonly #session: Session;
@@ -136,20 +131,8 @@ class Backlog {
     const branch = this.#branch;
     const due = this.#jobs.filter(({ item }) => !branch.landed.has(item.unit));
     if (due.length > 0) await this.#prepare(due);
-    // What was verified on the very tip goes first, since any other landing would undo that.
-    const isOnTip = (job: Job): number =>
-      Number(
-        job.isStarted &&
-          job.record.base.commit === branch.tip &&
-          ['RETRO', 'CLOSED'].includes(job.readUnit()?.state ?? ''),
-      );
-    const first = new Set(
-      due
-        .filter(isOnTip)
-        .toSorted(
-          (a, b) => Number(b.readUnit()?.state === 'CLOSED') - Number(a.readUnit()?.state === 'CLOSED'),
-        ),
-    );
+    // A landing that was cut short goes first, since any other would waste its repairs.
+    const first = due.filter((job) => this.#wasLanding(job));
     const jobs = new Map([...first, ...due].map((job) => [job.item.unit, job]));
     const graph: Dag = {
       ...{ schema: 1, kind: 'execution', unit: branch.name, version: 1 },
@@ -237,11 +220,7 @@ class Backlog {
       this.#taken ??= error;
       return undefined;
     });
-    const parked = stop && {
-      outcome: stop.outcome === 'red' || stop.outcome === 'error' ? stop.outcome : ('needs_person' as const),
-      message: stop.message,
-      next: stop.remedy,
-    };
+    const parked = stop && toParked(stop);
     if (job.isStarted) job.save({ parked, duration_ms: job.record.duration_ms + elapsed() });
     if (this.#options.export !== undefined && !this.#taken)
       await exportJob(this.#session, this.#options.export, job);
@@ -259,36 +238,44 @@ class Backlog {
 
   /** With no result, the unit has landed, or is verified for export. */
   async #attempt(job: Job): Promise<Stop | undefined> {
-    const branch = this.#branch;
     await this.#takeUp(job);
     this.#board.show(job, { standing: 'working', since: Date.now() });
-    const isVerified = ['RETRO', 'CLOSED'].includes(job.readUnit()?.state ?? '');
-    const stop = isVerified
-      ? undefined
-      : await this.#inWorktree(job, (inside) => work(inside, job, this.#gatesUnder(job)));
+    const stop =
+      job.isVerified() || this.#wasLanding(job)
+        ? undefined
+        : await this.#inWorktree(job, (inside) => work(inside, job, this.#gatesUnder(job)));
     if (stop || this.#options.export !== undefined) return stop;
 
     this.#board.show(job, { standing: 'verified', message: '' });
-    // Its repairs keep the turn too, or the next landing would waste them.
-    const landed = this.#landing.then(async () => {
-      this.#session.signal.throwIfAborted();
-      if (this.#taken) throw this.#taken;
-      this.#board.show(job, { standing: 'landing' });
-      await branch.requireUnmoved();
-      await combine(this.#session.workspace, branch, job);
-      const closed = await this.#inWorktree(job, async (inside) => {
-        adoptBase(inside, job);
-        const red = await work(inside, job, this.#landedGates);
-        const unit = requireUnit(job.readUnit());
-        return red ?? (unit.state === 'CLOSED' ? undefined : await close(inside, unit));
-      });
-      if (closed && closed.outcome !== 'green') return closed;
-      await commitUnit(this.#session, branch, job, requireUnit(job.readUnit()));
-      this.#keepGates(job);
-      return undefined;
-    });
+    const landed = this.#landing.then(() => this.#land(job));
     this.#landing = landed.catch(() => undefined);
     return landed;
+  }
+
+  /** One unit at a time, its repairs included, or the next landing would waste them. */
+  async #land(job: Job): Promise<Stop | undefined> {
+    const branch = this.#branch;
+    this.#session.signal.throwIfAborted();
+    if (this.#taken) throw this.#taken;
+    this.#board.show(job, { standing: 'landing' });
+    await branch.requireUnmoved();
+    await combine(this.#session.workspace, branch, job);
+    const stop = await this.#inWorktree(job, async (inside) => {
+      const red = await work(inside, job, this.#landedGates);
+      const unit = requireUnit(job.readUnit());
+      if (!red && unit.state !== 'CLOSED') await close(inside, unit);
+      return red;
+    });
+    if (stop) return stop;
+    await commitUnit(this.#session, branch, job, requireUnit(job.readUnit()));
+    this.#keepGates(job);
+    return undefined;
+  }
+
+  #wasLanding(job: Job): boolean {
+    if (!job.isStarted || this.#options.export !== undefined) return false;
+    const { base, combined } = job.record;
+    return base.commit === this.#branch.tip && (combined === 'done' || job.readUnit()?.state === 'CLOSED');
   }
 
   /** A new run gives a parked unit its repairs anew, and starts on the tip whatever has no work to keep. */
@@ -348,31 +335,8 @@ class Backlog {
   }
 
   async #showParked(job: Job): Promise<void> {
-    const { workspace, options } = this.#session;
-    const { base, parked } = job.record;
-    const { unit: id } = job.item;
-    const tree = job.readTree();
-    const pass = job.readUnit()?.passes.findLast((each) => each.tree === tree);
-    const attempt = await writeAttempt(workspace, job.place.branch, base.tree, tree);
-    const again = `${commandLine('run', { id, step: id }, { ...options, yes: true })} --onto ${shellWord(this.#branch.name)}`;
-    const takeOver = `git switch -c ${shellWord(`take-${id}`)} ${shortHash(base.commit ?? '')} && git apply ${shellWord(attempt ?? '')}`;
-    const action = pass && nextAction(pass);
-    const remedy = parked?.next ?? (action?.kind === 'fix-environment' ? action.remedy : undefined);
-    const next =
-      action?.kind === 'settle-test-changes'
-        ? `if the test changes are intended: ${again} --accept-test-changes`
-        : remedy
-          ? followedBy(remedy, again)
-          : attempt
-            ? `${again}   (or take it over: ${takeOver})`
-            : `make its goal clearer in ${job.item.step?.path ?? LEDGER_FILE}, then: ${again}`;
-    const failures = pass?.gates
-      .filter(({ verdict }) => verdict !== null && verdict !== 'pass')
-      .flatMap(({ id: gate, detail, failures, weakened }) => [
-        `${gate}: ${detail}`,
-        ...[...failures, ...weakened].slice(0, 5).map((each) => `${gate}: ${each.id}`),
-      ]);
-    this.#board.show(job, { standing: 'parked', ...parked, next, attempt, failures, since: undefined });
+    const parked = await explainParking(this.#session, job, this.#branch.name);
+    this.#board.show(job, { standing: 'parked', since: undefined, ...parked });
   }
 
   #result(): BacklogResult {

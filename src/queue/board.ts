@@ -6,6 +6,7 @@ import type { Job } from './job.ts';
 /** Where each unit of a backlog stands, told as it changes. */
 export class Board {
   readonly #units = new Map<string, QueuedUnit>();
+  readonly #warned = new Set<string>();
   readonly #emit: Session['emit'];
 
   constructor(emit: Session['emit'], jobs: readonly Job[], landed: ReadonlyMap<string, string>) {
@@ -33,12 +34,17 @@ export class Board {
     this.#emit({ kind: 'backlog', units: this.units, changed: isNews ? changed : undefined });
   }
 
-  /** Units run side by side, so of all that one tells, only what it is doing is shown. */
+  /** Units run side by side, so of all that one tells, only what it is doing is shown, and each warning once. */
   listenTo(job: Job): Session['emit'] {
     return (event) => {
       if (event.kind === 'run-started') this.show(job, { message: `gate ${event.check}` });
       if (event.kind === 'call-started')
         this.show(job, { message: `asking ${event.provider} for ${event.task}` });
+      if (event.kind === 'warning' && !this.#warned.has(event.text)) {
+        this.#warned.add(event.text);
+        this.#emit({ ...event, text: `${job.item.unit}: ${event.text}` });
+        this.show(job, {});
+      }
       if (event.kind === 'waiting') this.show(job, { message: event.text });
     };
   }

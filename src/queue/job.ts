@@ -74,6 +74,12 @@ export class Job {
     return this.#record && readUnit(this.place.home, this.place.branch, this.item.unit);
   }
 
+  /** Whether it has passed its gates, on whatever base. */
+  isVerified(): boolean {
+    const state = this.readUnit()?.state;
+    return state === 'RETRO' || state === 'CLOSED';
+  }
+
   /** The work as it stands. */
   readTree(): string {
     return latestTree(this.record, this.readUnit());

@@ -3,52 +3,32 @@ import { UsageError } from '../core/errors.ts';
 import { LEDGER_FILE } from '../core/paths.ts';
 import { oneLine } from '../core/source-text.ts';
 import type { Unit } from '../core/unit.ts';
-import { moved } from '../core/unit.ts';
-import { remove } from '../os/files.ts';
 import { keptFilesFolder, listOwnFiles } from '../repo/own-files.ts';
 import type { Edit } from '../repo/trees.ts';
 import { editTree, MODES, readChanges, readFromTree, writeBlob } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import { now } from '../session/session.ts';
-import { saveUnit } from '../store/units.ts';
 import { parseStep } from '../syntax/step-file/step-file.ts';
-import { filesBeside } from '../units/evidence/frozen.ts';
 import { ledgerRows, withLedgerRow } from '../units/ledger/rows.ts';
 import type { LedgerRow } from '../units/ledger/table.ts';
-import { parseStamps } from '../units/step/records.ts';
-import { readStep, STAMPS, stamp } from '../units/step/stamps.ts';
 import type { Branch } from './branch.ts';
 import type { Job } from './job.ts';
 import { mergeTrees } from './merge.ts';
-import { onBase } from './work.ts';
 
-/** Puts verified work on the branch's tip, conflicts and all. `adoptBase` then tells the unit. */
+/** Puts verified work on the branch's tip, conflicts and all. */
 export async function combine(workspace: Workspace, branch: Branch, job: Job): Promise<void> {
-  const { base: old, combined } = job.record;
+  const { base: old, combined, conflicts: unresolved } = job.record;
   if (old.commit === branch.tip && combined !== 'due') return;
   const base = await branch.readBase();
   const { tree, conflicts } = await mergeTrees(workspace, old.tree, job.readTree(), base.tree);
-  job.save({ base, tree, conflicts, at: now(), combined: 'done' });
-}
-
-/** A unit whose work was moved to another base has its gates to pass again. The state comes last. */
-export function adoptBase({ workspace }: Session, job: Job): void {
-  const { base, tree, combined } = job.record;
-  const unit = job.readUnit();
-  if (!unit?.step || combined !== 'done' || unit.base?.commit === base.commit) return;
-  for (const path of Object.values(filesBeside(unit.step)))
-    for (const root of [keptFilesFolder(workspace), workspace.root]) remove(join(root, path));
-  stamp(workspace, unit, 'close');
-  const { fields } =
-    parseStamps(readStep(workspace, unit.step)).find(({ title }) => title === STAMPS.ratification) ?? {};
-  stamp(workspace, unit, 'ratification', { ...fields, base: base.tree });
-  // A close counts only once its commit is on the branch.
-  const verified: Unit = { ...unit, state: 'RETRO', moves: unit.moves.filter(({ to }) => to !== 'CLOSED') };
-  saveUnit(
-    workspace.home,
-    moved(onBase(verified, base, tree), 'VERIFYING', now(), `combined with ${base.label}`),
-  );
+  job.save({
+    base,
+    tree,
+    conflicts: [...new Set([...unresolved, ...conflicts])],
+    at: now(),
+    combined: 'done',
+  });
 }
 
 /** One commit: the verified change, the step with its records, and the unit's row of the ledger. */

@@ -1,20 +1,27 @@
+import { join } from 'node:path';
 import type { Gate } from '../core/check.ts';
 import { checkHash } from '../core/check.ts';
 import type { Base } from '../core/gate-result.ts';
 import type { Result } from '../core/result.ts';
 import { listSome } from '../core/text.ts';
 import type { Unit } from '../core/unit.ts';
-import { appliedProposals } from '../core/unit.ts';
+import { appliedProposals, moved } from '../core/unit.ts';
+import { remove } from '../os/files.ts';
 import { asData, prompt } from '../providers/prompts.ts';
+import { keptFilesFolder } from '../repo/own-files.ts';
 import { readConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
+import { now } from '../session/session.ts';
 import { saveUnit } from '../store/units.ts';
 import { draft } from '../units/draft.ts';
 import { DraftRefusedError } from '../units/draft-with-provider.ts';
+import { filesBeside } from '../units/evidence/frozen.ts';
 import { execute } from '../units/execute.ts';
 import { describeHalt } from '../units/execution/run-execution.ts';
 import { findNamedUnit } from '../units/find-unit.ts';
 import { ratify } from '../units/ratify.ts';
+import { parseStamps } from '../units/step/records.ts';
+import { readStep, STAMPS, stamp } from '../units/step/stamps.ts';
 import { resolveTarget } from '../units/target.ts';
 import { UnitWriter } from '../units/unit-writer.ts';
 import { repairLimit, verify } from '../units/verify.ts';
@@ -34,6 +41,7 @@ export async function work(
 ): Promise<Result | undefined> {
   const { workspace } = inside;
   const maxRepairs = repairLimit(inside, readConfig(workspace));
+  adoptBase(inside, job);
   for (;;) {
     const unit = findNamedUnit(workspace, job.item.unit);
     if (unit?.state === 'RETRO' || unit?.state === 'CLOSED') return undefined;
@@ -126,7 +134,7 @@ async function resolveConflicts(
 }
 
 /** The unit as if its proposals had led from this base to this tree. The trees of its old base must not judge it. */
-export function onBase(unit: Unit, base: Base, tree: string): Unit {
+function onBase(unit: Unit, base: Base, tree: string): Unit {
   const last = appliedProposals(unit).at(-1);
   const applied = unit.applied.map((each) => ({
     ...each,
@@ -134,4 +142,23 @@ export function onBase(unit: Unit, base: Base, tree: string): Unit {
     to: each === last ? tree : base.tree,
   }));
   return { ...unit, base, applied };
+}
+
+/** A unit whose work was moved to another base has its gates to pass again. The state comes last. */
+function adoptBase({ workspace }: Session, job: Job): void {
+  const { base, tree, combined } = job.record;
+  const unit = job.readUnit();
+  if (!unit?.step || combined !== 'done' || unit.base?.commit === base.commit) return;
+  for (const path of Object.values(filesBeside(unit.step)))
+    for (const root of [keptFilesFolder(workspace), workspace.root]) remove(join(root, path));
+  stamp(workspace, unit, 'close');
+  const { fields } =
+    parseStamps(readStep(workspace, unit.step)).find(({ title }) => title === STAMPS.ratification) ?? {};
+  stamp(workspace, unit, 'ratification', { ...fields, base: base.tree });
+  // A close counts only once its commit is on the branch.
+  const verified: Unit = { ...unit, state: 'RETRO', moves: unit.moves.filter(({ to }) => to !== 'CLOSED') };
+  saveUnit(
+    workspace.home,
+    moved(onBase(verified, base, tree), 'VERIFYING', now(), `combined with ${base.label}`),
+  );
 }
