@@ -1,4 +1,5 @@
 import { type Argument, Command } from 'commander';
+import { UsageError } from '../core/errors.ts';
 import type { Options } from '../session/events.ts';
 import type { Session } from '../session/session.ts';
 import { FLAGS, type FlagName } from './flags.ts';
@@ -51,5 +52,12 @@ export function unitCommand<Own = object>(
 }
 
 export async function wantsIsolation({ options, workspace }: Session): Promise<boolean> {
-  return options.isolate ?? (await import('../session/config.ts')).readConfig(workspace).isolate === true;
+  if (options.isolate !== undefined) return options.isolate;
+  try {
+    return (await import('../session/config.ts')).readConfig(workspace).isolate === true;
+  } catch (error) {
+    // The workflow refuses such a config itself, unless it is a proposal's and does not count.
+    if (error instanceof UsageError) return false;
+    throw error;
+  }
 }

@@ -266,6 +266,8 @@ class Backlog {
       if (!red && unit.state !== 'CLOSED') await close(inside, unit);
       return red;
     });
+    if (stop?.outcome === 'red')
+      return { ...stop, message: `green by itself, but with what has landed ${stop.message}` };
     if (stop) return stop;
     await commitUnit(this.#session, branch, job, requireUnit(job.readUnit()));
     this.#keepGates(job);

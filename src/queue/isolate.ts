@@ -50,7 +50,8 @@ const isolationSchema = z.object({
   request: z.string(),
   /** The person's tree that the work was put on. */
   from: z.string(),
-  /** It ended, and not green. */
+  head: z.optional(z.string()),
+  /** It ended, and nothing was applied. */
   failed: z.boolean(),
 });
 type Isolation = z.infer<typeof isolationSchema>;
@@ -157,7 +158,7 @@ class IsolatedWork {
     const decision = paths.length > 0 ? await this.#ask(unit, state.from, tree) : undefined;
     if (decision?.choice === 'decline') {
       const ending = { outcome: 'needs_person', message: 'the green change was declined' } as const;
-      return this.#giveUp(state, { ...result, ...ending }, false);
+      return this.#giveUp(state, { ...result, ...ending });
     }
     if (decision?.choice === 'send-back') {
       const reopened = moved(unit, 'VERIFYING', now(), 'sent back');
@@ -167,24 +168,24 @@ class IsolatedWork {
         'sent back',
         `A person sent the change back, and says: ${decision.note}`,
       );
-      return halt && this.#giveUp(state, { outcome: 'needs_person', message: describeHalt(halt) }, false);
+      return halt && this.#giveUp(state, { outcome: 'needs_person', message: describeHalt(halt) });
     }
     if (await hasMoved()) return undefined;
     this.#refuseOverwriting(state.from, paths, unit);
     return { ...result, unit: await this.#deliver(inside, unit, { from: state.from, to: tree }) };
   }
 
-  /** Goes on with work that was cut short or declined, and with work that failed while the person's tree is the same. */
+  /** Goes on with work that was cut short on this commit, and with work that failed while the person's tree is the same. */
   async #open(): Promise<Isolation> {
     const { workspace, unitName, options } = this.#session;
     const given = this.#given;
-    const { tree } = await takeSnapshot(workspace);
+    const { tree, head } = await takeSnapshot(workspace);
     const step = given?.step && readFile(workspace, given.step, LIMITS.stepFileBytes);
     const request = hashJson(
       given?.step ? [step, given.state] : [this.#command, unitName, options.goal, given?.moves],
     );
     const last = readOptional(join(this.#folder, 'isolation.json'), isolationSchema);
-    if (last?.request === request && (last.from === tree || !last.failed))
+    if (last?.request === request && (last.from === tree || (!last.failed && last.head === head)))
       return this.#save({ ...last, failed: false });
 
     remove(this.#folder);
@@ -200,7 +201,7 @@ class IsolatedWork {
       saveUnit(workspace.home, { ...given, branch: this.#branch });
     }
     await keepTrees(workspace, [tree]);
-    return this.#save({ request, from: tree, tree, at: now(), failed: false });
+    return this.#save({ request, head, from: tree, tree, at: now(), failed: false });
   }
 
   /** The person is asked about plans and test changes as ever, and about the diff once. */
@@ -268,7 +269,7 @@ class IsolatedWork {
     );
   }
 
-  async #giveUp(state: Isolation, result: Result, failed = true): Promise<Result> {
+  async #giveUp(state: Isolation, result: Result): Promise<Result> {
     const { workspace, options } = this.#session;
     const attempt = await writeAttempt(
       workspace,
@@ -276,7 +277,7 @@ class IsolatedWork {
       state.from,
       latestTree(state, this.#readUnit()),
     );
-    this.#save({ ...state, failed });
+    this.#save({ ...state, failed: true });
     const again = commandLine(
       this.#command === 'run' && !this.#given ? 'verify' : this.#command,
       this.#given,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { type Unit, unitSchema } from '../core/unit.ts';
+import { isOpen, type Unit, unitSchema } from '../core/unit.ts';
 import { listPaths, readText } from '../os/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from './home.ts';
 import { appendRows, rowHead, rowsFromEnd } from './rows.ts';
@@ -25,10 +25,24 @@ export function readUnits(home: Home, branch: string): Unit[] {
 
 /** The units of every branch, one that is gone too. A file that cannot be read is its own branch's trouble. */
 export function readAllUnits(home: Home): Unit[] {
+  return readUnitTexts(home).flatMap(parseUnit);
+}
+
+/** The open ones of those. The many that have ended are not parsed. */
+export function readOpenUnits(home: Home): Unit[] {
+  const mayBeOpen = (text: string): boolean => !/^ "state": "(?:CLOSED|ABANDONED)"/m.test(text);
+  return readUnitTexts(home).filter(mayBeOpen).flatMap(parseUnit).filter(isOpen);
+}
+
+function readUnitTexts(home: Home): string[] {
   return listPaths(join(home.own, 'branches'))
-    .map((branch) => join(branch, 'units'))
-    .flatMap(listUnitFiles)
-    .flatMap((path) => unitSchema.safeParse(parseJson(readText(path) ?? '')).data ?? []);
+    .flatMap((branch) => listUnitFiles(join(branch, 'units')))
+    .map((path) => readText(path) ?? '');
+}
+
+function parseUnit(text: string): Unit[] {
+  const unit = unitSchema.safeParse(parseJson(text)).data;
+  return unit ? [unit] : [];
 }
 
 function listUnitFiles(folder: string): string[] {

@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
 import type { Unit } from '../core/unit.ts';
-import { isOpen } from '../core/unit.ts';
 import { listPaths, remove } from '../os/files.ts';
 import { listStepFiles } from '../repo/own-files.ts';
 import type { Workspace } from '../repo/workspace.ts';
@@ -8,7 +7,7 @@ import { isPrivateBranch, NO_BRANCH } from '../repo/workspace.ts';
 import { readReviews, saveReview } from '../review/store.ts';
 import { branchFolder } from '../store/home.ts';
 import { tryWriterLock, UPKEEP } from '../store/running.ts';
-import { readAllUnits, readUnit, saveUnit, unitFile } from '../store/units.ts';
+import { readOpenUnits, readUnit, saveUnit, unitFile } from '../store/units.ts';
 import { parseStamps } from './step/records.ts';
 import { findStep, STAMPS, stampedEnd } from './step/stamps.ts';
 
@@ -21,9 +20,7 @@ export function followBranch(workspace: Workspace): void {
   const own = branchFolder(home, branch);
   if (steps.length === 0 || listPaths(dirname(own)).every((folder) => folder === own)) return;
   const followers = (): Unit[] =>
-    readAllUnits(home).filter(
-      (unit) => isOpen(unit) && steps.includes(unit.step ?? '') && hasComeAlong(workspace, unit),
-    );
+    readOpenUnits(home).filter((unit) => steps.includes(unit.step ?? '') && hasComeAlong(workspace, unit));
   if (followers().length === 0) return;
   const lock = tryWriterLock(home, UPKEEP);
   if ('holder' in lock) return;

@@ -5,6 +5,7 @@ import { contentsOf } from '../support/disk.ts';
 import { writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
 import { stepWith } from '../support/samples.ts';
+import { atTerminal } from '../support/terminal.ts';
 
 function personsThings(repo) {
   const asked = ['rev-parse HEAD', 'worktree list', 'ls-files --stage', 'stash list'].map((words) =>
@@ -133,4 +134,17 @@ test('a large goal is split into rows, and a table with a cycle is sent back', a
   expect(code, output).toBe(0);
   expect(repo.calls()[1].prompt).toContain('cycle: a after b after a');
   expect(standings(await repo.run(`${RUN_ALL} --list`))).toEqual({ a: 'ready', b: 'waiting' });
+});
+
+test('at a terminal the units are ratified together, and a board shows each one', async () => {
+  const repo = backlog({ A: ['until [ -e $OUT/go ]; do sleep 0.1; done; touch a'], B: ['touch b', 'A'] });
+  const terminal = atTerminal(repo, 'run --all --onto night');
+  await terminal.answer(/Ratify 2 units/, 'y');
+  await terminal.shows(/A +working +EXECUTING .*asking agent for the change\nB +waiting/);
+  terminal.press('C-c');
+  expect(await terminal.exitCode()).toBe(130);
+  expect(terminal.screen()).not.toContain('STANDING');
+
+  writeFiles(repo.outside, { go: '' });
+  expect((await repo.run(RUN_ALL)).code).toBe(0);
 });

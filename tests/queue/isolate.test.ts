@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { contentsOf } from '../support/disk.ts';
 import { project } from '../support/project.ts';
 import { answerReply, stepWith, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
+import { atTerminal } from '../support/terminal.ts';
 
 const CHECKS = { checks: { gate: { tier: 'T2', run: ['./gate.sh'] } }, sandbox: 'off' };
 
@@ -53,4 +54,21 @@ test('a goal is planned, made and verified in private, and closed in the tree', 
   expect(json, output).toMatchObject({ outcome: 'green', state: 'CLOSED' });
   expect(repo.calls().map(({ scenario }) => scenario)).toEqual(['draft', 'execute', 'repair-1']);
   expect((await repo.run('audit')).code).toBe(0);
+});
+
+test('the person is asked once, and may send the green diff back or decline it at no cost', async () => {
+  const repo = project(WRONG_ANSWER_PROJECT);
+  repo.agent(
+    'if grep -q "say why"; then echo because > why.txt; else echo $((40 + CALL)) > answer.txt; fi',
+    CHECKS,
+  );
+  const first = atTerminal(repo, 'verify --isolate');
+  await first.answer(/Apply this/, 's');
+  await first.answer(/^(?!.*Apply this)/, 'say why');
+  await first.shows('+because');
+  await first.answer(/Apply this/, 'n');
+  expect([await first.exitCode(), repo.git('status', '--porcelain')]).toEqual([3, '']);
+
+  expect((await repo.run('verify --isolate --yes')).code).toBe(0);
+  expect([repo.read('why.txt'), repo.calls().length]).toEqual(['because\n', 3]);
 });
