@@ -35,11 +35,13 @@ import { Branch, BranchTakenError } from './branch.ts';
 import type { Items } from './items.ts';
 import { readItems } from './items.ts';
 import { Job } from './job.ts';
-import { combine, commitUnit } from './land.ts';
+import { combine, commitUnit, isOnTip } from './land.ts';
 import type { Stop } from './parking.ts';
 import { explainParking, toParked } from './parking.ts';
 import { exportJob, importJob } from './transfer.ts';
-import { work } from './work.ts';
+import type { Turn } from './turns.ts';
+import { Turns } from './turns.ts';
+import { isBehindBase, work } from './work.ts';
 
 export interface BacklogOptions {
   onto: string;
@@ -90,7 +92,7 @@ class Backlog {
   readonly #board: Board;
   /** What each unit that has landed was verified by, which later ones must keep green. */
   readonly #landedGates: Gate[] = [];
-  #landing: Promise<unknown> = Promise.resolve();
+  readonly #landings = new Turns();
   #taken: BranchTakenError | undefined;
 
   constructor(session: Session, options: BacklogOptions, { open, ended }: Items, branch: Branch) {
@@ -240,38 +242,54 @@ class Backlog {
   async #attempt(job: Job): Promise<Stop | undefined> {
     await this.#takeUp(job);
     this.#board.show(job, { standing: 'working', since: Date.now() });
-    const stop =
-      job.isVerified() || this.#wasLanding(job)
-        ? undefined
-        : await this.#inWorktree(job, (inside) => work(inside, job, this.#gatesUnder(job)));
-    if (stop || this.#options.export !== undefined) return stop;
-
-    this.#board.show(job, { standing: 'verified', message: '' });
-    const landed = this.#landing.then(() => this.#land(job));
-    this.#landing = landed.catch(() => undefined);
-    return landed;
+    const isExported = this.#options.export !== undefined;
+    const turn = this.#landings.create();
+    const workThenQueue = async (inside: Session): Promise<Stop | undefined> => {
+      const stop = await work(inside, job, this.#gatesUnder(job));
+      if (stop || isExported) return stop;
+      await this.#awaitTurn(job, turn);
+      // With nothing landed meanwhile, this checkout is the combined tree.
+      return isOnTip(job, this.#branch) ? this.#close(inside, job) : undefined;
+    };
+    try {
+      const stop =
+        job.isVerified() || this.#wasLanding(job) ? undefined : await this.#inWorktree(job, workThenQueue);
+      if (stop || isExported) return stop;
+      await this.#awaitTurn(job, turn);
+      return await this.#land(job);
+    } finally {
+      turn.release();
+    }
   }
 
-  /** One unit at a time, its repairs included, or the next landing would waste them. */
-  async #land(job: Job): Promise<Stop | undefined> {
-    const branch = this.#branch;
+  /** One unit lands at a time, its repairs included, or the next landing would waste them. */
+  async #awaitTurn(job: Job, turn: Turn): Promise<void> {
+    if (turn.isTaken) return;
+    this.#board.show(job, { standing: 'verified', message: '' });
+    await turn.take();
     this.#session.signal.throwIfAborted();
     if (this.#taken) throw this.#taken;
     this.#board.show(job, { standing: 'landing' });
-    await branch.requireUnmoved();
-    await combine(this.#session.workspace, branch, job);
-    const stop = await this.#inWorktree(job, async (inside) => {
-      const red = await work(inside, job, this.#landedGates);
-      const unit = requireUnit(job.readUnit());
-      if (!red && unit.state !== 'CLOSED') await close(inside, unit);
-      return red;
-    });
+    await this.#branch.requireUnmoved();
+  }
+
+  async #land(job: Job): Promise<Stop | undefined> {
+    const branch = this.#branch;
+    if (!isOnTip(job, branch)) await combine(this.#session.workspace, branch, job);
+    const isClosed = job.readUnit()?.state === 'CLOSED' && !isBehindBase(job);
+    const stop = isClosed ? undefined : await this.#inWorktree(job, (inside) => this.#close(inside, job));
     if (stop?.outcome === 'red')
       return { ...stop, message: `green by itself, but with what has landed ${stop.message}` };
     if (stop) return stop;
     await commitUnit(this.#session, branch, job, requireUnit(job.readUnit()));
     this.#keepGates(job);
     return undefined;
+  }
+
+  async #close(inside: Session, job: Job): Promise<Stop | undefined> {
+    const stop = await work(inside, job, this.#landedGates);
+    if (!stop) await close(inside, requireUnit(job.readUnit()));
+    return stop;
   }
 
   #wasLanding(job: Job): boolean {

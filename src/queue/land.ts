@@ -16,10 +16,15 @@ import type { Branch } from './branch.ts';
 import type { Job } from './job.ts';
 import { mergeTrees } from './merge.ts';
 
+/** Whether the work stands on the branch as it is now, and was judged in this clone. */
+export function isOnTip({ record }: Job, branch: Branch): boolean {
+  return record.base.commit === branch.tip && record.combined !== 'due';
+}
+
 /** Puts verified work on the branch's tip, conflicts and all. */
 export async function combine(workspace: Workspace, branch: Branch, job: Job): Promise<void> {
-  const { base: old, combined, conflicts: unresolved } = job.record;
-  if (old.commit === branch.tip && combined !== 'due') return;
+  const { base: old, conflicts: unresolved } = job.record;
+
   const base = await branch.readBase();
   const { tree, conflicts } = await mergeTrees(workspace, old.tree, job.readTree(), base.tree);
   job.save({

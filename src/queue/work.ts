@@ -144,11 +144,17 @@ function onBase(unit: Unit, base: Base, tree: string): Unit {
   return { ...unit, base, applied };
 }
 
+/** Whether the work was moved to another base, and the unit's state does not say so yet. */
+export function isBehindBase(job: Job): boolean {
+  const { base, combined } = job.record;
+  return combined === 'done' && job.readUnit()?.base?.commit !== base.commit;
+}
+
 /** A unit whose work was moved to another base has its gates to pass again. The state comes last. */
 function adoptBase({ workspace }: Session, job: Job): void {
-  const { base, tree, combined } = job.record;
+  const { base, tree } = job.record;
   const unit = job.readUnit();
-  if (!unit?.step || combined !== 'done' || unit.base?.commit === base.commit) return;
+  if (!unit?.step || !isBehindBase(job)) return;
   for (const path of Object.values(filesBeside(unit.step)))
     for (const root of [keptFilesFolder(workspace), workspace.root]) remove(join(root, path));
   stamp(workspace, unit, 'close');
