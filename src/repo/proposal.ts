@@ -8,7 +8,7 @@ import { isOwnFile, isUnder } from '../core/paths.ts';
 import { listSome } from '../core/text.ts';
 import type { Proposal } from '../core/unit.ts';
 import { sha256 } from '../os/digest.ts';
-import { readStamp, readStats, readText, remove } from '../os/files.ts';
+import { readStamp, readStats, readText, remove, stampFrom } from '../os/files.ts';
 import { isFileOrLink, isOnDisk, isSameEntry, storeDiskEntry } from './disk.ts';
 import { findUnignored, omitToolFiles } from './ignored.ts';
 import { listOwnFiles } from './own-files.ts';
@@ -142,18 +142,35 @@ function isInCheckedOut({ nested }: ProviderCopy, path: string): boolean {
 }
 
 /** Gives the copy the user's real bytes, which a filter of git's may hide, and notes what they were. */
-function copyExactBytes({ root }: Workspace, copy: EditableCopy): Map<string, string | undefined> {
+function copyExactBytes({ root, origin }: Workspace, copy: EditableCopy): Map<string, string | undefined> {
+  const read = origin ? recallFingerprint : readFingerprint;
   return new Map(
     copy.files.map((path) => {
       const [original, copied] = [join(root, path), join(copy.root, path)];
-      const fingerprint = readFingerprint(original);
-      if (fingerprint !== undefined && fingerprint !== readFingerprint(copied)) {
+      const fingerprint = read(original);
+      if (fingerprint !== undefined && fingerprint !== read(copied)) {
         remove(copied);
         copyFileSync(original, copied);
       }
       return [path, fingerprint];
     }),
   );
+}
+
+/** File times advance in ticks, of up to two seconds, within which an edit may keep a file's stamp. */
+const SETTLED_MS = 2000;
+const fingerprints = new Map<string, { stamp: string; fingerprint: string | undefined }>();
+
+/** A backlog makes call after call in the same few folders, where little changes in between. */
+function recallFingerprint(file: string): string | undefined {
+  const stats = readStats(file);
+  const stamp = stampFrom(stats);
+  const known = fingerprints.get(file);
+  if (known?.stamp === stamp) return known.fingerprint;
+  const isSettled = stats !== undefined && stats.ctimeMs < Date.now() - SETTLED_MS;
+  const fingerprint = readFingerprint(file);
+  if (isSettled) fingerprints.set(file, { stamp, fingerprint });
+  return fingerprint;
 }
 
 function readFingerprint(file: string): string | undefined {
