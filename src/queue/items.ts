@@ -11,7 +11,7 @@ import type { Dependant } from '../units/ledger/dependencies.ts';
 import { parseAfter, resolveDependencies } from '../units/ledger/dependencies.ts';
 import { hasEnded, readCurrentRows } from '../units/ledger/ledger.ts';
 import type { LedgerRow } from '../units/ledger/table.ts';
-import { readStep } from '../units/step/stamps.ts';
+import { findStep, readStep, stampedEnd } from '../units/step/stamps.ts';
 
 /** A unit that has not ended: a row of the ledger, a step file, or both. */
 export interface Item extends Dependant {
@@ -31,7 +31,11 @@ export interface Items {
 /** Refuses a cycle or an unknown dependency. */
 export function readItems(workspace: Workspace): Items {
   const known = readUnits(workspace.home, workspace.branch).filter((unit) => !isAdopted(unit));
-  const units = [...known, ...unitsOfOtherSteps(workspace, known)];
+  const units = [...known, ...unitsOfOtherSteps(workspace, known)].map((unit) => {
+    // A unit that was ratified here and landed by a backlog comes back closed, by a merge.
+    const step = isOpen(unit) ? findStep(workspace, unit.step ?? '') : undefined;
+    return { ...unit, state: (step && stampedEnd(step)) ?? unit.state };
+  });
   const rows = readCurrentRows(workspace);
   const byName = new Map<string, Unit>();
   for (const unit of units) {

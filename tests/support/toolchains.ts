@@ -26,6 +26,7 @@ const PROBES = {
   tmux: ['tmux', '-V'],
   chromium: ['chromium', '--version'],
   actionlint: ['actionlint', '--version'],
+  jq: ['jq', '--version'],
 };
 
 const installed = new Map();
