@@ -28,7 +28,7 @@ async function inCopy(repo, script, { user = 'check', toolchain = {}, project = 
   const basics = { PATH: process.env.PATH, ...toolchain };
   if (user === 'provider')
     return withProviderCopy(workspace, tree, [], async (copy) => ({
-      output: sh(script, copy.root, copy.environment(basics)),
+      output: sh(script, copy.root, await copy.environment(basics)),
     }));
   const run = async (copy) => ({ output: sh(script, copy.root, copy.env), isFaithful: copy.isFaithful([]) });
   return withCheckCopy(workspace, tree, () => false, run, { toolchain: basics, project });

@@ -23,7 +23,7 @@ interface Test {
 
 const ASSERTS =
   /assert|expect|should|verify|check|require|must|raises|warns|throws|rejects|snapshot|panic|unwrap|\bfail|(?<![\w.])(?:t|tt|tb|c|is|g)\.(?!(?:Log|Run|Parallel|Helper|Cleanup|Skip|TempDir|Setenv|test|end|plan|pass|skip|todo|log|comment|diagnostic|mock))/i;
-const STARTS_TEST = /^\s*(?:async )?(?:def test|func Test|fn |it\(|test\()/;
+const STARTS_TEST = /^(?:async )?(?:def test|func Test|fn |it\(|test\()/;
 /** Why a test may rightly not run everywhere. */
 const NEEDS_A_PLACE =
   /windows|win32|linux|mac\s?os|darwin|posix|unix|bsd|platform|\barch|wasm|browser|pypy|gpu|cuda|network|internet|docker|\broot\b|hardware|credential|requires|slow|expensive|manual|miri/i;
@@ -107,8 +107,7 @@ async function loadTests(
 ): Promise<{ tests: Test[]; findAssertions(test: Test): string[] }> {
   const { dialect } = file;
   // A callback that is unchanged may be in a test that has changed, so only whole tests are passed over.
-  const startsTest = (start: number): boolean =>
-    STARTS_TEST.test(source.slice(source.lastIndexOf('\n', start) + 1, start + 20));
+  const startsTest = (start: number): boolean => STARTS_TEST.test(source.slice(start, start + 20));
   // With what follows it, since a test that lost its last lines is still a part of the old text.
   const isUnchanged = (start: number, end: number): boolean => {
     const next = source.slice(end, end + 200).search(/\S/);

@@ -100,6 +100,7 @@ describe('tests that check nothing', () => {
     ['a.test.js', script('expect(f(1)).toBe(2);'), script('expect(true).toBe(true);'), true],
     ['a.test.js', script('expect(f(1)).toBe(2);'), script('// expect(f(1)).toBe(2);'), true],
     ['a.test.js', script('expect(f(1)).toBe(2);'), script('assert.equal(f(1), 2);'), false],
+    ['a.test.js', "test.skip('a', () => assert.ok(f()));", "test('a', () => assert.ok(f()));", false],
     [
       'a_test.go',
       'func TestA(t *testing.T) {\nif F() != 2 { t.Fatal() }\n}',
