@@ -8,6 +8,7 @@ from json import dumps, load
 from os import write
 
 LONGEST_DETAILS = 3600
+BUILT = re.compile(r"\.so$|/(?:site|dist)-packages/")
 FRAME = re.compile(r'^(?:E)? *File "(.+?)", line (\d+)|^(\S.*?\.py):(\d+): ', re.MULTILINE)
 
 # Read at once: a test may change the environment or fake the file system.
@@ -24,12 +25,12 @@ def emit(event, **facts):
     write(EVENTS, (dumps(dict(known, event=event)) + "\n").encode())
 
 
-def emit_extensions():
-    """Names the compiled modules that this process has loaded, whose builds may be stale."""
+def emit_builds():
+    """Names the compiled and the installed modules that this process has loaded, which may be stale."""
     modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
     specs = [vars(module).get("__spec__") for module in modules]
     origins = [str(getattr(spec, "origin", "")) for spec in specs]
-    emit("extensions", paths=[os.path.abspath(path) for path in origins if path.endswith(".so")])
+    emit("builds", paths=[os.path.abspath(path) for path in origins if BUILT.search(path)])
 
 
 def emit_failure(test_id, file, message, details, kind=None, line=None):

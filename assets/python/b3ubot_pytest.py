@@ -6,7 +6,7 @@ import traceback
 
 import pytest
 from _pytest.reports import CollectReport
-from b3ubot_events import JOB, ONLY, emit, emit_extensions, emit_failure, from_root
+from b3ubot_events import JOB, ONLY, emit, emit_builds, emit_failure, from_root
 
 EXPLANATION = re.compile(r"^E +(\w[\w.]*(?:Error|Exception|Warning)\b.*)", re.MULTILINE)
 
@@ -49,7 +49,7 @@ def keep_benchmarks_outside(option):
 
 def pytest_sessionfinish(session):
     if hasattr(session.config, "workerinput"):
-        emit_extensions()
+        emit_builds()
 
 
 def locate(config, node_id):
@@ -147,7 +147,7 @@ class Recorder:
 
     def pytest_sessionfinish(self):
         limit = self.config.getoption("maxfail") or self.config.getoption("stepwise", False)
-        emit_extensions()
+        emit_builds()
         emit("finished", bailed=bool(limit) and self.failures >= limit)
 
 

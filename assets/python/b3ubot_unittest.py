@@ -8,7 +8,7 @@ import sys
 import traceback
 import unittest
 
-from b3ubot_events import ONLY, START, emit, emit_extensions, emit_failure, from_root
+from b3ubot_events import ONLY, START, emit, emit_builds, emit_failure, from_root
 
 # The loader stands these in for a module that failed or was skipped while it was imported.
 STAND_INS = ("_FailedTest", "ModuleSkipped")
@@ -137,7 +137,7 @@ def run_and_record(suite, result, *args, **options):
         narrow(suite)
     Recorder(suite, result)
     run_suite(suite, result, *args, **options)
-    emit_extensions()
+    emit_builds()
     emit("finished", bailed=bool(result.shouldStop and result.failfast and not result.wasSuccessful()))
     unittest.BaseTestSuite.__call__ = run_and_record
     return result

@@ -5,7 +5,6 @@ import { mapInTurn } from '../core/collections.ts';
 import { UsageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Result } from '../core/result.ts';
-import { requireLegal } from '../core/states.ts';
 import { listSome, shellWord } from '../core/text.ts';
 import type { Unit } from '../core/unit.ts';
 import { moved } from '../core/unit.ts';
@@ -32,7 +31,6 @@ import { readLatestPass, saveLatestPass } from '../store/verifications.ts';
 import { close, reverify } from '../units/close.ts';
 import { execute } from '../units/execute.ts';
 import { describeHalt } from '../units/execution/run-execution.ts';
-import { requireUnit } from '../units/find-unit.ts';
 import { copyReviews } from '../units/follow.ts';
 import { requireRunnable, run, unitToGoOnWith } from '../units/run.ts';
 import { frozenText } from '../units/step/records.ts';
@@ -60,7 +58,6 @@ type Workflow = (inside: Session, unit: Unit | undefined) => Promise<Result>;
 
 /** `verify`, with the person's tree left alone until one green diff is approved. */
 export async function verifyIsolated(session: Session, unit: Unit | undefined): Promise<Result> {
-  if (namedUnit({ unit })) requireLegal('verify', requireUnit(unit));
   requirePersonOrYes(session, 'verify');
   const target = await resolveTarget(session, namedUnit({ unit }));
   return new IsolatedWork(session, target.unit, 'verify').carryOut(async (inside, own) => {

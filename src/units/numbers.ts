@@ -1,9 +1,9 @@
-import { readlinkSync, symlinkSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tolerating } from '../core/errors.ts';
 import { STEPS_FOLDER, stepNumberOf } from '../core/paths.ts';
 import { hashJson } from '../os/digest.ts';
-import { listFolder, makeFolder } from '../os/files.ts';
+import { listFolder, makeFolder, readText } from '../os/files.ts';
 import { asLines } from '../os/git.ts';
 import { listStepFiles } from '../repo/own-files.ts';
 import type { Workspace } from '../repo/workspace.ts';
@@ -19,18 +19,20 @@ export function reserveStepNumbers(workspace: Workspace, owners: readonly string
   const used = new Set(
     listKnownSteps(workspace).map((path) => Number.parseInt(stepNumberOf(path) ?? '0', 10)),
   );
-  const reserved = listFolder(folder).flatMap((entry) => (entry.isSymbolicLink() ? Number(entry.name) : []));
+  const reserved = listFolder(folder).flatMap((entry) =>
+    /^\d+$/.test(entry.name) ? Number(entry.name) : [],
+  );
   const held = new Map(
     reserved
       .filter((number) => !used.has(number))
-      .map((number) => [readlinkSync(join(folder, `${number}`)), number]),
+      .map((number) => [readText(join(folder, `${number}`)), number]),
   );
   let last = [...used, ...reserved].reduce((most, number) => Math.max(most, number), 0);
 
   function reserve(name: string): number {
-    // A link is made whole or not at all, and only if its name is free.
-    const link = join(folder, `${++last}`);
-    return tolerating(['EEXIST'], () => symlinkSync(name, link) ?? last) ?? reserve(name);
+    // Not a dangling link, which stops `node --test` when it walks .git. A file left empty only skips a number.
+    const file = join(folder, `${++last}`);
+    return tolerating(['EEXIST'], () => writeFileSync(file, name, { flag: 'wx' }) ?? last) ?? reserve(name);
   }
 
   return owners

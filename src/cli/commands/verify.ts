@@ -17,10 +17,15 @@ export function verify(): Command {
   return unitCommand(VERIFY, async (session) => {
     const { judgedAnswer } = await import('../answers.ts');
     const { currentUnit } = await import('../../units/find-unit.ts');
+    const { isAdopted } = await import('../../core/unit.ts');
+    const { requireLegal } = await import('../../core/states.ts');
+    const unit = currentUnit(session);
+    // An illegal command reads nothing, not even the config.
+    if (unit && !isAdopted(unit)) requireLegal('verify', unit);
     const verify = (await wantsIsolation(session))
       ? (await import('../../queue/isolate.ts')).verifyIsolated
       : (await import('../../units/verify.ts')).verify;
-    return judgedAnswer(session, await verify(session, currentUnit(session)));
+    return judgedAnswer(session, await verify(session, unit));
   });
 }
 

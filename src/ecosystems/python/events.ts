@@ -13,7 +13,7 @@ import {
   pythonEnvironment,
   searchPath,
 } from './environment.ts';
-import { requireFreshExtensions } from './stale-extensions.ts';
+import { requireFreshBuilds } from './stale-builds.ts';
 
 const text = z.optional(z.string());
 
@@ -31,7 +31,7 @@ const eventSchema = z.discriminatedUnion('event', [
     message: text,
     details: text,
   }),
-  z.object({ event: z.literal('extensions'), paths: z.array(z.string()) }),
+  z.object({ event: z.literal('builds'), paths: z.array(z.string()) }),
   z.object({ event: z.literal('interrupted'), reason: z.string() }),
   z.object({ event: z.literal('finished'), bailed: z.boolean() }),
 ]);
@@ -62,9 +62,9 @@ export async function readRecordedReport(job: Job, runner: string): Promise<Repo
   // What follows the last line end is empty, or was torn by the end of the process.
   const lines = (readReport(eventsPath(job)) ?? '').split('\n').slice(0, -1);
   const events = lines.map((line) => eventSchema.parse(JSON.parse(line)));
-  await requireFreshExtensions(
+  await requireFreshBuilds(
     job,
-    eventsNamed('extensions', events).flatMap(({ paths }) => paths),
+    eventsNamed('builds', events).flatMap(({ paths }) => paths),
   );
   const results = new Map<string, TestResult>();
   for (const { event: _, ...result } of eventsNamed('result', events)) {

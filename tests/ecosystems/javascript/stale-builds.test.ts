@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { writeFiles } from '../../support/folders.ts';
 import { project } from '../../support/project.ts';
+import { makeVirtualenv } from '../../support/python.ts';
 import { needs } from '../../support/toolchains.ts';
 
 const GOOD = 'exports.answer = 42;';
@@ -80,4 +82,28 @@ PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }`,
   repo.edit('fast.c', '"fast"', '"slow"');
   const answer = await repo.run('check');
   expect([answer.code, answer.output]).toEqual([4, expect.stringContaining('older than fast.c')]);
+});
+
+test('an installed copy of a project that compiles extensions is an error once its source moves on', async () => {
+  needs('python');
+  const repo = project({
+    '.gitignore': '.venv',
+    'b3ubot.yaml': 'checks: { unit: { use: unittest } }',
+    'setup.py': 'ext_modules = []',
+    'src/shop/__init__.py': 'PRICE = 1\n',
+    'test_shop.py':
+      'import unittest, shop\nclass Shop(unittest.TestCase):\n    def test_price(self): self.assertEqual(shop.PRICE, 1)',
+  });
+  const packages = execFileSync(makeVirtualenv(repo.root), [
+    '-c',
+    'import site; print(site.getsitepackages()[0])',
+  ]);
+  writeFiles(String(packages).trim(), { 'shop/__init__.py': 'PRICE = 1\n' });
+  expect((await repo.run('check')).code).toBe(0);
+  repo.edit('src/shop/__init__.py', '1', '2');
+  const answer = await repo.run('check');
+  expect([answer.code, answer.output]).toEqual([
+    4,
+    expect.stringContaining('differs from src/shop/__init__.py'),
+  ]);
 });

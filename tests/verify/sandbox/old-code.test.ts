@@ -104,10 +104,10 @@ describe('a suite that needs a service', () => {
       `test('other', () => {}); (async () => (${isUp}) && test('uses it', () => { assert.equal(value, 1); }))();`,
   };
 
-  test.each(Object.keys(STYLES))('and %s without it cannot have a test gutted unseen', async (style) => {
+  test.each(Object.keys(STYLES))('and %s without it cannot have a test loosened unseen', async (style) => {
     const repo = suite(STYLES[style]((await serve()).isUp));
     repo.write(source(2));
-    edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', '0'));
+    edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', 'assert.ok(value)'));
     const { code, json } = await repo.run('check --json');
     expect([code, lossesIn(json)]).toEqual([3, ['unreplayed unit']]);
     expect(json.gates[0].weakened[0].message).toContain(LINE);
@@ -125,7 +125,7 @@ describe('a suite that needs a service', () => {
     const { isUp, seen } = await serve();
     const repo = suite(STYLES.fails(isUp));
     repo.write(source(2));
-    edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', '0'));
+    edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', 'assert.ok(value)'));
     const { json } = await repo.run('check --json', { env: { CI: 'true' } });
     expect([lossesIn(json), seen.includes('/1')]).toEqual([['fails a.test.js::uses it'], true]);
   });
@@ -159,7 +159,7 @@ test('a test that is skipped for want of something that the sandbox hides is not
   repo.env.MARK = repo.root.split('/').at(-1);
   writeFiles('/dev/shm', { [repo.env.MARK]: '' });
   repo.write(source(2));
-  edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', '0'));
+  edit(repo, 'a.test.js', (text) => text.replace('assert.equal(value, 1)', 'assert.ok(value)'));
   const { json } = await repo
     .run('check --json')
     .finally(() => writeFiles('/dev/shm', { [repo.env.MARK]: null }));
@@ -180,7 +180,7 @@ test('a suite that provokes a refusal of its own is judged as any other', async 
   repo.write({ ...source(1, 'edited'), 'c.test.js': `${HEAD}test('new', () => {});` });
   expect(verdicts(await repo.run('check --json'))).toEqual({ unit: 'inherited' });
   repo.write(source(2));
-  edit(repo, 'b.test.js', (text) => text.replace('assert.equal(value, 1)', '0'));
+  edit(repo, 'b.test.js', (text) => text.replace('assert.equal(value, 1)', 'assert.ok(value)'));
   expect(lossesIn((await repo.run('check --json')).json)).toEqual(['fails b.test.js::one']);
 });
 

@@ -1,6 +1,6 @@
 import { basename, join, relative } from 'node:path';
 import { EnvironmentError } from '../../core/errors.ts';
-import { isWithin, readStats } from '../../os/files.ts';
+import { isWithin, readStats, readText } from '../../os/files.ts';
 import { listProjectFiles } from '../builds.ts';
 import type { Job } from '../runner.ts';
 import { installProjectCommand } from './install.ts';
@@ -8,12 +8,35 @@ import { installProjectCommand } from './install.ts';
 const NATIVE_SOURCE = /\.(?:[ch](?:c|pp|xx)?|pyx|px[di]|rs|f(?:90)?)$/;
 const NEVER_COMPILED_IN = /(?:^|\/)(?:docs?|examples?|bench\w*)\//;
 
-/** Throws if one of the compiled extensions that a run loaded is an ignored build, older than its source. */
-export async function requireFreshExtensions(job: Job, loaded: readonly string[]): Promise<void> {
+const INSTALLED = /^.*\/(?:site|dist)-packages\//;
+
+/** Throws if a run loaded something that was made from an earlier state of the project's source. */
+export async function requireFreshBuilds(job: Job, loaded: readonly string[]): Promise<void> {
+  const installed = loaded.filter((path) => INSTALLED.test(path));
+  const others = loaded.filter((path) => !INSTALLED.test(path));
+  requireFreshInstall(job, installed);
+  await requireFreshExtensions(job, others);
+}
+
+/** A project that compiles extensions is imported from where it was installed, which may be a copy. */
+function requireFreshInstall(job: Job, installed: readonly string[]): void {
+  for (const path of installed) {
+    const name = path.replace(INSTALLED, '');
+    const source = join(job.cwd, 'src', name.replace(/\.[^/]*$/, '.py'));
+    const own = name.includes('/') && !readStats(join(job.cwd, 'src/__init__.py')) && readText(source);
+    // A compiled module is installed beside the source that it was made from.
+    if (own && own !== readText(path.replace(/\.[^/]*$/, '.py')))
+      throw new EnvironmentError(
+        `the tests load an installed ${name}, which differs from ${relative(job.root, source)}`,
+        installProjectCommand(job, job.cwd),
+      );
+  }
+}
+
+/** An ignored extension in the tree must be no older than its source. */
+async function requireFreshExtensions(job: Job, loaded: readonly string[]): Promise<void> {
   const { root, workspace, cwd } = job;
-  const own = loaded.filter(
-    (path) => isWithin(root, path) && !path.includes('/site-packages/') && !path.includes('/lib-dynload/'),
-  );
+  const own = loaded.filter((path) => isWithin(root, path) && !path.includes('/lib-dynload/'));
   // The times of a copy's files say nothing.
   if (root !== workspace || own.length === 0) return;
 
