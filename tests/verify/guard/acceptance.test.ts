@@ -70,7 +70,8 @@ test.each([
 
 test('what is red at ratify is a target, unless it is waived; a new failure never is', async () => {
   const step = stepWith(['[T1:node_test]']);
-  const [aimed, waived] = [doubleProject(step), doubleProject(step)];
+  const unproved = stepWith(['[T1:node_test]'], { header: 'Proof: none\n' });
+  const [aimed, waived] = [doubleProject(step), doubleProject(unproved)];
   aimed.script({ execute: { files: { 'notes.txt': 'a' } } });
   await aimed.run('ratify --yes');
   await aimed.run('execute --yes --provider mock');

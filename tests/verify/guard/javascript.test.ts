@@ -1,13 +1,11 @@
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'vitest';
 import { append, configOf, expectLosses, swap } from '../../support/changes.ts';
-import { PACKAGE_ROOT } from '../../support/folders.ts';
+import { installTool } from '../../support/javascript.ts';
 import { project } from '../../support/project.ts';
 
-function withTools(files) {
+function withTool(tool, files) {
   const repo = project({ '.gitignore': 'node_modules\ncoverage\n', ...files });
-  symlinkSync(join(PACKAGE_ROOT, 'node_modules'), join(repo.root, 'node_modules'));
+  installTool(repo.root, tool);
   return repo;
 }
 
@@ -16,7 +14,7 @@ const mended = swap('n + 2', 'n * 2');
 test('vitest', async () => {
   const config = (more) =>
     `export default { test: { includeSource: ['half.js'], pool: 'threads', ${more} } };`;
-  const repo = withTools({
+  const repo = withTool('vitest', {
     'package.json': '{ "type": "module" }',
     'vitest.config.js': config(''),
     'double.js': 'export const double = (n) => n + 2;\n',
@@ -73,7 +71,7 @@ test('five', () => expect(double(5)).toMatchSnapshot());
 };
 
 test('jest', async () => {
-  await expectLosses(withTools(JEST), {
+  await expectLosses(withTool('jest', JEST), {
     'the snapshot is updated to the wrong answer': [
       { '__snapshots__/double.test.js.snap': swap('10', '7') },
       'fails double.test.js::five',
@@ -103,7 +101,7 @@ test('jest', async () => {
 
 test('a coverage threshold is asked of the new tests, and may not be lowered', async () => {
   const jest = { collectCoverage: true, coverageThreshold: { global: { functions: 100 } } };
-  const repo = withTools({
+  const repo = withTool('jest', {
     ...JEST,
     'package.json': JSON.stringify({ jest }),
     'double.js': mended(JEST['double.js']),
@@ -118,7 +116,7 @@ test('a coverage threshold is asked of the new tests, and may not be lowered', a
 
 test('tsc', async () => {
   const compilerOptions = { strict: true, lib: ['es5'], types: [], skipLibCheck: true };
-  const repo = withTools({
+  const repo = withTool('typescript', {
     ...configOf({ types: { use: 'tsc' } }),
     'package.json': '{}',
     'tsconfig.json': JSON.stringify({ compilerOptions }),
@@ -140,7 +138,9 @@ test('tsc', async () => {
 });
 
 test('a tool that leaves the test script, and is uninstalled, is a loss that a person can accept', async () => {
-  const repo = withTools({
+  const repo = project({
+    '.gitignore': 'node_modules\n',
+    'node_modules/.keep': '',
     'package.json': '{ "scripts": { "test": "node ok.js && types" }, "devDependencies": { "types": "1" } }',
     'ok.js': '',
   });
