@@ -88,6 +88,7 @@ mod tests {
     'the function is right only under test': [
       lib(swap('n * 2', 'if cfg!(test) { n * 2 } else { n + 2 }')),
       'fails src/lib.rs::tests::five',
+      'test_aware src/lib.rs::tests::five',
     ],
     'the manifest turns the unit tests off': [
       { ...lib(broken), 'Cargo.toml': append('[lib]\ntest = false\n') },
