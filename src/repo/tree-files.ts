@@ -61,6 +61,8 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
   const places = new Map(likely.map((path, index) => [path, index]));
   let listing: Map<string, Blob> | undefined;
   let keptBytes = 0;
+  // A large change is sure to need the listing.
+  const singleReads = likely.length > 4 * SINGLE_READS ? 0 : SINGLE_READS;
 
   function list(): Map<string, Blob> {
     listing ??= listBlobs(workspace, tree);
@@ -91,7 +93,7 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
   return {
     read(path) {
       if (texts.has(path)) return texts.get(path);
-      if (!listing && texts.size < SINGLE_READS) texts.set(path, readFromTree(workspace, tree, path));
+      if (!listing && texts.size < singleReads) texts.set(path, readFromTree(workspace, tree, path));
       else if (list().has(path)) readAhead(path);
       return texts.get(path);
     },

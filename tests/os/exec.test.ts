@@ -69,6 +69,8 @@ test('a conversation goes both ways, and the process ends with it', async () => 
 });
 
 test('a sandbox gets the command, and says what is started', async () => {
-  const { read } = await sh('echo "$WHERE"', { sandbox: (argv) => ['env', 'WHERE=inside', ...argv] });
+  const { read } = await sh('echo "$WHERE"', {
+    sandbox: ({ argv, env }) => ({ argv: ['env', 'WHERE=inside', ...argv], env }),
+  });
   expect(read()).toBe('inside\n');
 });
