@@ -6,14 +6,14 @@ import type { Config } from '../core/config/schema.ts';
 import { configuredChecks } from '../core/config/schema.ts';
 import type { SandboxRecord } from '../core/gate-result.ts';
 import type { Command, Sandbox } from '../os/exec.ts';
-import { isWithin, nearestFolder, readStats, readText, resolveLinks } from '../os/files.ts';
+import { isWithin, nearestFolder, readText, resolveLinks } from '../os/files.ts';
 import { Git, GitError } from '../os/git.ts';
 import type { SandboxPolicy } from '../os/sandbox/policy.ts';
 import { findVirtualenv, isSystemPath } from '../repo/places.ts';
 import { scratchArea, scratchRoot } from '../repo/scratch/area.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { personsWorkspace } from '../repo/workspace.ts';
-import { heldOutPaths } from '../session/config.ts';
+import { findOraclePaths, heldOutPaths } from '../session/config.ts';
 import {
   agentPaths,
   allowedPaths,
@@ -133,18 +133,6 @@ function findInRepository(path: string): string[] {
 /** The oracles' files and folders wherever they are, less the programs that run them. */
 function findOracleFiles(workspace: string, checks: readonly Check[]): string[] {
   const isOwnScript = (path: string): boolean =>
-    readStats(path)?.isFile() === true &&
-    !isSystemPath(path) &&
-    !findVirtualenv(path) &&
-    !path.includes('/node_modules/');
-  return checks
-    .filter(({ tier }) => tier === 'T3')
-    .flatMap(({ overlay, run = [], cwd }) => [
-      ...(overlay ? [resolve(workspace, overlay)] : []),
-      ...run
-        .slice(0, 2)
-        .map((word) => resolve(workspace, cwd, word))
-        .filter(isOwnScript),
-    ])
-    .filter((path) => !isWithin(path, workspace));
+    !isSystemPath(path) && !findVirtualenv(path) && !path.includes('/node_modules/');
+  return findOraclePaths(workspace, checks, isOwnScript).filter((path) => !isWithin(path, workspace));
 }

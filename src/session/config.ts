@@ -77,8 +77,12 @@ export function readTreeConfigText(workspace: Workspace, tree: string): string |
   return (memo.get() ?? memo.set({ text: readFromTree(workspace, tree, CONFIG_FILE) })).text;
 }
 
-/** The oracles' files inside the workspace, from its root. A provider is not shown them. */
-export function heldOutPaths(workspace: string, checks: readonly Check[]): string[] {
+/** The oracles' folders, and the files that their commands start with, wherever they are. */
+export function findOraclePaths(
+  workspace: string,
+  checks: readonly Check[],
+  isOracle: (file: string) => boolean = () => true,
+): string[] {
   return checks
     .filter(({ tier }) => tier === 'T3')
     .flatMap(({ overlay, run = [], cwd }) => [
@@ -86,8 +90,13 @@ export function heldOutPaths(workspace: string, checks: readonly Check[]): strin
       ...run
         .slice(0, 2)
         .map((word) => resolve(workspace, cwd, word))
-        .filter((path) => readStats(path)?.isFile()),
-    ])
+        .filter((path) => readStats(path)?.isFile() && isOracle(path)),
+    ]);
+}
+
+/** The oracles' files inside the workspace, from its root. A provider is not shown them. */
+export function heldOutPaths(workspace: string, checks: readonly Check[]): string[] {
+  return findOraclePaths(workspace, checks)
     .filter((path) => path !== workspace && isWithin(workspace, path))
     .map((path) => relative(workspace, path));
 }
