@@ -118,7 +118,7 @@ function outcomeOf(repo) {
     verdicts: [...new Set(rows.map(({ gate, tree, verdict }) => `${gate} ${tree} ${verdict}`))],
     isChained: rows.every(({ prev }, index) => prev === (rows[index - 1]?.hash ?? null)),
     landed: rowsOf(repo, 'landed').length,
-    step: textOf(join(repo.root, STEP)).replace(/\b(at|instance|passes|evidence): .*/g, '$1'),
+    step: textOf(join(repo.root, STEP)).replace(/\b(at|digest|instance|passes|evidence): .*/g, '$1'),
     beside: beside.map((name) => (name.endsWith('.dag') ? [name, statusesIn(name)] : name)),
     ledger: textOf(join(repo.root, 'end_to_end.md')),
   };
