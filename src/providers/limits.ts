@@ -35,12 +35,12 @@ export async function untilNotLimited<T>(
     z.number(),
   );
   const wait = async (until: number, why: string): Promise<void> => {
+    saved.set(until);
     emit({
       kind: 'waiting',
       text: `Waiting until ${clockTime(new Date(until))}, ${why}`,
       until: new Date(until),
     });
-    saved.set(until);
     await sleepUntil(until, session.signal);
     limited.clear();
   };
