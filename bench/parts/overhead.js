@@ -58,7 +58,10 @@ function multiplesOfNode(cwd) {
     },
     [HELP]: { argv: b3ubot('--help'), says: /^Usage/ },
   };
-  const steady = race({ [NODE]: BARE_NODE, ...own, ...peers() }, { cwd, rounds: 41, seconds: 12 });
+  const others = peers();
+  // A peer's first run writes ignored files, after which no earlier pass is reused.
+  for (const peer of Object.values(others)) run({ cwd, ...peer, says: undefined });
+  const steady = race({ [NODE]: BARE_NODE, ...own, ...others }, { cwd, rounds: 41, seconds: 12 });
 
   requireNoRun(cwd, own[STOP]);
 
