@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { asLines, eachRecord, type Git } from '../os/git.ts';
 import { findCheckedOut, readSparsePatterns } from './sparse.ts';
-import { MODES, readEntries, readFromTree } from './trees.ts';
+import { lookUp, MODES, readEntries, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The text of each named blob, from one process. Anything else, or what is missing, gives `undefined`. */
@@ -107,9 +107,8 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
 
 function listBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
   if (readSparsePatterns(workspace)) return listCheckedOutBlobs(workspace, tree);
-  const { git } = workspace;
   const blobs = new Map<string, Blob>();
-  for (const record of eachRecord(git.lookUp(['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
+  for (const record of eachRecord(lookUp(workspace, ['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
     const [, hash, size, path] = /^\d+ blob (\w+) +(\S+)\t(.*)$/s.exec(record) ?? [];
     if (hash && path) blobs.set(path, { path, hash, size: Number(size) || 0 });
   }

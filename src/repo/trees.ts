@@ -100,7 +100,7 @@ function listTree({ git }: Workspace, tree: string): Map<string, Entry> {
 const answers = new Map<string, Buffer>();
 
 /** For a question about objects that are named by their hashes, whose answer never changes. */
-function lookUp({ git }: Workspace, args: readonly string[]): Buffer {
+export function lookUp({ git }: Workspace, args: readonly string[]): Buffer {
   const question = args.join(' ');
   const answer = answers.get(question) ?? git.lookUp(args);
   answers.set(question, answer);
