@@ -17,11 +17,12 @@ export function verify(): Command {
   return unitCommand(VERIFY, async (session) => {
     const { judgedAnswer } = await import('../answers.ts');
     const { currentUnit } = await import('../../units/find-unit.ts');
-    const { isAdopted } = await import('../../core/unit.ts');
+    const { namedUnit } = await import('../../verify/target.ts');
     const { requireLegal } = await import('../../core/states.ts');
     const unit = currentUnit(session);
+    const named = namedUnit({ unit });
     // An illegal command reads nothing, not even the config.
-    if (unit && !isAdopted(unit)) requireLegal('verify', unit);
+    if (named) requireLegal('verify', named);
     const verify = (await wantsIsolation(session))
       ? (await import('../../queue/isolate.ts')).verifyIsolated
       : (await import('../../units/verify.ts')).verify;
