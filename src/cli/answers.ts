@@ -14,8 +14,14 @@ export function answerOf(result: Result | VerifyResult): Answer {
 
 /** For a command that runs the gates. One part of a matrix leaves the telling to `report --merge`. */
 export async function judgedAnswer(session: Session, result: Result | VerifyResult): Promise<Answer> {
-  const { shell, options } = session;
-  const answer = answerOf(result);
+  const { shell, options, workspace } = session;
+  const { outcome, unit } = result;
+  const tree = 'passes' in result ? result.passes.at(-1)?.tree : undefined;
+  const narrative =
+    outcome === 'green' && unit?.step
+      ? (await import('../units/narrative.ts')).readNarrative(workspace, unit, tree)
+      : undefined;
+  const answer = answerOf({ ...result, narrative });
   if (!isGitHubJob(shell)) return answer;
   const isPart = options.gate !== undefined && 'json' in options;
   if ('passes' in result && !isPart) {

@@ -21,6 +21,7 @@ export function resultJson({
   spending,
   escalated,
   review,
+  narrative,
   limit,
   attempt,
 }: Result): object {
@@ -33,6 +34,7 @@ export function resultJson({
     escalated,
     limit,
     attempt,
+    narrative_gates: narrative?.length ? narrative : undefined,
     review: review && toReviewEvidence(review),
   };
 }

@@ -1,7 +1,7 @@
 import type { UsageLimit } from './errors.ts';
 import type { Pass } from './gate-result.ts';
 import type { ReviewStatus } from './review.ts';
-import type { Applied, Unit } from './unit.ts';
+import type { Applied, Narrative, Unit } from './unit.ts';
 import type { Spending } from './usage.ts';
 import type { Outcome } from './verdict.ts';
 
@@ -14,6 +14,8 @@ export interface Result {
   next?: string;
   spending?: Spending;
   review?: ReviewStatus;
+  /** The unit's narrative gates, once its machine gates are green. */
+  narrative?: Narrative[];
   /** Whether a loop has ended with the matter in a person's hands. */
   escalated?: boolean;
   /** The usage limit that stopped it. */

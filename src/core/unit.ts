@@ -37,6 +37,8 @@ const appliedSchema = z.object({
   /** The gate whose own tool made it, with no provider. */
   fix: z.optional(z.string()),
   summary: z.string(),
+  /** What the person did to it before they applied it, in words. */
+  amended: z.optional(z.string()),
   /** The provider timed out or crashed on the way. */
   unfinished: z.optional(z.boolean()),
   undone: z.boolean(),
@@ -53,6 +55,14 @@ const termsSchema = z.object({
   needs_proof: z.boolean(),
 });
 export type Terms = z.infer<typeof termsSchema>;
+
+/** One of a plan's open questions. */
+export interface Question {
+  id: string;
+  text: string;
+  /** The answer that the author would give. */
+  lean: string | undefined;
+}
 
 const ratificationSchema = z.object({
   at: z.string(),
@@ -80,8 +90,16 @@ const executionSchema = z.object({
   feedback: z.array(z.string()),
   /** The latest call. Its egress record holds the proposal. */
   call: z.optional(z.string()),
+  /** That call's proposal as it has been changed since, and how. */
+  amended: z.optional(z.object({ call: z.string(), proposal: proposalSchema, how: z.array(z.string()) })),
+  /** The last proposal that was sent back, which the next call goes on from. */
+  sent_back: z.optional(proposalSchema),
 });
 export type Execution = z.infer<typeof executionSchema>;
+
+/** A gate that no machine runs. `holds` is what a person said of it, and is absent until one has. */
+export const narrativeSchema = z.object({ id: z.string(), text: z.string(), holds: z.optional(z.boolean()) });
+export type Narrative = z.infer<typeof narrativeSchema>;
 
 export const unitSchema = z.object({
   schema: z.literal(1),
@@ -102,6 +120,10 @@ export const unitSchema = z.object({
   applied: z.array(appliedSchema),
   /** The proposals of the adopted tree that this one replaced. They are kept for `undo` alone. */
   earlier: z.optional(z.array(appliedSchema)),
+  /** What a person said each time that they sent a proposal back. */
+  sent_back: z.optional(z.array(z.object({ at: z.string(), note: z.string() }))),
+  /** The narrative gates as a person last judged them, which holds for that tree alone. */
+  judged: z.optional(z.object({ tree: z.string(), gates: z.array(narrativeSchema) })),
   passes: z.array(passSchema),
   repairs: z.number(),
   calls: z.array(z.object({ id: z.string(), usage: usageSchema })),

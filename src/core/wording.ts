@@ -1,4 +1,6 @@
 import type { GateResult, ReportedFailure, Weakening } from './gate-result.ts';
+import { count } from './text.ts';
+import type { Narrative } from './unit.ts';
 import type { Outcome } from './verdict.ts';
 
 export const OUTCOME_WORDS: Record<Outcome, string> = {
@@ -8,6 +10,21 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
   error: 'Could not run',
   refused: 'Refused',
 };
+
+/** A plain "Green" is kept for work whose narrative gates a person has found to hold. */
+export function outcomeTitle(outcome: Outcome, narrative: readonly Narrative[] = []): string {
+  const open = [false, undefined].flatMap((holds) => {
+    const { length } = narrative.filter((gate) => gate.holds === holds);
+    return length > 0 ? `${count(length, 'narrative gate')} ${narrativeWord({ holds })}` : [];
+  });
+  return outcome === 'green' && open.length > 0
+    ? `Green, with ${open.join(' and ')}`
+    : OUTCOME_WORDS[outcome];
+}
+
+export function narrativeWord({ holds }: Pick<Narrative, 'holds'>): string {
+  return holds === undefined ? 'unanswered' : holds ? 'confirmed' : 'not met';
+}
 
 export const WEAKENING_WORDS: Record<Weakening['cause'], string> = {
   skipped: 'is now skipped',

@@ -74,8 +74,12 @@ function reviewBlockers({ review }: Evidence): string {
   return [...(review.history.at(-1)?.reasons ?? []), ...open.map(findingText)].join('\n');
 }
 
-function narrativeCase({ id, text }: Evidence['narrative'][number]): Case {
-  return { name: `${id} ${text}`, result: { element: 'skipped', message: 'for a person to judge' } };
+function narrativeCase({ id, text, holds }: Evidence['narrative'][number]): Case {
+  const name = `${id} ${text}`;
+  if (holds === undefined) return { name, result: { element: 'skipped', message: 'for a person to judge' } };
+  return holds
+    ? { name }
+    : { name, result: { element: 'failure', message: 'a person found that it does not hold' } };
 }
 
 function totals(cases: readonly Case[]): Markup {

@@ -5,6 +5,7 @@ import { outcomeOf } from '../core/verdict.ts';
 import {
   durationText,
   formatPlace,
+  narrativeWord,
   sandboxText,
   shortHash,
   timeText,
@@ -45,7 +46,9 @@ export function markdownReport(evidence: Evidence): string {
     evidence.review !== undefined && review(evidence.review),
     section(
       'Narrative gates, for a person to judge',
-      narrative.map(({ id, text }) => `[ ] **${id}** ${plain(text)}`),
+      narrative.map(
+        (gate) => `[${gate.holds ? 'x' : ' '}] **${gate.id}** ${plain(gate.text)} (${narrativeWord(gate)})`,
+      ),
     ),
     section(
       'Not run from CI',

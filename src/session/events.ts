@@ -2,7 +2,7 @@ import type { QueuedUnit } from '../core/backlog.ts';
 import type { Gate } from '../core/check.ts';
 import type { Base, GateResult, Weakening } from '../core/gate-result.ts';
 import type { Finding, ReviewRuling } from '../core/review.ts';
-import type { InheritedMode } from '../core/unit.ts';
+import type { InheritedMode, Narrative, Question } from '../core/unit.ts';
 import type { Diff } from '../repo/patches.ts';
 
 /** What happens on the way. How a workflow ends is its result, not an event. */
@@ -26,7 +26,8 @@ export type ProgressEvent =
       locks?: string;
       mayChange: readonly string[];
       gates: readonly Gate[];
-      narrative: readonly { id: string; text: string }[];
+      narrative: readonly Narrative[];
+      questions: readonly Question[];
     }
   | { kind: 'backlog'; units: readonly QueuedUnit[]; changed?: QueuedUnit }
   | { kind: 'note' | 'warning' | 'heading'; text: string };
@@ -35,10 +36,12 @@ export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; 
 
 export interface Prompter {
   confirm(question: string): Promise<boolean>;
-  /** Gives the lean, or what the person says in its place. */
-  answer(question: { id: string; text: string; lean?: string }): Promise<string>;
+  /** On the plan that was just shown. Gives the person's own answers by question, or nothing if they turn it down. */
+  ratify(unit: string, questions: readonly Question[]): Promise<Map<string, string> | undefined>;
   /** On the proposal that was just shown. */
   decide(): Promise<Decision>;
+  /** For each gate, whether it holds, or nothing if the person does not say. */
+  judge(gates: readonly Narrative[]): Promise<(boolean | undefined)[]>;
   /** Shows a prompt to carry to a chat window, and gives the reply. */
   relay(prompt: string): Promise<string>;
 }

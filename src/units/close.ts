@@ -21,6 +21,7 @@ import { formatRetro } from './evidence/retro.ts';
 import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
 import { frozenHashes } from './gates.ts';
 import { readLedger, settleLedgerRow } from './ledger/ledger.ts';
+import { findObjection, judgeNarrative } from './narrative.ts';
 import { readStep, stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
 
@@ -31,10 +32,17 @@ export async function close(
   reason = 'the verified tree was closed',
 ): Promise<Result> {
   requireClosable('close', unit);
-  const frozen =
-    cutShort(session, unit) ??
-    (await writeRecords(session, moved(unit, 'CLOSED', now(), reason), await verifiedTree(session, unit)));
-  return finish(session, unit, frozen);
+  const begun = cutShort(session, unit);
+  if (begun) return finish(session, unit, begun);
+  const writer = new UnitWriter(session, unit);
+  const tree = await verifiedTree(session, unit);
+  await judgeNarrative(writer, tree);
+  const objection = findObjection(session.workspace, writer.unit);
+  if (objection) return { outcome: 'needs_person', unit: writer.unit, ...objection };
+  // The person may have edited a file while they were asked.
+  if (writer.unit !== unit) await verifiedTree(session, unit);
+  const frozen = await writeRecords(session, moved(writer.unit, 'CLOSED', now(), reason), tree);
+  return finish(session, writer.unit, frozen);
 }
 
 /** Any open state → ABANDONED. The working tree stays as it is. */
@@ -176,6 +184,7 @@ function finish(session: Session, unit: Unit, { evidence, digest }: Frozen): Res
       outcome: 'green',
       unit: writer.unit,
       message: 'the retro and the evidence are beside the step',
+      narrative: evidence.narrative,
       next,
     };
   }

@@ -9,7 +9,7 @@ import { keepTrees, readPaths } from '../repo/trees.ts';
 import { readConfig } from '../session/config.ts';
 import { activePrompter, now, requirePersonOrYes, type Session } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
-import { type StepFile, sectionText } from '../syntax/step-file/step-file.ts';
+import { sectionText } from '../syntax/step-file/step-file.ts';
 import { commandLine, summarisePass } from '../verify/advice.ts';
 import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { runPass } from '../verify/pass.ts';
@@ -35,6 +35,7 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
 
   const { waivesProof, ...bindings } = parseTerms(step);
   const [delivers, locks] = [sectionText(step, 'delivers'), sectionText(step, 'locks')];
+  const questions = parseQuestions(step);
   emit({
     kind: 'plan',
     unit: unit.id,
@@ -44,17 +45,16 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
     mayChange: step.mayChange,
     gates,
     narrative,
+    questions,
   });
   if (!unit.base && parseStamps(step).some(({ title }) => title === STAMPS.ratification)) {
     const text = `${step.path} was ratified before, but ${unit.id} has no state on this branch. It starts anew, with the tree as it is now for its base`;
     emit({ kind: 'warning', text });
   }
   for (const text of findIdleLocks(bindings, readPaths(workspace, tree))) emit({ kind: 'warning', text });
-  const answers = await settleQuestions(session, step);
-  if (
-    (await activePrompter(session)?.confirm(`Ratify ${unit.id}, which approves this plan and freezes it`)) ===
-    false
-  ) {
+  const person = activePrompter(session);
+  const own = person ? await person.ratify(unit.id, questions) : new Map<string, string>();
+  if (!own) {
     return {
       outcome: 'needs_person',
       unit,
@@ -80,6 +80,11 @@ export async function ratify(session: Session, unit: Unit): Promise<Result> {
   const base = unit.base ?? { tree: trial.tree, label: `${label} (${trial.tree.slice(0, 7)})` };
   const { inherited } = options;
   const targets = (inherited ?? 'fix') === 'fix' ? formatDiagnostics(trial.gates) || undefined : undefined;
+  const answers = questions.map(({ id, text, lean = 'left open' }) => ({
+    id,
+    question: text,
+    answer: own.get(id) ?? lean,
+  }));
   const hashes = frozenHashes(step, gates);
   const ratification: Ratification = {
     at: now(),
@@ -148,17 +153,6 @@ function requireOwnName({ workspace }: Session, { id, step, branch }: Unit): voi
       `change \`UoW:\` in ${step}`,
     );
   }
-}
-
-async function settleQuestions(session: Session, step: StepFile): Promise<Ratification['answers']> {
-  const answers: Ratification['answers'] = [];
-  for (const question of parseQuestions(step)) {
-    const { id, text, lean = 'left open' } = question;
-    const person = activePrompter(session);
-    if (!person) session.emit({ kind: 'note', text: `${id} ${text} LEAN: ${lean}` });
-    answers.push({ id, question: text, answer: (await person?.answer(question)) || lean });
-  }
-  return answers;
 }
 
 /** With `--inherited fix`, a hang may be the very thing to mend. */

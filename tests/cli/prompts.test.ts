@@ -18,10 +18,10 @@ test("ratify shows the plan, and a person's answer to a question reaches the pro
     '## (4) LOCKs\n\n    C-1-A  The gate stays.\n\n## (5) Open questions\n\n    Q-1-A  Hex? LEAN: no.\n    Q-1-B  Signed? LEAN: no.\n';
   const repo = project({ ...WRONG_ANSWER_PROJECT, ...stepWith(['[T2:gate.sh]'], { more }) });
   const terminal = atTerminal(repo, 'ratify');
+  await terminal.answer(/Ratify U1/, 'a');
   await terminal.answer(/accepts the lean/, '');
-  await terminal.shows('Q-1-B');
+  await terminal.shows(/^Q-1-B/m);
   await terminal.answer(/accepts the lean/, 'yes, always');
-  await terminal.answer(/Ratify U1/, 'y');
   expect(await terminal.exitCode()).toBe(0);
   expect(terminal.screen()).toContain('C-1-A  The gate stays.');
 

@@ -2,9 +2,9 @@ import type { GateResult } from '../../core/gate-result.ts';
 import { summariseNotRun } from '../../core/not-run.ts';
 import type { Result, VerifyResult } from '../../core/result.ts';
 import { count, firstLine, listSome, visible } from '../../core/text.ts';
-import { isAdopted } from '../../core/unit.ts';
+import { isAdopted, type Narrative } from '../../core/unit.ts';
 import type { Spending } from '../../core/usage.ts';
-import { OUTCOME_WORDS, shortHash } from '../../core/wording.ts';
+import { narrativeWord, OUTCOME_WORDS, outcomeTitle, shortHash } from '../../core/wording.ts';
 import { briefLines, gateHeadline } from './gate-text.ts';
 import { historyLines } from './review-text.ts';
 import { line, resultColour, type Style } from './style.ts';
@@ -12,7 +12,7 @@ import { line, resultColour, type Style } from './style.ts';
 const ESCALATION = '======== ESCALATION: this needs a person ========';
 
 export function resultText(style: Style, result: Result): string {
-  const { outcome, unit, message, next, spending, escalated, review } = result;
+  const { outcome, unit, message, next, spending, escalated, review, narrative } = result;
   const history =
     escalated && review ? [`\n${style.red.bold(ESCALATION)}`, ...historyLines(style, review)] : [];
   const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}` : undefined;
@@ -21,7 +21,15 @@ export function resultText(style: Style, result: Result): string {
     outcome === 'green'
       ? [`${colour(standing ?? 'Done')}: ${visible(message)}`]
       : [`${colour(OUTCOME_WORDS[outcome])}: ${visible(message)}`, standing && `${standing}.`];
-  return [...history, ...lines, spendingLine(spending), nextLine(style, next)].filter(Boolean).join('\n');
+  return [
+    ...history,
+    ...narrativeLines(style, narrative),
+    ...lines,
+    spendingLine(spending),
+    nextLine(style, next),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 export function judgementText(style: Style, judgement: VerifyResult): string {
@@ -35,8 +43,9 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
   const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}: ` : '';
   return [
     ...unreached.map((gate) => gateHeadline(style, gate)),
+    ...narrativeLines(style, judgement.narrative),
     judgement.escalated && escalationText(style, judgement),
-    `${resultColour(style, outcome).bold(OUTCOME_WORDS[outcome])}: ${visible(message)}`,
+    `${resultColour(style, outcome).bold(outcomeTitle(outcome, judgement.narrative))}: ${visible(message)}`,
     outcome === 'green' && line(summariseNotRun(last?.not_run) ?? ''),
     last && `${standing}${effort}tree ${shortHash(last.tree)}`,
     spendingLine(judgement.spending),
@@ -82,6 +91,13 @@ export function escalationText(
 
 export function nextLine(style: Style, next: string | undefined): string | undefined {
   return next && `${style.bold('Next:')} ${visible(next)}`;
+}
+
+function narrativeLines(style: Style, gates: readonly Narrative[] = []): string[] {
+  return gates.map(
+    (gate) =>
+      `  ${(gate.holds ? style.green : style.yellow).bold('narrative')} ${line(`${gate.id}: ${gate.text} (${narrativeWord(gate)})`)}`,
+  );
 }
 
 function isNotGreen({ verdict }: GateResult): boolean {

@@ -89,6 +89,9 @@ function planText(style: Style, plan: Extract<ProgressEvent, { kind: 'plan' }>):
     Gates: gates.join('\n'),
     Locks: plan.locks,
     'Tests that may change': plan.mayChange.join('\n'),
+    'Open questions': plan.questions
+      .map(({ id, text, lean = 'none, so it stays open' }) => `${id} ${text} LEAN: ${lean}`)
+      .join('\n'),
   };
   const sections = Object.entries(parts).flatMap(([title, text]) =>
     text ? `${title}:\n${indented(text, '  ')}` : [],

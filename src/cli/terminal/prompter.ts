@@ -5,6 +5,9 @@ import type { Screen } from './screen.ts';
 import { line } from './style.ts';
 
 const END_OF_PASTE = 'END';
+const YES = /^y(es)?$/i;
+const NO = /^(no?)?$/i;
+const HOLDS: Record<string, boolean | undefined> = { y: true, n: false, '-': undefined };
 
 /** The person at the keyboard. The end of input says no to everything. */
 export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, signal: AbortSignal): Prompter {
@@ -36,23 +39,39 @@ export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, sig
     }
   }
 
-  return {
-    confirm: (question) =>
-      choose(
-        `${line(question)}? [y/N] `,
-        [
-          [/^y(es)?$/i, true],
-          [/^(no?)?$/i, false],
-        ],
-        false,
-      ),
+  const confirm = (question: string): Promise<boolean> =>
+    choose(
+      `${line(question)}? [y/N] `,
+      [
+        [YES, true],
+        [NO, false],
+      ],
+      false,
+    );
 
-    async answer({ id, text, lean }) {
-      screen.say(`${style.bold(line(id))} ${line(text)}${lean ? `\n  LEAN: ${line(lean)}` : ''}`);
-      const typed = (
-        await ask(lean ? '  Enter accepts the lean, or type your answer: ' : '  Your answer: ')
-      )?.trim();
-      return typed || (lean ?? '');
+  return {
+    confirm,
+
+    async ratify(unit, questions) {
+      const question = `Ratify ${unit}, which approves this plan and freezes it`;
+      const answers = new Map<string, string>();
+      if (questions.length === 0) return (await confirm(question)) ? answers : undefined;
+      const choice = await choose(
+        `[y] takes the leans, and [a] lets you answer the questions first.\n${line(question)}? [y/a/N] `,
+        [
+          [YES, 'leans'],
+          [/^a(nswers?)?$/i, 'own'],
+          [NO, 'no'],
+        ],
+        'no',
+      );
+      for (const { id, text, lean } of choice === 'own' ? questions : []) {
+        screen.say(`${style.bold(line(id))} ${line(text)}${lean ? `\n  LEAN: ${line(lean)}` : ''}`);
+        const typed = await ask(lean ? '  Enter accepts the lean, or type your answer: ' : '  Your answer: ');
+        if (typed === undefined) return undefined;
+        if (typed.trim()) answers.set(id, typed.trim());
+      }
+      return choice === 'no' ? undefined : answers;
     },
 
     async decide(): Promise<Decision> {
@@ -70,6 +89,23 @@ export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, sig
         if (choice !== 'send-back') return { choice };
         const note = (await ask('Your note: '))?.trim();
         if (note) return { choice, note };
+      }
+    },
+
+    async judge(gates) {
+      screen.say(style.bold('No machine can run these narrative gates, so they are yours to judge:'));
+      for (const { id, text } of gates) screen.say(`  ${line(id)}  ${line(text)}`);
+      const question =
+        gates.length === 1
+          ? 'Does it hold? [y] yes, [n] no, Enter to leave it unanswered: '
+          : 'Do they hold? [y] all, [n] none, one for each as in "y n -", Enter to leave them unanswered: ';
+      for (;;) {
+        const typed = ((await ask(style.bold(question))) ?? '')
+          .toLowerCase()
+          .replace(/yes|no/g, (word) => word.charAt(0));
+        const marks = [...typed.replace(/[\s,]/g, '')];
+        if (marks.every((mark) => mark in HOLDS) && [0, 1, gates.length].includes(marks.length))
+          return gates.map((_, at) => HOLDS[marks[at] ?? marks[0] ?? '-']);
       }
     },
 

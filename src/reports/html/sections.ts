@@ -1,5 +1,5 @@
 import type { ReviewRuling } from '../../core/review.ts';
-import { formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
+import { formatPlace, narrativeWord, WEAKENING_WORDS } from '../../core/wording.ts';
 import type { FindingEvidence } from '../../review/evidence.ts';
 import { reviewSummary, rulingSource } from '../../review/evidence.ts';
 import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
@@ -30,11 +30,12 @@ export function testChanges({ test_changes, files }: Evidence): Content {
 
 export function narrativeGates({ narrative }: Evidence): Content {
   const items = narrative.map(
-    ({ id, text }) => markup`<li><label><input type="checkbox"> <b>${id}</b> ${text}</label></li>`,
+    ({ id, text, holds }) =>
+      markup`<li><label><input type="checkbox"${holds === true && markup` checked`}> <b>${id}</b> ${text} <span class="quiet">(${narrativeWord({ holds })})</span></label></li>`,
   );
   return (
     items.length > 0 &&
-    markup`<p class="quiet">No machine runs these narrative gates. They are yours to judge.</p><ul class="list">${items}</ul>`
+    markup`<p class="quiet">No machine runs these narrative gates. A person judges them.</p><ul class="list">${items}</ul>`
   );
 }
 

@@ -8,7 +8,7 @@ import {
   weakeningSchema,
 } from '../../core/gate-result.ts';
 import { reviewEvidenceSchema } from '../../core/review.ts';
-import { unitSchema } from '../../core/unit.ts';
+import { narrativeSchema, unitSchema } from '../../core/unit.ts';
 import { usageSchema } from '../../core/usage.ts';
 import { stopsThePass } from '../../core/verdict.ts';
 import { fileChangeSchema } from './file-change.ts';
@@ -31,6 +31,7 @@ const changeSchema = z.object({
   /** The gate whose own tool made it. */
   fix: z.optional(z.string()),
   summary: z.string(),
+  amended: z.optional(z.string()),
   undone: z.boolean(),
   files: z.array(fileChangeSchema),
 });
@@ -68,7 +69,8 @@ export const evidenceSchema = z.object({
   plan: z.optional(planSchema),
   /** As the last pass left them. */
   gates: passSchema.shape.gates,
-  narrative: z.array(z.object({ id: z.string(), text: z.string() })),
+  narrative: z.array(narrativeSchema),
+  sent_back: unitSchema.shape.sent_back,
   moves: unitSchema.shape.moves,
   passes: z.array(passSchema),
   repairs: z.number(),

@@ -12,6 +12,7 @@ import { readScenario } from '../../store/egress.ts';
 import { sectionText } from '../../syntax/step-file/step-file.ts';
 import { detectInTree } from '../../verify/gates.ts';
 import { readAcceptedKeys } from '../../verify/guard/acceptances.ts';
+import { withAnswers } from '../narrative.ts';
 import { parseGates } from '../step/gates.ts';
 import { readStep } from '../step/stamps.ts';
 import { type Evidence, evidenceOfPasses } from './evidence.ts';
@@ -55,11 +56,12 @@ export async function gatherEvidence(
     gates: passes.length > 0 ? judged.gates : (unit.ratification?.gates.map(unreached) ?? []),
     moves: isAdopted(unit) ? [] : unit.moves,
     repairs: unit.repairs,
+    sent_back: unit.sent_back,
     calls: unit.calls,
     changes: await mapInTurn(
       unit.applied,
-      async ({ at, repair, provider, call, fix, summary, undone, from, to }) => {
-        return { at, repair, provider, call, fix, summary, undone, files: await between(from, to) };
+      async ({ at, repair, provider, call, fix, summary, amended, undone, from, to }) => {
+        return { at, repair, provider, call, fix, summary, amended, undone, files: await between(from, to) };
       },
     ),
     edits: await mapInTurn(gaps, async ({ at, from, to }) => ({ at, files: await between(from, to) })),
@@ -72,11 +74,8 @@ export async function gatherEvidence(
 }
 
 /** A step that is gone or cannot be read has no plan to show, and its unit can still be abandoned. */
-function plannedIn(
-  { workspace }: Session,
-  { step: path, ratification }: Unit,
-  tree: string,
-): Partial<Evidence> {
+function plannedIn({ workspace }: Session, unit: Unit, tree: string): Partial<Evidence> {
+  const { step: path, ratification, passes } = unit;
   if (path === undefined) return {};
   try {
     const step = readStep(workspace, path);
@@ -92,7 +91,7 @@ function plannedIn(
       answers: ratification?.answers ?? [],
       gates: Object.fromEntries(machine.map(({ id, text }) => [id, text.replace(/ ?\[T\d ?:[^\]]*\]/i, '')])),
     };
-    return { plan, narrative: narrative.map(({ id, text }) => ({ id, text })) };
+    return { plan, narrative: withAnswers(narrative, unit, passes.at(-1)?.tree) };
   } catch (error) {
     if (error instanceof UsageError) return {};
     throw error;

@@ -1,7 +1,7 @@
 import type { GateResult } from '../../core/gate-result.ts';
 import { oneLine } from '../../core/source-text.ts';
 import { firstLine, visible } from '../../core/text.ts';
-import { timeText, WEAKENING_WORDS } from '../../core/wording.ts';
+import { narrativeWord, timeText, WEAKENING_WORDS } from '../../core/wording.ts';
 import type { ReviewEvidence } from '../../review/evidence.ts';
 import { reviewSummary } from '../../review/evidence.ts';
 import { findingText } from '../../review/record.ts';
@@ -38,7 +38,12 @@ export function formatRetro(evidence: Evidence, diff: string): string {
     ['What happened (times in UTC)', buildTimeline(evidence).flatMap(happened)],
     ['Machine gates', evidence.gates.flatMap((gate) => machineGate(gate, evidence.plan?.gates[gate.id]))],
     ...(evidence.review ? [reviewSection(evidence.review)] : []),
-    ['Narrative gates, for a person to judge', narrative.map(({ id, text }) => `[ ] ${id}  ${text}`)],
+    [
+      'Narrative gates, for a person to judge',
+      narrative.map(
+        (gate) => `[${gate.holds ? 'x' : ' '}] ${gate.id}  ${gate.text} (${narrativeWord(gate)})`,
+      ),
+    ],
     [
       'Test changes',
       test_changes.map(({ id, cause, standing }) => `${standing}: ${id} ${WEAKENING_WORDS[cause]}`),

@@ -11,17 +11,26 @@ export type Happening = { at: string } & (
   | { kind: 'move'; move: Unit['moves'][number] }
   | { kind: 'change'; change: Change }
   | { kind: 'edit'; files: FileChange[] }
+  | { kind: 'sent-back'; note: string }
   | { kind: 'pass'; pass: Pass }
   | { kind: 'ruling'; ruling: ReviewRuling }
 );
 
 /** What happened to a unit, oldest first. The moves between work and its passes go without saying. */
-export function buildTimeline({ moves, changes, edits, passes, review }: Evidence): Happening[] {
+export function buildTimeline({
+  moves,
+  changes,
+  edits,
+  passes,
+  review,
+  sent_back = [],
+}: Evidence): Happening[] {
   const told = moves.filter(
     ({ from, to }) => !(to === 'EXECUTING' || (to === 'VERIFYING' && from !== 'RETRO')),
   );
   const happenings: Happening[] = [
     ...edits.map((edit) => ({ kind: 'edit' as const, ...edit })),
+    ...sent_back.map((each) => ({ kind: 'sent-back' as const, ...each })),
     ...changes.map((change) => ({ kind: 'change' as const, at: change.at, change })),
     ...passes.map((pass) => ({ kind: 'pass' as const, at: pass.started_at, pass })),
     ...(review?.history ?? []).map((ruling) => ({ kind: 'ruling' as const, at: ruling.at, ruling })),
@@ -37,11 +46,13 @@ export function headline(happening: Happening): { title: string; result: string 
       return { title: happening.move.to, result: happening.move.reason };
     case 'ruling':
       return { title: 'Review', result: rulingText(happening.ruling) };
+    case 'sent-back':
+      return { title: 'Sent back', result: happening.note };
     case 'edit':
       return { title: 'Edited', result: `${changeSize(happening.files)}, not by a proposal` };
     case 'change': {
-      const { repair, provider, fix, files, undone } = happening.change;
-      const result = `${changeSize(files)}, by ${provider}${undone ? ', later undone' : ''}`;
+      const { repair, provider, fix, files, amended, undone } = happening.change;
+      const result = `${changeSize(files)}, by ${provider}${amended ? `; ${amended}` : ''}${undone ? ', later undone' : ''}`;
       return { title: fix ? 'Fix' : repair === 0 ? 'The work' : `Repair ${repair}`, result };
     }
     case 'pass': {

@@ -2,15 +2,15 @@ import type { GateResult } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
 import { totalSpending, type Usage } from '../../core/usage.ts';
-import { formatPlace, OUTCOME_WORDS } from '../../core/wording.ts';
+import { formatPlace, outcomeTitle } from '../../core/wording.ts';
 import type { Evidence } from './evidence.ts';
 
 export function evidenceTitle({ unit, goal }: Evidence): string {
   return unit === null || unit === ADOPTED_ID || goal === '' ? goal || unit || 'Check' : `${unit}: ${goal}`;
 }
 
-export function outcomeWord({ outcome }: Evidence): string {
-  return outcome === null ? 'Not verified' : OUTCOME_WORDS[outcome];
+export function outcomeWord({ outcome, narrative }: Evidence): string {
+  return outcome === null ? 'Not verified' : outcomeTitle(outcome, narrative);
 }
 
 /** "2 of 3 gates passed, after 3 passes and 2 repairs." */

@@ -1,12 +1,6 @@
+import type { Question } from '../../core/unit.ts';
 import { itemText, parseItems, questionStart } from '../../syntax/step-file/items.ts';
 import { findSection, type StepFile } from '../../syntax/step-file/step-file.ts';
-
-export interface Question {
-  id: string;
-  text: string;
-  /** The answer that the author would give. */
-  lean: string | undefined;
-}
 
 /** `LEAN` in capitals, or in any case before a colon. */
 const LEAN = /[*_]{0,2}(?<![A-Za-z])(?:LEAN[*_]{0,2}(?= )(?! :)|[Ll][Ee][Aa][Nn][*_]{0,2} ?[:：][*_]{0,2})/;
