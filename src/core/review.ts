@@ -34,6 +34,8 @@ export const roundSchema = z.object({
   dag: dagSchema,
   /** The count that each finished step stated. */
   produced: z.record(z.string(), z.number()),
+  /** When each step last read the change, if that was in an earlier round. */
+  earlier: z.optional(z.record(z.string(), z.object({ round: z.number(), tree: z.string() }))),
 });
 
 export const reviewSchema = z.object({
@@ -96,6 +98,8 @@ const { verify_loops, reflexion_used, last_verdict, history } = reviewSchema.sha
 
 export const findingEvidenceSchema = z.object({
   ...z.omit(raisedSchema, { tree: true, call: true }).shape,
+  /** The other steps that found it too. */
+  also_in: z.optional(z.array(z.string())),
   status: z.enum(FINDING_STATUSES),
   reason: z.optional(z.string()),
 });
@@ -124,7 +128,10 @@ export type Remark = z.infer<typeof remarkSchema>;
 
 export type Resolution = z.infer<typeof resolutionSchema>;
 
-export type Finding = z.infer<typeof raisedSchema> & { resolution?: Resolution };
+/** One step's report of a finding. */
+export type Sighting = z.infer<typeof raisedSchema>;
+
+export type Finding = Sighting & { repeats: Sighting[]; resolution?: Resolution };
 
 export type ReviewMode = NonNullable<Config['review']>;
 
@@ -134,4 +141,6 @@ export interface ReviewStatus {
   review: Review;
   findings: Finding[];
   tree: string;
+  /** The steps as they stand for this tree. */
+  round: Round | undefined;
 }

@@ -34,6 +34,16 @@ export function readChanges(workspace: Workspace, from: string, to: string): Cha
   });
 }
 
+/** `undefined` where a tree is not here, as one that was verified in another clone. */
+export function findChangedPaths(workspace: Workspace, from: string, to: string): string[] | undefined {
+  try {
+    return readChanges(workspace, from, to).map(({ path }) => path);
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
 export function readEntries(
   { git }: Workspace,
   tree: string,

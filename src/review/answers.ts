@@ -20,6 +20,7 @@ const stepAnswer = z.object({
   findings: z.nullish(
     z.array(
       z.object({
+        id: z.catch(z.optional(z.string()), undefined),
         summary: z.string().check(z.regex(/\S/)),
         file: z.nullish(z.string()),
         line: z.nullish(z.int()),
@@ -50,7 +51,7 @@ export function readVerdict(text: string): VerifierAnswer {
   return { verdict: answer.verdict, reasons: isBare ? ['no reason was given'] : reasons };
 }
 
-export function readFindings(step: ReadingStep, text: string): Remark[] {
+export function readFindings(step: ReadingStep, text: string): (Remark & { id?: string })[] {
   const answer = stepAnswer.safeParse(theObjectWith('produced', text)).data;
   if (!answer) throw unreadable('`produced` must be a count, and each of `findings` have a `summary`', text);
   const findings = answer.findings ?? [];
@@ -60,11 +61,18 @@ export function readFindings(step: ReadingStep, text: string): Remark[] {
       text,
     );
   }
-  return findings.map(({ summary, file, line }) => ({
+  return findings.map(({ id, summary, file, line }) => ({
+    id,
     summary: clip(summary.trim(), LONGEST_REMARK),
-    file: file || undefined,
+    file: file?.replace(/^\.\//, '') || undefined,
     line: line ?? undefined,
   }));
+}
+
+/** By finding, the reason that a repair's answer gives for leaving it as it is. */
+export function readDismissals(text: string): Map<string, string> {
+  const lines = text.matchAll(/^[ \t*`>-]*DISMISS (F\d+)[*`]*:[ \t*`]*(\S.*)/gm);
+  return new Map([...lines].map(([, id = '', reason = '']) => [id, clip(reason.trim(), LONGEST_REMARK)]));
 }
 
 /**

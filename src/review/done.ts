@@ -1,6 +1,5 @@
 import { UsageError } from '../core/errors.ts';
 import { clip, didYouMean, nearest } from '../core/text.ts';
-import { shortHash } from '../core/wording.ts';
 import { howToResolve } from './instructions.ts';
 import { currentRound, runRound } from './round.ts';
 import type { ReviewState } from './state.ts';
@@ -55,10 +54,9 @@ export function requireSteps(state: ReviewState): void {
 
 function toUsageError(state: ReviewState, { step }: Claim, { refusal, cause }: Unmet): UsageError {
   const read = state.review.round;
-  if (read && currentRound(state) !== read && refusal !== 'missing-produced') {
-    const since = `the review read tree ${shortHash(read.tree)}, and the tree is now ${shortHash(state.tree)}`;
-    const restart = `so it starts again at ${stepReached(undefined)}`;
-    return new UsageError(`${step} is not done: ${since}, ${restart} [tree-changed]`, state.command('next'));
+  if (read && state.round !== read && refusal !== 'missing-produced') {
+    const restart = `the tree has changed during the review, which starts again at ${stepReached(state.round)}`;
+    return new UsageError(`${step} is not done: ${restart} [tree-changed]`, state.command('next'));
   }
   const remedies: Record<Unmet['refusal'], string> = {
     'out-of-order': state.command('next'),

@@ -1,7 +1,7 @@
 import type { Config } from '../core/config/schema.ts';
 import type { Finding, Review, ReviewRuling, ReviewStatus } from '../core/review.ts';
 import { earnsReflexion, findReject, isAtCeiling, openAmong } from './record.ts';
-import { LAST_STEP, type ReviewStep, roundFor, stepReached } from './steps.ts';
+import { LAST_STEP, type ReviewStep, stepReached } from './steps.ts';
 
 export function isReviewed({ review = 'off' }: Config): boolean {
   return review !== 'off';
@@ -33,8 +33,8 @@ export function isSettled({ kind }: Due): boolean {
   return kind !== 'step' && kind !== 'verifier' && kind !== 'failed';
 }
 
-export function stepDueIn({ mode, review, findings, tree }: ReviewStatus): ReviewStep | undefined {
-  return mode === 'full' ? stepReached(roundFor(review, findings, tree)) : undefined;
+export function stepDueIn({ mode, round }: ReviewStatus): ReviewStep | undefined {
+  return mode === 'full' ? stepReached(round) : undefined;
 }
 
 export function describeDue(due: Due, { verify_loops, history }: Review): string {

@@ -10,17 +10,15 @@ import type {
 import { shortHash } from '../core/wording.ts';
 import { describeDue, dueIn } from './due.ts';
 import { findingStatus, REJECT_CEILING } from './record.ts';
-import { roundFor } from './steps.ts';
 
 export type FindingEvidence = z.infer<typeof findingEvidenceSchema>;
 
 export type ReviewEvidence = z.infer<typeof reviewEvidenceSchema>;
 
 export function toReviewEvidence(standing: ReviewStatus): ReviewEvidence {
-  const { mode, review, findings, tree } = standing;
+  const { mode, review, findings, tree, round } = standing;
   const { verify_loops, reflexion_used, last_verdict, history } = review;
   const due = dueIn(standing);
-  const round = roundFor(review, findings, tree);
   return {
     mode,
     cleared: due.kind === 'nothing',
@@ -35,7 +33,8 @@ export function toReviewEvidence(standing: ReviewStatus): ReviewEvidence {
 }
 
 export function toFindingEvidence(finding: Finding, tree: string | null): FindingEvidence {
-  const { id, step, round, summary, file, line, resolution } = finding;
+  const { id, step, round, summary, file, line, repeats, resolution } = finding;
+  const others = [...new Set(repeats.map((seen) => seen.step))].filter((other) => other !== step);
   const status = findingStatus(finding, tree);
   return {
     id,
@@ -44,6 +43,7 @@ export function toFindingEvidence(finding: Finding, tree: string | null): Findin
     summary,
     file,
     line,
+    also_in: others.length > 0 ? others : undefined,
     status,
     reason: status === 'open' ? undefined : resolution?.reason,
   };

@@ -6,11 +6,11 @@ import { isWithin, readStats } from '../os/files.ts';
 import type { Session } from '../session/session.ts';
 import { LONGEST_REMARK } from './answers.ts';
 import { requireSteps, stepNamed } from './done.ts';
-import { findingStatus } from './record.ts';
+import { findingStatus, wasSeenIn } from './record.ts';
 import { currentRound, raise } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { outOfOrder, stepReached } from './steps.ts';
-import { appendResolution, readReviewFindings, readReviews } from './store.ts';
+import { readReviewFindings, readReviews } from './store.ts';
 
 /** Of the review that is under way, or else of the last one. */
 export function listFindings(state: ReviewState): ReviewStatus {
@@ -34,26 +34,26 @@ export function addFinding(state: ReviewState, remark: Remark, named: string | u
   return findingCalled(state, id);
 }
 
-/** A fix must show in the tree. A dismissal has its reason, which the report shows. */
-export function resolveFinding(
+/** All of them or none. A fix must show in the tree. A dismissal has its reason, which the verifier is shown. */
+export function resolveFindings(
   state: ReviewState,
-  id: string,
+  typed: readonly string[],
   { status, reason }: Pick<Resolution, 'status' | 'reason'>,
-): Finding {
-  const { session, review, tree } = state;
-  const finding = findingCalled(state, id);
-  const before = findingStatus(finding, tree);
-  if (before !== 'open')
-    throw new UsageError(`${finding.id} is already ${before} [already-resolved]`, state.command('next'));
-  if (status === 'fixed' && finding.tree === tree) {
-    throw new UsageError(
-      `${finding.id} is not fixed: nothing has changed since it was found [nothing-changed]`,
-      `fix it first, or: ${state.command(`findings resolve ${finding.id}`)} --dismiss "the reason"`,
-    );
+): Finding[] {
+  const findings = [...new Set(typed.map((id) => findingCalled(state, id)))];
+  for (const finding of findings) {
+    const before = findingStatus(finding, state.tree);
+    if (before !== 'open')
+      throw new UsageError(`${finding.id} is already ${before} [already-resolved]`, state.command('next'));
+    if (status === 'fixed' && wasSeenIn(finding, state.tree)) {
+      throw new UsageError(
+        `${finding.id} is not fixed: nothing has changed since it was found [nothing-changed]`,
+        `fix it first, or: ${state.command(`findings resolve ${finding.id}`)} --dismiss "the reason"`,
+      );
+    }
   }
-  const resolution = { status, reason: reason && session.mask(within(reason)), round: review.rounds, tree };
-  appendResolution(session.workspace.home, review, finding.id, resolution);
-  return { ...finding, resolution };
+  state.resolve(findings, { status, reason: reason && within(reason) });
+  return findings.map(({ id }) => findingCalled(state, id));
 }
 
 /** `f2` and `2` are F2. */

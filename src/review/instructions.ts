@@ -1,11 +1,10 @@
 import { followedBy } from '../core/errors.ts';
 import type { Finding, ReviewRuling } from '../core/review.ts';
-import { shortHash } from '../core/wording.ts';
 import { describeDue } from './due.ts';
-import { findingText, isLoop } from './record.ts';
+import { findingInFull, findingText, isLoop, openAmong } from './record.ts';
 import { listReviewerEdits, reviewerName, vouchFor } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
-import { isReadingStep, READING_STEPS, type ReviewStep, roundFor, stepFindings } from './steps.ts';
+import { isReadingStep, READING_STEPS, type ReviewStep, stepFindings } from './steps.ts';
 
 export const NAME_A_REVIEWER = 'set `reviewer:` in b3ubot.yaml';
 
@@ -65,7 +64,8 @@ export function waysOn(state: ReviewState, again: string): string {
 }
 
 export function howToResolve(state: ReviewState): string {
-  return `${state.command('findings resolve ID')} --fixed (or --dismiss "the reason") for each`;
+  const ids = openAmong(state.findings, state.tree).map(({ id }) => id);
+  return `${state.command(`findings resolve ${ids.join(' ')}`)} --fixed (or --dismiss "the reason")`;
 }
 
 export function afterFailure({ remedy = 'mend that' }: ReviewRuling, again: string): string {
@@ -77,24 +77,22 @@ export function nameReviewer(state: ReviewState): string {
 }
 
 function stepInstruction(state: ReviewState, step: ReviewStep, open: readonly Finding[]): Instruction {
-  const { review, findings, tree, unit } = state;
+  const { review, findings, round, unit } = state;
   if (!isReadingStep(step)) {
     return {
       step,
       text: open.length > 0 ? 'Fix each open finding, or dismiss it with a reason.' : 'No finding is open.',
-      details: open.map(findingText),
+      details: open.map(findingInFull),
       next: state.command(`done ${step}`),
     };
   }
-  const round = roundFor(review, findings, tree);
   const recorded = round ? stepFindings(findings, round, step) : [];
   const wasCutShort = round?.dag.nodes.some(({ status }) => status === 'running' || status === 'failed');
   const sentences = [
     wasCutShort &&
       `The review was cut short here. \`${state.command('review')}\` resumes it, or take the step yourself.`,
-    review.round &&
-      !round &&
-      `The tree is no longer ${shortHash(review.round.tree)}, so the review starts again.`,
+    round !== review.round &&
+      'The tree has changed, so the steps that the edit could affect are taken again.',
     `Read the change (\`${state.command('review --diff')}\`)${unit ? ` against ${unit.step}` : ''} for ${READING_STEPS[step]}, and edit nothing.`,
     `Record each finding with \`${state.command('findings add "what is wrong"')} --file PATH --line N\`, then state their number, 0 too.`,
     recorded.length > 0 && 'These are recorded so far:',

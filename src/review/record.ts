@@ -1,5 +1,5 @@
 import type { Base } from '../core/gate-result.ts';
-import type { FINDING_STATUSES, Finding, Remark, Review, ReviewRuling } from '../core/review.ts';
+import type { FINDING_STATUSES, Finding, Remark, Review, ReviewRuling, Sighting } from '../core/review.ts';
 import { oneLine } from '../core/source-text.ts';
 import { formatPlace } from '../core/wording.ts';
 
@@ -65,25 +65,36 @@ interface LooseWork {
   base: string;
   head: string | undefined;
   tree: string;
+  /** Whether some of the review's steps still hold for this tree. */
+  keepsSteps(review: Review): boolean;
 }
 
 /**
- * Work with no unit keeps its review until that has cleared, or until the tree, HEAD and the base have all
- * moved on. A hook's base outlasts commits, so an agent cannot commit its way to a fresh count.
+ * Work with no unit keeps its review until that has cleared and the code has changed again, or until the tree,
+ * HEAD and the base have all moved on. A hook's base outlasts commits, so an agent cannot commit its way to a
+ * fresh count.
  */
-export function coversWork(review: Review, { base, head, tree }: LooseWork): boolean {
+export function coversWork(review: Review, { base, head, tree, keepsSteps }: LooseWork): boolean {
   if (findReject(review, tree)) return true;
   const isSameBase = review.base.tree === base || review.pin === base;
   const isSameWork = isSameBase || review.head === head || review.tree === tree;
-  return isSameWork && (review.cleared === undefined || review.cleared === tree);
+  return isSameWork && (review.cleared === undefined || review.cleared === tree || keepsSteps(review));
 }
 
 type FindingStatus = (typeof FINDING_STATUSES)[number];
 
-/** A fix is gone once the tree is again the one that had the fault. */
-export function findingStatus({ resolution, tree: foundIn }: Finding, tree: string | null): FindingStatus {
-  if (!resolution || (resolution.status === 'fixed' && tree === foundIn)) return 'open';
-  return resolution.status;
+export function sightings(finding: Finding): Sighting[] {
+  return [finding, ...finding.repeats];
+}
+
+export function wasSeenIn(finding: Finding, tree: string | null): boolean {
+  return sightings(finding).some((seen) => seen.tree === tree);
+}
+
+/** A fix is gone once the tree is again one that had the fault. */
+export function findingStatus(finding: Finding, tree: string | null): FindingStatus {
+  const status = finding.resolution?.status ?? 'open';
+  return status === 'fixed' && wasSeenIn(finding, tree) ? 'open' : status;
 }
 
 export function openAmong(findings: readonly Finding[], tree: string): Finding[] {
@@ -94,4 +105,22 @@ export function openAmong(findings: readonly Finding[], tree: string): Finding[]
 export function findingText(finding: Remark & Pick<Finding, 'id' | 'step'>): string {
   const place = formatPlace(finding);
   return `${finding.id} (${finding.step})${place && ` ${place}`}: ${finding.summary}`;
+}
+
+/** With what other steps said of it in other words, for whoever is to mend or judge it. */
+export function findingInFull(finding: Finding): string {
+  const [, ...others] = new Set(sightings(finding).map(({ summary }) => summary));
+  return [findingText(finding), ...others].join('\n  Also: ');
+}
+
+/** The same words, or much the same on the same line. Lines are compared only within one tree, since edits move them. */
+export function isSameFault(a: Omit<Sighting, 'id'>, b: Omit<Sighting, 'id'>): boolean {
+  if (a.file !== b.file || (a.step === b.step && a.round === b.round)) return false;
+  const wordsOf = ({ summary }: Remark): string[] =>
+    summary.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [summary];
+  const [ours, theirs] = [new Set(wordsOf(a)), new Set(wordsOf(b))];
+  const shared = [...ours].filter((word) => theirs.has(word)).length;
+  const overlap = shared / (ours.size + theirs.size - shared);
+  const isPlaced = a.tree === b.tree && a.line !== undefined && b.line !== undefined;
+  return isPlaced ? a.line === b.line && overlap >= 0.5 : overlap === 1;
 }

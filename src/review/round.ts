@@ -1,32 +1,32 @@
 import { UserFacingError } from '../core/errors.ts';
-import type { Remark, Round } from '../core/review.ts';
+import type { Finding, Remark, Round } from '../core/review.ts';
 import { dagFromTemplate } from '../graph/dag-file.ts';
 import { type Handler, runFrontier } from '../graph/frontier.ts';
-import { readPackageFile } from '../os/files.ts';
-import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import { publishDag } from '../repo/dag-files.ts';
 import { now } from '../session/session.ts';
 import { readFindings } from './answers.ts';
-import { findingText } from './record.ts';
+import { stepQuestion } from './prompt.ts';
+import { isSameFault, openAmong, sightings, wasSeenIn } from './record.ts';
+import { reopened } from './reopen.ts';
 import { askReviewer } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
 import {
   type Claim,
+  isDone,
   isReadingStep,
   LAST_STEP,
   type ReadingStep,
   type ReviewStep,
-  roundFor,
   stepFindings,
   type Unmet,
   unmetBy,
 } from './steps.ts';
-import { appendFindings } from './store.ts';
+import { appendSightings } from './store.ts';
 
-/** The round that speaks for this tree, or else the next one, which is not yet on disk. */
-export function currentRound({ review, findings, tree }: ReviewState): Round {
-  return roundFor(review, findings, tree) ?? nextRound(review, tree);
+/** It is not on disk until a step is taken. */
+export function currentRound(state: ReviewState): Round {
+  return state.round ?? nextRound(state.review, state.tree);
 }
 
 export function nextRound({ unit, rounds }: ReviewState['review'], tree: string): Round {
@@ -39,29 +39,50 @@ export function saveRound(state: ReviewState, round: Round): void {
   state.save({ round, rounds: round.dag.version });
 }
 
-/** Adds rows to findings.jsonl, and gives their ids. */
+/** Adds rows to findings.jsonl, and gives their ids. A fault that is known already keeps the id that it has. */
 export function raise(
   state: ReviewState,
   step: ReviewStep,
-  remarks: readonly Remark[],
+  remarks: readonly (Remark & { id?: string })[],
   call?: string,
 ): string[] {
-  const { session, tree } = state;
+  const { session, findings, tree } = state;
   const round = currentRound(state);
   if (round !== state.review.round) saveRound(state, round);
-  const highest = state.findings.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
-  const findings = remarks.map((remark, index) => ({
-    id: `F${highest + index + 1}`,
-    step,
-    round: round.dag.version,
-    tree,
-    ...remark,
-    summary: session.mask(remark.summary),
-    call,
-  }));
-  appendFindings(session.workspace.home, state.review, findings);
+  let highest = findings.reduce((most, { id }) => Math.max(most, Number(id.slice(1))), 0);
+  const rows = remarks.map(({ id, ...remark }) => {
+    const seen = {
+      step,
+      round: round.dag.version,
+      tree,
+      ...remark,
+      summary: session.mask(remark.summary),
+      call,
+    };
+    const known =
+      findings.find((finding) => finding.id === id && finding.file === seen.file && finding.tree !== tree) ??
+      findings.find((finding) => sightings(finding).some((other) => isSameFault(other, seen)));
+    return { id: known?.id ?? `F${++highest}`, ...seen };
+  });
+  appendSightings(session.workspace.home, state.review, findings, rows);
   state.loadFindings();
-  return findings.map(({ id }) => id);
+  return rows.map(({ id }) => id);
+}
+
+/** The open findings that an edit may have mended, since nobody has seen them in this tree. */
+function listUnconfirmed({ findings, tree }: ReviewState): Finding[] {
+  return openAmong(findings, tree).filter((finding) => !wasSeenIn(finding, tree));
+}
+
+function readerOf({ step }: Finding): ReadingStep {
+  return isReadingStep(step) ? step : 'code_review';
+}
+
+/** Whether a finding is mended is for the step that found it to say. */
+export function reopenForFixes(state: ReviewState): void {
+  const round = currentRound(state);
+  const steps = listUnconfirmed(state).map(readerOf);
+  if (steps.some((step) => isDone(round, step))) saveRound(state, reopened(round, steps, state.tree));
 }
 
 /** Says that a step is done. With no claim, the step is left to whoever drives. */
@@ -80,7 +101,8 @@ export async function runRound(state: ReviewState, work: Worker): Promise<Unmet 
       round = { ...round, tree: state.tree };
       return { detail: 'no finding is open' };
     }
-    round = { ...round, produced: { ...round.produced, [id]: claim.produced ?? 0 } };
+    const { [id]: _, ...earlier } = round.earlier ?? {};
+    round = { ...round, produced: { ...round.produced, [id]: claim.produced ?? 0 }, earlier };
     return { detail: `produced=${claim.produced}` };
   };
 
@@ -94,7 +116,7 @@ export async function runRound(state: ReviewState, work: Worker): Promise<Unmet 
   });
 }
 
-/** The reviewer reads, in one fresh call for each step. It resolves nothing: that is the author's part. */
+/** The reviewer reads, in one fresh call for each step. */
 export function reviewerAsWorker(state: ReviewState, reviewer: Provider): Worker {
   return async (step) => {
     if (!isReadingStep(step)) return { step };
@@ -111,21 +133,17 @@ export function reviewerAsWorker(state: ReviewState, reviewer: Provider): Worker
 }
 
 async function read(state: ReviewState, reviewer: Provider, step: ReadingStep): Promise<void> {
-  const known = state.findings
-    .filter(({ resolution }) => resolution?.status !== 'fixed')
-    .map(findingText)
-    .join('\n');
+  const round = currentRound(state);
+  const inDoubt = (): Finding[] => listUnconfirmed(state).filter((finding) => readerOf(finding) === step);
   const answer = await askReviewer(state, reviewer, {
-    scenario: `${step}-${currentRound(state).dag.version}`,
+    scenario: `${step}-${round.dag.version}`,
     task: `the review step ${step}`,
-    text: prompt('review-step', {
-      lens: readPackageFile(`assets/skill/handlers/${step}.md`).trim(),
-      known: known && `These are already recorded, so do not repeat them:\n${asData(known)}`,
-    }),
+    text: await stepQuestion(state, step, inDoubt(), round.earlier?.[step]?.tree),
   });
   const remarks = readFindings(step, answer);
   // After a crash, some of this answer's rows may be there already.
   const call = state.review.awaited?.call;
-  const written = state.findings.filter((finding) => finding.call === call).length;
+  const written = state.findings.flatMap(sightings).filter((seen) => seen.call === call).length;
   raise(state, step, remarks.slice(written), call);
+  state.resolve(inDoubt(), { status: 'fixed' });
 }

@@ -9,7 +9,7 @@ import { activePrompter } from '../session/session.ts';
 import { describeDue, isReviewed, isSettled, stepDueIn } from './due.ts';
 import { afterFailure, howToResolve, NAME_A_REVIEWER, waysOn } from './instructions.ts';
 import { requireBaseReviewer, reviewerName } from './reviewer.ts';
-import { currentRound, nextRound, reviewerAsWorker, runRound, saveRound } from './round.ts';
+import { currentRound, nextRound, reopenForFixes, reviewerAsWorker, runRound, saveRound } from './round.ts';
 import type { ReviewState } from './state.ts';
 import { passOn } from './state.ts';
 import { REVIEW_STEPS } from './steps.ts';
@@ -61,7 +61,11 @@ export function findBlock(state: ReviewState, again: string): ReviewBlock | unde
     case 'step':
     case 'verifier': {
       const hasOpen = due.kind === 'step' && due.open.length > 0;
-      const next = hasOpen ? `${howToResolve(state)}, then: ${again}` : state.command('next');
+      const dismiss = `${state.command('findings resolve ID')} --dismiss "the reason"`;
+      const mend = reviewerName(state)
+        ? `mend them, then: ${again}   (or: ${dismiss})`
+        : `${howToResolve(state)}, then: ${again}`;
+      const next = hasOpen ? mend : state.command('next');
       return { outcome: 'needs_person', message, next, escalated: false };
     }
     default:
@@ -78,6 +82,7 @@ async function consult(state: ReviewState, { reviewer, isDirected = false }: Rev
   requireBaseReviewer(state, reviewer, isDirected);
   if (hasSteps) {
     await offerToResume(state);
+    reopenForFixes(state);
     const halt = await runRound(state, reviewerAsWorker(state, reviewer));
     if (typeof halt === 'object' && halt.refusal !== 'open-finding')
       throw new EnvironmentError(

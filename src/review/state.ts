@@ -3,9 +3,9 @@ import type { Config } from '../core/config/schema.ts';
 import type { Base, Pass } from '../core/gate-result.ts';
 import { gatesLeftOut, passOutcome } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
-import type { Finding, Review, ReviewStatus } from '../core/review.ts';
+import type { Finding, Resolution, Review, ReviewStatus, Round } from '../core/review.ts';
 import { ADOPTED_ID, type Unit } from '../core/unit.ts';
-import { readChanges } from '../repo/trees.ts';
+import { findChangedPaths, readChanges } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import { newRunId } from '../store/egress.ts';
@@ -15,7 +15,9 @@ import type { Target } from '../verify/target.ts';
 import { namedUnit } from '../verify/target.ts';
 import { type Due, dueIn, isReviewed } from './due.ts';
 import { coversWork, newReview, readAgainst } from './record.ts';
-import { readReviewFindings, readReviews, saveReview } from './store.ts';
+import { reopened, speaksFor, stepsAffectedBy } from './reopen.ts';
+import { REVIEW_STEPS } from './steps.ts';
+import { appendResolutions, readReviewFindings, readReviews, saveReview } from './store.ts';
 
 /** A review in hand, for one tree. It is on disk from its first change, and each change is there first. */
 export class ReviewState {
@@ -48,9 +50,16 @@ export class ReviewState {
     const plan = unit?.ratification?.step_hash;
     const head = unit ? undefined : target.head;
     const id = unit?.id ?? ADOPTED_ID;
+    const reviews = readReviews(workspace.home, workspace.branch, id);
+    const keepsSteps = (review: Review): boolean =>
+      review === reviews.at(-1) &&
+      review.round !== undefined &&
+      stepsAffectedBy(findChangedPaths(workspace, review.round.tree, tree)).length < REVIEW_STEPS.length;
     // The oldest that fits, so that a later one never stands in for a review with rejects.
-    const found = readReviews(workspace.home, workspace.branch, id).find((review) =>
-      unit ? review.instance === unit.instance : coversWork(review, { base: base.tree, head, tree }),
+    const found = reviews.find((review) =>
+      unit
+        ? review.instance === unit.instance
+        : coversWork(review, { base: base.tree, head, tree, keepsSteps }),
     );
     const review = found ?? newReview({ id: newRunId(), unit: id, instance: unit?.instance, base, plan });
     const keepsBase = isBaseAssumed || covers(workspace, review.base, base, tree);
@@ -77,9 +86,29 @@ export class ReviewState {
     this.findings = readReviewFindings(this.session.workspace.home, this.review);
   }
 
+  /** What the verifier has cleared, it cleared without having seen these. */
+  resolve(findings: readonly Finding[], how: Pick<Resolution, 'status' | 'reason'>): void {
+    const { session, review, tree } = this;
+    if (findings.length === 0) return;
+    if (review.cleared === tree && review.history.at(-1)?.verdict !== 'override')
+      this.save({ cleared: undefined });
+    const ids = findings.map(({ id }) => id);
+    const reason = how.reason && session.mask(how.reason);
+    appendResolutions(session.workspace.home, review, ids, { ...how, reason, round: review.rounds, tree });
+    this.loadFindings();
+  }
+
+  /** The round on disk if it speaks for this tree, or else what the edits since have left of it. */
+  get round(): Round | undefined {
+    const { session, review, findings, tree } = this;
+    if (!review.round || speaksFor(review.round, findings, tree)) return review.round;
+    const edited = findChangedPaths(session.workspace, review.round.tree, tree);
+    return reopened(review.round, stepsAffectedBy(edited), tree);
+  }
+
   get status(): ReviewStatus {
-    const { review, findings, tree } = this;
-    return { mode: this.config.review ?? 'off', review, findings, tree };
+    const { review, findings, tree, round } = this;
+    return { mode: this.config.review ?? 'off', review, findings, tree, round };
   }
 
   get due(): Due {

@@ -1,6 +1,6 @@
-import type { Finding, Review, Round } from '../core/review.ts';
+import type { Finding, Round } from '../core/review.ts';
 import { count, listSome } from '../core/text.ts';
-import { openAmong } from './record.ts';
+import { openAmong, sightings } from './record.ts';
 
 /** The steps that look for findings, each with what it looks for. `dag/review.dag` gives their order. */
 export const READING_STEPS = {
@@ -21,29 +21,21 @@ export function isReadingStep(step: string): step is ReadingStep {
   return Object.hasOwn(READING_STEPS, step);
 }
 
+export function isDone(round: Round | undefined, step: string): boolean {
+  return round?.dag.nodes.some(({ id, status }) => id === step && status === 'done') ?? false;
+}
+
 /** The first step that is not done. */
 export function stepReached(round: Round | undefined): ReviewStep | undefined {
-  const isDone = (step: string): boolean =>
-    round?.dag.nodes.some(({ id, status }) => id === step && status === 'done') ?? false;
-  return REVIEW_STEPS.find((step) => !isDone(step));
+  return REVIEW_STEPS.find((step) => !isDone(round, step));
 }
 
-/**
- * The round, if it still speaks for this tree. It is bound to the tree that it read, but for its own
- * fixes: the tree may change while the last step has findings open, up to the one they are resolved on.
- */
-export function roundFor({ round }: Review, findings: readonly Finding[], tree: string): Round | undefined {
-  if (!round || round.tree === tree) return round;
-  const isFixedHere = findings.some(
-    ({ resolution }) =>
-      resolution?.status === 'fixed' && resolution.round === round.dag.version && resolution.tree === tree,
-  );
-  const isBeingFixed = isFixedHere || openAmong(findings, tree).length > 0;
-  return stepReached(round) === LAST_STEP && isBeingFixed ? round : undefined;
-}
-
+/** What a step reported in the reading that counts for this round, once for each report. */
 export function stepFindings(findings: readonly Finding[], round: Round, step: string): Finding[] {
-  return findings.filter((finding) => finding.round === round.dag.version && finding.step === step);
+  const number = (isDone(round, step) && round.earlier?.[step]?.round) || round.dag.version;
+  return findings.flatMap((finding) =>
+    sightings(finding).flatMap((seen) => (seen.round === number && seen.step === step ? finding : [])),
+  );
 }
 
 /** Why a step is not done, whoever says that it is. */

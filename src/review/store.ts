@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Finding, Resolution, Review } from '../core/review.ts';
+import type { Finding, Resolution, Review, Sighting } from '../core/review.ts';
 import { raisedSchema, resolutionSchema, reviewSchema } from '../core/review.ts';
 import { listFolder } from '../os/files.ts';
 import { branchFolder, createHome, fileNameFor, type Home } from '../store/home.ts';
@@ -33,28 +33,47 @@ const FINDINGS = 'findings.jsonl';
 
 const head = { ...rowHead, uow: z.string(), review: z.string() };
 const rowSchema = z.discriminatedUnion('op', [
-  z.object({ ...head, op: z.literal('add'), ...raisedSchema.shape }),
+  z.object({ ...head, op: z.enum(['add', 'repeat']), ...raisedSchema.shape }),
   z.object({ ...head, op: z.literal('resolve'), id: z.string(), ...resolutionSchema.shape }),
 ]);
 
-export function appendFindings(home: Home, review: Review, findings: readonly Finding[]): void {
-  const rows = findings.map((finding) => ({ uow: review.unit, review: review.id, op: 'add', ...finding }));
+/** One with the id of a known finding is a repeat of it. */
+export function appendSightings(
+  home: Home,
+  review: Review,
+  known: readonly Finding[],
+  sightings: readonly Sighting[],
+): void {
+  const rows = sightings.map((seen) => {
+    const op = known.some(({ id }) => id === seen.id) ? 'repeat' : 'add';
+    return { uow: review.unit, review: review.id, op, ...seen };
+  });
   if (rows.length > 0) appendRows(home, FINDINGS, rows);
 }
 
-export function appendResolution(home: Home, review: Review, id: string, resolution: Resolution): void {
-  appendRows(home, FINDINGS, [{ uow: review.unit, review: review.id, op: 'resolve', id, ...resolution }]);
+export function appendResolutions(
+  home: Home,
+  review: Review,
+  ids: readonly string[],
+  resolution: Resolution,
+): void {
+  const rows = ids.map((id) => ({ uow: review.unit, review: review.id, op: 'resolve', id, ...resolution }));
+  if (rows.length > 0) appendRows(home, FINDINGS, rows);
 }
 
-/** A review's findings, oldest first, each with its latest resolution. */
+/** A review's findings, oldest first, each with its latest resolution. One that is seen again after its fix has none. */
 export function readReviewFindings(home: Home, review: Review): Finding[] {
   if (review.rounds === 0) return [];
   const rows = [...rowsFromEnd(home, FINDINGS, rowSchema)].filter((row) => row.review === review.id);
-  return rows
-    .filter(({ op }) => op === 'add')
-    .reverse()
-    .map((row) => {
-      const resolved = rows.find(({ op, id }) => op === 'resolve' && id === row.id);
-      return { ...raisedSchema.parse(row), resolution: resolved && resolutionSchema.parse(resolved) };
-    });
+  const findings = new Map<string, Finding>();
+  for (const row of rows.reverse()) {
+    const finding = findings.get(row.id);
+    if (row.op === 'add') findings.set(row.id, { ...raisedSchema.parse(row), repeats: [] });
+    if (!finding) continue;
+    if (row.op === 'resolve') finding.resolution = resolutionSchema.parse(row);
+    if (row.op !== 'repeat') continue;
+    finding.repeats.push(raisedSchema.parse(row));
+    if (finding.resolution?.status === 'fixed') finding.resolution = undefined;
+  }
+  return [...findings.values()];
 }

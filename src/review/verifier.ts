@@ -1,10 +1,10 @@
 import { UserFacingError } from '../core/errors.ts';
 import type { ReviewRuling } from '../core/review.ts';
-import { prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
 import { now } from '../session/session.ts';
 import { findEgress } from '../store/egress.ts';
 import { readVerdict } from './answers.ts';
+import { verdictQuestion } from './prompt.ts';
 import { withRuling } from './record.ts';
 import { askReviewer, reviewerHash } from './reviewer.ts';
 import type { ReviewState } from './state.ts';
@@ -36,7 +36,7 @@ async function askForVerdict(
   const question = {
     scenario: `review-${asked + 1}`,
     task: 'an independent review',
-    text: prompt('review-verdict'),
+    text: verdictQuestion(state),
   };
   try {
     return readVerdict(await askReviewer(state, reviewer, question));

@@ -1,17 +1,20 @@
 import { UsageError } from '../core/errors.ts';
 import type { Pass } from '../core/gate-result.ts';
-import type { ReviewStatus } from '../core/review.ts';
+import type { Finding, ReviewStatus } from '../core/review.ts';
 import { requireLegal } from '../core/states.ts';
+import { listSome } from '../core/text.ts';
 import type { Unit } from '../core/unit.ts';
 import { isAdopted } from '../core/unit.ts';
 import { asData, prompt } from '../providers/prompts.ts';
 import type { Provider } from '../providers/provider.ts';
+import { readDismissals } from '../review/answers.ts';
 import { isReviewed } from '../review/due.ts';
-import { describeClearance } from '../review/record.ts';
+import { describeClearance, findingInFull } from '../review/record.ts';
 import { chosenReviewer } from '../review/reviewer.ts';
 import { findBlock, type ReviewBlock, runReview } from '../review/run-review.ts';
 import { ReviewState } from '../review/state.ts';
 import type { Session } from '../session/session.ts';
+import { findEgress } from '../store/egress.ts';
 import { commandLine } from '../verify/advice.ts';
 import type { Target } from '../verify/target.ts';
 import { namedUnit } from '../verify/target.ts';
@@ -59,12 +62,22 @@ export class ReviewStage {
     const { session, unit } = this.#work;
     const state = ReviewState.load(session, { ...this.#target, unit, tree, snapshot: undefined });
     this.#state = state;
-    if (mayRepair && this.owesReflexion) return this.block;
+    if (mayRepair && this.#owesReflexion) return this.block;
     return runReview(state, { reviewer: this.#reviewer, again: this.#again() });
   }
 
+  /** Whether a provider can answer what holds the tree back: open findings, or a first reject. */
+  get owesRepair(): boolean {
+    return this.#openFindings.length > 0 || this.#owesReflexion;
+  }
+
+  get #openFindings(): Finding[] {
+    const due = this.#state?.due;
+    return due?.kind === 'step' ? due.open : [];
+  }
+
   /** One that a crash cut short is still owed. A named unit that got as far as EXECUTING resumes by `execute`. */
-  get owesReflexion(): boolean {
+  get #owesReflexion(): boolean {
     const { unit } = this.#work;
     const { due, review } = this.#state ?? {};
     const repair = review?.reflexion_repair;
@@ -72,8 +85,18 @@ export class ReviewStage {
     return due?.kind === 'rejected' && repair !== undefined && (isAdopted(unit) || unit.repairs < repair);
   }
 
-  /** VERIFYING → EXECUTING: the original prompt, with the critique. */
-  beginReflexion(): void {
+  /** VERIFYING → EXECUTING: the original prompt, with the findings or the verifier's critique. */
+  beginRepair(): void {
+    const open = this.#openFindings;
+    if (open.length > 0) {
+      const findings = asData(open.map(findingInFull).join('\n'));
+      beginRepair(
+        this.#work,
+        `the review found ${listSome(open.map(({ id }) => id))}`,
+        prompt('findings', { findings }),
+      );
+      return;
+    }
     const reasons = this.#state?.review.history.at(-1)?.reasons ?? [];
     this.#state?.save({ reflexion_used: true, reflexion_repair: this.#work.unit.repairs + 1 });
     const critique = asData(reasons.map((reason) => `- ${reason}`).join('\n'));
@@ -81,8 +104,23 @@ export class ReviewStage {
   }
 
   /** The provider has answered, and the person has decided. */
-  endReflexion(): void {
+  endRepair(): void {
     if (this.#state?.review.reflexion_repair !== undefined) this.#state.save({ reflexion_repair: undefined });
+  }
+
+  /** Records the findings that the repair's answer dismisses, and says whether there were any. */
+  takeDismissals(): boolean {
+    const { session, unit } = this.#work;
+    const reasons = readDismissals(
+      findEgress(session.workspace.home, unit.execution?.call)?.reply?.text ?? '',
+    );
+    const dismissed = this.#openFindings.filter(({ id }) => reasons.has(id));
+    for (const finding of dismissed) {
+      const reason = reasons.get(finding.id);
+      this.#state?.resolve([finding], { status: 'dismissed', reason });
+      session.emit({ kind: 'note', text: `The provider dismisses ${finding.id}: ${reason}` });
+    }
+    return dismissed.length > 0;
   }
 
   #again(): string {

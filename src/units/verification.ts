@@ -98,8 +98,13 @@ export class Verification {
     const failedTrees = this.passes.map(({ tree }) => tree);
     try {
       const halt = await runExecution(this.writer, { config, provider: async () => provider, failedTrees });
-      this.review.endReflexion();
+      this.review.endRepair();
+      const hasDismissed = (!halt || halt.kind === 'no-change') && this.review.takeDismissals();
       if (!halt) return undefined;
+      if (hasDismissed) {
+        this.writer.move('VERIFYING', 'the provider dismissed findings, and changed nothing');
+        return undefined;
+      }
       if (!hasSuccessor || !['gave-up', 'no-change', 'going-in-circles'].includes(halt.kind))
         return this.#halt(pass, halt);
       this.writer.session.emit({

@@ -41,7 +41,7 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
     if (isGreen) {
       const block = await review.judge(pass, mayRepair);
       if (!block) return run.green(pass);
-      if (!review.owesReflexion) return run.heldBack(block);
+      if (block.outcome === 'error' || !review.owesRepair) return run.heldBack(block);
     } else if (repairable.length === 0) {
       return run.stop(pass);
     }
@@ -53,7 +53,7 @@ export async function verify(session: Session, unit: Unit | undefined): Promise<
     if (spent) return run.escalate(pass, spent);
 
     if (isGreen) {
-      review.beginReflexion();
+      review.beginRepair();
     } else {
       const diagnostics = await diagnosticsEntry(session.workspace, writer.unit, repairable);
       const note =

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { dagFromTemplate, parseDag, printDag } from '../../src/graph/dag-file.ts';
 import { readPackageFile } from '../../src/os/files.ts';
 import { done } from '../../src/review/done.ts';
-import { addFinding, resolveFinding } from '../../src/review/findings.ts';
+import { addFinding, resolveFindings } from '../../src/review/findings.ts';
 import { review } from '../../src/review/review.ts';
 import { REVIEW_STEPS } from '../../src/review/steps.ts';
 import { next } from '../../src/units/next.ts';
@@ -27,7 +27,7 @@ function underFullReview(config = {}) {
       inProject(repo, async (session) => addFinding(await loadReviewForWriting(session), { summary }, step)),
     resolve: (id, status, reason) =>
       inProject(repo, async (session) =>
-        resolveFinding(await loadReviewForWriting(session), id, { status, reason }),
+        resolveFindings(await loadReviewForWriting(session), [id], { status, reason }),
       ),
   });
 }
@@ -103,7 +103,7 @@ test('a review is bound to the tree that it read, to green gates, and to its bra
   expect(await repo.done('code_review', 0)).toEqual(refused(/no-steps/));
 });
 
-test('a provider takes the steps, resumes at the one that failed, and leaves findings to the author', async () => {
+test('a provider takes the steps, resumes at the one that failed, and `review` edits nothing', async () => {
   const repo = underFullReview({ reviewer: 'mock' });
   const says = (answer) => ({ text: JSON.stringify(answer) });
   const replies = {

@@ -3,8 +3,9 @@ import { UsageError } from '../../core/errors.ts';
 import type { Finding } from '../../core/review.ts';
 import type { ReviewFlags } from '../../review/review.ts';
 import type { ReviewState } from '../../review/state.ts';
+import type { Options } from '../../session/events.ts';
 import type { Session } from '../../session/session.ts';
-import { unitCommand } from '../command.ts';
+import { describe, unitCommand } from '../command.ts';
 import { notBlank, wholeNumber } from '../flags.ts';
 import type { Answer } from '../output.ts';
 
@@ -108,11 +109,11 @@ const ADD = {
 
 const RESOLVE = {
   name: 'resolve',
-  summary: 'Mark a finding fixed, or dismiss it with a reason',
-  description: 'A finding counts as fixed only if the tree has changed since it was found.',
-  examples: ['b3ubot findings resolve F1 --fixed', 'b3ubot findings resolve F2 --dismiss "no caller can"'],
+  summary: 'Mark findings fixed, or dismiss them with a reason',
+  description:
+    'A finding counts as fixed only if the tree has changed since it was found. The verifier is shown each dismissal, and has the last word.',
+  examples: ['b3ubot findings resolve F1 F3 --fixed', 'b3ubot findings resolve F2 --dismiss "no caller can"'],
   flags: ['base'],
-  writes: true,
 } as const;
 
 export function findings(): Command {
@@ -142,7 +143,7 @@ function add(): Command {
   const operand = new Argument('<summary>', 'what is wrong').argParser(notBlank);
   return unitCommand<Own>({ ...ADD, operand }, async (session, { file, line, step }, summary) => {
     const { addFinding } = await import('../../review/findings.ts');
-    return answerWith(addFinding(await loadForWriting(session), { summary, file, line }, step));
+    return answerWith([addFinding(await loadForWriting(session), { summary, file, line }, step)]);
   })
     .option('--file <path>', 'the file that it is in', notBlank)
     .option('--line <n>', 'the line', wholeNumber(1))
@@ -150,31 +151,40 @@ function add(): Command {
 }
 
 function resolve(): Command {
-  type Own = { fixed?: boolean; dismiss?: string };
-  const operand = new Argument('<id>', 'a finding, such as F1');
+  type Own = Options & { fixed?: boolean; dismiss?: string };
   const dismiss = new Option('--dismiss <reason>', 'it is wrong, or out of scope; the reason is recorded');
-  return unitCommand<Own>({ ...RESOLVE, operand }, async (session, { fixed, dismiss: reason }, id) => {
-    if (!fixed && reason === undefined)
-      throw new UsageError(
-        'a finding is either fixed or dismissed with a reason',
-        'add --fixed, or --dismiss "the reason"',
-      );
-    const { resolveFinding } = await import('../../review/findings.ts');
-    return answerWith(
-      resolveFinding(await loadForWriting(session), id, { status: fixed ? 'fixed' : 'dismissed', reason }),
-    );
-  })
+  return describe(RESOLVE)
+    .argument('<ids...>', 'findings, such as F1 F3; then, if need be, a workspace and a unit')
     .option('--fixed', 'the tree no longer has this fault')
-    .addOption(dismiss.argParser(notBlank).conflicts('fixed'));
+    .addOption(dismiss.argParser(notBlank).conflicts('fixed'))
+    .action(async (typed: string[], options: Own) => {
+      const { inSession } = await import('../invoke.ts');
+      const { resolveFindings } = await import('../../review/findings.ts');
+      const { fixed, dismiss: reason } = options;
+      // After an id with its F, a bare number is a unit's.
+      const anId = /^\d/.test(typed[0] ?? '') ? /^(?:f?\d+[, ]*)+$/i : /^(?:f\d+[, ]*)+$/i;
+      const words = typed.filter((word, index) => index > 0 && !anId.test(word));
+      const ids = typed.flatMap((word) => (words.includes(word) ? [] : (word.match(/[^, ]+/g) ?? word)));
+      await inSession({ words, options, lockAs: RESOLVE.name }, async (session) => {
+        if (!fixed && reason === undefined)
+          throw new UsageError(
+            'a finding is either fixed or dismissed with a reason',
+            'add --fixed, or --dismiss "the reason"',
+          );
+        const status = fixed ? 'fixed' : 'dismissed';
+        return answerWith(resolveFindings(await loadForWriting(session), ids, { status, reason }));
+      });
+    });
 }
 
-async function answerWith(finding: Finding): Promise<Answer> {
+async function answerWith(findings: readonly Finding[]): Promise<Answer> {
   const { toFindingEvidence } = await import('../../review/evidence.ts');
   const { findingLines } = await import('../terminal/review-text.ts');
+  const shown = findings.map((finding) => toFindingEvidence(finding, null));
   return {
     outcome: 'green',
-    json: { finding: toFindingEvidence(finding, null) },
-    text: (style) => findingLines(style, finding, null).join('\n'),
+    json: { finding: shown[0], findings: shown },
+    text: (style) => findings.flatMap((finding) => findingLines(style, finding, null)).join('\n'),
   };
 }
 

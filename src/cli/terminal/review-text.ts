@@ -23,9 +23,11 @@ export function historyLines(style: Style, { review }: ReviewStatus): string[] {
 
 export function stepLines(style: Style, step: string, findings: readonly Finding[]): string[] {
   const colour = findings.length > 0 ? style.yellow : style.green;
+  const own = findings.filter((finding) => finding.step === step);
+  const again = findings.flatMap((finding) => (own.includes(finding) ? [] : finding.id));
   return [
-    `  ${step}: ${colour(count(findings.length, 'finding'))}`,
-    ...findings.map((finding) => `    ${line(findingText(finding))}`),
+    `  ${step}: ${colour(count(findings.length, 'finding'))}${again.length > 0 ? ` (${again.join(', ')} again)` : ''}`,
+    ...own.map((finding) => `    ${line(findingText(finding))}`),
   ];
 }
 
