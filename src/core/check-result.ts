@@ -54,8 +54,8 @@ export const reportSchema = z.discriminatedUnion('kind', [
     bailed: z.optional(z.boolean()),
   }),
   z.object({ kind: z.literal('findings'), findings: z.array(findingSchema) }),
-  /** Only the exit code is known. */
-  z.object({ kind: z.literal('exit') }),
+  /** Only the exit code is known, and perhaps how many tests the output says were run. */
+  z.object({ kind: z.literal('exit'), total: z.optional(z.number()) }),
   /** There was nothing to check, so nothing ran. */
   z.object({ kind: z.literal('vacuous'), reason: z.string() }),
 ]);

@@ -14,6 +14,15 @@ export function summarizeExcerpt(excerpt: string, most: number): string {
   return [...lines.slice(Math.max(end - most + 1, 0), end), '…'].join('\n');
 }
 
+const STATED_TOTAL =
+  /^\W*(?:Total|Tests(?: run)?):? +(\d+)\b|^\W*(?:Ran |OK \(|PASSED\W+)?(\d+) (?:tests?|specs?|examples?|runs?|passing|passed)\b/gm;
+
+/** How many tests a runner's summary says that it ran. */
+export function findStatedTotal(excerpt: string): number | undefined {
+  const match = [...excerpt.matchAll(STATED_TOTAL)].at(-1);
+  return match && Number(match[1] ?? match[2]);
+}
+
 /** Stack frames inside Node tell a reader nothing, and cost a model tokens. */
 const RUNTIME_FRAME = /^ +at (?:.* \()?node:.*\d\)?\n/gm;
 const LINES_BEFORE = 3;

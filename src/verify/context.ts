@@ -22,6 +22,7 @@ export interface Reference {
 /** What the gates of one pass have in common. */
 export interface RunContext {
   executor: Executor;
+  checks: readonly Check[];
   tree: string;
   /** Whether the workspace holds `tree`. If not, every run is in a copy. */
   isOnDisk: boolean;

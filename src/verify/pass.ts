@@ -106,6 +106,7 @@ function createContext(
   let changed: string[] | undefined;
   return {
     executor,
+    checks: plan.gates.map(({ check }) => check),
     tree,
     isOnDisk: tree === state.snapshot.tree,
     base,

@@ -72,9 +72,6 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
     guard() {
       const now = latest();
       if (now.ending !== 'finished') throw new Error('the guard was asked about a run that did not finish');
-      // What builds or generates is the product's own to change, and has no test side to replay.
-      if (/^(?:build|generated|lockfile)$/.test(check.ci?.kind ?? ''))
-        return Promise.resolve({ weakenings: [], notes: [] });
       return runGuard(context, gate, now, runOf);
     },
   };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { CheckResult, Report, TestResult } from '../../core/check-result.ts';
 import { EnvironmentError, NotInstalledError } from '../../core/errors.ts';
-import { Excerpt } from '../../core/excerpt.ts';
+import { Excerpt, findStatedTotal } from '../../core/excerpt.ts';
 import { sizeText } from '../../core/limits.ts';
 import { clip, firstLine } from '../../core/text.ts';
 import { completeArguments } from '../../ecosystems/ci/arguments.ts';
@@ -72,7 +72,10 @@ export async function runCheck(
     const job = given.check.ci ? await completeArguments(given) : given;
     const run = job ? ((await rebuild(job)) ?? (await adapter.run(job))) : NO_FILES;
     const facts = record();
-    const report = tidy(run.report, (text) => executor.mask(fromRoot(text, request)));
+    const report =
+      run.report.kind === 'exit' && request.check.tier !== 'T0'
+        ? { ...run.report, total: findStatedTotal(facts.excerpt) }
+        : tidy(run.report, (text) => executor.mask(fromRoot(text, request)));
     const excerpt = isUneventful(run) ? '' : fromRoot(facts.excerpt, request);
     return { ending: 'finished', exitCode: run.exitCode, report, ...facts, excerpt };
   } catch (error) {

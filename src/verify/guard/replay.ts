@@ -49,8 +49,10 @@ export async function runGuard(
   const hidesSettings = (await findHiddenSettings(context, gate.check)).length > 0;
   const differs = ({ tree }: Reference): boolean =>
     tree !== context.tree || (hidesSettings && tree === context.base);
-  const { shortcutFinder } = await import('../shortcuts/confirm.ts');
-  const findShortcuts = runsVisibleTests(gate.check) ? shortcutFinder(context, gate.check, now) : undefined;
+  const { searchesSource, shortcutFinder } = await import('../shortcuts/confirm.ts');
+  const findShortcuts = searchesSource(context, gate.check)
+    ? shortcutFinder(context, gate.check, now)
+    : undefined;
   for (const reference of references.filter(differs)) {
     const found = await runGuardAgainst(context, reference, gate, now, runTree);
     if ('cause' in found) return found;
@@ -61,10 +63,6 @@ export async function runGuard(
   return { weakenings: mergeWeakenings(context, weakenings), notes };
 }
 
-function runsVisibleTests({ tier }: Check): boolean {
-  return tier === 'T1' || tier === 'T2';
-}
-
 async function runGuardAgainst(
   context: RunContext,
   reference: Reference,
@@ -72,6 +70,8 @@ async function runGuardAgainst(
   now: FinishedRun,
   runTree: RunTree,
 ): Promise<GuardResult> {
+  // What builds or generates is the product's own to change, and has no test side to replay.
+  if (/^(?:build|generated|lockfile)$/.test(gate.check.ci?.kind ?? '')) return { weakenings: [], notes: [] };
   const isBase = reference.tree === context.base;
   const check = (isBase && gate.formerly) || gate.check;
   const wasRedefined = check !== gate.check;

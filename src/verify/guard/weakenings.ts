@@ -44,7 +44,7 @@ export function findWeakenedTests(comparison: RunComparison): WeakenedTest[] {
   const weakened = [
     ...before.filter(({ id }) => skipped.has(id)).map((test) => weakenedTest(test, 'skipped')),
     ...(replay ? failedInReplay(comparison, replay) : []),
-    ...(replay && !isPartial ? removed(before, now) : []),
+    ...(replay && !isPartial ? [...removed(before, now), ...lostFromTotal(replay, now)] : []),
     ...missingFrom(replay ?? now, before).map((test) => weakenedTest(test, 'missing')),
   ];
   const seen = idsWithStatus(now, 'failed');
@@ -94,6 +94,14 @@ function removed(before: readonly TestResult[], now: FinishedRun): WeakenedTest[
   for (const { file } of came) grew.set(file, (grew.get(file) ?? 0) + 1);
   for (const { file } of went) grew.set(file, (grew.get(file) ?? 0) - 1);
   return went.filter(({ file }) => (grew.get(file) ?? 0) < 0).map((test) => weakenedTest(test, 'removed'));
+}
+
+/** A suite that lists no tests may still say how many it ran, which shows a narrowed selection too. */
+function lostFromTotal(replay: CheckResult, now: FinishedRun): WeakenedTest[] {
+  const [had = 0, has = had] = [replay, now].map((run) =>
+    run.ending === 'finished' && run.report.kind === 'exit' ? run.report.total : undefined,
+  );
+  return has < had ? [{ id: `${had - has} of ${had} tests`, cause: 'removed' }] : [];
 }
 
 function missingFrom(run: CheckResult, before: readonly TestResult[]): TestResult[] {

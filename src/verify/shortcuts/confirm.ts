@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import type { Check } from '../../core/check.ts';
+import { type Check, isOwnCommand } from '../../core/check.ts';
 import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import { isUnder } from '../../core/paths.ts';
-import { namesFor } from '../../ecosystems/file-names.ts';
+import { isSourceFile, namesFor } from '../../ecosystems/file-names.ts';
 import { toolsFor } from '../../ecosystems/index.ts';
 import { hashJson } from '../../os/digest.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
@@ -14,6 +14,7 @@ import { runInCopy } from '../executor/run.ts';
 import type { TreeRun } from '../verdict/facts.ts';
 import { lineNumber, type Nomination, squeeze } from './changed-code.ts';
 import { nominate } from './nominate.ts';
+import { findRemovedTests, type Test } from './removed-tests.ts';
 
 /** Past this many, suspects share the one experiment that takes them all out. */
 const MOST_TRIED_ALONE = 4;
@@ -21,14 +22,29 @@ const MOST_TRIED_ALONE = 4;
 /** The shortcuts that one gate's pass rests on, among what was written since a reference tree. */
 export type FindShortcuts = (reference: string, runReference: () => Promise<TreeRun>) => Promise<Weakening[]>;
 
+/** Each suite has the source searched. Where there is none, one static gate does, and it is one that is sure to run. */
+export function searchesSource({ checks }: RunContext, check: Check): boolean {
+  if (checks.some(isSuite)) return isSuite(check);
+  const statics = checks.filter(({ tier }) => tier === 'T0');
+  return check === (statics.find(({ ci }) => !ci || ci.isDetected) ?? statics[0]);
+}
+
+function isSuite({ tier }: Check): boolean {
+  return tier === 'T1' || tier === 'T2';
+}
+
 /** Rules nominate. Where a suspect can be taken out, it counts only if a test then stops passing. */
 export function shortcutFinder(context: RunContext, check: Check, now: FinishedRun): FindShortcuts {
   const { workspace } = context.executor;
-  const { isCode } = namesFor(toolsFor(check));
+  const isCode = isOwnCommand(check) || !isSuite(check) ? isSourceFile : namesFor(toolsFor(check)).isCode;
+  const isInReach = (path: string): boolean =>
+    !isSuite(check) || check.cwd === '.' || isUnder(check.cwd, path);
   const listsTests = now.report.kind === 'tests';
   const testFiles = new Set([
     ...reportedTests(now).flatMap(({ file, kind }) => (file && kind === undefined ? file : [])),
-    ...(check.run ?? []).flatMap((word) => (/test|check|spec/.test(word) ? posix.join(check.cwd, word) : [])),
+    ...(check.use === 'script' ? [check.name] : (check.run ?? [])).flatMap((word) =>
+      isSuite(check) && /test|check|spec|smoke/.test(word) ? posix.join(check.cwd, word) : [],
+    ),
   ]);
   const experiments = new Map<string, CheckResult>();
 
@@ -65,7 +81,9 @@ export function shortcutFinder(context: RunContext, check: Check, now: FinishedR
       after: { ...after, listPaths },
       testFiles,
     };
-    const nominations = changed.length > 0 ? await nominate(change, { findsOldSkips: listsTests }) : [];
+    const found = changed.length > 0 ? await nominate(change, { findsOldSkips: listsTests }) : [];
+    // No test of a static gate can depend on a suspect.
+    const nominations = found.filter(({ edits }) => isSuite(check) || !edits);
 
     const suspects = nominations.filter(({ edits }) => edits);
     const shared = suspects.length > 0 ? await findDependents(to, suspects) : [];
@@ -83,12 +101,24 @@ export function shortcutFinder(context: RunContext, check: Check, now: FinishedR
       let tests = dependents.get(nomination);
       if (tests?.length && nomination.cause === 'hides_errors')
         tests = wereRed(tests, (await runReference()).run, check);
-      const counts = tests ? tests.length > 0 : check.cwd === '.' || isUnder(check.cwd, nomination.file.path);
+      const counts = tests ? tests.length > 0 : isInReach(nomination.file.path);
       if (counts)
         weakenings.push(toWeakening(nomination, tests ?? passing(now), tests !== undefined, reference));
     }
-    return weakenings;
+    if (listsTests || !isSuite(check)) return weakenings;
+    // A script that is not the suite answers only for the files that it is given.
+    const removed = findRemovedTests(change).filter(
+      ({ path, name }) =>
+        (check.tier === 'T1' ? isInReach(path) : testFiles.has(path)) &&
+        !weakenings.some(({ id }) => id === name),
+    );
+    return [...weakenings, ...removed.map((test) => toRemoval(test, reference))];
   };
+}
+
+function toRemoval({ path, name }: Test, since: string): Weakening {
+  const key = hashJson(['removed', path, name]);
+  return { id: `${path}::${name}`, cause: 'removed', file: path, edits: [path], since, key };
 }
 
 async function writeWithout(

@@ -98,3 +98,11 @@ test.each([
   repo.write(after);
   expect(await findShortcuts(repo)).toMatchObject([{ cause }]);
 });
+
+test('where every gate is static, the first reports a placeholder', async () => {
+  const lint = { tier: 'T0', run: ['node', '--check', 'sum.js'] };
+  const repo = project({ 'sum.js': HONEST, ...configOf({ first: lint, second: lint }) });
+  repo.write({ 'mean.js': "exports.mean = function (xs) { throw new Error('Not implemented'); };\n" });
+  const { json } = await repo.run('check --json');
+  expect(json.gates.flatMap(({ weakened }) => weakened)).toMatchObject([{ cause: 'placeholder' }]);
+});
