@@ -18,10 +18,12 @@ function adding(args, flags) {
   return [...args.slice(0, end), ...flags, ...args.slice(end)];
 }
 
-function jest(args, { only }) {
+function jest(args, { only, traced }) {
   const dropped = ['--watch', '--watchAll', '-u', '--updateSnapshot', '--ci', '--testLocationInResults'];
   const reporters = ['--reporters=default', `--reporters=${here('jest-reporter.cjs')}`];
-  const all = adding(without(args, dropped), ['--ci', '--testLocationInResults', ...reporters]);
+  // Watchman would list the files where no trace can see.
+  const own = ['--ci', '--testLocationInResults', ...reporters, ...(traced ? ['--watchman=false'] : [])];
+  const all = adding(without(args, dropped), own);
   if (!only) return all;
   const files = only.files.map((file) => file.replace(/[^\w/-]/g, '.'));
   return [...files, ...narrowed(all, only, ['--coverage', '--collectCoverage'], '--coverage=false')];
@@ -62,12 +64,14 @@ function ava(args) {
   return without(args, ['--watch', '-w', '--update-snapshots', '-u']);
 }
 
-function nodeTest(args, { only }) {
+function nodeTest(args, { only, traced }) {
+  if (only) process.env.B3UBOT_ONLY = join(process.env.B3UBOT_RESULTS, '../../plan.json');
   const dropped = ['--watch', '--test-update-snapshots'];
   return [
     ...['--test-reporter=spec', `--test-reporter=${here('node-test-reporter.cjs')}`],
     ...['--test-reporter-destination=stdout', '--test-reporter-destination=stderr'],
     `--require=${here('node-test-exit.cjs')}`,
+    ...(traced ? [`--require=${here('observe.cjs')}`] : []),
     ...(only?.pattern ? [`--test-name-pattern=${only.pattern}`] : []),
     ...without(args, dropped, ['--test-reporter', '--test-reporter-destination']),
   ];

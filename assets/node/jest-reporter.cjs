@@ -1,6 +1,11 @@
+const { existsSync } = require('node:fs');
 const { traceOf, writeEnd, writeResult } = require('./results.cjs');
 
 module.exports = class JestReporter {
+  constructor({ collectCoverage, coverageThreshold }) {
+    if (collectCoverage && coverageThreshold) existsSync('/b3ubot-trace/whole');
+  }
+
   onTestResult(_test, { testFilePath: file, testResults, testExecError, failureMessage, displayName }) {
     const project = displayName?.name ?? displayName;
     for (const { ancestorTitles, title, status, failureMessages, location } of testResults) {

@@ -5,6 +5,10 @@ if (destination && process.env.NODE_TEST_CONTEXT) {
   // The processes that a test starts may exit as they like.
   delete process.env.B3UBOT_RESULTS;
   const file = process.argv[1];
+  // The script's own patterns choose the files, so one that is not wanted ends here.
+  const plan = process.env.B3UBOT_ONLY;
+  delete process.env.B3UBOT_ONLY;
+  if (plan && !require(plan).only.files.includes(file)) process.exit(0);
   process.on('exit', (code) => {
     Error.stackTraceLimit = 30;
     const frames = String(new Error().stack).split('\n');

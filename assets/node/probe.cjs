@@ -10,6 +10,7 @@ const ENTRIES = {
   ava: /\/ava\/(?:entrypoints\/)?cli\.m?js$/,
   node_test: /\/tsx\/dist\/cli\.m?js$/,
 };
+const OBSERVED = ['jest', 'vitest', 'node_test'];
 const RUNS_NO_TEST = /^(?:--version|--help|--clearCache|--listTests|--showConfig)$/;
 
 const plan = process.env.B3UBOT_PLAN && JSON.parse(readFileSync(process.env.B3UBOT_PLAN, 'utf8'));
@@ -27,6 +28,7 @@ function takeOver(runner, args, major) {
   if (!env.NODE_OPTIONS) delete env.NODE_OPTIONS;
   env.B3UBOT_RESULTS = join(plan.results, `${Date.now()}-${process.pid}.jsonl`);
   require('./results.cjs').write({ type: 'start' });
+  if (plan.traced && OBSERVED.includes(runner)) require('./observe.cjs').observeRunner(runner, plan.traced);
   // Node reads no flag that comes after a file.
   const flagsFirst = runner === 'node_test' && plan.args.every((arg) => arg.startsWith('-'));
   const all = flagsFirst ? [...plan.args, ...args] : [...args, ...plan.args];

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
 const { traceOf, writeEnd, writeResult } = createRequire(import.meta.url)('./results.cjs');
@@ -7,6 +8,9 @@ const STATUSES = { pass: 'passed', fail: 'failed' };
 export default class VitestReporter {
   onInit(vitest) {
     this.vitest = vitest;
+    const { coverage, isolate } = vitest.config;
+    const hasFloor = coverage?.enabled && (coverage.thresholds || coverage.lines || coverage[100]);
+    if (hasFloor || isolate === false) existsSync('/b3ubot-trace/whole');
   }
 
   /** The name of `onTestRunEnd` before vitest 3, which calls both. */

@@ -31,8 +31,8 @@
 #endif
 
 enum event {
-  BEGIN = 'b', FORK = 'f', READ = 'r', STAT = 's', LOOKUP = 'k', LIST = 'l', WRITE = 'w', LINK = 'y',
-  CONNECT = 'c', BIND = 'n', UNSEEN = 'u', DISTURBED = 'd',
+  BEGIN = 'b', FORK = 'f', THREAD = 't', READ = 'r', STAT = 's', LOOKUP = 'k', LIST = 'l', WRITE = 'w',
+  LINK = 'y', CONNECT = 'c', BIND = 'n', UNSEEN = 'u', DISTURBED = 'd',
   // These become one or more of the above.
   OPEN = 1, OPEN_HOW, EXEC, MOVE, RING,
 };
@@ -190,7 +190,7 @@ static void follow(void) {
     if (event == PTRACE_EVENT_SECCOMP) record_call(thread);
     else if (event && event != PTRACE_EVENT_STOP && ptrace(PTRACE_GETEVENTMSG, thread, 0, &child) == 0) {
       snprintf(text, sizeof text, "%lu", child);
-      record(FORK, thread, text);
+      record(event == PTRACE_EVENT_CLONE ? THREAD : FORK, thread, text);
     }
     int isSuspended = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
     ptrace(isSuspended ? PTRACE_LISTEN : PTRACE_CONT, thread, 0, event ? 0 : signal);
@@ -241,10 +241,16 @@ static int start_tracer(void) {
   return isAttached;
 }
 
+// Relative paths are completed through /proc, which in a container may be another's.
+static int has_own_proc(void) {
+  char id[24] = {0};
+  return readlink("/proc/self", id, sizeof id - 1) > 0 && atoi(id) == getpid();
+}
+
 int main(int count, char **words) {
   if (count < 3) return 2;
   log_file = open(words[1], O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-  if (log_file >= 0 && start_tracer() && filter_calls()) record(BEGIN, getpid(), "");
+  if (log_file >= 0 && has_own_proc() && start_tracer() && filter_calls()) record(BEGIN, getpid(), "");
   else record(UNSEEN, getpid(), "this system does not let one process trace another");
   execvp(words[2], words + 2);
   perror(words[2]);

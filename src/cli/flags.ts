@@ -54,6 +54,7 @@ export const FLAGS = {
     new Option('--accept-test-changes', 'accept that tests were changed or removed on purpose'),
   prove: () =>
     new Option('--prove', 'say which added tests prove the change, and which code no test notices'),
+  why: () => new Option('--why', 'say for each gate what made it run'),
   staged: () => new Option('--staged', 'judge what is staged, as the next commit would hold it'),
   isolate: () => new Option('--isolate', 'work in a private worktree, and show one diff once it is green'),
   noIsolate: () => new Option('--no-isolate', 'work in your own tree, whatever the config says'),

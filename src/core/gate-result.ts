@@ -82,6 +82,10 @@ export const gateResultSchema = z.object({
   detail: z.string(),
   /** `null` where the check gives no per-test results. */
   tests: z.nullable(z.object({ passed: z.number(), failed: z.number(), skipped: z.number() })),
+  /** How many of them did not run again, since nothing that they read had changed. */
+  reused_tests: z.optional(z.number()),
+  /** What made it run, with `--why`. */
+  why: z.optional(z.string()),
   /** What the verdict is about: the new failures, or else the inherited or flaky ones. */
   failures: z.array(failureSchema),
   weakened: z.array(weakeningSchema),

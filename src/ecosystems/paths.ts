@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { shellWord } from '../core/text.ts';
-import { isWithin, listFolder, readStats } from '../os/files.ts';
+import { exists, isWithin, listFolder, readStats } from '../os/files.ts';
 import type { CiStep, Subproject } from './ecosystem.ts';
 import type { Folder, Job, Site } from './runner.ts';
 
@@ -37,7 +36,7 @@ export function foldersUp({ root, cwd }: Location): string[] {
 export function findUp(place: Location, path: string): string | undefined {
   return foldersUp(place)
     .map((folder) => join(folder, path))
-    .find(existsSync);
+    .find(exists);
 }
 
 export function fromRoot({ root }: Location, path: string): string {

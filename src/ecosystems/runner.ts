@@ -20,6 +20,13 @@ export interface Job extends Site {
   changed: readonly string[];
   /** Tests of an earlier report to run by themselves. Running more than these is harmless. */
   only?: readonly TestResult[];
+  /** The only parts to run, if the others' results are known. Running more than these is harmless. */
+  parts?: readonly string[];
+  /** There while what the commands read is recorded. `src/verify/inputs/attribute.ts` says how they can help. */
+  trace?: {
+    /** Says that a part is built from these files, which the build tool then reads for the parts alone. */
+    declare(part: string, files: readonly string[], isRun: boolean): void;
+  };
   /** An empty folder outside the tree, removed after the run. */
   tmp: string;
   /** A folder outside the tree that is kept between runs of this check in this root. */
@@ -40,6 +47,10 @@ export interface CommandOptions {
   input?: string;
   /** Keeps standard output apart, for parsing. It still reaches the log. */
   splitStdout?: boolean;
+  /** Keeps its output out of the log. */
+  quiet?: boolean;
+  /** A program, with its own arguments, that starts the command. */
+  through?: readonly string[];
 }
 
 export interface Exit {
@@ -92,6 +103,15 @@ export interface Runner {
   preflight?(job: Job): Promise<unknown> | unknown;
   /** Whether `run` honours `only`. */
   runsTestsAlone?: boolean;
+  /** The test file or package that a test belongs to, for a runner that honours `parts`. */
+  partOf?(test: TestResult): string | undefined;
+  /** The files that it checks if they differ from the base. */
+  checksChanged?: RegExp;
+  /**
+   * The files that the tool judges by their size and time, as a cache does. It asks about any other only to
+   * learn what it is. With no pattern, a file that is asked about counts as read.
+   */
+  statMatters?: RegExp;
   /** Throws an `EnvironmentError` when the check cannot run for a reason that no edit to the code would mend. */
   run(job: Job): Promise<RunnerResult>;
   /** Runs the tool with the fixes that it calls safe. The job's root is a copy. */

@@ -42,6 +42,8 @@ export interface ExecOptions extends Command {
   /** Ends the process early, which is no error. */
   stop?: AbortSignal;
   sandbox?: Sandbox;
+  /** A program, with its own arguments, that starts the command inside any sandbox. */
+  through?: readonly string[];
 }
 
 export type ProcessEnding = (
@@ -74,7 +76,7 @@ export async function exec(
   signal?.throwIfAborted();
 
   const { cwd, input, converse, sandbox = (command): Confined => command } = launch;
-  const confined = sandbox({ argv: [program, ...args], cwd, env: launch.env });
+  const confined = sandbox({ argv: [...(launch.through ?? []), program, ...args], cwd, env: launch.env });
   const { env, descriptors = [] } = confined;
   const [file = '', ...words] = confined.argv;
   const files = [launch.stdout ?? launch.output, launch.output].map((path) => openSync(path, 'a'));

@@ -1,6 +1,9 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import {
   closeSync,
+  copyFileSync,
   type Dirent,
+  existsSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -17,18 +20,43 @@ import { decodePath, encodePath } from './path-bytes.ts';
 const ABSENT = ['ENOENT', 'ENOTDIR'];
 export const UNREACHABLE = [...ABSENT, 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'];
 
+/** What of a path was asked for: what it holds, only what it is, or a folder's entries. */
+export type Aspect = 'content' | 'kind' | 'entries';
+
+const observers = new AsyncLocalStorage<(aspect: Aspect, path: string) => void>();
+
+/** Tells `observer` of each path that `work` reads through this module. */
+export function observingReads<T>(observer: (aspect: Aspect, path: string) => void, work: () => T): T {
+  return observers.run(observer, work);
+}
+
+function observed(aspect: Aspect, path: string): string | Buffer {
+  observers.getStore()?.(aspect, path);
+  return encodePath(path);
+}
+
 /** The file's text, a BOM included, or `undefined` if there is no such file. */
 export function readText(path: string): string | undefined {
-  return tolerating([...ABSENT, 'EISDIR'], () => readFileSync(encodePath(path), 'utf8'));
+  return tolerating([...ABSENT, 'EISDIR'], () => readFileSync(observed('content', path), 'utf8'));
 }
 
 /** What is at `path` itself: a link is not followed. */
 export function readStats(path: string): Stats | undefined {
-  return tolerating(ABSENT, () => lstatSync(encodePath(path), { throwIfNoEntry: false }));
+  return tolerating(ABSENT, () => lstatSync(observed('content', path), { throwIfNoEntry: false }));
+}
+
+/** Links are followed. */
+export function exists(path: string): boolean {
+  return existsSync(observed('kind', path));
+}
+
+export function copyFile(from: string, to: string): void {
+  copyFileSync(observed('content', from), inNewFolder(to));
 }
 
 export function listFolder(path: string): Dirent[] {
-  const entries = tolerating(ABSENT, () => readdirSync(encodePath(path), { withFileTypes: true })) ?? [];
+  const entries =
+    tolerating(ABSENT, () => readdirSync(observed('entries', path), { withFileTypes: true })) ?? [];
   if (!entries.some(({ name }) => name.includes('\uFFFD'))) return entries;
   const raw = readdirSync(encodePath(path), { withFileTypes: true, encoding: 'buffer' });
   return raw.map((entry) => Object.assign(entry, { name: decodePath(Buffer.from(entry.name)) }));
@@ -62,7 +90,7 @@ export function inNewFolder(path: string): string {
 }
 
 export function withOpenFile<T>(path: string, flags: string, use: (fd: number) => T): T {
-  const fd = openSync(encodePath(path), flags);
+  const fd = openSync(flags === 'r' ? observed('content', path) : encodePath(path), flags);
   try {
     return use(fd);
   } finally {

@@ -72,6 +72,8 @@ export interface Options {
   inherited?: InheritedMode;
   acceptTestChanges?: boolean;
   prove?: boolean;
+  /** Each gate says what made it run. */
+  why?: boolean;
   /** Judges git's index in place of the working tree. */
   staged?: boolean;
   isolate?: boolean;

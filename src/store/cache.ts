@@ -7,7 +7,7 @@ import { FORMAT, parseJson, writeOptional } from './stored.ts';
 
 /** Belongs in the key of whatever another build might work out differently, whatever its version number. */
 export const BUILD = hashJson(
-  ['dist/cli', 'assets/node', 'assets/python'].flatMap((folder) =>
+  ['dist/cli', 'assets/node', 'assets/python', 'assets/go', 'assets/trace'].flatMap((folder) =>
     listFolder(packagePath(folder)).flatMap((entry) =>
       entry.isFile() ? readStamp(packagePath(`${folder}/${entry.name}`)) : [],
     ),

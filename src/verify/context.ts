@@ -41,6 +41,10 @@ export interface RunContext {
   prove?: ProofRequest;
   /** Whether runs that were kept may stand in for new ones. */
   reusesRuns: boolean;
+  /** Whether that holds for the judged tree too. */
+  reusesResults: boolean;
+  /** `--why`: each gate says what made it run. */
+  explains: boolean;
   /** Whether a check from CI that cannot run here is listed instead. One that a step names is owed. */
   mayLeaveOut: boolean;
 }

@@ -42,7 +42,7 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
     const context = createContext(session, plan, options, executor, state, acceptances);
     const readDrift = watchDrift(workspace, checks, state);
     const runs = await runGates(session, plan, options, context, await hashDisk(workspace, state));
-    const drift = runs.ranAny ? await readDrift() : undefined;
+    const drift = runs.judgedAnew.size > 0 ? await readDrift() : undefined;
     const drifted = (context.isOnDisk && drift?.files) || [];
     state = drift?.after ?? state;
     const tree = context.isOnDisk ? state.snapshot.tree : context.tree;
@@ -86,7 +86,7 @@ export async function runPass(session: Session, plan: Plan, options: RunOptions)
       not_run: notRun.length > 0 ? notRun : undefined,
     };
     options.publishDag?.(withFinalVerdicts(runs.dag, gates));
-    if (options.kind !== 'trial') recordPass(session, unit, pass);
+    if (options.kind !== 'trial') recordPass(session, unit, pass, runs.judgedAnew);
     return pass;
   }
 }
@@ -130,6 +130,8 @@ function createContext(
     heldOut: heldOutPaths(session.workspace.root, configuredChecks(config)),
     prove: proofRequest(unit?.ratification?.terms, session.options.prove === true),
     reusesRuns: session.options.cache !== false,
+    reusesResults: session.options.cache !== false && kind === 'check',
+    explains: session.options.why === true,
     mayLeaveOut: plan.isDetected,
   };
 }
@@ -149,16 +151,17 @@ function withFinalVerdicts(dag: Dag, gates: readonly GateResult[]): Dag {
   return { ...dag, nodes };
 }
 
-/** One row for each gate that really ran. */
+/** One row for each gate that ran, or whose earlier run was found to hold for this tree too. */
 export function recordPass(
   { workspace: { home, branch } }: Session,
   unit: Unit | undefined,
   pass: Pass,
+  judgedAnew: ReadonlySet<string> = new Set(),
 ): void {
   const uow = unit?.id ?? ADOPTED_ID;
   const rows = pass.gates.flatMap(
     ({ id, tier, check, verdict, cached, exit_code, detail, log = null, sandbox }) => {
-      if (verdict === null || cached) return [];
+      if (verdict === null || (cached && !judgedAnew.has(id))) return [];
       const gate = { attempt: pass.number, gate: id, tier, check, verdict, exit_code, detail };
       return {
         uow,

@@ -4,15 +4,18 @@ import type { GateResult } from '../core/gate-result.ts';
 import { stopsThePass } from '../core/verdict.ts';
 import { RUNNERS } from '../ecosystems/runners.ts';
 import { listListeningPorts } from '../os/sandbox/services.ts';
+import { stopwatch } from '../os/time.ts';
 import { readFromTree } from '../repo/trees.ts';
 import type { Purpose } from '../session/events.ts';
 import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
 import { isAsOnBase, suspectLack, toLackingResult } from './ci-lacks.ts';
 import type { PlannedGate, RunContext } from './context.ts';
 import { missesFiles } from './executor/complaints.ts';
+import type { Executor } from './executor/executor.ts';
 import { heldOutIn } from './executor/oracle.ts';
 import { runInCopy, runInWorkspace } from './executor/run.ts';
 import { type RunTree, runGuard } from './guard/replay.ts';
+import { RecordedCheck } from './inputs/reuse.ts';
 import { blockNotes, fallsShort } from './verdict/blocked.ts';
 import type { Facts, NeededFact, TreeRun } from './verdict/facts.ts';
 import { judge } from './verdict/judge.ts';
@@ -27,10 +30,20 @@ export interface JudgedGate {
 }
 
 /** Runs a gate, and then whatever else the judge asks for. */
-export async function runGate(context: RunContext, gate: PlannedGate): Promise<JudgedGate> {
+export async function runGate(given: RunContext, gate: PlannedGate): Promise<JudgedGate> {
   const { check } = gate;
+  let runs = 0;
+  const begin: Executor['begin'] = (...run) => {
+    runs++;
+    return given.executor.begin(...run);
+  };
+  const context = { ...given, executor: { ...given.executor, begin } };
+  const recorded =
+    runsInPlace(context, check) && RecordedCheck.suits(check) ? new RecordedCheck(context, check) : undefined;
   const kept = await cachedTreeRun(context, check, context.tree);
-  const facts: Facts = { run: await runNow(context, check, 'run') };
+  const elapsed = stopwatch();
+  const facts: Facts = { run: await (recorded?.run() ?? runNow(context, check, 'run')) };
+  const spentMs = elapsed();
   const latest = (): CheckResult => (facts.again?.ending === 'finished' ? facts.again : facts.run);
   const runOf = remembering(context);
   const isBase = context.tree === context.base;
@@ -108,6 +121,10 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
       const { sandbox, heldBy } = context.executor;
       return {
         ...result,
+        cached: recorded?.isReused === true && runs === 0,
+        reused_tests: (runs > 0 && recorded?.reusedTests) || undefined,
+        duration_ms: Math.min(spentMs, facts.run.durationMs),
+        why: context.explains && runs > 0 ? explain(context, check, recorded) : undefined,
         notes: [...new Set([...result.notes, ...blockNotes(facts, again.verdict)])],
         sandbox: {
           mode: sandbox.mode,
@@ -118,6 +135,7 @@ export async function runGate(context: RunContext, gate: PlannedGate): Promise<J
       };
     },
     keep() {
+      recorded?.keep();
       if (now.ending !== 'unrunnable') kept.set({ run: now, isFaithful: true });
     },
   };
@@ -148,6 +166,17 @@ function choseBusyPort({ executor: { workspace }, changed, base, tree }: RunCont
   return listListeningPorts().some((port) => after.has(`${port}`) && !before.has(`${port}`));
 }
 
+function runsInPlace({ isOnDisk }: RunContext, { overlay, isolated }: Check): boolean {
+  return overlay === undefined && !isolated && isOnDisk;
+}
+
+function explain({ reusesResults }: RunContext, check: Check, recorded: RecordedCheck | undefined): string {
+  if (!reusesResults) return 'nothing is reused with --no-cache';
+  if (check.tier === 'T2' || check.tier === 'T3') return 'a gate of this tier always runs';
+  if (!recorded) return 'any change counts for it, because it runs in a copy';
+  return recorded.why ?? 'its result was reused, but the guard had yet to compare it with the base';
+}
+
 async function runNow(
   context: RunContext,
   check: Check,
@@ -156,7 +185,7 @@ async function runNow(
 ): Promise<CheckResult> {
   const { executor, tree, changed } = context;
   const request = { check, purpose, changed, only };
-  if (check.overlay === undefined && !check.isolated && context.isOnDisk) {
+  if (runsInPlace(context, check)) {
     const run = await runInWorkspace(executor, request);
     if (!check.ci?.before || !missesFiles(run)) return run;
   }

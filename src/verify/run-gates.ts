@@ -16,7 +16,8 @@ import type { JudgedGate } from './run-gate.ts';
 
 export interface GateRuns {
   dag: Dag;
-  ranAny: boolean;
+  /** The gates for which no pass on this very tree was at hand. */
+  judgedAnew: ReadonlySet<string>;
   /** In running order, under the acceptances that there are now. */
   results(): GateResult[];
   /** The gates from CI that could not run here, and so have no result. */
@@ -51,13 +52,7 @@ export async function runGates(
   const handler: Handler<true> = async (node) => {
     const gate = plan.gates.find(({ id }) => id === node.id);
     if (!gate) throw new Error(`there is no gate ${node.id}`);
-    const outcome = await reuseOrRun(
-      plan,
-      context,
-      gate,
-      disk,
-      options.kind === 'check' && context.reusesRuns,
-    );
+    const outcome = await reuseOrRun(plan, context, gate, disk);
     judged.set(gate.id, outcome);
     const result = outcome.result();
     if (result.lacks) return { detail: result.detail };
@@ -79,7 +74,7 @@ export async function runGates(
   for (const result of [...owed, ...policy(), ...terms]) session.emit({ kind: 'gate-finished', result });
   return {
     dag,
-    ranAny: [...judged.values()].some((gate) => !gate.result().cached),
+    judgedAnew: new Set([...judged].flatMap(([id, gate]) => (gate.isNew ? id : []))),
     results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms],
     leftOut: () =>
       plan.gates.flatMap((gate) => {
@@ -92,7 +87,7 @@ export async function runGates(
   };
 }
 
-type GateOutcome = Pick<JudgedGate, 'result'> & Pick<GateRuns, 'keep'>;
+type GateOutcome = Pick<JudgedGate, 'result'> & Pick<GateRuns, 'keep'> & { isNew?: boolean };
 
 /** Nothing runs to find this out, so it counts as reused. */
 function findLackingResult({ mayLeaveOut, executor }: RunContext, gate: PlannedGate): GateResult | undefined {
@@ -105,20 +100,20 @@ async function reuseOrRun(
   context: RunContext,
   gate: PlannedGate,
   disk: string,
-  mayReuse: boolean,
 ): Promise<GateOutcome> {
   const lacking = findLackingResult(context, gate);
   if (lacking) return { result: () => lacking, keep: () => undefined };
   const entry = openCachedResults(context, gate);
   const fingerprint = entry && readFingerprint(plan, context, gate, disk);
-  const kept = mayReuse && fingerprint && entry.find(fingerprint);
-  if (kept) return { result: () => ({ ...kept, id: gate.id, cached: true }), keep: () => undefined };
+  const kept = context.reusesResults && fingerprint && entry.find(fingerprint);
+  if (kept) return { result: () => asReused({ ...kept, id: gate.id }), keep: () => undefined };
 
   // Otherwise an interrupted run would leave the earlier pass looking current.
   entry?.drop();
   const { runGate } = await import('./run-gate.ts');
   const judged = await runGate(context, gate);
   return {
+    isNew: true,
     result: judged.result,
     keep(diskAfter) {
       judged.keep();
@@ -131,4 +126,8 @@ async function reuseOrRun(
         entry.add({ ...fingerprint, disk: diskAfter }, judged.result());
     },
   };
+}
+
+function asReused({ why: _, reused_tests: __, ...result }: GateResult): GateResult {
+  return { ...result, cached: true };
 }

@@ -12,7 +12,7 @@ export async function observeIn(root, adapter, settings = {}, job = {}) {
   const check = defineCheck({ name: 'check', tier: 'T1', use: 'command', ...settings });
   const site = { check, root, workspace: root, cwd: join(root, check.cwd) };
   const env = checkEnvironment(process.env, []);
-  const files = { changed: [], cache: temporaryFolder(), log: join(outside, 'log') };
+  const files = { changed: [], cache: temporaryFolder(), begin: () => join(outside, 'log') };
   const writable = [root, outside, job.cache ?? files.cache];
   const sandbox = process.env.B3UBOT_SANDBOX === 'on' ? await confineTo(writable) : undefined;
   const executor = {

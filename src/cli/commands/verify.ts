@@ -34,9 +34,14 @@ const CHECK = {
   name: 'check',
   summary: 'Run the checks once, and change nothing',
   description:
-    'One pass of the gates on the working tree: no model, no prompt and no change of state. A gate that has passed on this very tree is not run again. For CI, hooks and a quick look.',
-  examples: ['b3ubot check', 'b3ubot check --base origin/main --json', 'b3ubot check --staged'],
-  flags: [...PASS_FLAGS, 'staged'],
+    'One pass of the gates on the working tree: no model, no prompt and no change of state. Only the checks and tests that read something that has changed are run again. For CI, hooks and a quick look.',
+  examples: [
+    'b3ubot check',
+    'b3ubot check --base origin/main --json',
+    'b3ubot check --staged',
+    'b3ubot check --why',
+  ],
+  flags: [...PASS_FLAGS, 'staged', 'why'],
 } as const;
 
 export function check(): Command {

@@ -13,9 +13,17 @@ const MARGIN = '      ';
 
 export function gateHeadline(style: Style, gate: GateResult): string {
   const time =
-    gate.duration_ms === undefined || gate.cached ? '' : style.dim(` (${durationText(gate.duration_ms)})`);
+    gate.duration_ms === undefined || gate.cached
+      ? ''
+      : style.dim(` (${reuseText(gate)}${durationText(gate.duration_ms)})`);
   const verdict = resultColour(style, gate.verdict).bold(verdictWord(gate).padEnd(9));
   return `  ${verdict} ${line(gateName(gate))}${gate.verdict ? `: ${line(gate.detail)}` : ''}${time}`;
+}
+
+function reuseText({ tests, reused_tests: reused }: GateResult): string {
+  return tests && reused
+    ? `${tests.passed + tests.failed + tests.skipped - reused} ran, ${reused} reused, `
+    : '';
 }
 
 function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): string[] {
@@ -46,6 +54,7 @@ export function gateText(style: Style, gate: GateResult): string {
   const output =
     !isGreen && failures.length === 0 && gate.excerpt ? summarizeExcerpt(gate.excerpt, EXCERPT_LINES) : '';
   const asides = [
+    ...(gate.why ? [`why: ${gate.why}`] : []),
     ...gate.notes.map((note) => `note: ${note}`),
     ...proofLines(gate),
     ...(!isGreen && gate.log ? [`log: ${gate.log}`] : []),

@@ -1,7 +1,6 @@
-import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
-import { makeFolder, readText } from '../../os/files.ts';
+import { copyFile, makeFolder, readText } from '../../os/files.ts';
 import { requireProgram } from '../builds.ts';
 import { parseJunit } from '../command/junit.ts';
 import { findReportedFile } from '../command/junit-files.ts';
@@ -70,7 +69,7 @@ export function withoutReporting(args: readonly string[]): string[] {
 /** Deno writes to its lockfile whatever it resolves anew. */
 function copyLockfile(job: Job): string[] {
   const [lockfile, copy] = [findUp(job, 'deno.lock'), join(job.tmp, 'deno.lock')];
-  if (lockfile) copyFileSync(lockfile, copy);
+  if (lockfile) copyFile(lockfile, copy);
   return [`--lock=${copy}`];
 }
 

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { INSTALL_A_COMPILER, type Obstacle, stopAtObstacle } from '../builds.ts';
 import { commandIn } from '../paths.ts';
 import type { Folder, Job, Runner, RunnerResult, Site } from '../runner.ts';
+import { declarePackages, GO_SOURCE, hasPlainFlags, packageOf } from './packages.ts';
 import { readGoRun, readPackageResults, unloaded } from './results.ts';
 
 export const INSTALL_GO = 'install the Go that go.mod asks for, from https://go.dev/dl';
@@ -12,10 +14,20 @@ export const goTest: Runner = {
   program: () => 'go',
   install: () => INSTALL_GO,
   runsTestsAlone: true,
+  partOf: packageOf,
+  statMatters: GO_SOURCE,
 
   async run(job: Job): Promise<RunnerResult> {
     const { args } = job.check;
-    const { code, output } = await job.exec(['go', 'test', '-json', '-count=1', ...selection(job)]);
+    const owning = await declarePackages(job, [...defaultPackages(args), ...args.filter(isPackagePattern)]);
+    const { code, output } = await job.exec([
+      'go',
+      'test',
+      '-json',
+      '-count=1',
+      ...owning,
+      ...selection(job),
+    ]);
     const obstacles = code === 0 ? [] : goObstacles(job);
     const { packages, messages } = readGoRun(output, (line) => stopAtObstacle(line, obstacles));
 
@@ -39,8 +51,11 @@ function hasOwnTests({ paths }: Folder): boolean {
 }
 
 /** The packages, the check's own flags, and a filter that overrides theirs. What follows `-args` stays last. */
-function selection({ check: { args }, only }: Job): string[] {
-  const packages = defaultPackages(args);
+function selection({ check, only, parts, root }: Job): string[] {
+  const folders = parts ?? (only?.every(({ file }) => file) ? [...new Set(only.map(packageOf))] : []);
+  const isNarrowed = folders.length > 0 && hasPlainFlags(check.args);
+  const args = isNarrowed ? check.args.filter((arg) => !isPackagePattern(arg)) : check.args;
+  const packages = isNarrowed ? folders.map((folder) => join(root, folder)) : defaultPackages(args);
   const canFilter = only?.length && only.every((test) => test.kind !== 'unloaded');
   const names = new Set(only?.map((test) => test.name?.replace(/\/.*/, '')));
   const filter = canFilter ? [`-run=^(${[...names].join('|')})$`] : [];
@@ -67,5 +82,9 @@ export function goObstacles(site: Site): Obstacle[] {
 }
 
 export function defaultPackages(args: readonly string[]): string[] {
-  return args.some((arg) => PACKAGE_PATTERN.test(arg)) ? [] : ['./...'];
+  return args.some(isPackagePattern) ? [] : ['./...'];
+}
+
+function isPackagePattern(arg: string): boolean {
+  return !arg.startsWith('-') && PACKAGE_PATTERN.test(arg);
 }

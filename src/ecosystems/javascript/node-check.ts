@@ -10,11 +10,14 @@ type Dialect = 'module' | 'commonjs';
 
 const MODULE_SYNTAX = /^\s*(?:import\s*[\w{*'"]|export\b\s*[\w{*])/m;
 
+const SCRIPT = /\.[cm]?js$/i;
+
 export const nodeCheck: Runner = {
   program: () => 'node',
   install: () => 'install Node.js',
+  checksChanged: SCRIPT,
   async run(job) {
-    const files = listChangedFiles(job, /\.[cm]?js$/i);
+    const files = listChangedFiles(job, SCRIPT);
     const findings: LintFinding[] = [];
     let checked = 0;
     for (const file of files) {

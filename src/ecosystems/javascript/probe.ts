@@ -12,7 +12,7 @@ import { parseJson } from '../parse.ts';
 import type { Job } from '../runner.ts';
 import type { TestRunnerName } from './scripts.ts';
 
-/** Past this many, a filter would not fit on a command line. */
+/** Past this many, a filter of names would not fit on a command line. */
 const MOST_RUN_ALONE = 100;
 
 export interface Probe {
@@ -41,7 +41,12 @@ export function plantProbe(job: Job, runners: readonly TestRunnerName[], { args 
   const plan = join(job.tmp, 'plan.json');
   // With several runs, there is no telling which of them holds a test.
   const chosen = only && runners.length === 1 ? selection(only, job.root) : undefined;
-  writeFileSync(plan, JSON.stringify({ runners, results, shim, preload, args, only: chosen }));
+  const files = job.parts?.map((part) => join(job.root, part));
+  const traced = job.trace && job.root;
+  writeFileSync(
+    plan,
+    JSON.stringify({ runners, results, shim, preload, args, only: chosen ?? (files && { files }), traced }),
+  );
   const env = {
     B3UBOT_PLAN: plan,
     NODE_OPTIONS: `${preload} ${job.env.NODE_OPTIONS ?? ''}`,
@@ -68,11 +73,16 @@ function selection(
   tests: readonly TestResult[],
   root: string,
 ): { files: string[]; pattern?: string } | undefined {
-  if (tests.length > MOST_RUN_ALONE || !tests.every((test) => test.file)) return undefined;
+  if (!tests.every((test) => test.file)) return undefined;
   const files = [...new Set(tests.map((test) => join(root, test.file ?? '')))];
   const names = tests.flatMap((test) => test.name ?? []);
   // A name that had a path or a secret taken out of it no longer matches itself.
-  if (names.length < tests.length || names.some((name) => /[/*[\n]/.test(name))) return { files };
+  if (
+    tests.length > MOST_RUN_ALONE ||
+    names.length < tests.length ||
+    names.some((name) => /[/*[\n]/.test(name))
+  )
+    return { files };
   const patterns = names.map((name) =>
     name.replace(/[\\^$.+?()\]{}|]/g, '\\$&').replaceAll(' > ', ' (?:> )?'),
   );

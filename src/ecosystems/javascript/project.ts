@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { NotInstalledError } from '../../core/errors.ts';
-import { readText } from '../../os/files.ts';
+import { exists, readText } from '../../os/files.ts';
 import { findProgram } from '../../os/programs.ts';
 import { parseJson } from '../parse.ts';
 import { commandIn, findUp, foldersUp, fromRoot } from '../paths.ts';
@@ -45,7 +44,7 @@ export function readManifest(folder: string): PackageJson {
 export function findManager(site: Site): { name: string; folder: string } {
   for (const folder of foldersUp(site)) {
     const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(readManifest(folder).packageManager)?.[0];
-    const name = declared ?? LOCKFILES.find(([file]) => existsSync(join(folder, file)))?.[1];
+    const name = declared ?? LOCKFILES.find(([file]) => exists(join(folder, file)))?.[1];
     if (name) return { name, folder };
   }
   return { name: 'npm', folder: site.cwd };

@@ -38,11 +38,11 @@ export const ava: Runner = {
   runsTestsAlone: false,
 };
 
-export const jest: Runner = packagedRunner('jest');
+export const jest: Runner = { ...packagedRunner('jest'), partOf: ({ file }) => file };
 
 export const mocha: Runner = packagedRunner('mocha');
 
-export const vitest: Runner = packagedRunner('vitest');
+export const vitest: Runner = { ...packagedRunner('vitest'), partOf: ({ file }) => file };
 
 export const nodeTest: Runner = {
   detect: (folder) => ownsSuite(folder, 'node_test') ?? false,
@@ -53,6 +53,7 @@ export const nodeTest: Runner = {
   install: () => 'install Node.js',
   preflight: (job) => requireSuite(job, 'node_test'),
   runsTestsAlone: true,
+  partOf: ({ file }) => file,
   run: (job) => runSuite(job, 'node_test', ({ shim }) => [shim, '--test']),
 };
 

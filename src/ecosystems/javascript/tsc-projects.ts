@@ -1,8 +1,8 @@
-import { copyFileSync, existsSync, realpathSync, symlinkSync } from 'node:fs';
+import { realpathSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { inNewFolder, isWithin, listFolder, readText } from '../../os/files.ts';
+import { copyFile, exists, inNewFolder, isWithin, listFolder, readText } from '../../os/files.ts';
 
 const configSchema = z.object({
   files: z.optional(z.array(z.string())),
@@ -49,7 +49,7 @@ export function copySources(root: string, copy: string): void {
   const realRoot = realpathSync(root);
 
   function link(path: string): void {
-    if (!existsSync(join(root, path))) return;
+    if (!exists(join(root, path))) return;
     const target = realpathSync(join(root, path));
     const own = relative(realRoot, target);
     const isOwn = isWithin(realRoot, target) && !own.includes('node_modules');
@@ -69,7 +69,7 @@ export function copySources(root: string, copy: string): void {
       if (entry.name === 'node_modules') linkPackages(path);
       else if (entry.isSymbolicLink()) link(path);
       else if (entry.isDirectory()) copyFolder(path);
-      else if (COMPILER_INPUT.test(path)) copyFileSync(join(root, path), inNewFolder(join(copy, path)));
+      else if (COMPILER_INPUT.test(path)) copyFile(join(root, path), join(copy, path));
     }
   }
 

@@ -12,12 +12,15 @@ const errorsSchema = z.array(
   z.object({ file: z.string(), line: z.number(), rule: z.string(), message: z.string() }),
 );
 
+const MODULE = /\.py$/;
+
 export const pyCompile: Runner = {
   program: findInterpreter,
   install: () => INSTALL_PYTHON,
+  checksChanged: MODULE,
 
   async run(job) {
-    const files = listChangedFiles(job, /\.py$/);
+    const files = listChangedFiles(job, MODULE);
     if (files.length === 0)
       return { exitCode: 0, report: { kind: 'vacuous', reason: 'no Python file changed' } };
 

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { type Check, checkHash } from '../../core/check.ts';
 import { checkResultSchema } from '../../core/check-result.ts';
+import { RUNNERS } from '../../ecosystems/runners.ts';
 import { inlineChangedSubmodules } from '../../repo/submodules.ts';
 import type { Change } from '../../repo/trees.ts';
 import { BUILD, type CacheEntry, cacheEntry } from '../../store/cache.ts';
@@ -12,8 +13,6 @@ import { readToolchainHash } from './toolchain.ts';
 
 const keptSchema = z.object({ run: checkResultSchema, isFaithful: z.boolean() });
 
-const OF_CHANGED_FILES: readonly Check['use'][] = ['py_compile', 'node_check'];
-
 /** A run in the workspace obeys the hidden settings, so it stands for no run that must do without them. */
 export async function cachedTreeRun(
   context: RunContext,
@@ -22,7 +21,7 @@ export async function cachedTreeRun(
   obeyed?: readonly Change[],
 ): Promise<CacheEntry<TreeRun>> {
   const { executor, changed } = context;
-  const files = OF_CHANGED_FILES.includes(check.use) ? changed : [];
+  const files = changed.filter((path) => RUNNERS[check.use].checksChanged?.test(path));
   const key = [
     BUILD,
     tree,

@@ -30,7 +30,7 @@ export async function probeReadiness(executor: Executor, check: Check): Promise<
   }
 
   const { tmp } = executor;
-  const request = { ...site, changed: [], cache: tmp, log: join(tmp, 'readiness.log') };
+  const request = { ...site, changed: [], cache: tmp, begin: () => join(tmp, 'readiness.log') };
   const seen = await runCheck({ ...adapter, run }, request, executor);
   return {
     program,

@@ -16,9 +16,9 @@ import { stopwatch } from '../../os/time.ts';
 import { requireAllowed } from './allowlist.ts';
 import type { Executor } from './executor.ts';
 
-export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'cache'> {
-  /** Where the masked output is kept. */
-  log: string;
+export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'parts' | 'cache'> {
+  /** Called before the first command. It names the file for the masked output. */
+  begin(): string;
 }
 
 class OutOfTime extends Error {}
@@ -38,16 +38,19 @@ export async function runCheck(
   const tmp = mkdtempSync(join(makeFolder(executor.tmp), 'job-'));
   const outputs: string[] = [];
   const elapsed = stopwatch();
+  let log: string | undefined;
+  let commands = 0;
 
   async function exec(argv: readonly string[], options: CommandOptions = {}): Promise<Exit> {
-    const cwd = options.cwd ?? request.cwd;
+    const { cwd = request.cwd, input, through } = options;
     requireAllowed(argv, cwd, request, executor.allow);
-    const output = join(tmp, `output-${outputs.length}`);
+    log ??= request.begin();
+    const output = join(tmp, `output-${commands++}`);
     const stdout = options.splitStdout ? `${output}-stdout` : undefined;
-    outputs.push(...(stdout ? [stdout, output] : [output]));
+    if (!options.quiet) outputs.push(...(stdout ? [stdout, output] : [output]));
     const env = { ...request.env, ...options.env };
     const timeoutMs = request.check.timeout * 1000 - elapsed();
-    const ending = await executor.exec({ argv, cwd, env, timeoutMs, output, stdout, input: options.input });
+    const ending = await executor.exec({ argv, cwd, env, timeoutMs, output, stdout, input, through });
     if (ending.kind === 'exited') return { code: ending.code, output: stdout ?? output };
     if (ending.kind === 'timeout') throw new OutOfTime();
     if (ending.kind === 'unstarted') throw new EnvironmentError(ending.reason, adapter.install(request));
@@ -57,8 +60,8 @@ export async function runCheck(
   function record(): Pick<CheckResult, 'durationMs' | 'excerpt' | 'log'> {
     const durationMs = elapsed();
     const written = outputs.filter((output) => readStats(output));
-    if (written.length === 0) return { durationMs, excerpt: '' };
-    return { durationMs, log: request.log, excerpt: keepLog(written, request.log, executor) };
+    if (!log || written.length === 0) return { durationMs, excerpt: '' };
+    return { durationMs, log, excerpt: keepLog(written, log, executor) };
   }
 
   try {

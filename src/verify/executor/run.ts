@@ -4,6 +4,7 @@ import type { Check } from '../../core/check.ts';
 import { defineCheck } from '../../core/check.ts';
 import type { CheckResult, TestResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
+import type { Runner } from '../../ecosystems/runner.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
 import { makeFolder, remove } from '../../os/files.ts';
@@ -29,6 +30,9 @@ export interface CheckRequest {
   /** The files that differ between the base and the working tree. */
   changed: readonly string[];
   only?: readonly TestResult[];
+  parts?: readonly string[];
+  /** Runs the prepared job in place of the check's runner. */
+  run?: Runner['run'];
 }
 
 export function runInWorkspace(executor: Executor, request: CheckRequest): Promise<CheckResult> {
@@ -117,16 +121,16 @@ async function runPrepared(
 async function runAt(
   executor: Executor,
   root: string,
-  { check, purpose, changed, only }: CheckRequest,
+  { check, purpose, changed, only, parts, run: ownRun }: CheckRequest,
   writable: readonly string[] = [],
 ): Promise<CheckResult> {
   const site = createSite(executor, check, root);
   const cache = makeFolder(
     join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
   );
-  const request = { ...site, changed, only, cache, log: executor.begin(check, purpose) };
+  const request = { ...site, changed, only, parts, cache, begin: () => executor.begin(check, purpose) };
   const runner = RUNNERS[check.use];
-  const adapter = { ...runner, run: (purpose === 'fix' && runner.fix) || runner.run };
+  const adapter = { ...runner, run: ownRun ?? ((purpose === 'fix' && runner.fix) || runner.run) };
   // Its own, since a confined run is not to reach the output of others.
   const tmp = mkdtempSync(join(makeFolder(executor.tmp), 'run-'));
   const place = { site, purpose, writable: [...writable, cache, tmp] };
