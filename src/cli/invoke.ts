@@ -58,7 +58,7 @@ export async function atTerminal(options: Flags, act: (ports: Ports) => Promise<
   const stream = options.json ? stderr : stdout;
   const screen = new Screen(stream, shell);
   const signal = interruption();
-  const prompter = isatty(0) ? createPrompter(screen, process.stdin, signal) : undefined;
+  const prompter = isatty(0) ? createPrompter(screen, process.stdin, signal, shell) : undefined;
   const page = (text: string): void => void (showInPager(text, shell) || screen.say(text));
   const canPage = prompter && stream.isTTY && !options.json && !options.yes;
   try {

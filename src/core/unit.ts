@@ -86,14 +86,14 @@ const executionSchema = z.object({
   repair: z.number(),
   /** The entries that `context_assembly` made. */
   context: z.array(z.string()),
-  /** What this attempt adds: diagnostics, and the person's notes. */
+  /** What this attempt adds: diagnostics. */
   feedback: z.array(z.string()),
   /** The latest call. Its egress record holds the proposal. */
   call: z.optional(z.string()),
   /** That call's proposal as it has been changed since, and how. */
   amended: z.optional(z.object({ call: z.string(), proposal: proposalSchema, how: z.array(z.string()) })),
-  /** The last proposal that was sent back, which the next call goes on from. */
-  sent_back: z.optional(proposalSchema),
+  /** The last proposal that was sent back, which the next call goes on from, and what the gates found in it. */
+  sent_back: z.optional(z.extend(proposalSchema, { findings: z.string() })),
 });
 export type Execution = z.infer<typeof executionSchema>;
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, resolve } from 'node:path';
-import { tolerating } from '../core/errors.ts';
+import { EnvironmentError, tolerating } from '../core/errors.ts';
 
 /** Where `PATH` finds a program. Links are not resolved: a virtualenv's interpreter is one. */
 export function findProgram(name: string, path: string | undefined, cwd: string): string | undefined {
@@ -33,4 +33,17 @@ export function showInPager(text: string, variables: NodeJS.ProcessEnv): boolean
     stdio: ['pipe', 'inherit', 'ignore'],
   });
   return status !== 127;
+}
+
+/** Waits for the person's editor, which draws on standard error, since standard output may be a pipe. */
+export function openInEditor(cwd: string, files: readonly string[], env: NodeJS.ProcessEnv): void {
+  const editor = env.VISUAL || env.EDITOR || 'vi';
+  const paths = files.map((path) => `./${path}`);
+  const { status, signal } = spawnSync('/bin/sh', ['-c', `${editor} "$@"`, editor, ...paths], {
+    cwd,
+    env,
+    stdio: ['inherit', process.stderr.fd, 'inherit'],
+  });
+  if (status !== 0)
+    throw new EnvironmentError(`${editor} ended with ${status ?? signal}`, 'check $VISUAL and $EDITOR');
 }

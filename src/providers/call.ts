@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Config, configuredChecks } from '../core/config/schema.ts';
 import { EnvironmentError, errorMessage, UsageError } from '../core/errors.ts';
-import type { Proposal } from '../core/unit.ts';
+import type { Patch, Proposal } from '../core/unit.ts';
 import { proposalSchema } from '../core/unit.ts';
 import { budgetSpent } from '../core/usage.ts';
 import { makeFolder, remove } from '../os/files.ts';
@@ -26,7 +26,7 @@ import { asData, prompt } from './prompts.ts';
 import type { Provider, ProviderReply, Request } from './provider.ts';
 import { confineProvider } from './sandbox.ts';
 
-export interface ProviderCall extends Pick<Request, 'role' | 'scenario'> {
+export interface ProviderCall extends Pick<Request, 'role' | 'scenario' | 'revision'> {
   provider: Provider;
   config: Config;
   unit: { id: string; instance: string };
@@ -37,6 +37,8 @@ export interface ProviderCall extends Pick<Request, 'role' | 'scenario'> {
   fallback?: readonly string[];
   /** The unit's earlier calls, whose conversation this one may go on with. */
   earlier?: readonly { id: string }[];
+  /** Edits that are in the copy from the start, and count as part of what it proposes. */
+  startsFrom?: Patch;
   /** The prompt, in parts. */
   context: readonly string[];
   /** Looks at the copy before the call, and gives the way to read the result off it afterwards. */
@@ -113,7 +115,8 @@ async function callProvider(session: Session, id: string, call: ProviderCall): P
   emit({ kind: 'call-started', provider: provider.label, task: call.task });
   return withProviderCopy(workspace, tree, hidden, async (copy) => {
     const readResult = call.watch?.(copy, { leftovers: provider.leftovers, hidden }) ?? (async () => ({}));
-    const files = edits ? await applyToCopy(workspace, copy, edits) : copy.files;
+    const start = edits ?? call.startsFrom;
+    const files = start ? await applyToCopy(workspace, copy, start) : copy.files;
     const record = new CallRecord(session, id, call, context);
     try {
       const reply = await sendRequest(session, call, { ...copy, files }, record);
@@ -155,7 +158,7 @@ async function sendRequest(
   record: CallRecord,
 ): Promise<ProviderReply> {
   const { workspace, mask, emit, calls, signal } = session;
-  const { provider, config, role, scenario, earlier = [] } = call;
+  const { provider, config, role, scenario, revision, earlier = [] } = call;
   const tmp = mkdtempSync(join(makeFolder(processScratch(workspace)), 'call-'));
   const place = calls.push({}) - 1;
   const elapsed = stopwatch();
@@ -166,7 +169,7 @@ async function sendRequest(
   }, SILENCE_MS);
   try {
     return await provider.call({
-      ...{ role, scenario, tmp, signal, mask },
+      ...{ role, scenario, revision, tmp, signal, mask },
       prompt: record.egress.prompt,
       folder: copy.root,
       files: copy.files,

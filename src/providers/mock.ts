@@ -52,9 +52,10 @@ function scriptPath(setup: Setup): string {
 }
 
 async function replay(path: string, request: Request): Promise<ProviderReply> {
-  const { scenario } = request;
+  const scenario = request.revision ? `revision-${request.revision}` : request.scenario;
   const script = await readScript(path);
-  const reply = script[scenario];
+  const reply =
+    script[scenario] ?? (request.revision ? { text: `There is no reply for ${scenario}.` } : undefined);
   if (!reply) {
     throw new EnvironmentError(
       `${path} has no reply for ${scenario}. It has: ${listSome(Object.keys(script), 10) || 'none'}.`,

@@ -7,6 +7,8 @@ export interface Request {
   role: 'draft' | 'edit' | 'review';
   /** Names the call for scripted replies: `draft`, `execute`, `repair-1`, `review-1`. */
   scenario: string;
+  /** For a proposal that was sent back, and is in the copy: how many the unit has had sent back. */
+  revision?: number;
   prompt: string;
   /** A scratch copy of the tree, and a git repository of its own. What changes here is the proposal. */
   folder: string;

@@ -2,11 +2,11 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { mapInTurn } from '../core/collections.ts';
-import { UsageError } from '../core/errors.ts';
+import { EnvironmentError, UsageError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Result } from '../core/result.ts';
 import { listSome, shellWord } from '../core/text.ts';
-import type { Unit } from '../core/unit.ts';
+import type { Proposal, Unit } from '../core/unit.ts';
 import { moved } from '../core/unit.ts';
 import { totalSpending } from '../core/usage.ts';
 import { hashJson } from '../os/digest.ts';
@@ -15,10 +15,10 @@ import { chosenProvider } from '../providers/call.ts';
 import { applyPatch } from '../repo/apply.ts';
 import { findBlockerAbove, storeDiskEntry } from '../repo/disk.ts';
 import { keptFilesFolder, listOwnFiles, readFile } from '../repo/own-files.ts';
-import { readDiff, writePatch } from '../repo/patches.ts';
+import { writePatch } from '../repo/patches.ts';
 import { refuseUnignoring } from '../repo/proposal.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
-import { keepTrees, readChanges, readEntryInTree } from '../repo/trees.ts';
+import { editTree, keepTrees, readChanges, readEntryInTree } from '../repo/trees.ts';
 import { privateBranch } from '../repo/workspace.ts';
 import { readConfig, readJudgingConfig } from '../session/config.ts';
 import type { Decision } from '../session/events.ts';
@@ -30,6 +30,7 @@ import { readUnits, saveUnit, unitFile } from '../store/units.ts';
 import { readLatestPass, saveLatestPass } from '../store/verifications.ts';
 import { close, reverify } from '../units/close.ts';
 import { execute } from '../units/execute.ts';
+import { showProposal, withNote } from '../units/execution/proposals.ts';
 import { describeHalt } from '../units/execution/run-execution.ts';
 import { copyReviews } from '../units/follow.ts';
 import { requireRunnable, run, unitToGoOnWith } from '../units/run.ts';
@@ -95,6 +96,7 @@ class IsolatedWork {
   readonly #command: string;
   readonly #branch: string;
   readonly #folder: string;
+  #shown: Pick<Proposal, 'to' | 'files'> | undefined;
 
   constructor(session: Session, given: Unit | undefined, command: string) {
     const { home, branch } = session.workspace;
@@ -109,7 +111,7 @@ class IsolatedWork {
     const session = this.#session;
     const { workspace } = session;
     const config = readJudgingConfig(workspace, this.#given);
-    for (let state = await this.#open(); ; ) {
+    for (let state = await this.#open(); ; state = this.#readState() ?? state) {
       const { tree, head } = await takeSnapshot(workspace);
       if (tree !== state.from) {
         const merge = await mergeTrees(workspace, state.from, latestTree(state, this.#readUnit()), tree);
@@ -152,13 +154,22 @@ class IsolatedWork {
     const paths = readChanges(workspace, state.from, tree).map(({ path }) => path);
     const hasMoved = async (): Promise<boolean> => (await takeSnapshot(workspace)).tree !== state.from;
     if (await hasMoved()) return undefined;
-    const decision = paths.length > 0 ? await this.#ask(unit, state.from, tree) : undefined;
+    const decision = paths.length > 0 ? await this.#ask(unit, state.from, tree, paths) : undefined;
+    if (decision && 'files' in decision) {
+      const revised = await this.#revise(inside, state.from, tree, decision);
+      await keepTrees(workspace, [revised]);
+      this.#save({ ...state, tree: revised, at: now() });
+      return undefined;
+    }
     if (decision?.choice === 'decline') {
       const ending = { outcome: 'needs_person', message: 'the green change was declined' } as const;
       return this.#giveUp(state, { ...result, ...ending });
     }
     if (decision?.choice === 'send-back') {
-      const reopened = moved(unit, 'VERIFYING', now(), 'sent back');
+      const reopened = {
+        ...moved(unit, 'VERIFYING', now(), 'sent back'),
+        ...withNote(unit, inside.mask(decision.note)),
+      };
       const halt = await repairWith(
         inside,
         reopened,
@@ -181,7 +192,7 @@ class IsolatedWork {
     const request = hashJson(
       given?.step ? [step, given.state] : [this.#command, unitName, options.goal, given?.moves],
     );
-    const last = readOptional(join(this.#folder, 'isolation.json'), isolationSchema);
+    const last = this.#readState();
     if (last?.request === request && (last.from === tree || (!last.failed && last.head === head)))
       return this.#save({ ...last, failed: false });
 
@@ -204,21 +215,48 @@ class IsolatedWork {
   /** The person is asked about plans and test changes as ever, and about the diff once. */
   #unattended(): Session {
     const { prompter, emit } = this.#session;
-    const decide = async (): Promise<Decision> => ({ choice: 'apply' });
     return {
       ...this.#session,
-      prompter: prompter && { ...prompter, decide },
+      prompter: prompter && { ...prompter, decide: undefined },
       emit: (event) => (event.kind === 'proposal' ? undefined : emit(event)),
     };
   }
 
-  async #ask(unit: Unit, from: string, to: string): Promise<Decision | undefined> {
-    const { workspace, emit, mask } = this.#session;
-    const { files, patch } = await readDiff(workspace, from, to);
-    const { provider = '', summary = '' } = unit.applied.at(-1) ?? {};
-    emit({ kind: 'heading', text: 'This change is green' });
-    emit({ kind: 'proposal', provider, summary, diff: { files, patch: mask(patch) } });
-    return activePrompter(this.#session)?.decide();
+  async #ask(unit: Unit, from: string, to: string, files: string[]): Promise<Decision | undefined> {
+    const session = this.#session;
+    const since = this.#shown && { title: 'Changed since your last look', earlier: this.#shown };
+    const summary = unit.applied.at(-1)?.summary ?? '';
+    this.#shown = { to, files };
+    session.emit({ kind: 'heading', text: 'This change is green' });
+    await showProposal(session, { before: from, after: to, from, to, files, summary }, { since });
+    const choices = ['send-back', 'edit', ...(files.length > 1 ? (['leave-out'] as const) : [])] as const;
+    return activePrompter(session)?.decide?.({ choices, files });
+  }
+
+  /** The work as the person would have it, which is then verified again. */
+  async #revise(
+    { workspace }: Session,
+    from: string,
+    to: string,
+    { choice, files }: Extract<Decision, { files: string[] }>,
+  ): Promise<string> {
+    if (choice === 'leave-out')
+      return editTree(
+        workspace,
+        to,
+        files.map((path) => [path, readEntryInTree(workspace, from, path)] as const),
+      );
+    try {
+      this.#session.prompter?.edit(
+        workspace.root,
+        files.filter((path) => readEntryInTree(workspace, to, path)),
+      );
+      return (await takeSnapshot(workspace)).tree;
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      this.#session.emit({ kind: 'warning', text: `${error.message}, so the change stays as it was` });
+      return to;
+    }
   }
 
   /** Writes the change, the step and its records as one patch, and with it the unit becomes the person's. */
@@ -291,6 +329,10 @@ class IsolatedWork {
           ? `run this again to go on, or take the attempt over: ${takeOver}`
           : result.next,
     };
+  }
+
+  #readState(): Isolation | undefined {
+    return readOptional(join(this.#folder, 'isolation.json'), isolationSchema);
   }
 
   #readUnit(): Unit | undefined {

@@ -6,7 +6,7 @@ import { EnvironmentError } from '../core/errors.ts';
 import { LIMITS, sizeText } from '../core/limits.ts';
 import { isOwnFile, isUnder } from '../core/paths.ts';
 import { listSome } from '../core/text.ts';
-import type { Proposal } from '../core/unit.ts';
+import type { Patch, Proposal } from '../core/unit.ts';
 import { sha256 } from '../os/digest.ts';
 import { readStamp, readStats, readText, remove, stampFrom } from '../os/files.ts';
 import { isFileOrLink, isOnDisk, isSameEntry, storeDiskEntry } from './disk.ts';
@@ -14,7 +14,7 @@ import { findUnignored, omitToolFiles } from './ignored.ts';
 import { listOwnFiles } from './own-files.ts';
 import { writePatch } from './patches.ts';
 import type { EditableCopy, ProviderCopy } from './scratch/for-provider.ts';
-import { resolveLinkWithin } from './scratch/for-provider.ts';
+import { applyToCopy, resolveLinkWithin, withProviderCopy } from './scratch/for-provider.ts';
 import { takeSnapshot } from './snapshot.ts';
 import type { Submodule, SubmoduleEdits } from './submodules.ts';
 import { findSubmodule, importSubmodule, listSubmodules, stageInSubmodules } from './submodules.ts';
@@ -30,6 +30,8 @@ import {
 import type { Workspace } from './workspace.ts';
 
 const LARGEST_HASHED = 4 * 1024 * 1024;
+
+const EDITORS_FILES = ['**/*~', '**/.*.sw[a-p]', '**/#*#', '**/.#*'];
 
 export class RefusedProposalError extends EnvironmentError {}
 
@@ -262,6 +264,21 @@ async function writeProposal(
   );
   await keepTrees(workspace, [before, after, from, to]);
   return { before, after, from, to, files: onDisk.map(({ path }) => path) };
+}
+
+/** Makes a patch in a copy of the working tree, lets `edit` change that, and proposes the result by the same rules. */
+export async function reviseProposal(
+  workspace: Workspace,
+  patch: Patch,
+  hidden: readonly string[],
+  edit?: (root: string) => void,
+): Promise<Proposal> {
+  return withProviderCopy(workspace, (await takeSnapshot(workspace)).tree, hidden, async (copy) => {
+    const propose = watchForProposal(workspace, copy, { leftovers: edit ? EDITORS_FILES : [], hidden });
+    await applyToCopy(workspace, copy, patch);
+    edit?.(copy.root);
+    return propose();
+  });
 }
 
 /** The proposal with the edits to these files left out. */

@@ -13,7 +13,14 @@ export type ProgressEvent =
   | { kind: 'call-started'; provider: string; task: string }
   | { kind: 'activity'; line: string }
   | { kind: 'waiting'; text: string; until: Date }
-  | { kind: 'proposal'; provider: string; summary: string; diff: Diff }
+  | {
+      kind: 'proposal';
+      summary: string;
+      diff: Diff;
+      preview?: Preview;
+      since?: { title: string; diff: Diff };
+    }
+  | { kind: 'preview'; preview: Preview }
   | { kind: 'review-step'; step: string; findings: readonly Finding[] }
   | { kind: 'restoring'; diff: Diff }
   | { kind: 'ruling'; ruling: ReviewRuling }
@@ -32,14 +39,41 @@ export type ProgressEvent =
   | { kind: 'backlog'; units: readonly QueuedUnit[]; changed?: QueuedUnit }
   | { kind: 'note' | 'warning' | 'heading'; text: string };
 
-export type Decision = { choice: 'apply' | 'decline' } | { choice: 'send-back'; note: string };
+/** What is known of a proposal before it is applied. */
+export interface Preview {
+  /** The gates that ran on it, in a copy. */
+  gates: readonly GateResult[];
+  untried: readonly string[];
+  /** Why those did not, if they were meant to. */
+  obstacle?: string;
+  /** The tests and test settings that it changes or deletes. */
+  testFiles: readonly string[];
+  /** What the rules take for shortcuts, while no suite has run to settle that. */
+  suspects: readonly string[];
+  locks?: string;
+}
+
+export type Decision =
+  | { choice: 'apply' | 'decline' | 'try' }
+  | { choice: 'send-back'; note: string }
+  | { choice: 'edit' | 'leave-out'; files: string[] };
+
+/** What a person may do with a proposal, besides applying it or declining. */
+export interface Offer {
+  choices: readonly Exclude<Decision['choice'], 'apply' | 'decline'>[];
+  files: readonly string[];
+  /** What applying it accepts too, such as "2 test changes". */
+  accepts?: string;
+}
 
 export interface Prompter {
   confirm(question: string): Promise<boolean>;
   /** On the plan that was just shown. Gives the person's own answers by question, or nothing if they turn it down. */
   ratify(unit: string, questions: readonly Question[]): Promise<Map<string, string> | undefined>;
-  /** On the proposal that was just shown. */
-  decide(): Promise<Decision>;
+  /** On the proposal that was just shown. Absent where the person is shown only the finished work. */
+  decide?(offer: Offer): Promise<Decision>;
+  /** Opens these files in the person's editor, and waits. Throws if that fails. */
+  edit(folder: string, files: readonly string[]): void;
   /** For each gate, whether it holds, or nothing if the person does not say. */
   judge(gates: readonly Narrative[]): Promise<(boolean | undefined)[]>;
   /** Shows a prompt to carry to a chat window, and gives the reply. */

@@ -12,7 +12,7 @@ import { readChanges } from '../repo/trees.ts';
 import { readJudgingConfig } from '../session/config.ts';
 import { requirePersonOrYes, type Session } from '../session/session.ts';
 import { commandLine } from '../verify/advice.ts';
-import { paidProposal } from './execution/nodes.ts';
+import { paidProposal } from './execution/proposals.ts';
 import {
   describeExecutionResumption,
   describeHalt,

@@ -5,13 +5,13 @@ import { listSome } from '../core/text.ts';
 import type { Proposal } from '../core/unit.ts';
 import { findConflicts } from '../repo/apply.ts';
 import type { Decision } from '../session/events.ts';
-import { activePrompter } from '../session/session.ts';
+import { activePrompter, now } from '../session/session.ts';
 import { commandLine } from '../verify/advice.ts';
 import { createExecutor } from '../verify/executor/executor.ts';
 import { hasFix } from '../verify/gates.ts';
 import { nextAction } from '../verify/next-action.ts';
 import type { Plan } from '../verify/plan.ts';
-import { applyProposal, showProposal } from './execution/nodes.ts';
+import { applyProposal, showProposal, withNote } from './execution/proposals.ts';
 import type { UnitWriter } from './unit-writer.ts';
 
 /** One gate's fix may undo another's, as a linter's does a formatter's, so each gets a second turn and no third. */
@@ -70,14 +70,18 @@ export class Fixes {
 
   async #decide(gate: string, proposal: Proposal, maySendBack: boolean): Promise<Decision> {
     const { session, unit } = this.#writer;
-    const provider = `the fix for ${gate}`;
+    const origin = {
+      call: '',
+      provider: `the fix for ${gate}`,
+      fix: gate,
+      repair: unit.repairs,
+      summary: '',
+    };
     session.emit({ kind: 'heading', text: `${gate} has a fix of its own, which needs no model` });
-    await showProposal(session, proposal, provider, '');
-    const person = activePrompter(session);
-    const decision: Decision =
-      person && maySendBack
-        ? await person.decide()
-        : { choice: !person || (await person.confirm('Apply this')) ? 'apply' : 'decline' };
+    await showProposal(session, { ...proposal, ...origin });
+    const offer = { choices: maySendBack ? (['send-back'] as const) : [], files: proposal.files };
+    const decision = (await activePrompter(session)?.decide?.(offer)) ?? { choice: 'apply' };
+    if (decision.choice === 'send-back') this.#writer.save(withNote(unit, session.mask(decision.note)));
     if (decision.choice !== 'apply') return decision;
 
     const conflicts = findConflicts(session.workspace, proposal);
@@ -86,13 +90,7 @@ export class Fixes {
         `nothing was written, since these were edited meanwhile: ${listSome(conflicts)}`,
         commandLine('verify', unit, session.options),
       );
-    await applyProposal(this.#writer, proposal, {
-      call: '',
-      provider,
-      fix: gate,
-      repair: unit.repairs,
-      summary: '',
-    });
+    await applyProposal(this.#writer, { ...proposal, ...origin, at: now(), undone: false });
     return decision;
   }
 }

@@ -59,7 +59,7 @@ async function resolveStaged({ workspace, options, shell, cwd, unitName }: Sessi
   const text = readTreeConfigText(workspace, tree);
   const isPersonal = text === undefined && readTreeConfigText(workspace, base.tree) === undefined;
   const config = isPersonal ? readConfig(workspace) : loadConfigText(workspace, text ?? '');
-  return { workspace, base, tree, isStaged: true, head: snapshot.head, config, snapshot };
+  return { workspace, base, tree, isOffDisk: true, head: snapshot.head, config, snapshot };
 }
 
 function openStep({ workspace, options }: Session, unit: Unit, config: Config, tree: string): Target['step'] {

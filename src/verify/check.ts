@@ -17,7 +17,7 @@ export async function check(session: Session, target: Target): Promise<VerifyRes
   const plan = planChecks(session, target, 'check');
   const pass = await runPass(session, plan, {
     kind: 'check',
-    title: `Checking ${unit?.id ?? (target.isStaged ? 'what is staged' : 'the working tree')}`,
+    title: `Checking ${unit?.id ?? (session.options.staged ? 'what is staged' : 'the working tree')}`,
     number: 0,
   });
   return checkResult(session, target, pass, plan.gates);

@@ -13,7 +13,7 @@ import { isSameEntry } from '../repo/disk.ts';
 import { listTouchedInCopy, omitFromProposal, stageEdits, watchEdits } from '../repo/proposal.ts';
 import type { PrivateCopy } from '../repo/scratch/copy.ts';
 import type { EditableCopy } from '../repo/scratch/for-provider.ts';
-import { listCopiedFiles } from '../repo/scratch/for-provider.ts';
+import { applyToCopy, listCopiedFiles } from '../repo/scratch/for-provider.ts';
 import { readChanges } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { heldOutPaths } from '../session/config.ts';
@@ -65,6 +65,23 @@ export async function proposeFix(
   });
   const old = others.filter(({ path, after }) => onBase.has(path) && isSameEntry(onBase.get(path), after));
   return omitFromProposal(workspace, proposal, new Set(old.map(({ path }) => path)));
+}
+
+/** A proposal with a gate's fix made to its own files, and to no others. */
+export function fixProposal(executor: Executor, check: Check, proposal: Proposal): Promise<Proposal> {
+  const { workspace } = executor;
+  const { from, to, files } = proposal;
+  // A submodule is one entry of a tree, whose files a copy for checks does not watch.
+  if (!readChanges(workspace, from, to).every(({ path }) => files.includes(path)))
+    return Promise.resolve(proposal);
+  return withRunsInCopy(executor, from, async (lent, run) => {
+    const copy = toEditable(workspace, lent, from);
+    const propose = watchEdits(workspace, copy);
+    await applyToCopy(workspace, copy, proposal);
+    const result = await run({ check: toFixCheck(check), purpose: 'fix', changed: files });
+    requireFinished(result, check, copy, files);
+    return propose(files);
+  });
 }
 
 /** A `fix:` in the config wins over the runner's own, which knows more than a command read from CI. */

@@ -100,7 +100,7 @@ function createContext(
   acceptances: Acceptances,
 ): RunContext {
   const { treatments, target } = plan;
-  const tree = target.isStaged ? target.tree : state.snapshot.tree;
+  const tree = target.isOffDisk ? target.tree : state.snapshot.tree;
   const { config, unit } = target;
   const base = kind === 'trial' && !unit?.base ? tree : target.base.tree;
   let changed: string[] | undefined;

@@ -11,8 +11,8 @@ export interface Target {
   workspace: Workspace;
   base: Base;
   tree: string;
-  /** Whether `tree` is what the index holds, which the disk may not. */
-  isStaged?: boolean;
+  /** Whether `tree` is one that the disk may not hold: the index's, or a proposal's. */
+  isOffDisk?: boolean;
   head?: string;
   config: Config;
   /** A unit with a step, or the adopted working tree while a provider's repairs stand in it. */

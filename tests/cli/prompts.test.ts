@@ -47,18 +47,6 @@ test('a declined proposal writes nothing, and is shown again without being paid 
   expect([repo.read('answer.txt'), repo.calls().length]).toEqual(['42\n', 1]);
 });
 
-test('a proposal that is sent back comes again, with the note in its prompt', async () => {
-  const repo = await ratifiedUnit();
-  repo.agent('if grep -q "think bigger"; then echo 42; else echo 7; fi > answer.txt');
-  const terminal = atTerminal(repo, 'execute');
-  await terminal.answer(APPLY, 's');
-  await terminal.answer(/Your note/, 'think bigger');
-  await terminal.shows('+42');
-  await terminal.answer(APPLY, 'y');
-  expect(await terminal.exitCode()).toBe(0);
-  expect(repo.read('answer.txt')).toBe('42\n');
-});
-
 test('when a person edits one of three files during the review, none is written', async () => {
   const repo = await ratifiedUnit({ 'b.txt': 'b\n', 'c.txt': 'c\n' });
   repo.script({ execute: { files: { 'answer.txt': '42\n', 'b.txt': 'B\n', 'c.txt': 'C\n' } } });

@@ -1,7 +1,8 @@
 import type { ProgressEvent, Purpose } from '../../session/events.ts';
 import { boardLines, changeText } from './backlog-text.ts';
-import { filesText, patchText } from './diff-text.ts';
+import { patchText } from './diff-text.ts';
 import { gateText, lossesText } from './gate-text.ts';
+import { previewText, proposalText } from './proposal-text.ts';
 import { rulingLines, stepLines } from './review-text.ts';
 import type { Screen } from './screen.ts';
 import { indented, line, type Style } from './style.ts';
@@ -49,12 +50,13 @@ export function narrator(screen: Screen, page?: (text: string) => void): (event:
       case 'activity':
         lastActivity = event.line;
         return screen.busyWith(event.line);
-      case 'proposal':
+      case 'proposal': {
         // Piped, each line of activity has been printed already.
-        if (event.summary && (screen.isLive || event.summary !== lastActivity))
-          screen.say(style.dim(indented(event.summary, '  > ')));
-        screen.say(filesText(style, event.diff.files));
-        return showLong(patchText(style, event.diff));
+        const summary = screen.isLive || event.summary !== lastActivity ? event.summary : '';
+        return showLong(proposalText(style, { ...event, summary }));
+      }
+      case 'preview':
+        return screen.say(previewText(style, event.preview));
       case 'restoring':
         return showLong(patchText(style, event.diff));
       case 'review-step':

@@ -1,6 +1,8 @@
 import type { Interface } from 'node:readline';
 import { visible } from '../../core/text.ts';
-import type { Decision, Prompter } from '../../session/events.ts';
+import { openInEditor } from '../../os/programs.ts';
+import type { Prompter } from '../../session/events.ts';
+import { readDecision } from './decision.ts';
 import type { Screen } from './screen.ts';
 import { line } from './style.ts';
 
@@ -10,7 +12,12 @@ const NO = /^(no?)?$/i;
 const HOLDS: Record<string, boolean | undefined> = { y: true, n: false, '-': undefined };
 
 /** The person at the keyboard. The end of input says no to everything. */
-export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, signal: AbortSignal): Prompter {
+export function createPrompter(
+  screen: Screen,
+  input: NodeJS.ReadableStream,
+  signal: AbortSignal,
+  shell: NodeJS.ProcessEnv,
+): Prompter {
   const { style } = screen;
   let reader: { lines: AsyncIterator<string>; source: Interface } | undefined;
 
@@ -74,22 +81,17 @@ export function createPrompter(screen: Screen, input: NodeJS.ReadableStream, sig
       return choice === 'no' ? undefined : answers;
     },
 
-    async decide(): Promise<Decision> {
-      const choices: [RegExp, Decision['choice']][] = [
-        [/^(y(es)?|a(pply)?)$/i, 'apply'],
-        [/^(no?|d(ecline)?)$/i, 'decline'],
-        [/^s(end( back)?)?$/i, 'send-back'],
-      ];
+    async decide(offer) {
       for (;;) {
-        const choice = await choose(
-          'Apply this? [y] apply, [n] decline, [s] send back with a note: ',
-          choices,
-          'decline',
-        );
-        if (choice !== 'send-back') return { choice };
-        const note = (await ask('Your note: '))?.trim();
-        if (note) return { choice, note };
+        const decision = await readDecision(offer, (question) => ask(style.bold(question)));
+        if (typeof decision === 'object') return decision;
+        if (decision) screen.say(line(decision));
       }
+    },
+
+    edit(folder, files) {
+      screen.rest();
+      openInEditor(folder, files, shell);
     },
 
     async judge(gates) {

@@ -64,7 +64,7 @@ export async function withProviderCopy<T>(
 /** Makes a patch's changes in the copy, and gives the files that it then has. */
 export async function applyToCopy(
   workspace: Workspace,
-  { root, files }: ProviderCopy,
+  { root, files }: EditableCopy,
   patch: Patch,
 ): Promise<string[]> {
   const changes = readChanges(workspace, patch.before, patch.after);

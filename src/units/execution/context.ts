@@ -64,16 +64,24 @@ export async function diagnosticsEntry(
   return prompt('repair', { diagnostics: asData(formatDiagnostics(gates)), history: earlier.join('\n\n') });
 }
 
-/** The note holds for every later call. The proposal that it was about matters to the next one only. */
-export async function sentBackEntries(
+/** The note holds for every later call. */
+export function noteEntry(note: string): string {
+  return `A person sent an earlier proposal back, and says: ${note}`;
+}
+
+/** A proposal is not kept in the provider's copy if the person has edited one of its files since. */
+export async function sentBackEntry(
   workspace: Workspace,
-  patch: Patch,
-  note: string,
-): Promise<{ note: string; proposal: string }> {
-  return {
-    note: `A person sent an earlier proposal back, and says: ${note}`,
-    proposal: `This proposal was sent back, and is not in the tree.\n${await patchAsData(workspace, patch, LONGEST.change)}`,
-  };
+  proposal: Patch & { findings: string },
+  isKept: boolean,
+): Promise<string> {
+  const where = isKept
+    ? 'It is still in your files, and counts as part of your next one: change what the person asks for, and keep the rest.'
+    : 'It is not in your files, which a person has edited since.';
+  const found =
+    proposal.findings &&
+    `\n\nThe checks found this in it, which is to be mended too:\n${asData(proposal.findings)}`;
+  return `This proposal was sent back. ${where}\n${await patchAsData(workspace, proposal, LONGEST.change)}${found}`;
 }
 
 function targetsEntry({ ratification }: Unit): string {

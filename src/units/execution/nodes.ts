@@ -1,26 +1,32 @@
 import type { Config } from '../../core/config/schema.ts';
-import { clip, count, listSome } from '../../core/text.ts';
-import type { Applied, Execution, Patch, Proposal } from '../../core/unit.ts';
+import { count, listSome } from '../../core/text.ts';
 import type { Handler } from '../../graph/frontier.ts';
 import type { ProviderCall } from '../../providers/call.ts';
 import { callOnce } from '../../providers/call.ts';
 import type { Provider } from '../../providers/provider.ts';
-import { applyPatch, findConflicts } from '../../repo/apply.ts';
-import { readDiff } from '../../repo/patches.ts';
-import { refuseUnignoring, watchForProposal } from '../../repo/proposal.ts';
+import { findConflicts } from '../../repo/apply.ts';
+import { watchForProposal } from '../../repo/proposal.ts';
 import { takeSnapshot } from '../../repo/snapshot.ts';
-import type { Session } from '../../session/session.ts';
-import { activePrompter, now } from '../../session/session.ts';
-import { type Egress, readCallUsage, readEgress } from '../../store/egress.ts';
-import { unitFile } from '../../store/units.ts';
+import { activePrompter } from '../../session/session.ts';
+import { type Egress, readCallUsage } from '../../store/egress.ts';
 import type { UnitWriter } from '../unit-writer.ts';
-import { assembleContext, contextOfCall } from './context.ts';
-import { findReverts } from './reverts.ts';
+import type { Objection } from './approval.ts';
+import { assembleContext, contextOfCall, sentBackEntry } from './context.ts';
+import {
+  applyProposal,
+  isApplied,
+  paidProposal,
+  pendingProposal,
+  requireExecution,
+  saveExecution,
+  showProposal,
+} from './proposals.ts';
+import { describeReverts, findReverts } from './reverts.ts';
 
 export type Halt =
+  | Objection
   | { kind: 'gave-up'; reason: string }
-  | { kind: 'no-change' | 'going-in-circles' | 'declined' }
-  | { kind: 'sent-back'; note: string; proposal: Proposal }
+  | { kind: 'no-change' | 'going-in-circles' }
   | { kind: 'conflict' | 'revert'; files: string[] };
 
 export interface ExecutionOptions {
@@ -31,26 +37,6 @@ export interface ExecutionOptions {
   failedTrees: readonly string[];
 }
 
-export function requireExecution({ unit }: UnitWriter): Execution {
-  if (!unit.execution) throw new Error(`${unit.id} has no execution`);
-  return unit.execution;
-}
-
-export function saveExecution(writer: UnitWriter, changes: Partial<Execution>): void {
-  writer.save({ execution: { ...requireExecution(writer), ...changes } });
-}
-
-/** The latest call, if it brought a proposal. */
-export function paidProposal(writer: UnitWriter): (Egress & { proposal: Proposal }) | undefined {
-  const id = writer.unit.execution?.call;
-  const egress = id === undefined ? undefined : readEgress(writer.session.workspace.home, id);
-  return egress?.proposal?.files.length ? { ...egress, proposal: egress.proposal } : undefined;
-}
-
-export function isApplied({ unit }: UnitWriter, call: string): boolean {
-  return unit.applied.some((applied) => applied.call === call);
-}
-
 /** What each kind of node in the execution graph does. */
 export function executionHandlers(
   writer: UnitWriter,
@@ -58,7 +44,6 @@ export function executionHandlers(
 ): Record<string, Handler<Halt>> {
   const { session } = writer;
   const { workspace, emit, mask } = session;
-  const approved = (): Egress & { proposal: Proposal } => paidProposal(writer) ?? unreachable();
 
   return {
     async context_assembly() {
@@ -85,74 +70,40 @@ export function executionHandlers(
     },
 
     async human_gate() {
-      const egress = approved();
-      const { proposal, provider } = egress;
-      await showProposal(session, proposal, provider, replySummary(egress));
       const person = activePrompter(session);
-      const reverted = await findReverts(workspace, writer.unit, proposal);
-      if (reverted.length > 0 && !person) {
-        saveExecution(writer, { call: undefined });
-        return { detail: "it takes a person's change out", halt: { kind: 'revert', files: reverted } };
+      if (person?.decide) {
+        const { Approval } = await import('./approval.ts');
+        const halt = await new Approval(writer, { ...person, decide: person.decide }, options.config).seek();
+        return { detail: halt?.kind.replace('-', ' ') ?? 'approved', halt };
       }
-      if (reverted.length > 0)
-        emit({ kind: 'warning', text: `this repair takes your own change out of ${listSome(reverted)}` });
-      const decision = await person?.decide();
-      if (decision?.choice === 'decline') return { detail: 'declined', halt: { kind: 'declined' } };
-      if (decision?.choice === 'send-back')
-        return { detail: 'sent back', halt: { kind: 'sent-back', note: decision.note, proposal } };
-      return { detail: decision ? 'approved' : 'approved by --yes' };
+      const proposal = pendingProposal(writer);
+      await showProposal(session, proposal);
+      const files = await findReverts(workspace, writer.unit, proposal);
+      if (files.length > 0 && !person) {
+        saveExecution(writer, { call: undefined });
+        return { detail: "it takes a person's change out", halt: { kind: 'revert', files } };
+      }
+      if (files.length > 0) emit({ kind: 'warning', text: describeReverts(files) });
+      return { detail: person ? 'approved' : 'approved by --yes' };
     },
 
     async tool_call() {
-      const egress = approved();
-      const { id, proposal, provider } = egress;
+      const proposal = pendingProposal(writer);
       const detail = `wrote ${listSome(proposal.files, 20)}`;
-      if (isApplied(writer, id)) return { detail };
+      if (isApplied(writer, proposal.call)) return { detail };
       const files = findConflicts(workspace, proposal);
       if (files.length > 0) return { detail: 'nothing was written', halt: { kind: 'conflict', files } };
-      const { repair } = requireExecution(writer);
-      await applyProposal(writer, proposal, {
-        call: id,
-        provider,
-        repair,
-        summary: replySummary(egress),
-        unfinished: egress.unfinished ? true : undefined,
-      });
+      await applyProposal(writer, proposal);
       return { detail };
     },
   };
 }
 
-export async function showProposal(
-  { workspace, emit, mask }: Session,
-  { before, after }: Patch,
-  provider: string,
-  summary: string,
-): Promise<void> {
-  const { files, patch } = await readDiff(workspace, before, after);
-  emit({ kind: 'proposal', provider, summary, diff: { files, patch: mask(patch) } });
-}
-
-/** Writes an approved proposal, and records it for `undo` and for the evidence. */
-export async function applyProposal(
-  writer: UnitWriter,
-  proposal: Proposal,
-  origin: Pick<Applied, 'call' | 'provider' | 'repair' | 'fix' | 'summary' | 'unfinished'>,
-): Promise<void> {
-  const { workspace, emit } = writer.session;
-  // An ignored file may have appeared since the proposal was made.
-  await refuseUnignoring(workspace, proposal);
-  const applied = { ...proposal, at: now(), ...origin, undone: false };
-  await applyPatch(workspace, proposal, unitFile(workspace.home, writer.unit), (modes) =>
-    writer.save({ applied: [...writer.unit.applied, { ...applied, modes }] }),
-  );
-  emit({ kind: 'note', text: `Applied: ${listSome(proposal.files)}` });
-}
-
 async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promise<Egress> {
   const { session } = writer;
   const execution = requireExecution(writer);
-  const { repair } = execution;
+  const { repair, sent_back } = execution;
+  const isKept = sent_back !== undefined && findConflicts(session.workspace, sent_back).length === 0;
   const note = (id: string): void =>
     writer.save({ execution: { ...execution, call: id }, calls: [...writer.unit.calls, { id, usage: {} }] });
   const prepare = async (): Promise<ProviderCall> => ({
@@ -161,9 +112,14 @@ async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promi
     unit: writer.unit,
     role: 'edit',
     scenario: repair > 0 ? `repair-${repair}` : 'execute',
-    task: repair > 0 ? `repair ${repair}` : 'the change',
+    task: sent_back ? 'a revision' : repair > 0 ? `repair ${repair}` : 'the change',
+    revision: sent_back && writer.unit.sent_back?.length,
+    startsFrom: isKept ? sent_back : undefined,
     tree: (await takeSnapshot(session.workspace)).tree,
-    context: contextOfCall(execution),
+    context: [
+      ...contextOfCall(execution),
+      ...(sent_back ? [await sentBackEntry(session.workspace, sent_back, isKept)] : []),
+    ],
     earlier: writer.unit.calls,
     watch(copy, rules) {
       const proposalNow = watchForProposal(session.workspace, copy, rules);
@@ -171,20 +127,8 @@ async function askProvider(writer: UnitWriter, options: ExecutionOptions): Promi
     },
   });
   try {
-    return await callOnce(session, { paid: paidProposal(writer)?.id, note }, prepare);
+    return await callOnce(session, { paid: paidProposal(writer)?.call, note }, prepare);
   } finally {
     writer.save({ calls: readCallUsage(session.workspace.home, writer.unit.calls) });
   }
-}
-
-/** What the provider said of its change: the last paragraph, unless that is the change itself. */
-function replySummary({ reply, unfinished }: Egress): string {
-  if (unfinished) return `Unfinished: ${unfinished}`;
-  const paragraphs = reply?.text.trim().split(/\n\s*\n/) ?? [];
-  const last = paragraphs.at(-1) ?? '';
-  return /^(```|@@|>{7} )/m.test(last) ? '' : clip(last, 500);
-}
-
-function unreachable(): never {
-  throw new Error('a later node ran with no proposal');
 }

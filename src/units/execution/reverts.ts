@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { mapInTurn } from '../../core/collections.ts';
+import { listSome } from '../../core/text.ts';
 import { appliedProposals, type Proposal, type Unit } from '../../core/unit.ts';
 import { isTestFile } from '../../ecosystems/file-names.ts';
 import { readDiff } from '../../repo/patches.ts';
@@ -33,6 +34,10 @@ export async function findReverts(workspace: Workspace, unit: Unit, proposal: Pr
     return revertedIn(proposal.to).filter((path) => !already.includes(path));
   });
   return [...new Set(reverted.flat())];
+}
+
+export function describeReverts(files: readonly string[]): string {
+  return `this repair takes your own change out of ${listSome(files)}`;
 }
 
 /** One file: before a person's change, after it, and after a repair. A file that is absent is empty. */

@@ -7,16 +7,9 @@ import { findConflicts } from '../../repo/apply.ts';
 import { now } from '../../session/session.ts';
 import { stamp } from '../step/stamps.ts';
 import type { UnitWriter } from '../unit-writer.ts';
-import { sentBackEntries } from './context.ts';
-import {
-  type ExecutionOptions,
-  executionHandlers,
-  type Halt,
-  isApplied,
-  paidProposal,
-  requireExecution,
-  saveExecution,
-} from './nodes.ts';
+import { noteEntry } from './context.ts';
+import { type ExecutionOptions, executionHandlers, type Halt } from './nodes.ts';
+import { isApplied, paidProposal, requireExecution, saveExecution, withNote } from './proposals.ts';
 
 export type FinalHalt = Exclude<Halt, { kind: 'sent-back' }>;
 
@@ -32,14 +25,15 @@ export function beginRepair(writer: UnitWriter, reason: string, entry: string): 
   const paid = paidProposal(writer);
   const wasDeclined = last.dag.nodes.some(({ kind, status }) => kind === 'human_gate' && status === 'halted');
   const isStillDue =
-    paid && !isApplied(writer, paid.id) && !wasDeclined && paid.proposal.from === unit.passes.at(-1)?.tree;
+    paid && !isApplied(writer, paid.call) && !wasDeclined && paid.from === unit.passes.at(-1)?.tree;
   const dag = { ...afterContext(last, repair), version: last.dag.version + 1 };
   const execution = {
     ...last,
     dag,
     repair,
     feedback: [session.mask(entry)],
-    call: isStillDue ? paid.id : undefined,
+    call: isStillDue ? paid.call : undefined,
+    sent_back: isStillDue ? last.sent_back : undefined,
   };
   writer.move('EXECUTING', reason, { repairs: repair, execution });
 }
@@ -49,16 +43,15 @@ export async function runExecution(
   writer: UnitWriter,
   options: ExecutionOptions,
 ): Promise<FinalHalt | undefined> {
-  const { workspace, mask } = writer.session;
+  const { mask } = writer.session;
   const save = (dag: Dag): void => {
     // In this order, a crash between the two runs the node again, which mends the file.
     writer.publishDag(dag);
     saveExecution(writer, { dag });
   };
-  const askAnew = (changes: Partial<Execution> = {}): void =>
-    saveExecution(writer, { dag: afterContext(requireExecution(writer)), call: undefined, ...changes });
 
-  if (!hasUsableProposal(writer)) askAnew();
+  if (!hasUsableProposal(writer))
+    saveExecution(writer, { dag: afterContext(requireExecution(writer)), call: undefined });
   for (;;) {
     const halt = await runFrontier(requireExecution(writer).dag, {
       handlers: executionHandlers(writer, options),
@@ -67,9 +60,17 @@ export async function runExecution(
     });
     if (!halt) break;
     if (halt.kind !== 'sent-back') return halt;
-    const { context, feedback } = requireExecution(writer);
-    const { note, proposal } = await sentBackEntries(workspace, halt.proposal, halt.note);
-    askAnew({ context: [...context, mask(note)], feedback: [...feedback, mask(proposal)] });
+    const { context, ...execution } = requireExecution(writer);
+    const { before, after, from, to, files } = halt.proposal;
+    const note = mask(halt.note);
+    const revision = {
+      context: [...context, noteEntry(note)],
+      sent_back: { before, after, from, to, files, findings: mask(halt.findings) },
+    };
+    writer.save({
+      ...withNote(writer.unit, note),
+      execution: { ...execution, ...revision, dag: afterContext({ ...execution, context }), call: undefined },
+    });
   }
 
   const proposals = providersProposals(writer.unit);
@@ -85,7 +86,7 @@ export async function runExecution(
 export function hasUsableProposal(writer: UnitWriter): boolean {
   const paid = paidProposal(writer);
   if (!paid) return false;
-  return isApplied(writer, paid.id) || findConflicts(writer.session.workspace, paid.proposal).length === 0;
+  return isApplied(writer, paid.call) || findConflicts(writer.session.workspace, paid).length === 0;
 }
 
 /** Where an execution goes on that was cut short. One that halted, or whose provider failed, starts anew. */
@@ -95,7 +96,7 @@ export function describeExecutionResumption(writer: UnitWriter): string | undefi
   const [reached] = readyNodes(execution.dag);
   const paid = paidProposal(writer);
   if (reached?.status === 'halted' || (reached?.status === 'failed' && !paid)) return undefined;
-  const saving = paid && !isApplied(writer, paid.id) ? ' The proposal that was paid for is kept.' : '';
+  const saving = paid && !isApplied(writer, paid.call) ? ' The proposal that was paid for is kept.' : '';
   return `The execution was cut short, and resumes at ${reached?.id ?? 'its end'}.${saving}`;
 }
 
