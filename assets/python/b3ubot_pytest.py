@@ -27,6 +27,15 @@ def pytest_load_initial_conftests(early_config):
         emit_failure(file, file, summary[-1], "".join(traceback.format_list(frames) + summary), "unloaded")
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector):
+    """Tells the trace that the search for tests asks about other files only to learn what they are."""
+    is_search = isinstance(collector, (pytest.Session, getattr(pytest, "Directory", pytest.Session)))
+    os.path.exists(r"/b3ubot-trace/skim/\.pyc?$" if is_search else "/b3ubot-trace/read")
+    yield
+    os.path.exists("/b3ubot-trace/read")
+
+
 def is_machinery(path):
     return "importlib" in path or "_pytest" in path
 

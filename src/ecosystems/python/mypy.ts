@@ -18,6 +18,7 @@ const FLAGS = ['--no-pretty', '--no-color-output', '--show-error-codes', '--show
 const ERROR = /^(.+?)(?::(\d+))?(?::\d+)*: error: (.+?)(?: {2}\[([\w-]+)\])?$/gm;
 
 export const mypy: Runner = {
+  statMatters: /\.pyi?$/,
   detect: (folder) =>
     ['mypy.ini', '.mypy.ini'].some((name) => folder.paths.includes(name)) ||
     findSection(folder.read, CONFIGS, 'mypy') !== undefined,

@@ -34,6 +34,7 @@ function ownArguments(folder: Folder): string[] {
 }
 
 export const ruff: Runner = {
+  statMatters: /\.(?:pyi?|ipynb|toml)$/,
   detect({ paths, read }) {
     const settings = findSection(read, ['pyproject.toml'], 'ruff');
     const setsUpLinting = settings !== undefined && Object.keys(settings).join() !== 'format';

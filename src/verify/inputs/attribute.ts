@@ -106,35 +106,19 @@ class Attribution {
   add({ kind, thread, text }: TraceEvent): void {
     const usage = this.#usage;
     const process = this.#processOf(thread);
-    if (text.startsWith(MARKER)) return this.#obey(process, text.slice(MARKER.length));
-    switch (kind) {
-      case 'begin':
-        return void usage.begun++;
-      case 'fork':
-      case 'thread':
-        return void this.#processOf(Number(text));
-      case 'read':
-        return this.#read(process, text);
-      case 'stat':
-        return this.#depend(process, process.statMatters?.test(text) === false ? 'kind' : 'content', text);
-      case 'lookup':
-        return this.#depend(process, 'kind', text);
-      case 'list':
-        return this.#depend(process, 'entries', text);
-      case 'write':
-        return this.#write(process, thread, text);
-      case 'link': {
-        const link = this.#lastWritten.get(thread) ?? '/';
-        return void usage.links.set(link, resolve(dirname(link), text));
-      }
-      case 'connect':
-        return void usage.services.add(text);
-      case 'bind':
-        usage.listens ||= text !== ':0';
-        return;
-      default:
-        usage[kind] ??= text;
-    }
+    if (text.startsWith(MARKER)) this.#obey(process, text.slice(MARKER.length));
+    else if (kind === 'begin') usage.begun++;
+    else if (kind === 'fork' || kind === 'thread') this.#processOf(Number(text));
+    else if (kind === 'read') this.#read(process, text);
+    else if (kind === 'stat')
+      this.#depend(process, process.statMatters?.test(text) === false ? 'kind' : 'content', text);
+    else if (kind === 'lookup') this.#depend(process, 'kind', text);
+    else if (kind === 'list') this.#depend(process, 'entries', text);
+    else if (kind === 'write') this.#write(process, thread, text);
+    else if (kind === 'link') this.#link(this.#lastWritten.get(thread) ?? '/', text);
+    else if (kind === 'connect') usage.services.add(text);
+    else if (kind === 'bind') usage.listens ||= text !== ':0';
+    else usage[kind] ??= text;
   }
 
   finish(): Usage {
@@ -201,6 +185,10 @@ class Attribution {
     if (owner !== undefined && this.#rules.isInTree(path)) this.#writers.set(path, owner);
     this.#usage.written.add(path);
     this.#lastWritten.set(thread, path);
+  }
+
+  #link(path: string, target: string): void {
+    this.#usage.links.set(path, resolve(dirname(path), target));
   }
 
   #depend({ part }: Process, aspect: Aspect, path: string): void {

@@ -33,8 +33,8 @@ export class Places {
   }
 
   of(path: string): Place {
-    let place = this.#known.get(path);
-    if (place === undefined) this.#known.set(path, (place = this.#find(path)));
+    const place = this.#known.get(path) ?? this.#find(path);
+    this.#known.set(path, place);
     return place;
   }
 

@@ -18,7 +18,7 @@ const LINT = '#!/bin/sh\n! grep -Hn "TODO" *.txt\n';
 
 function withLinter(check = {}) {
   const checks = { lint: { tier: 'T0', run: ['./lint.sh'], ...check } };
-  return { 'lint.sh': LINT, 'b3ubot.yaml': JSON.stringify({ checks, allow: ['lint.sh'] }) };
+  return { 'lint.sh': LINT, 'b3ubot.yaml': JSON.stringify({ checks, allow: ['lint.sh', 'fix.sh'] }) };
 }
 
 test('a feature with questions, narrative gates, a send-back and a changed test takes four prompts', async () => {
