@@ -36,6 +36,10 @@ def pytest_make_collect_report(collector):
     os.path.exists("/b3ubot-trace/read")
 
 
+def kind_of(title, file):
+    return "inline" if title.startswith("[doctest]") and file.endswith(".py") else None
+
+
 def is_machinery(path):
     return "importlib" in path or "_pytest" in path
 
@@ -82,16 +86,21 @@ class Selection:
     def pytest_make_collect_report(self, collector):
         if isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package):
             file, _ = locate(self.config, collector.nodeid)
-            if not self.wants(file, self.files):
+            if not JOB.get("listsRest") and not self.wants(file, self.files):
                 return CollectReport(collector.nodeid, "passed", None, [])
         return None
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
-        places = ((item, *locate(self.config, item.nodeid)) for item in items)
+        places = [(item, *locate(self.config, item.nodeid)) for item in items]
         # xdist's `--dist loadgroup` adds `@group` to an id.
         ids = ONLY | {test_id.rpartition("@")[0] for test_id in ONLY}
         items[:] = [item for item, file, test_id in places if test_id in ids or self.wants(file, ONLY)]
+        if JOB.get("listsRest"):
+            kept = set(items)
+            for item, file, test_id in places:
+                if item not in kept:
+                    emit("result", id=test_id, file=file, status="passed", kind=kind_of(item.location[2], file))
 
 
 class Recorder:
@@ -123,7 +132,7 @@ class Recorder:
     def pytest_runtest_logreport(self, report):
         file, test_id = locate(self.config, report.nodeid)
         _, line, title = report.location or (None, None, "")
-        kind = "inline" if title.startswith("[doctest]") and file.endswith(".py") else None
+        kind = kind_of(title, file)
         line = None if line is None or line < 0 else line + 1
         is_subtest = hasattr(report, "context")
         if report.failed:

@@ -20,6 +20,8 @@ export interface Job extends Site {
   changed: readonly string[];
   /** Tests of an earlier report to run by themselves. Running more than these is harmless. */
   only?: readonly TestResult[];
+  /** With `only`: every other test is listed as passed, and not run. */
+  listsRest?: boolean;
   /** The only parts to run, if the others' results are known. Running more than these is harmless. */
   parts?: readonly string[];
   /** There while what the commands read is recorded. `src/verify/inputs/attribute.ts` says how they can help. */
@@ -78,6 +80,8 @@ export interface NestedCheck {
   folder: Folder;
 }
 
+export type Reach = 'none' | 'file' | 'suite';
+
 export interface Runner {
   /** Whether the project in this folder has itself set this check up. */
   detect?(folder: Folder): boolean;
@@ -105,6 +109,10 @@ export interface Runner {
   runsTestsAlone?: boolean;
   /** The test file or package that a test belongs to, for a runner that honours `parts`. */
   partOf?(test: TestResult): string | undefined;
+  /** Whether `run` honours `listsRest`. */
+  listsTests?: boolean;
+  /** For a runner with no parts: which earlier tests this edit to a test file can bear on. */
+  reachOfEdit?(before: string, after: string): Reach;
   /** The files that it checks if they differ from the base. */
   checksChanged?: RegExp;
   /**

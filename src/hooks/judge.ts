@@ -72,7 +72,7 @@ export async function judgeTurn(
   const gate = hookGates(config, unit);
   const checked = repeated
     ? checkResult(session, target, repeated)
-    : await check({ ...session, options: { gate } }, target);
+    : await check({ ...session, options: { gate, stopsAtRed: true } }, target);
   const [pass] = checked.passes as [Pass];
   const review = await readReviewHold(session, target, pass);
   const facts = {

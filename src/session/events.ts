@@ -108,6 +108,8 @@ export interface Options {
   prove?: boolean;
   /** Each gate says what made it run. */
   why?: boolean;
+  /** A gate may answer with the first failure that it confirms. */
+  stopsAtRed?: boolean;
   /** Judges git's index in place of the working tree. */
   staged?: boolean;
   isolate?: boolean;

@@ -43,6 +43,8 @@ export interface RunContext {
   reusesRuns: boolean;
   /** Whether that holds for the judged tree too. */
   reusesResults: boolean;
+  /** Whether one confirmed failure is answer enough, as it is for a hook. */
+  stopsAtRed: boolean;
   /** `--why`: each gate says what made it run. */
   explains: boolean;
   /** Whether a check from CI that cannot run here is listed instead. One that a step names is owed. */

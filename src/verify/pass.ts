@@ -132,6 +132,7 @@ function createContext(
     reusesRuns: session.options.cache !== false,
     reusesResults: session.options.cache !== false && kind === 'check',
     explains: session.options.why === true,
+    stopsAtRed: session.options.stopsAtRed === true,
     mayLeaveOut: plan.isDetected,
   };
 }

@@ -48,7 +48,18 @@ export async function declarePackages(job: Job, patterns: readonly string[]): Pr
   const isPlain = hasPlainFlags([...check.args, ...(env.GOFLAGS?.split(' ').filter(Boolean) ?? [])]);
   if (!trace || !isPlain || /["\n]/.test(script + root)) return [];
   const flags = joinValues(check.args).filter((arg) => CHOOSES_FILES.test(arg));
-  const argv = ['go', 'list', '-e', '-deps', '-test', '-f', LISTING, ...flags, ...patterns];
+  const argv = [
+    'go',
+    'list',
+    '-e',
+    '-buildvcs=false',
+    '-deps',
+    '-test',
+    '-f',
+    LISTING,
+    ...flags,
+    ...patterns,
+  ];
   const { code, output } = await job.exec(argv, { splitStdout: true, quiet: true });
   if (code !== 0) return [];
 

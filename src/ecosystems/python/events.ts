@@ -46,7 +46,10 @@ const eventsPath = (job: Job): string => join(job.tmp, 'events.jsonl');
 export function prepareRecording(job: Job): Environment {
   const orders = join(job.tmp, 'job.json');
   const only = job.only?.map((test) => test.id);
-  writeFileSync(orders, JSON.stringify({ root: job.root, tmp: job.tmp, events: eventsPath(job), only }));
+  writeFileSync(
+    orders,
+    JSON.stringify({ root: job.root, tmp: job.tmp, events: eventsPath(job), only, listsRest: job.listsRest }),
+  );
   return {
     ...pythonEnvironment(job),
     ...dropStaleBytecode(job),

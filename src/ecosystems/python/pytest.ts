@@ -8,6 +8,7 @@ import { prepareRecording, readRecordedReport } from './events.ts';
 import { installCommand } from './install.ts';
 import { findShadowingFile, requireTool, runTool } from './run-tool.ts';
 import { findSection } from './settings.ts';
+import { reachOfEdit } from './test-edits.ts';
 
 export const pytest: Runner = {
   detect: (folder) => detectRunner(folder) === 'pytest',
@@ -19,6 +20,8 @@ export const pytest: Runner = {
   install: (site) => installCommand(site, 'pytest'),
   preflight: (job) => requireTool(job, 'pytest'),
   runsTestsAlone: true,
+  listsTests: true,
+  reachOfEdit,
 
   async run(job) {
     const impostor = findShadowingFile('pytest', job);

@@ -5,6 +5,7 @@ import { detectRunner } from './detect.ts';
 import { findInterpreter, PYTHON_ASSETS } from './environment.ts';
 import { prepareRecording, readRecordedReport } from './events.ts';
 import { INSTALL_PYTHON } from './install.ts';
+import { reachOfEdit } from './test-edits.ts';
 
 export const unittest: Runner = {
   detect: (folder) => detectRunner(folder) === 'unittest',
@@ -12,6 +13,7 @@ export const unittest: Runner = {
   program: findInterpreter,
   install: () => INSTALL_PYTHON,
   runsTestsAlone: true,
+  reachOfEdit,
 
   async run(job) {
     const driver = join(PYTHON_ASSETS, 'b3ubot_unittest.py');

@@ -16,7 +16,7 @@ import { stopwatch } from '../../os/time.ts';
 import { requireAllowed } from './allowlist.ts';
 import type { Executor } from './executor.ts';
 
-export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'parts' | 'cache'> {
+export interface CheckRun extends Site, Pick<Job, 'changed' | 'only' | 'listsRest' | 'parts' | 'cache'> {
   /** Called before the first command. It names the file for the masked output. */
   begin(): string;
 }

@@ -2,9 +2,9 @@ import { mkdtempSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import { defineCheck } from '../../core/check.ts';
-import type { CheckResult, TestResult } from '../../core/check-result.ts';
+import type { CheckResult } from '../../core/check-result.ts';
 import { EnvironmentError } from '../../core/errors.ts';
-import type { Runner } from '../../ecosystems/runner.ts';
+import type { Job, Runner } from '../../ecosystems/runner.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
 import { makeFolder, remove } from '../../os/files.ts';
@@ -24,13 +24,11 @@ import { layOverlay, requiringHeldOut } from './oracle.ts';
 import { runCheck } from './run-check.ts';
 import { runConfined } from './sandbox.ts';
 
-export interface CheckRequest {
+export interface CheckRequest extends Pick<Job, 'only' | 'listsRest' | 'parts'> {
   check: Check;
   purpose: Purpose;
   /** The files that differ between the base and the working tree. */
   changed: readonly string[];
-  only?: readonly TestResult[];
-  parts?: readonly string[];
   /** Runs the prepared job in place of the check's runner. */
   run?: Runner['run'];
 }
@@ -121,14 +119,14 @@ async function runPrepared(
 async function runAt(
   executor: Executor,
   root: string,
-  { check, purpose, changed, only, parts, run: ownRun }: CheckRequest,
+  { check, purpose, run: ownRun, ...selection }: CheckRequest,
   writable: readonly string[] = [],
 ): Promise<CheckResult> {
   const site = createSite(executor, check, root);
   const cache = makeFolder(
     join(scratchArea(executor.workspace), 'caches', hashJson([root, check.name, check.cwd])),
   );
-  const request = { ...site, changed, only, parts, cache, begin: () => executor.begin(check, purpose) };
+  const request = { ...site, ...selection, cache, begin: () => executor.begin(check, purpose) };
   const runner = RUNNERS[check.use];
   const adapter = { ...runner, run: ownRun ?? ((purpose === 'fix' && runner.fix) || runner.run) };
   // Its own, since a confined run is not to reach the output of others.

@@ -9,6 +9,7 @@ import { collect, toolsFor } from '../../ecosystems/index.ts';
 import { RUNNERS } from '../../ecosystems/runners.ts';
 import { hashJson } from '../../os/digest.ts';
 import { type Change, readEntries, readEntryInTree, readPaths } from '../../repo/trees.ts';
+import { cachedTreeRun } from '../cache/base-runs.ts';
 import type { PlannedGate, Reference, RunContext } from '../context.ts';
 import { isHeldOut } from '../executor/oracle.ts';
 import { detectInTree } from '../gates.ts';
@@ -16,6 +17,7 @@ import { blockedBaseNote, fallsShort } from '../verdict/blocked.ts';
 import type { GuardResult, TreeRun } from '../verdict/facts.ts';
 import { withoutIncidentals } from '../verdict/failures.ts';
 import { confirmWeakenings } from './confirm.ts';
+import type { Estimates } from './estimates.ts';
 import { findHiddenSettings } from './hidden-settings.ts';
 import { parseInvocation } from './invocation.ts';
 import { buildReplayTree, type ReplayInput, runReplay } from './replay-tree.ts';
@@ -42,6 +44,7 @@ export async function runGuard(
   gate: PlannedGate,
   now: FinishedRun,
   runTree: RunTree,
+  estimates?: Estimates,
 ): Promise<GuardResult> {
   const references = [{ tree: context.base, providersFiles: [] }, ...context.held];
   const weakenings: Weakening[] = [];
@@ -54,13 +57,52 @@ export async function runGuard(
     ? shortcutFinder(context, gate.check, now)
     : undefined;
   for (const reference of references.filter(differs)) {
-    const found = await runGuardAgainst(context, reference, gate, now, runTree);
+    const cleared =
+      estimates && !hidesSettings && (await clearCheaply(context, reference, gate, now, estimates));
+    const found = cleared || (await runGuardAgainst(context, reference, gate, now, runTree));
     if ('cause' in found) return found;
     const shortcuts = await findShortcuts?.(reference.tree, () => runTree(gate.check, reference.tree));
     weakenings.push(...found.weakenings, ...(shortcuts ?? []));
     if (reference.tree === context.base) notes.push(...found.notes);
   }
   return { weakenings: mergeWeakenings(context, weakenings), notes };
+}
+
+/** Gives a result only if nothing is weakened. A doubt is for the full comparison to settle. */
+async function clearCheaply(
+  context: RunContext,
+  reference: Reference,
+  { check, formerly }: PlannedGate,
+  now: FinishedRun,
+  estimates: Estimates,
+): Promise<GuardResult | undefined> {
+  if (formerly || check.tier !== 'T1' || now.report.kind !== 'tests') return undefined;
+  const kept = (await cachedTreeRun(context, check, reference.tree, [])).get()?.run;
+  const run = kept ?? (await estimates.list(reference.tree));
+  if (run?.ending !== 'finished' || run.blocked || reportedTests(run).some(({ kind }) => kind === 'unloaded'))
+    return undefined;
+  const before = testsThatRan(run);
+  const replayTree = await buildReplayTree(context, replayInput(context, reference, check, run));
+  const replay = replayTree.edits.length > 0 ? await estimates.replay(replayTree, before) : undefined;
+  if (replayTree.edits.length > 0 && !replay) return undefined;
+  const isIntact = findWeakenedTests({ name: check.name, before, now, replay }).length === 0;
+  return isIntact ? { weakenings: [], notes: notesOn(run, now) } : undefined;
+}
+
+function replayInput(
+  context: RunContext,
+  reference: Reference,
+  check: Check,
+  run?: CheckResult,
+): ReplayInput {
+  return {
+    check,
+    tests: reference.tree,
+    run,
+    source: context.tree,
+    isRepair: context.repaired.includes(reference.tree),
+    isLeftAlone: restoresTheBase(context, reference),
+  };
 }
 
 async function runGuardAgainst(
@@ -78,14 +120,7 @@ async function runGuardAgainst(
   const run = isWorthListing(check, now) ? (await runTree(check, reference.tree)).run : undefined;
   const before = run ? testsToHold(run, now) : [];
   const notes = run ? notesOn(run, now) : [];
-  const parts: ReplayInput = {
-    check,
-    tests: reference.tree,
-    run,
-    source: context.tree,
-    isRepair: context.repaired.includes(reference.tree),
-    isLeftAlone: restoresTheBase(context, reference),
-  };
+  const parts = replayInput(context, reference, check, run);
   const { tree, edits } = await buildReplayTree(context, parts);
   const replayTree = { tree, edits: [...edits, ...(await findHiddenSettings(context, check))] };
   const editsByPath = new Map(replayTree.edits.map((edit) => [edit.path, edit]));

@@ -22,6 +22,8 @@ const recordingSchema = z.object({
   /** Places in `states`. */
   shared: indexes,
   parts: z.array(z.tuple([z.string(), indexes])),
+  writes: z.array(z.string()),
+  usesSockets: z.boolean(),
 });
 
 /** The latest result of a check in this workspace, with what each part of it read. */
@@ -59,11 +61,7 @@ export function canTakeApart(
   );
 }
 
-export function toRecording(
-  terms: Terms,
-  outcome: Outcome,
-  seen: Omit<Observation, 'writes' | 'usesSockets'>,
-): Recording {
+export function toRecording(terms: Terms, outcome: Outcome, seen: Observation): Recording {
   const states: InputState[] = [];
   const places = new Map<string, number>();
   function place(input: string): number {
@@ -74,7 +72,7 @@ export function toRecording(
   }
   const shared = [...seen.shared].map(place);
   const parts = [...seen.parts].map(([part, inputs]): [string, number[]] => [part, [...inputs].map(place)]);
-  return { terms, ...outcome, states, shared, parts };
+  return { terms, ...outcome, states, shared, parts, writes: seen.writes, usesSockets: seen.usesSockets };
 }
 
 /** What is known after some parts ran again: theirs is new, and the others' is as it was. */
@@ -83,7 +81,8 @@ export function combine(earlier: Recording, seen: Observation): Observation {
     places.flatMap((place) => earlier.states[place]?.[0] ?? []);
   const kept = earlier.parts.filter(([part]) => !seen.parts.has(part));
   return {
-    ...seen,
+    writes: [...new Set([...earlier.writes, ...seen.writes])],
+    usesSockets: earlier.usesSockets || seen.usesSockets,
     states: new Map([...earlier.states.map((state) => [state[0], state] as const), ...seen.states]),
     shared: new Set([...named(earlier.shared), ...seen.shared]),
     parts: new Map([...kept.map(([part, places]) => [part, new Set(named(places))] as const), ...seen.parts]),

@@ -36,6 +36,8 @@ export class RecordedCheck {
   reusedTests = 0;
   /** Whether nothing was due. */
   isReused = false;
+  /** What it read, if that is known. */
+  recording: Recording | undefined;
 
   readonly #context: RunContext;
   readonly #check: Check;
@@ -43,7 +45,6 @@ export class RecordedCheck {
   readonly #entry: CacheEntry<Recording>;
   /** Says why the check is run untraced, once tracing has been seen to disturb it. */
   readonly #disturbance: CacheEntry<string>;
-  #next: Recording | undefined;
   #wholeMs: number | undefined;
 
   constructor(context: RunContext, check: Check) {
@@ -75,7 +76,7 @@ export class RecordedCheck {
 
   /** Only for a tree that held still. */
   keep(): void {
-    if (this.#next) this.#entry.set(this.#next);
+    if (this.recording && !this.isReused) this.#entry.set(this.recording);
   }
 
   async #runDue(job: Job): Promise<RunnerResult> {
@@ -84,6 +85,7 @@ export class RecordedCheck {
     const due = findDue(earlier, terms, this.#runner, job.root);
     if (earlier && !due) {
       this.isReused = true;
+      this.recording = earlier;
       return this.#reusing(earlier, testsOf(earlier).length);
     }
     this.why = due?.why;
@@ -154,7 +156,7 @@ export class RecordedCheck {
       message: test.message && mask(test.message),
     }));
     const report = outcome.report.kind === 'tests' ? { ...outcome.report, tests } : outcome.report;
-    this.#next = toRecording(terms, { ...outcome, report }, seen);
+    this.recording = toRecording(terms, { ...outcome, report }, seen);
   }
 
   #places(): Places {
