@@ -39,7 +39,10 @@ export const FLAGS = {
       'judge the change since the merge base with this ref, not since HEAD',
     ).argParser(notBlank),
   jobs: () =>
-    new Option('--jobs <n>', 'run this many gates of one tier side by side').argParser(wholeNumber(1)),
+    new Option(
+      '--jobs <n>',
+      'run this many gates of one tier side by side, whatever they read and write',
+    ).argParser(wholeNumber(1)),
   gate: () =>
     new Option('--gate <id>', 'run only this gate; may be given more than once').argParser(
       (id: string, earlier: string[] = []) => [...earlier, notBlank(id)],

@@ -13,17 +13,19 @@ export function inRunningOrder(gates: readonly Gate[]): Gate[] {
   return TIERS.flatMap((tier) => gates.filter(({ check }) => check.tier === tier));
 }
 
-/** One chain; or, side by side, each gate after all those of the tier before. */
+/** A chain of stages. A gate joins the stage before it if that is of its tier, and it may run beside all of it. */
 export function compileGates(
   gates: readonly Gate[],
-  { unit, version, sideBySide }: { unit: string; version: number; sideBySide: boolean },
+  { unit, version, mayRunBeside }: { unit: string; version: number; mayRunBeside(a: Gate, b: Gate): boolean },
 ): Dag {
   const ordered = inRunningOrder(gates);
-  const stages = sideBySide
-    ? TIERS.map((tier) => ordered.filter(({ check }) => check.tier === tier)).filter(
-        (stage) => stage.length > 0,
-      )
-    : ordered.map((gate) => [gate]);
+  const stages: Gate[][] = [];
+  for (const gate of ordered) {
+    const last = stages.at(-1);
+    if (last?.every((other) => other.check.tier === gate.check.tier && mayRunBeside(other, gate)))
+      last.push(gate);
+    else stages.push([gate]);
+  }
   const nodes = ordered.map(({ id, check: { tier, name } }) => ({
     id,
     kind: NODE_KINDS[tier],

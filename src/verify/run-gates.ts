@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import type { Gate } from '../core/check.ts';
 import type { Dag } from '../core/dag.ts';
 import { type GateResult, unreached } from '../core/gate-result.ts';
 import type { NotRun } from '../core/not-run.ts';
@@ -26,6 +28,8 @@ export interface GateRuns {
   keep(disk: string): void;
 }
 
+const MOST_JOBS = 4;
+
 /** Compiles the gates into the verification graph, and walks it. */
 export async function runGates(
   session: Session,
@@ -34,14 +38,14 @@ export async function runGates(
   context: RunContext,
   disk: string,
 ): Promise<GateRuns> {
-  const { jobs = 1 } = session.options;
+  const { jobs = Math.min(MOST_JOBS, availableParallelism()) } = session.options;
   const policy = policyGate(context, plan);
   if (!session.options.acceptTestChanges) context.executor.sandbox = acceptedSandbox(session, plan, policy());
   const judged = new Map<string, GateOutcome>();
   let dag = compileGates(plan.gates, {
     unit: plan.target.unit?.id ?? ADOPTED_ID,
     version: options.number,
-    sideBySide: jobs > 1,
+    mayRunBeside: session.options.jobs ? () => jobs > 1 : await findIndependence(context, plan.gates),
   });
 
   function save(changed: Dag): void {
@@ -85,6 +89,19 @@ export async function runGates(
       for (const gate of judged.values()) gate.keep(diskAfter);
     },
   };
+}
+
+/** Only the gates that have not passed on this tree are looked into, since a recording can be large. */
+async function findIndependence(
+  context: RunContext,
+  gates: readonly Gate[],
+): Promise<(a: Gate, b: Gate) => boolean> {
+  const due = context.reusesResults ? gates.filter((gate) => openCachedResults(context, gate)?.isEmpty) : [];
+  const inCompany = due.filter((gate) =>
+    due.some((other) => other !== gate && other.check.tier === gate.check.tier),
+  );
+  if (inCompany.length === 0) return () => false;
+  return (await import('./inputs/independence.ts')).readIndependence(context.executor.workspace, inCompany);
 }
 
 type GateOutcome = Pick<JudgedGate, 'result'> & Pick<GateRuns, 'keep'> & { isNew?: boolean };

@@ -28,6 +28,7 @@ export type Fingerprint = z.infer<typeof fingerprintSchema>;
 const cachedSchema = z.array(z.object({ fingerprint: fingerprintSchema, result: gateResultSchema }));
 
 interface CachedResults {
+  isEmpty: boolean;
   find(fingerprint: Fingerprint): GateResult | undefined;
   add(fingerprint: Fingerprint, result: GateResult): void;
   drop(): void;
@@ -51,6 +52,7 @@ export function openCachedResults(
   );
   const cached = entry.get() ?? [];
   return {
+    isEmpty: cached.length === 0,
     find: (wanted) => cached.findLast(({ fingerprint }) => isDeepStrictEqual(fingerprint, wanted))?.result,
     add: (fingerprint, result) => void entry.set([...cached.slice(-7), { fingerprint, result }]),
     drop: entry.drop,

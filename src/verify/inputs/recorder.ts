@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Job, Runner, RunnerResult } from '../../ecosystems/runner.ts';
 import { exists, isWithin, observingReads } from '../../os/files.ts';
 import { listListeningPorts, listUnixSockets } from '../../os/sandbox/services.ts';
@@ -13,7 +13,7 @@ export interface Observation {
   shared: Set<string>;
   /** Empty if the run cannot be taken apart. */
   parts: Map<string, Set<string>>;
-  /** The files that it wrote in the workspace. */
+  /** The files that it wrote in the workspace, and the topmost of those outside. */
   writes: string[];
   /** Whether it listened on a port or a socket, or used one. */
   usesSockets: boolean;
@@ -126,7 +126,10 @@ function toObservation(
     states,
     shared,
     parts,
-    writes,
+    writes: [
+      ...writes,
+      ...[...written].filter((path) => places.of(path) === 'installed' && !written.has(dirname(path))),
+    ],
     usesSockets: usage.listens || [...usage.services].some((each) => !SYSTEM_SERVICE.test(each)),
   };
 }

@@ -10,6 +10,7 @@ import { type InputState, stateSchema } from './states.ts';
 /** What a run depends on beside its files, each by the name that `--why` gives it. */
 export type Terms = Record<string, string>;
 
+const MOST_WRITES = 5000;
 const indexes = z.array(z.number());
 
 const recordingSchema = z.object({
@@ -81,7 +82,11 @@ export function combine(earlier: Recording, seen: Observation): Observation {
     places.flatMap((place) => earlier.states[place]?.[0] ?? []);
   const kept = earlier.parts.filter(([part]) => !seen.parts.has(part));
   return {
-    writes: [...new Set([...earlier.writes, ...seen.writes])],
+    // Temporary files have new names in every run.
+    writes: [...new Set([...earlier.writes, ...seen.writes])].slice(
+      0,
+      Math.max(earlier.writes.length, MOST_WRITES),
+    ),
     usesSockets: earlier.usesSockets || seen.usesSockets,
     states: new Map([...earlier.states.map((state) => [state[0], state] as const), ...seen.states]),
     shared: new Set([...named(earlier.shared), ...seen.shared]),
