@@ -1,5 +1,5 @@
 // How each runner's command line is changed: no watching, no snapshot updates, and a reporter added.
-const { join } = require('node:path');
+const { join, resolve } = require('node:path');
 
 const here = (name) => join(__dirname, name);
 
@@ -73,8 +73,21 @@ function nodeTest(args, { only, traced }) {
     `--require=${here('node-test-exit.cjs')}`,
     ...(traced ? [`--require=${here('observe.cjs')}`] : []),
     ...(only?.pattern ? [`--test-name-pattern=${only.pattern}`] : []),
-    ...without(args, dropped, ['--test-reporter', '--test-reporter-destination']),
+    ...without(only ? withFiles(args, only.files) : args, dropped, [
+      '--test-reporter',
+      '--test-reporter-destination',
+    ]),
   ];
+}
+
+/** Puts these files in place of those that the command names. A folder or a pattern stays, since it may hold more. */
+function withFiles(args, files) {
+  const lastFlag = args.findLastIndex((arg) => arg.startsWith('-'));
+  const mayTakeValue = args[lastFlag] !== '--test' && !args[lastFlag]?.includes('=');
+  const flags = args.slice(0, lastFlag + (mayTakeValue ? 2 : 1));
+  const named = args.slice(flags.length).map((arg) => resolve(arg));
+  const searches = lastFlag === args.length - 1;
+  return searches || files.every((file) => named.includes(file)) ? [...flags, ...files] : args;
 }
 
 module.exports = { jest, vitest, mocha, ava, node_test: nodeTest };

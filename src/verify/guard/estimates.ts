@@ -50,18 +50,7 @@ export class Estimates {
     if (byParts || !RUNNERS[this.#check.use].listsTests) return byParts;
     // Only a run tells whether a test that is skipped now was skipped then.
     const only = reportedTests(this.#now).filter(({ status }) => status === 'skipped');
-    const key = [
-      BUILD,
-      tree,
-      checkHash(this.#check),
-      only.map(({ id }) => id),
-      readToolchainHash(executor, this.#check),
-      this.#context.unjudged,
-      executor.sandbox,
-    ];
-    const entry = cacheEntry(executor.workspace.home, 'listings', key, checkResultSchema);
-    const listing = entry.get() ?? (await this.#run(tree, { purpose: 'base', only, listsRest: true }));
-    return listing && entry.set(listing);
+    return this.#run(tree, { purpose: 'base', only, listsRest: true });
   }
 
   /** `before` is the tests that the test side comes with. */
@@ -144,11 +133,24 @@ export class Estimates {
     tree: string,
     request: Omit<CheckRequest, 'check' | 'changed'>,
   ): Promise<CheckResult | undefined> {
-    const { executor, changed } = this.#context;
-    const { run } = await runInCopy(executor, tree, { ...request, check: this.#check, changed });
+    const [{ executor, changed, unjudged }, check] = [this.#context, this.#check];
+    const selection = [request.parts, request.only?.map(({ id }) => id), request.listsRest];
+    const key = [
+      BUILD,
+      tree,
+      checkHash(check),
+      selection,
+      readToolchainHash(executor, check),
+      unjudged,
+      executor.sandbox,
+    ];
+    const entry = cacheEntry(executor.workspace.home, 'runs', key, checkResultSchema);
+    const kept = entry.get();
+    if (kept) return kept;
+    const { run } = await runInCopy(executor, tree, { ...request, check, changed });
     if (run.ending !== 'finished' || run.report.kind !== 'tests' || run.blocked) return undefined;
     const { problem, bailed, tests } = run.report;
     const isWhole = !problem && !bailed && tests.length > 0 && !tests.some(({ kind }) => kind === 'unloaded');
-    return isWhole ? run : undefined;
+    return isWhole ? entry.set(run) : undefined;
   }
 }
