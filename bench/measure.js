@@ -26,7 +26,7 @@ export function run({ argv, cwd, env, input = '', before, says = /(?:)/, exits =
   const { status, stdout, stderr, error } = spawnSync(program, args, options);
   const ms = performance.now() - started;
   const output = `${stdout}${stderr}`;
-  if (status === exits && says.test(output)) return { ms, output };
+  if ((status === exits || exits === 'anyhow') && says.test(output)) return { ms, output, status };
   throw new Error(`${argv.join(' ')} was to exit ${exits} and say ${says}:\n${error ?? output.slice(-2000)}`);
 }
 
@@ -48,7 +48,7 @@ function sum(numbers) {
   return numbers.reduce((total, number) => total + number, 0);
 }
 
-function median(numbers) {
+export function median(numbers) {
   return numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 }
 

@@ -4,20 +4,21 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { FOLDER } from './folder.js';
 import { backlog } from './parts/backlog.js';
+import { bugs } from './parts/bugs.js';
 import { growth } from './parts/growth.js';
 import { history } from './parts/history.js';
 import { jobs } from './parts/jobs.js';
 import { memory } from './parts/memory.js';
 import { overhead } from './parts/overhead.js';
+import { reuse } from './parts/reuse.js';
 import { sandbox } from './parts/sandbox.js';
-import { suite } from './parts/suite.js';
 
-const PARTS = { overhead, memory, growth, history, jobs, sandbox, suite, backlog };
+const PARTS = { overhead, memory, growth, history, jobs, sandbox, reuse, backlog, bugs };
 
 function chosenParts() {
   try {
     const { only } = parseArgs({ options: { only: { type: 'string', multiple: true } } }).values;
-    const names = only ?? Object.keys(PARTS);
+    const names = only ?? Object.keys(PARTS).filter((name) => name !== 'bugs');
     if (names.every((name) => Object.hasOwn(PARTS, name))) return names;
   } catch (error) {
     console.error(error.message);

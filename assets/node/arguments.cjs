@@ -43,10 +43,20 @@ function vitest(args, { only }) {
 /** A few tests cannot meet the whole suite's coverage threshold, so coverage goes off. */
 function narrowed(args, { pattern }, coverageOn, coverageOff) {
   const filter = pattern ? [`--testNamePattern=${pattern}`] : [];
-  return adding(without(args, coverageOn, pattern ? ['-t', '--testNamePattern'] : []), [
+  return adding(without(withoutFilters(args), coverageOn, pattern ? ['-t', '--testNamePattern'] : []), [
     coverageOff,
     ...filter,
   ]);
+}
+
+/** A file runs if any filter matches it. A word that may be a flag's value stays. */
+function withoutFilters(args) {
+  let mayBeValue = false;
+  return args.filter((arg) => {
+    if (arg.startsWith('-'))
+      mayBeValue = !arg.includes('=') && !/^--(?:run|runInBand|coverage|verbose|silent)$/.test(arg);
+    return arg.startsWith('-') || mayBeValue || /^(?:true|false|related)$/.test(arg);
+  });
 }
 
 function mocha(args, { only }, major) {

@@ -15,6 +15,7 @@ const RESOLVER =
 /** What reads source for an index, a stack trace or a coverage report. */
 const BYSTANDER =
   /\/(?:jest-haste-map|jest-message-util|source-map-support|@vitest\/coverage-\w+|istanbul-[\w-]+)\//;
+const DOCBLOCK_READER = /^(?:getSpecifications(?:Environments|Options)|groupFilesByEnv)$/;
 const WRAPPER = /observe\.cjs|graceful-fs|^node:/;
 
 const { existsSync } = fs;
@@ -46,6 +47,7 @@ function findCaller() {
   return {
     file: file.slice(Math.max(0, file.lastIndexOf('/node_modules/') + 1 || file.length)),
     name: frame?.getFunctionName() ?? '',
+    names: holder.stack.map((each) => each.getFunctionName()),
   };
 }
 
@@ -101,8 +103,9 @@ function observeJest() {
 /** The main process reads each module once, for whichever workers come to run it. */
 function observeVitest() {
   skim(() => undefined);
-  onUse([fs, fs.promises], ['readFile', 'readFileSync'], (path, { file, name }) => {
-    if (name === 'loadAndTransform' && file.includes('/vite/')) say('load', path);
+  onUse([fs, fs.promises], ['readFile', 'readFileSync'], (path, { file, name, names }) => {
+    const readsDocblock = file.includes('/vitest/') && names.some((each) => DOCBLOCK_READER.test(each));
+    if (readsDocblock || (name === 'loadAndTransform' && file.includes('/vite/'))) say('load', path);
     else if (BYSTANDER.test(file)) say('peek', path);
   });
   // A module that the main process runs itself, as a global setup, is for all.
