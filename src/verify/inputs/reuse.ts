@@ -97,8 +97,8 @@ export class RecordedCheck {
       if (merged) return merged;
       startAfresh(job);
     }
-    // Otherwise a run that fails or is interrupted would leave the earlier one looking current.
-    this.#entry.drop();
+    // This run may fail where the earlier one would still look current. After a shared change, none of it does.
+    if (!earlier || names) this.#entry.drop();
     if ('program' in tracer && !untraced) return this.#runWhole(tracer.program, job, terms);
     this.why = unseenBecause(untraced);
     return this.#runner.run(job);
