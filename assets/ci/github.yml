@@ -4,7 +4,7 @@ name: b3ubot
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled]
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
 
 permissions:
@@ -63,19 +63,28 @@ jobs:
         run: |
           tarball=$(npm pack --silent "${B3UBOT_PACKAGE:?write its URL at the top of this workflow}")
           npm install --global "./$tarball"
+      - name: Recall what the label accepted
+        if: ${{ contains(github.event.pull_request.labels.*.name, 'accept-test-changes') }}
+        uses: actions/cache/restore@v5
+        with:
+          path: ${{ runner.temp }}/b3ubot-accepted.json
+          key: b3ubot-accepted-${{ github.event.number }}-${{ github.run_id }}
+          restore-keys: b3ubot-accepted-${{ github.event.number }}-
       - name: Run the gate
         env:
           GATE: ${{ matrix.gate }}
           PART: ${{ strategy.job-index }}
           # A merge queue names no target branch. For a pull request this is empty.
           BASE: ${{ github.event.merge_group.base_sha }}
-          # Only the run that the label starts accepts, so a later push is not accepted unseen.
+          # Only the run that the label starts accepts anew, so a later change to a test is not accepted unseen.
           # A queue has no labels, and holds only what has passed this check as a pull request.
           ACCEPT: ${{ github.event_name == 'merge_group' || (github.event.action == 'labeled' && github.event.label.name == 'accept-test-changes') }}
         run: |
           flags=(--gate "$GATE" --json)
           if [ -n "${BASE:-}" ]; then flags+=(--base "$BASE"); fi
           if [ "$ACCEPT" = true ]; then flags+=(--accept-test-changes); fi
+          accepted=$RUNNER_TEMP/b3ubot-accepted.json
+          if [ -f "$accepted" ]; then flags+=(--accepted-in "$accepted"); fi
           b3ubot check "${flags[@]}" > "$RUNNER_TEMP/gate-$PART.json"
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
@@ -104,6 +113,16 @@ jobs:
           merge-multiple: true
       - name: Merge the results
         run: b3ubot report --merge gate-*.json --format html --output report.html
+      - name: Note what the label accepted
+        id: accepted
+        if: ${{ !cancelled() && github.event.action == 'labeled' && github.event.label.name == 'accept-test-changes' }}
+        # A red gate does not undo an acceptance, and the summary has been written.
+        run: GITHUB_ACTIONS='' b3ubot report --merge gate-*.json --output "$RUNNER_TEMP/b3ubot-accepted.json" || true
+      - uses: actions/cache/save@v5
+        if: ${{ !cancelled() && steps.accepted.outcome == 'success' }}
+        with:
+          path: ${{ runner.temp }}/b3ubot-accepted.json
+          key: b3ubot-accepted-${{ github.event.number }}-${{ github.run_id }}
       - name: Say how test changes are accepted
         if: ${{ failure() }}
         run: |

@@ -55,6 +55,11 @@ export const FLAGS = {
     ).choices(['report', 'fix', 'allow']),
   acceptTestChanges: () =>
     new Option('--accept-test-changes', 'accept that tests were changed or removed on purpose'),
+  acceptedIn: () =>
+    new Option(
+      '--accepted-in <file>',
+      'accept the very test changes that this JSON of an earlier run accepted',
+    ),
   prove: () =>
     new Option('--prove', 'say which added tests prove the change, and which code no test notices'),
   why: () => new Option('--why', 'say for each gate what made it run'),

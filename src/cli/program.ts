@@ -11,38 +11,43 @@ import { demo, doctor, init } from './commands/setup.ts';
 import { close, draft, execute, ratify, run } from './commands/units.ts';
 import { accept, check, gates, undo, verify } from './commands/verify.ts';
 
-const GROUPS: Record<string, Record<string, () => Command>> = {
-  'In any repository:': { verify, check, accept, undo, restore, gates, demo },
-  'Setting up:': { init, doctor, hook },
-  'A planned unit of work, from goal to closed:': { run, draft, ratify, execute, close },
-  'Review, and agents that drive themselves:': { review, findings, next, done },
-  'State and evidence:': { status, log, report, audit, ledger },
-  'Help:': { completion },
+const FIRST_COMMANDS = { check, verify, hook, run, status, accept, report };
+
+/** The help lists only their names, so that it fits one screen. */
+const OTHER_COMMANDS: Record<string, Record<string, () => Command>> = {
+  'Setting up': { init, doctor, gates, demo, completion },
+  'Step by step': { draft, ratify, execute, close },
+  'Taking back': { undo, restore },
+  Review: { review, findings, next, done },
+  Records: { log, audit, ledger },
 };
 
-const ABOUT = `Any agent proposes the change, you approve the diff, and only the project's own checks call it done.
+const ABOUT = `Any agent proposes the change, you approve the diff, and only the project's own checks call it done. Start with \`b3ubot check\`: it needs no set-up.`;
 
-A gate is one such check: a test suite, a linter, a script. A unit of work is one planned change, described in a step file. Neither needs any set-up to begin with: try \`b3ubot verify --yes\`.`;
-
-const EXIT_CODES = '\nExit codes: 0 green, 1 red, 2 refused, 3 needs a person, 4 could not run.';
+const EXIT_CODES = 'Exit codes: 0 green, 1 red, 2 refused, 3 needs a person, 4 could not run.';
 
 /** With the name of a command, a program of that one alone, which is quicker to build. */
 export function createProgram(wanted?: string): Command {
   const program = new Command('b3ubot')
     .description(ABOUT)
     .version(manifest.version)
-    .configureHelp({ subcommandTerm: (command) => command.name() })
-    .addHelpText('after', EXIT_CODES);
-  const all = Object.entries(GROUPS).flatMap(([heading, commands]) =>
-    Object.entries(commands).map(([name, create]) => ({ heading, name, create })),
-  );
+    .configureHelp({
+      subcommandTerm: (command) => command.name(),
+      visibleCommands: ({ commands }) => commands.filter((command) => command.name() in FIRST_COMMANDS),
+    })
+    .addHelpText('after', describeOthers);
+  const all = [FIRST_COMMANDS, ...Object.values(OTHER_COMMANDS)].flatMap(Object.entries<() => Command>);
   // Completion offers every command.
-  const named = all.filter(({ name }) => name === wanted && name !== 'completion');
-  for (const { heading, create } of named.length > 0 ? named : all)
-    program.addCommand(create().helpGroup(heading));
-  return throwingOnMisuse(
-    program.commandsGroup('Help:').helpCommand('help [command]', 'Show the help of a command'),
+  const named = all.filter(([name]) => name === wanted && name !== 'completion');
+  for (const [, create] of named.length > 0 ? named : all) program.addCommand(create());
+  return throwingOnMisuse(program.helpCommand('help [command]', 'Show the help of a command'));
+}
+
+function describeOthers(): string {
+  const rows = Object.entries(OTHER_COMMANDS).map(
+    ([title, commands]) => `  ${title.padEnd(13)}  ${Object.keys(commands).join(', ')}`,
   );
+  return ['', 'More commands, each with its own `b3ubot help COMMAND`:', ...rows, EXIT_CODES].join('\n');
 }
 
 /** A usage error is a refusal like any other, which `main` prints. */

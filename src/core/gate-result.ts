@@ -35,6 +35,8 @@ export const weakeningSchema = z.object({
   since: z.string(),
   /** Whether it was lost already when a provider was first called. */
   by_person: z.optional(z.boolean()),
+  /** What its author said of it, with `accept -m`. */
+  reason: z.optional(z.string()),
   /** Names this loss with these edits, which is what an acceptance is bound to. */
   key: z.string(),
 });

@@ -12,6 +12,7 @@ export function isUnder(top: string, path: string | undefined): boolean {
 
 export const LEDGER_FILE = 'end_to_end.md';
 export const STEPS_FOLDER = 'steps';
+export const STEP_ATTRIBUTES = `${STEPS_FOLDER}/.gitattributes`;
 export const OWN_PLACES = [STEPS_FOLDER, LEDGER_FILE];
 
 const STEP_OR_RECORD =
@@ -19,7 +20,12 @@ const STEP_OR_RECORD =
 
 /** Step files, what b3ubot keeps beside them, and the ledger. None is part of a judged tree. */
 export function isOwnFile(path: string): boolean {
-  return STEP_OR_RECORD.test(path) || path === LEDGER_FILE;
+  return STEP_OR_RECORD.test(path) || path === LEDGER_FILE || path === STEP_ATTRIBUTES || isReasonFile(path);
+}
+
+/** What `accept -m` leaves for a pull request. */
+export function isReasonFile(path: string): boolean {
+  return /^steps\/accepted\.[\da-f]{8}\.txt$/.test(path);
 }
 
 /** "7" for `steps/step.7.txt`. */

@@ -17,7 +17,7 @@ const EDGES: Record<State, readonly State[]> = {
   EXECUTING: ['VERIFYING', 'DRAFTING', 'ABANDONED'],
   VERIFYING: ['RETRO', 'EXECUTING', 'DRAFTING', 'ABANDONED'],
   RETRO: ['CLOSED', 'VERIFYING', 'ABANDONED'],
-  CLOSED: [],
+  CLOSED: ['VERIFYING'],
   ABANDONED: [],
 };
 
@@ -30,7 +30,7 @@ const LEGAL_IN = {
   verify: ['VERIFYING'],
   review: ['VERIFYING'],
   close: ['RETRO'],
-  'close --reverify': ['RETRO'],
+  'close --reverify': ['RETRO', 'CLOSED'],
   'close --abandon': ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO'],
 } as const satisfies Record<string, readonly State[]>;
 export type Action = keyof typeof LEGAL_IN;
@@ -48,7 +48,7 @@ export function canMove(from: State, to: State): boolean {
 }
 
 export function isFinal(state: State): boolean {
-  return EDGES[state].length === 0;
+  return state === 'CLOSED' || state === 'ABANDONED';
 }
 
 interface UnitState {
@@ -66,6 +66,8 @@ export function requireLegal(action: Action, unit: UnitState): void {
   const legal: readonly State[] = LEGAL_IN[action];
   if (legal.includes(unit.state)) return;
   const message = `${unit.id} is in ${unit.state}, and \`${action}\` needs ${legal.join(' or ')}`;
+  if (action === 'verify' && unit.state === 'CLOSED')
+    throw new UsageError(message, `b3ubot close --reverify ${unit.id} && b3ubot run ${unit.id}`);
   const wantsAmend = action === 'draft' && canMove(unit.state, 'DRAFTING');
   throw new UsageError(message, wantsAmend ? `b3ubot draft --amend ${unit.id}` : nextCommand(unit));
 }

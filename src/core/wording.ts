@@ -76,3 +76,7 @@ export function sandboxText(gates: readonly GateResult[]): string | undefined {
         : 'with no check to confine';
   return `${mode}, ${held}`;
 }
+
+export function reasonText(reason: string): string {
+  return `The author's reason: ${reason}`;
+}

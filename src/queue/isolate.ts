@@ -143,7 +143,7 @@ class IsolatedWork {
   async #work(inside: Session, state: Isolation, workflow: Workflow): Promise<Result | undefined> {
     const { workspace } = this.#session;
     const own = namedUnit({ unit: this.#readUnit() });
-    const result = await workflow(inside, own?.state === 'RETRO' ? reverify(inside, own).unit : own);
+    const result = await workflow(inside, own?.state === 'RETRO' ? (await reverify(inside, own)).unit : own);
     const unit = this.#readUnit();
     // A plan that was not ratified is for the person to edit.
     if (unit?.state === 'DRAFTING' && result.outcome === 'needs_person')

@@ -1,6 +1,6 @@
 import type { GateResult } from '../core/gate-result.ts';
 import { clip, visible } from '../core/text.ts';
-import { WEAKENING_WORDS } from '../core/wording.ts';
+import { reasonText, WEAKENING_WORDS } from '../core/wording.ts';
 import { failingGates } from '../units/evidence/evidence.ts';
 import { gateName } from '../units/evidence/wording.ts';
 
@@ -33,9 +33,9 @@ function gateAnnotations(gate: GateResult): Annotation[] {
       file,
       line,
     })),
-    ...gate.weakened.map(({ id, cause, file, line, edits }) => ({
+    ...gate.weakened.map(({ id, cause, file, line, edits, reason }) => ({
       title,
-      message: `${id} ${WEAKENING_WORDS[cause]}`,
+      message: `${id} ${WEAKENING_WORDS[cause]}${reason ? `\n${reasonText(reason)}` : ''}`,
       file: edits[0] ?? file,
       line,
     })),

@@ -6,6 +6,7 @@ import {
   durationText,
   formatPlace,
   narrativeWord,
+  reasonText,
   sandboxText,
   shortHash,
   timeText,
@@ -18,6 +19,7 @@ import { type Evidence, failingGates } from '../units/evidence/evidence.ts';
 import { changeSize, type FileChange, lineCounts } from '../units/evidence/file-change.ts';
 import { buildTimeline, headline } from '../units/evidence/timeline.ts';
 import {
+  attentionText,
   costText,
   evidenceSummary,
   evidenceTitle,
@@ -36,11 +38,11 @@ const LEFT_OUT = '_Parts are left out for length. `b3ubot report --format html` 
 /** For a pull request: the verdict first, then what a person must look at, and the history folded away. */
 export function markdownReport(evidence: Evidence): string {
   const { outcome, gates, narrative } = evidence;
+  const attention = attentionText(evidence);
   const blocks = [
     `## ${outcome ? SIGNS[outcome] : '⏳'} ${plain(clip(evidenceTitle(evidence), 300))}`,
     `**${outcomeWord(evidence)}.** ${plain(evidenceSummary(evidence))}`,
-    facts(evidence),
-    gates.length > 0 && table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow)),
+    attention !== undefined && plain(attention),
     ...failingGates(gates).map(failureSection),
     section('Test changes', evidence.test_changes.map(testChange)),
     evidence.review !== undefined && review(evidence.review),
@@ -50,6 +52,8 @@ export function markdownReport(evidence: Evidence): string {
         (gate) => `[${gate.holds ? 'x' : ' '}] **${gate.id}** ${plain(gate.text)} (${narrativeWord(gate)})`,
       ),
     ),
+    gates.length > 0 &&
+      `### Gates\n\n${table(['Gate', 'Tier', 'Verdict', 'Detail', 'Time'], gates.map(gateRow))}`,
     section(
       'Not run from CI',
       (evidence.passes.at(-1)?.not_run ?? []).map(
@@ -57,6 +61,7 @@ export function markdownReport(evidence: Evidence): string {
       ),
     ),
     section('Notes', gates.flatMap(notes)),
+    facts(evidence),
     history(evidence),
     diff(evidence.files),
   ];
@@ -80,7 +85,11 @@ function section(title: string, items: readonly string[]): string | false {
 function facts(evidence: Evidence): string {
   const { state, base, tree } = evidence;
   const sandbox = sandboxText(evidence.gates);
-  const known = [state, base && `base: ${plain(base.label)}`, tree && `tree: ${code(shortHash(tree))}`];
+  const known = [
+    state,
+    base && `base: ${plain(base.label)}`,
+    tree && `judged files: git tree ${code(shortHash(tree))}`,
+  ];
   return [...known, sandbox && `sandbox: ${plain(sandbox)}`, plain(costText(evidence))]
     .filter(Boolean)
     .join(' · ');
@@ -117,9 +126,9 @@ function failureLine(failure: ReportedFailure): string {
   return `${code(clip(failure.id, 200))}${place}: ${plain(clip(failure.message, 300))}`;
 }
 
-function testChange({ id, cause, edits, standing }: Evidence['test_changes'][number]): string {
+function testChange({ id, cause, edits, standing, reason }: Evidence['test_changes'][number]): string {
   const where = edits.length > 0 ? ` (edited: ${listSome(edits.map(code))})` : '';
-  return `**${standing}**: ${code(clip(id, 200))} ${WEAKENING_WORDS[cause]}${where}`;
+  return `**${standing}**: ${code(clip(id, 200))} ${WEAKENING_WORDS[cause]}${where}${reason ? `. ${plain(clip(reasonText(reason), 500))}` : ''}`;
 }
 
 function review(evidence: ReviewEvidence): string {

@@ -4,17 +4,19 @@ import { errorCode, errorMessage, UsageError } from '../core/errors.ts';
 import type { Pass } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
 import { isFinal } from '../core/states.ts';
-import { shellWord } from '../core/text.ts';
+import { listSome, shellWord } from '../core/text.ts';
 import { ADOPTED_ID, isAdopted, type Unit } from '../core/unit.ts';
 import { inNewFolder, isWithin } from '../os/files.ts';
 import { recordOutputs } from '../repo/outputs.ts';
 import { listStepFiles } from '../repo/own-files.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
+import { findChangedPaths } from '../repo/trees.ts';
+import type { Workspace } from '../repo/workspace.ts';
 import type { Session } from '../session/session.ts';
 import { readUnits } from '../store/units.ts';
 import { readLatestPass } from '../store/verifications.ts';
 import type { Evidence } from '../units/evidence/evidence.ts';
-import { filesBeside, readFrozen } from '../units/evidence/frozen.ts';
+import { filesBeside, readFrozen, withLines } from '../units/evidence/frozen.ts';
 import { gatherEvidence } from '../units/evidence/gather.ts';
 import { currentUnit, findNamedUnit } from '../units/find-unit.ts';
 import { readStep, STAMPS } from '../units/step/stamps.ts';
@@ -55,7 +57,7 @@ function lastActive(unit: Unit | undefined): string {
   return [unit.moves.at(-1)?.at ?? '', unit.passes.at(-1)?.finished_at ?? ''].sort().at(-1) ?? '';
 }
 
-function readLastClosed(session: Session): Evidence {
+function readLastClosed(session: Session): Promise<Evidence> {
   const { workspace, unitName } = session;
   const endings = listStepFiles(workspace.root).flatMap((step) => {
     const at = readFrozen(workspace, step)?.evidence.moves.at(-1)?.at;
@@ -69,16 +71,25 @@ function readLastClosed(session: Session): Evidence {
   );
 }
 
-function readFrozenEvidence({ workspace }: Session, path: string): Evidence {
+async function readFrozenEvidence({ workspace }: Session, path: string): Promise<Evidence> {
   const step = readStep(workspace, path);
   const frozen = readFrozen(workspace, path);
   const [closed] = findStamps(step, STAMPS.close);
   const flaw = closed ? findEvidenceFlaw(step, closed, frozen) : 'its closing stamp is gone';
-  if (frozen && flaw === undefined) return frozen.evidence;
+  if (frozen && flaw === undefined) return asOfNow(workspace, withLines(workspace, path, frozen.evidence));
   throw new UsageError(
     `${path} cannot be reported on: ${flaw}`,
     `git restore ${shellWord(path)} ${shellWord(filesBeside(path).evidence)}`,
   );
+}
+
+/** Green holds only for the tree that was verified. */
+async function asOfNow(workspace: Workspace, evidence: Evidence): Promise<Evidence> {
+  const { tree } = await takeSnapshot(workspace);
+  if (evidence.state !== 'CLOSED' || evidence.tree === null || evidence.tree === tree) return evidence;
+  const paths = findChangedPaths(workspace, evidence.tree, tree);
+  const caveat = `The tree has changed since it was verified${paths ? `: ${listSome(paths)}` : ''}.`;
+  return { ...evidence, outcome: null, caveat };
 }
 
 const BAD_PLACE = ['EISDIR', 'ENOTDIR', 'EEXIST', 'ENOENT', 'EACCES', 'EROFS', 'ENAMETOOLONG'];

@@ -1,7 +1,7 @@
 import type { Config } from '../core/config/schema.ts';
 import type { Finding, Review, ReviewRuling, ReviewStatus } from '../core/review.ts';
 import { earnsReflexion, findReject, isAtCeiling, openAmong } from './record.ts';
-import { LAST_STEP, type ReviewStep, stepReached } from './steps.ts';
+import { LAST_STEP, type ReviewStep, stepName, stepReached } from './steps.ts';
 
 export function isReviewed({ review = 'off' }: Config): boolean {
   return review !== 'off';
@@ -50,7 +50,7 @@ export function describeDue(due: Due, { verify_loops, history }: Review): string
     case 'step':
       return due.open.length > 0
         ? `the review has open findings: ${due.open.map(({ id }) => id).join(', ')}`
-        : `the review is at its step ${due.step}`;
+        : `the review is at its step ${stepName(due.step)}`;
     case 'reflexion':
       return 'the reviewer rejected the change';
     case 'rejected':

@@ -56,7 +56,7 @@ export function rulingText(ruling: ReviewRuling): string {
 
 export function rulingSource({ failed, directed, by, tree }: ReviewRuling): string {
   const source = failed ? `for want of an answer from ${by}` : `by ${by}`;
-  return `${source}, on tree ${shortHash(tree)}${directed ? ", at a person's request" : ''}`;
+  return `${source}, on the files of git tree ${shortHash(tree)}${directed ? ", at a person's request" : ''}`;
 }
 
 /** "Rejects: 2, with the ceiling at 3. The Reflexion is used." */

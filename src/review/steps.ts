@@ -21,6 +21,11 @@ export function isReadingStep(step: string): step is ReadingStep {
   return Object.hasOwn(READING_STEPS, step);
 }
 
+/** The last step's id, which `done` takes, does not say what it is. */
+export function stepName(step: string): string {
+  return step === LAST_STEP ? `settling the findings (${step})` : step;
+}
+
 export function isDone(round: Round | undefined, step: string): boolean {
   return round?.dag.nodes.some(({ id, status }) => id === step && status === 'done') ?? false;
 }
@@ -77,7 +82,7 @@ export function unmetBy(
 export function outOfOrder(step: ReviewStep, reached: ReviewStep | undefined): string {
   if (reached === undefined) return `${step} is out of order: all seven steps are done`;
   const isPast = REVIEW_STEPS.indexOf(step) < REVIEW_STEPS.indexOf(reached);
-  return `${step} is out of order: ${isPast ? 'it is already done, and ' : ''}the review is at ${reached}`;
+  return `${step} is out of order: ${isPast ? 'it is already done, and ' : ''}the review is at ${stepName(reached)}`;
 }
 
 function miscount(step: string, stated: number, round: Round, all: readonly Finding[]): Unmet | undefined {

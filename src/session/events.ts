@@ -105,6 +105,8 @@ export interface Options {
   cache?: boolean;
   inherited?: InheritedMode;
   acceptTestChanges?: boolean;
+  /** The JSON of an earlier run, whose acceptances hold for this one. */
+  acceptedIn?: string;
   prove?: boolean;
   /** Each gate says what made it run. */
   why?: boolean;

@@ -27,7 +27,7 @@ export async function adoptPass(session: Session, given: Unit, pass: Pass): Prom
     )
       return undefined;
     if (unit.state === 'RETRO' && unit.passes.at(-1)?.tree === pass.tree) return unit;
-    if (unit.state === 'RETRO') unit = reverify(unattended, unit, 'the tree changed').unit;
+    if (unit.state === 'RETRO') unit = (await reverify(unattended, unit, 'the tree changed')).unit;
     else if (unit.state !== 'VERIFYING') unit = (await execute(unattended, unit, { adopt: true })).unit;
     if (unit?.state !== 'VERIFYING') return undefined;
     const verification = await Verification.open(unattended, unit);

@@ -5,22 +5,30 @@ import type { Result } from '../core/result.ts';
 import { type Action, nextCommand, requireLegal } from '../core/states.ts';
 import { listSome } from '../core/text.ts';
 import { appliedProposals, isAdopted, moved, type Unit } from '../core/unit.ts';
-import { readStats, readText } from '../os/files.ts';
+import { readStats, readText, remove } from '../os/files.ts';
 import { writeFile } from '../repo/own-files.ts';
 import { readDiff } from '../repo/patches.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
-import { readChanges } from '../repo/trees.ts';
+import { isWhole, readChanges } from '../repo/trees.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { now, type Session } from '../session/session.ts';
 import { recordLanding } from '../store/units.ts';
 import type { Evidence } from './evidence/evidence.ts';
 import { confinedToFinalChange } from './evidence/final-change.ts';
-import { type Frozen, filesBeside, fitToCommit, freeze, readFrozen } from './evidence/frozen.ts';
+import {
+  type Frozen,
+  filesBeside,
+  fitToCommit,
+  freeze,
+  markAsGenerated,
+  readFrozen,
+  withoutLines,
+} from './evidence/frozen.ts';
 import { gatherEvidence } from './evidence/gather.ts';
 import { formatRetro } from './evidence/retro.ts';
 import { gatesWithoutRow, rowsOfUnit } from './evidence/rows.ts';
 import { frozenHashes } from './gates.ts';
-import { readLedger, settleLedgerRow } from './ledger/ledger.ts';
+import { findRow, readLedger, settleLedgerRow } from './ledger/ledger.ts';
 import { findObjection, judgeNarrative } from './narrative.ts';
 import { readStep, stamp } from './step/stamps.ts';
 import { UnitWriter } from './unit-writer.ts';
@@ -54,9 +62,10 @@ export async function abandon(session: Session, unit: Unit, reason = 'close --ab
   return finish(session, unit, frozen);
 }
 
-/** RETRO → VERIFYING. */
-export function reverify(session: Session, unit: Unit, reason = 'close --reverify'): Result {
+/** RETRO or CLOSED → VERIFYING. */
+export async function reverify(session: Session, unit: Unit, reason = 'close --reverify'): Promise<Result> {
   requireClosable('close --reverify', unit);
+  if (unit.state === 'CLOSED') await withdrawRecords(session, unit);
   const begun = cutShort(session, unit);
   if (begun) return finish(session, unit, begun);
   const writer = new UnitWriter(session, unit);
@@ -68,6 +77,23 @@ export function reverify(session: Session, unit: Unit, reason = 'close --reverif
     message: 'it is to be verified again',
     next: nextCommand(writer.unit),
   };
+}
+
+/** The next `close` writes them anew. Each of these steps can be done twice. */
+async function withdrawRecords({ workspace }: Session, unit: Unit): Promise<void> {
+  const { id, goal, step = '', base } = unit;
+  if (!base || !(await isWhole(workspace, base.tree))) {
+    throw new UsageError(
+      `${id} cannot be opened again, because this clone does not have the tree that it started from`,
+      `b3ubot check ${id}   (to run its gates)`,
+    );
+  }
+  requireFreeNames(workspace, step, '');
+  const ledger = readLedger(workspace);
+  if (findRow(ledger, id)) settleLedgerRow(workspace, { unit: id, goal, state: 'VERIFYING', step, tree: '' });
+  stamp(workspace, unit, 'close');
+  const { evidence, diff, retro } = filesBeside(step);
+  for (const path of [evidence, diff, retro]) remove(join(workspace.root, path));
 }
 
 function requireClosable(action: Action, unit: Unit): void {
@@ -117,9 +143,10 @@ async function writeRecords(session: Session, unit: Unit, tree: string): Promise
   const evidence = await evidenceToCommit(session, unit, tree);
   const diff = base ? mask((await readDiff(workspace, base.tree, tree)).patch) : '';
   requireFreeNames(workspace, step, diff);
-  writeFile(workspace, filesBeside(step).retro, formatRetro(evidence, diff));
+  writeFile(workspace, filesBeside(step).retro, formatRetro(evidence));
   writeFile(workspace, filesBeside(step).diff, diff);
-  const head = { ...evidence, instance, step_hash: ratification?.step_hash };
+  markAsGenerated(workspace);
+  const head = { ...withoutLines(evidence, diff), instance, step_hash: ratification?.step_hash };
   return freeze(workspace, step, { evidence: head, rows: rowsOfUnit(workspace, unit) });
 }
 

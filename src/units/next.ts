@@ -1,12 +1,14 @@
+import { UsageError } from '../core/errors.ts';
 import { type Pass, passOutcome } from '../core/gate-result.ts';
 import { nextCommand } from '../core/states.ts';
-import { ADOPTED_ID, isAdopted, type Unit } from '../core/unit.ts';
+import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../core/unit.ts';
 import { packagePath, readStats } from '../os/files.ts';
 import { isReviewed } from '../review/due.ts';
 import type { Instruction } from '../review/instructions.ts';
 import { reviewInstruction } from '../review/instructions.ts';
 import type { ReviewState } from '../review/state.ts';
 import { passOn } from '../review/state.ts';
+import { readJudgingConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { readUnit } from '../store/units.ts';
 import { commandLine, describeAction, summarisePass } from '../verify/advice.ts';
@@ -14,10 +16,16 @@ import { formatDiagnostics } from '../verify/diagnostics.ts';
 import { needsEdit, nextAction } from '../verify/next-action.ts';
 import { describeExecutionResumption } from './execution/run-execution.ts';
 import { currentUnit, unitClosedOn, unstartedUnits } from './find-unit.ts';
+import { frozenGates } from './gates.ts';
 import { loadReview } from './review-stage.ts';
 import { UnitWriter } from './unit-writer.ts';
 
-export interface Next extends Instruction {
+interface Step extends Instruction {
+  /** The same step as a person takes it, where an agent's flags would skip their prompts. `status` shows this. */
+  byPerson?: string;
+}
+
+export interface Next extends Step {
   unit?: Unit;
   /** The skill's file on how to do this step, where it has one. */
   handler?: string;
@@ -27,12 +35,14 @@ export interface Next extends Instruction {
 export async function next(session: Session): Promise<Next> {
   const found = currentUnit(session);
   const unit = found && !isAdopted(found) ? found : undefined;
-  const instruction = unit ? await forUnit(session, unit) : await forWorkingTree(session);
+  const instruction = unit
+    ? (toUnblock(session, unit) ?? (await forUnit(session, unit)))
+    : await forWorkingTree(session);
   const handler = packagePath(`assets/skill/handlers/${instruction.step}.md`);
   return { ...instruction, unit, handler: readStats(handler) && handler };
 }
 
-async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
+async function forUnit(session: Session, unit: Unit): Promise<Step> {
   switch (unit.state) {
     case 'DRAFTING':
       return toRatify(unit);
@@ -41,8 +51,12 @@ async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
       return toResume(session, unit, 'execute') ?? toImplement(unit);
     case 'VERIFYING': {
       const state = await loadReview(session, unit);
+      const byPerson = state.command('verify');
       const verify = state.command('verify', { yes: true });
-      return toJudge(state) ?? plain('verify', 'Have the verification stamped.', verify);
+      const stamping = { ...plain('verify', 'Have the verification stamped.', verify), byPerson };
+      // With no review to come between, one run both judges the tree and stamps it.
+      const judging = isReviewed(state.config) ? undefined : { next: `${verify} --max-repairs 0`, byPerson };
+      return toJudge(state, judging) ?? stamping;
     }
     case 'RETRO':
       return unit.passes.at(-1)?.tree === (await loadReview(session, unit)).tree
@@ -57,7 +71,7 @@ async function forUnit(session: Session, unit: Unit): Promise<Instruction> {
   }
 }
 
-async function forWorkingTree(session: Session): Promise<Instruction> {
+async function forWorkingTree(session: Session): Promise<Step> {
   const { workspace } = session;
   const state = await loadReview(session, undefined);
   const adopted = readUnit(workspace.home, workspace.branch, ADOPTED_ID);
@@ -75,18 +89,20 @@ async function forWorkingTree(session: Session): Promise<Instruction> {
   return toJudge(state) ?? plain('finished', `The gates are green on this tree${reviewed}.`);
 }
 
+/** The command that runs the gates. */
+type Judging = { next: string; byPerson?: string };
+
 /** The gates, then the review. Nothing, once both have let the tree through. */
-function toJudge(state: ReviewState): Instruction | undefined {
+function toJudge(state: ReviewState, judging: Judging = { next: state.command('check') }): Step | undefined {
   const pass = passOn(state);
-  if (!pass) return plain('check', 'The gates have not run on this tree.', state.command('check'));
-  if (passOutcome(pass) !== 'green') return toMend(state, pass);
+  if (!pass) return { ...plain('check', 'The gates have not run on this tree.'), ...judging };
+  if (passOutcome(pass) !== 'green') return toMend(pass, judging);
   const hasWork = state.isUnderWay || !isUntouched(state);
   return isReviewed(state.config) && hasWork ? reviewInstruction(state) : undefined;
 }
 
-function toMend(state: ReviewState, pass: Pass): Instruction {
-  const check = state.command('check');
-
+function toMend(pass: Pass, { next: check, byPerson: again = check }: Judging): Step {
+  const byPerson = describeAction(nextAction(pass), again);
   const diagnostics = formatDiagnostics(pass.gates);
   if (diagnostics && needsEdit(nextAction(pass)))
     return {
@@ -94,6 +110,7 @@ function toMend(state: ReviewState, pass: Pass): Instruction {
       text: `${summarisePass(pass)}. Mend that.`,
       details: [diagnostics],
       next: check,
+      byPerson,
     };
   return {
     step: 'person',
@@ -101,24 +118,42 @@ function toMend(state: ReviewState, pass: Pass): Instruction {
     details: pass.gates.flatMap(({ id, verdict, detail }) =>
       verdict && verdict !== 'pass' ? `${id}: ${detail}` : [],
     ),
-    next: describeAction(nextAction(pass), check),
+    next: byPerson,
   };
 }
 
-function toRatify(unit: Unit): Instruction {
+/** What would make the unit's next command refuse, such as an edit to its frozen step. */
+function toUnblock({ workspace }: Session, unit: Unit): Step | undefined {
+  const { ratification, state } = unit;
+  if (!ratification || !isOpen(unit) || state === 'DRAFTING' || state === 'RETRO') return undefined;
+  try {
+    frozenGates(workspace, unit, ratification, readJudgingConfig(workspace, unit));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    const cause = error.message.replace(/\.$/, '');
+    return {
+      ...plain('person', `Stop, and tell a person that ${cause}.`, error.next),
+      byPerson: `${cause}; ${error.next}`,
+    };
+  }
+}
+
+function toRatify(unit: Unit): Step {
   return plain('person', `Stop, and ask a person to read and ratify ${unit.step}.`, nextCommand(unit));
 }
 
-function toImplement(unit: Unit): Instruction {
+function toImplement(unit: Unit): Step {
   return {
     step: 'implement',
     text: `Make the change that ${unit.step} describes, then hand it in.`,
     details: unit.execution?.feedback ?? [unit.ratification?.targets ?? []].flat(),
     next: commandLine('execute --adopt', unit, { yes: true }),
+    byPerson: nextCommand(unit),
   };
 }
 
-function toResume(session: Session, unit: Unit, command: string): Instruction | undefined {
+function toResume(session: Session, unit: Unit, command: string): Step | undefined {
   const text = describeExecutionResumption(new UnitWriter(session, unit));
   return text === undefined ? undefined : plain('resume', text, commandLine(command, unit, {}));
 }
@@ -128,6 +163,6 @@ function isUntouched({ tree, review: { base, head } }: ReviewState): boolean {
   return tree === base.tree && head !== undefined;
 }
 
-function plain(step: Instruction['step'], text: string, next?: string): Instruction {
+function plain(step: Instruction['step'], text: string, next?: string): Step {
   return { step, text, details: [], next };
 }

@@ -10,17 +10,14 @@ import { takeSnapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
 import { describeResumption } from '../review/run-review.ts';
 import { readReviews } from '../review/store.ts';
-import { readJudgingConfig } from '../session/config.ts';
 import type { Session } from '../session/session.ts';
 import { runningWriter } from '../store/running.ts';
 import { readAllUnits, readUnits } from '../store/units.ts';
 import { readLatestPass } from '../store/verifications.ts';
-import { commandLine, describeAction } from '../verify/advice.ts';
-import { nextAction } from '../verify/next-action.ts';
 import { currentUnit, unstartedUnits } from './find-unit.ts';
-import { frozenGates } from './gates.ts';
 import { plannedRows } from './ledger/ledger.ts';
 import type { LedgerRow } from './ledger/rows.ts';
+import { next } from './next.ts';
 import { loadReview } from './review-stage.ts';
 
 export interface ShownPass {
@@ -83,7 +80,7 @@ export async function status(session: Session): Promise<WorkspaceStatus> {
     running: runningWriter(home),
   };
   const waiting = standing.running && 'wait for that to end, then: b3ubot status';
-  return { ...standing, next: waiting ?? reviewed.next ?? nextIn(workspace, standing, tree) };
+  return { ...standing, next: waiting ?? reviewed.next ?? (await findNext(session, standing)) };
 }
 
 /** The step file is here too, and its unit has gone further on another branch. */
@@ -102,39 +99,21 @@ function justEnded(units: readonly Unit[], seen: { unit: string; pass: Pass } | 
   return isOldNews ? undefined : last;
 }
 
-function nextIn(
-  workspace: Workspace,
-  standing: Omit<WorkspaceStatus, 'next'>,
-  tree: string | undefined,
-): string {
-  const { unit, latest, open, unstarted, planned } = standing;
-  const again = commandLine('verify', unit, {});
-  const mending = latest?.isCurrent ? describeAction(nextAction(latest.pass), again) : undefined;
-  if (unit && isOpen(unit)) {
-    if (unit.state === 'RETRO') {
-      const isVerified = unit.passes.at(-1)?.tree === tree;
-      return isVerified ? nextCommand(unit) : `b3ubot close --reverify ${unit.id} && ${again}`;
-    }
-    const onward = (unit.state === 'VERIFYING' && mending) || nextCommand(unit);
-    return obstacleTo(workspace, unit) ?? onward;
+/** What `next` says, in a person's form. Where that is nothing, more work can be started. */
+async function findNext(
+  session: Session,
+  { unit, open, planned }: Omit<WorkspaceStatus, 'next'>,
+): Promise<string> {
+  if (!unit && open[0]) return nextCommand(open[0]);
+  try {
+    const step = await next(session);
+    if (step.step !== 'finished') return step.byPerson ?? step.next ?? 'b3ubot next';
+    const more = planned[0] ? `b3ubot run ${shellWord(planned[0].unit)}` : 'b3ubot run -m "the next goal"';
+    return `nothing is left to do. To start more work: ${more}`;
+  } catch (error) {
+    if (error instanceof UsageError) return `${error.message.replace(/\.$/, '')}; ${error.next}`;
+    throw error;
   }
-  if (open[0]) return nextCommand(open[0]);
-  if (!unit?.step && mending) return mending;
-  if (unstarted[0]) return nextCommand(unstarted[0]);
-  if (planned[0]) return `b3ubot run ${shellWord(planned[0].unit)}`;
-  return unit?.step ? nextCommand(unit) : again;
-}
-
-/** What would make the unit's next command refuse, such as an edit to its frozen step. */
-function obstacleTo(workspace: Workspace, unit: Unit): string | undefined {
-  return unlessRefused(
-    () => {
-      if (unit.ratification)
-        frozenGates(workspace, unit, unit.ratification, readJudgingConfig(workspace, unit));
-      return undefined;
-    },
-    ({ message, next }) => `${message.replace(/\.$/, '')}; ${next}`,
-  );
 }
 
 /** `status` answers even when a file cannot be read. */

@@ -56,7 +56,7 @@ export function commandLine(
 export function describeAction(
   action: NextAction,
   again: string,
-  accept = 'b3ubot accept',
+  accepting = `b3ubot accept && ${again}`,
 ): string | undefined {
   switch (action.kind) {
     case 'done':
@@ -69,9 +69,9 @@ export function describeAction(
         ? `mend it, then: ${again}   (--inherited allow sets aside what is red already, and goes on to the later gates)`
         : `mend it, then: ${again}`;
     case 'settle-test-changes':
-      return `${action.isInSource ? 'take the shortcut out' : 'restore the tests'}, or if the change is intended: ${accept} && ${again}`;
+      return `${action.isInSource ? 'take the shortcut out' : 'restore the tests'}, or if the change is intended: ${accepting}`;
     case 'settle-unreplayed':
-      return `${action.why}, or read the test changes yourself; then: ${accept} && ${again}`;
+      return `${action.why}, or read the test changes yourself; then: ${accepting}`;
     case 'settle-old-failures':
       return action.remedy
         ? `${action.remedy}, then: ${again}   (or add --inherited fix, to have it mended)`
@@ -80,3 +80,7 @@ export function describeAction(
       return `mend the test, or list it under \`flaky:\` in b3ubot.yaml, then: ${again}`;
   }
 }
+
+/** A job keeps nothing of a `b3ubot accept`, and nobody is there to type one. */
+export const ACCEPTING_IN_CI =
+  'have a maintainer run this job with --accept-test-changes, which on GitHub the label accept-test-changes does';

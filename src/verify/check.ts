@@ -3,7 +3,7 @@ import type { GateResult, Pass } from '../core/gate-result.ts';
 import { passOutcome } from '../core/gate-result.ts';
 import type { VerifyResult } from '../core/result.ts';
 import type { Session } from '../session/session.ts';
-import { commandLine, describeAction, summarisePass } from './advice.ts';
+import { ACCEPTING_IN_CI, commandLine, describeAction, summarisePass } from './advice.ts';
 import { hasFix } from './gates.ts';
 import { nextAction } from './next-action.ts';
 import { runPass } from './pass.ts';
@@ -32,14 +32,16 @@ export function checkResult(
   const unit = namedUnit(target);
   const { base, staged } = session.options;
   const action = nextAction(pass);
+  const again = commandLine('check', unit, { base, staged });
+  const isInCi = !/^(?:|0|false)$/i.test(session.shell.CI ?? session.shell.GITHUB_ACTIONS ?? '');
   const next = describeAction(
     action,
-    commandLine('check', unit, { base, staged }),
-    commandLine('accept', undefined, { staged }),
+    again,
+    isInCi ? ACCEPTING_IN_CI : `${commandLine('accept', undefined, { staged })} && ${again}`,
   );
   const isFixable = ({ id, verdict }: GateResult): boolean =>
     verdict === 'fail' && gates.some((gate) => gate.id === id && hasFix(gate.check));
-  const offersFix = action.kind === 'repair' && !unit && pass.gates.some(isFixable);
+  const offersFix = !isInCi && action.kind === 'repair' && !unit && pass.gates.some(isFixable);
   return {
     outcome: passOutcome(pass),
     unit,

@@ -12,6 +12,7 @@ import { findMissingProgram, setAside, toLackingResult, toNotRun } from './ci-la
 import type { PlannedGate, RunContext, RunOptions } from './context.ts';
 import { compileGates, inRunningOrder, NODE_KINDS } from './gate-graph.ts';
 import { acceptedSandbox, policyGate } from './guard/policy-gate.ts';
+import { withReasons } from './guard/reasons.ts';
 import type { Plan } from './plan.ts';
 import { planGate } from './proof/plan-gate.ts';
 import type { JudgedGate } from './run-gate.ts';
@@ -79,7 +80,10 @@ export async function runGates(
   return {
     dag,
     judgedAnew: new Set([...judged].flatMap(([id, gate]) => (gate.isNew ? id : []))),
-    results: () => [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms],
+    results: () =>
+      [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms].map((result) =>
+        withReasons(session.workspace, result),
+      ),
     leftOut: () =>
       plan.gates.flatMap((gate) => {
         const lacks = aside.get(gate.id);

@@ -1,10 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { temporaryFolder } from '../support/folders.ts';
+import { temporaryFolder, writeFiles } from '../support/folders.ts';
 import { project } from '../support/project.ts';
-import { BUGGY_DOUBLE_PROJECT, FIXED_DOUBLE, WRONG_ANSWER_PROJECT } from '../support/samples.ts';
+import {
+  BUGGY_DOUBLE_PROJECT,
+  doubleSource,
+  FIXED_DOUBLE,
+  WRONG_ANSWER_PROJECT,
+} from '../support/samples.ts';
 import { cloneOf, inShell } from '../support/shell.ts';
 
 const WORKFLOW = '.github/workflows/b3ubot.yml';
@@ -22,24 +27,60 @@ function openPullRequest(repo, changes) {
 }
 
 /** The workflow's own scripts: each gate in a clone of its own, and the merge with no checkout at all. */
-async function runWorkflow(repo, gates, { accept }) {
+async function runWorkflow(repo, gates, { accept, recalled }) {
   const { gate, verdict } = parse(repo.read(WORKFLOW)).jobs;
   const scriptOf = (name) => [...gate.steps, ...verdict.steps].find((step) => step.name === name).run;
   const artifacts = temporaryFolder();
   const summary = join(artifacts, 'summary.md');
   const shared = { ...PULL_REQUEST, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: artifacts };
+  if (recalled) writeFiles(artifacts, { 'b3ubot-accepted.json': recalled });
   await Promise.all(
     gates.map((id, index) =>
       inShell(repo, scriptOf('Run the gate'), {
-        cwd: cloneOf(repo, `runner-${index}-${accept}`),
+        cwd: cloneOf(repo, `runner-${index}-${basename(artifacts)}`),
         env: { ...shared, GATE: id, PART: String(index), ACCEPT: String(accept) },
       }),
     ),
   );
   const merged = await inShell(repo, scriptOf('Merge the results'), { cwd: artifacts, env: shared });
+  if (accept) await inShell(repo, scriptOf('Note what the label accepted'), { cwd: artifacts, env: shared });
   await inShell(repo, scriptOf('Say how test changes are accepted'), { cwd: artifacts, env: shared });
   return { ...merged, artifacts, summary: readFileSync(summary, 'utf8') };
 }
+
+test("CI shows the author's reason, and the label holds until that test changes again", async () => {
+  const repo = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE });
+  await repo.run('init --ci github');
+  repo.commit();
+  const capped = (limit) => ({
+    'double.js': doubleSource(`Math.min(n * 2, ${limit})`),
+    'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace('10', limit),
+  });
+  openPullRequest(repo, capped(8));
+  expect((await repo.run('accept -m capped --base origin/main')).output).toMatch(
+    /Commit steps\/accepted\.\w+\.txt/,
+  );
+  repo.commit();
+  const run = (options) => runWorkflow(repo, ['node_test', 'node_check'], options);
+
+  const held = await run({ accept: false });
+  expect(held.code).toBe(3);
+  expect(held.summary).toMatch(/Look at: 1 test change[\s\S]*reason: capped/);
+  expect(readFileSync(join(held.artifacts, 'gate-0.json'), 'utf8')).not.toContain('b3ubot accept');
+  const recalled = readFileSync(
+    join((await run({ accept: true })).artifacts, 'b3ubot-accepted.json'),
+    'utf8',
+  );
+
+  repo.write({ 'README.md': 'Words.\n' });
+  repo.commit();
+  expect((await run({ accept: false, recalled })).code).toBe(0);
+  repo.write(capped(6));
+  repo.commit();
+  const again = await run({ accept: false, recalled });
+  expect(again.code).toBe(3);
+  expect(again.summary).not.toContain('reason: capped');
+});
 
 test('the generated matrix holds back a pull request that drops a check, until the label accepts it', async () => {
   // One check has the name of the gate that b3ubot adds.

@@ -50,7 +50,7 @@ test.each([
   const { steps } = parse(text).jobs.gate;
 
   const named = (step) => [step['working-directory'], step.run ?? step.uses].filter(Boolean).join(': ');
-  expect(steps.slice(3, -2).map(named)).toEqual(installs);
+  expect(steps.slice(4, -2).map(named)).toEqual(installs);
   expect(Object.keys(steps.at(-2).env)).toEqual(['GATE', 'PART', 'BASE', 'ACCEPT', 'DATABASE_URL']);
   expect(spawnSync('actionlint', ['-'], { input: text, encoding: 'utf8' })).toMatchObject({
     status: 0,

@@ -128,7 +128,7 @@ const CLOSE = {
   name: 'close',
   summary: 'Write the retro, freeze the evidence, and stamp the step CLOSED',
   description:
-    'Ends a verified unit. Its retro, its diff and its evidence are written beside the step, for you to commit. If the tree is no longer the one that was verified, nothing is written.',
+    'Ends a verified unit. Its retro, its diff and its evidence are written beside the step, for you to commit. If the tree is no longer the one that was verified, nothing is written. After review comments, --reverify opens a closed unit again.',
   examples: ['b3ubot close', 'b3ubot close --reverify', 'b3ubot close --abandon --reason "no longer needed"'],
   writes: true,
 } as const;

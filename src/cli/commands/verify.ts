@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { describe, unitCommand, wantsIsolation } from '../command.ts';
-import { PASS_FLAGS } from '../flags.ts';
+import { notBlank, PASS_FLAGS } from '../flags.ts';
 
 const VERIFY = {
   name: 'verify',
-  summary: 'Run the checks; have a red one repaired, a bounded number of times',
+  summary: 'Run the checks, and have a red one repaired',
   description:
     "Runs the project's checks (its gates) on the working tree. If one fails and a provider is named, it asks for a repair, shows you the diff, and runs them again. With no unit of work open, your uncommitted change is the work, and nothing is added to your tree.",
   examples: ['b3ubot verify --yes', 'b3ubot verify --provider claude --max-repairs 1'],
@@ -41,7 +41,7 @@ const CHECK = {
     'b3ubot check --staged',
     'b3ubot check --why',
   ],
-  flags: [...PASS_FLAGS, 'staged', 'why'],
+  flags: [...PASS_FLAGS, 'acceptedIn', 'staged', 'why'],
 } as const;
 
 export function check(): Command {
@@ -59,17 +59,17 @@ const ACCEPT = {
   summary: 'Accept that tests were changed or removed on purpose',
   description:
     'Accepts the test changes that the last pass called weakened. The acceptance is recorded, and holds for those tests with those edits.',
-  examples: ['b3ubot accept && b3ubot verify'],
+  examples: ['b3ubot accept && b3ubot verify', 'b3ubot accept -m "totals now round up"'],
   flags: ['base', 'staged'],
   writes: true,
 } as const;
 
 export function accept(): Command {
-  return unitCommand(ACCEPT, async (session) => {
+  return unitCommand<{ reason?: string }>(ACCEPT, async (session, { reason }) => {
     const { answerOf } = await import('../answers.ts');
     const workflow = await import('../../units/accept.ts');
-    return answerOf(await workflow.accept(session));
-  });
+    return answerOf(await workflow.accept(session, reason));
+  }).option('-m, --reason <text>', 'say why, in a file that you commit and CI shows', notBlank);
 }
 
 const UNDO = {

@@ -4,7 +4,7 @@ import type { Result, VerifyResult } from '../../core/result.ts';
 import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { isAdopted, type Narrative } from '../../core/unit.ts';
 import type { Spending } from '../../core/usage.ts';
-import { narrativeWord, OUTCOME_WORDS, outcomeTitle, shortHash } from '../../core/wording.ts';
+import { narrativeWord, OUTCOME_WORDS, outcomeTitle } from '../../core/wording.ts';
 import { briefLines, gateHeadline } from './gate-text.ts';
 import { historyLines } from './review-text.ts';
 import { line, resultColour, type Style } from './style.ts';
@@ -38,16 +38,16 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
   const last = passes.at(-1);
   const unreached = last?.gates.filter(({ verdict }) => verdict === null) ?? [];
   const effort = last?.number
-    ? `${count(passes.length, 'pass', 'passes')}, ${fixes > 0 ? `${count(fixes, 'fix', 'fixes')}, ` : ''}${count(repairs, 'repair')}, `
+    ? `${count(passes.length, 'pass', 'passes')}, ${fixes > 0 ? `${count(fixes, 'fix', 'fixes')}, ` : ''}${count(repairs, 'repair')}`
     : '';
-  const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}: ` : '';
+  const standing = unit && !isAdopted(unit) ? `${line(unit.id)} is in ${unit.state}` : '';
   return [
     ...unreached.map((gate) => gateHeadline(style, gate)),
     ...narrativeLines(style, judgement.narrative),
     judgement.escalated && escalationText(style, judgement),
     `${resultColour(style, outcome).bold(outcomeTitle(outcome, judgement.narrative))}: ${visible(message)}`,
     outcome === 'green' && line(summariseNotRun(last?.not_run) ?? ''),
-    last && `${standing}${effort}tree ${shortHash(last.tree)}`,
+    last && [standing, effort].filter(Boolean).join(': '),
     spendingLine(judgement.spending),
     nextLine(style, judgement.next),
   ]

@@ -3,7 +3,7 @@ import type { GateResult, Weakening } from '../../core/gate-result.ts';
 import type { NotRun } from '../../core/not-run.ts';
 import { describeLack } from '../../core/not-run.ts';
 import { firstLine, listSome } from '../../core/text.ts';
-import { durationText, formatPlace, WEAKENING_WORDS } from '../../core/wording.ts';
+import { durationText, formatPlace, reasonText, WEAKENING_WORDS } from '../../core/wording.ts';
 import { gateName, proofLines, verdictWord } from '../../units/evidence/wording.ts';
 import { indented, line, resultColour, type Style } from './style.ts';
 
@@ -75,7 +75,10 @@ export function lossesText(style: Style, weakenings: readonly Weakening[]): stri
     const edits = [...new Set(group.flatMap((weakening) => weakening.edits))];
     const heading = `Each of these ${WEAKENING_WORDS[cause]}${edits.length > 0 ? `, through ${listSome(edits)}` : ''}:`;
     const items = group.map(({ id, message }) => `${MARGIN}${line(message ? `${id}: ${message}` : id)}`);
-    return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED)].join('\n');
+    const reasons = [...new Set(group.flatMap(({ reason }) => reason ?? []))].map(
+      (reason) => `${MARGIN}${line(reasonText(reason))}`,
+    );
+    return [`  ${style.yellow(line(heading))}`, ...withRest(items, 2 * MOST_LISTED), ...reasons].join('\n');
   });
   return groups.join('\n');
 }

@@ -3,6 +3,7 @@ import { count } from '../../core/text.ts';
 import { describeDue, dueIn } from '../../review/due.ts';
 import { countsText, rulingText } from '../../review/evidence.ts';
 import { findingStatus, findingText } from '../../review/record.ts';
+import { stepName } from '../../review/steps.ts';
 import { indented, line, type Style } from './style.ts';
 
 export function rulingLines(style: Style, ruling: ReviewRuling, title = 'Review'): string[] {
@@ -26,7 +27,7 @@ export function stepLines(style: Style, step: string, findings: readonly Finding
   const own = findings.filter((finding) => finding.step === step);
   const again = findings.flatMap((finding) => (own.includes(finding) ? [] : finding.id));
   return [
-    `  ${step}: ${colour(count(findings.length, 'finding'))}${again.length > 0 ? ` (${again.join(', ')} again)` : ''}`,
+    `  ${stepName(step)}: ${colour(count(findings.length, 'finding'))}${again.length > 0 ? ` (${again.join(', ')} again)` : ''}`,
     ...own.map((finding) => `    ${line(findingText(finding))}`),
   ];
 }

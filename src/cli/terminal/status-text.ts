@@ -1,7 +1,8 @@
 import { showCheck } from '../../core/check.ts';
 import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { appliedProposals, type Unit } from '../../core/unit.ts';
-import { shortHash, timeText } from '../../core/wording.ts';
+import { timeText } from '../../core/wording.ts';
+import { stepName } from '../../review/steps.ts';
 import type { GateList } from '../../units/gates.ts';
 import type { Next } from '../../units/next.ts';
 import type { ShownPass, WorkspaceStatus } from '../../units/status.ts';
@@ -10,6 +11,12 @@ import { briefLines, notRunLines } from './gate-text.ts';
 import { standingLines } from './review-text.ts';
 import { indented, line, type Style } from './style.ts';
 
+const RESUMPTIONS: Record<string, string> = {
+  context_assembly: 'gathering what the provider is to be told',
+  provider_run: 'asking the provider for the change',
+  human_gate: 'your look at the proposed diff',
+  tool_call: 'applying the approved diff',
+};
 const ARC = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'];
 const MOST_LISTED = 5;
 
@@ -21,7 +28,7 @@ export function statusText(style: Style, status: WorkspaceStatus): string {
     !unit && open.length === 0 && `No unit of work is open on ${line(status.branch)}.`,
     running &&
       style.yellow(line(`\`b3ubot ${running.purpose}\` is running here, as process ${running.pid}.`)),
-    !running && resumesAt && `The execution resumes at ${resumesAt}.`,
+    !running && resumesAt && `The execution resumes with ${RESUMPTIONS[resumesAt] ?? resumesAt}.`,
     ...(latest ? passLines(style, latest) : []),
     ...(review ? standingLines(review) : []),
     ...listed(unit ? 'Also open' : 'Open', open.map(brief)),
@@ -43,7 +50,7 @@ export function statusText(style: Style, status: WorkspaceStatus): string {
 function passLines(style: Style, { pass, isCurrent }: ShownPass): string[] {
   const since = isCurrent ? '' : style.yellow(' (the tree has changed since)');
   return [
-    `Last pass, ${timeText(pass.finished_at)} UTC, on tree ${shortHash(pass.tree)}${since}:`,
+    `Last pass, ${timeText(pass.finished_at)} UTC${since}:`,
     ...pass.gates.flatMap((gate) => briefLines(style, gate, 3)),
   ];
 }
@@ -80,7 +87,7 @@ function unitLines(style: Style, unit: Unit): string[] {
   ).join(' > ');
   const files = [...new Set(appliedProposals(unit).flatMap((proposal) => proposal.files))];
   const facts = [
-    step && `step: ${step}`,
+    step && `step: ${stepName(step)}`,
     base && `base: ${base.label}`,
     passes.length > 0 && `${count(passes.length, 'pass', 'passes')}, ${count(repairs, 'repair')}`,
     files.length > 0 && `applied: ${listSome(files)}`,
@@ -94,7 +101,7 @@ function unitLines(style: Style, unit: Unit): string[] {
 
 export function nextText(style: Style, { step, text, details, handler, next }: Next): string {
   return [
-    `${style.bold('Step:')} ${step}`,
+    `${style.bold('Step:')} ${stepName(step)}`,
     visible(text),
     ...details.map((detail) => indented(detail, '  | ')),
     handler && `${style.bold('Handler:')} ${line(handler)}`,

@@ -3,7 +3,13 @@ import { count } from '../../core/text.ts';
 import { sandboxText, shortHash } from '../../core/wording.ts';
 import type { Evidence } from '../../units/evidence/evidence.ts';
 import { changeSize } from '../../units/evidence/file-change.ts';
-import { evidenceSummary, evidenceTitle, outcomeWord, usageText } from '../../units/evidence/wording.ts';
+import {
+  attentionText,
+  evidenceSummary,
+  evidenceTitle,
+  outcomeWord,
+  usageText,
+} from '../../units/evidence/wording.ts';
 import { type Content, type Markup, markup, trusted } from '../markup.ts';
 import { fileDiffs } from './diff.ts';
 import { gateGraph } from './gates.ts';
@@ -68,7 +74,7 @@ function pageHeader(evidence: Evidence): Markup {
   return markup`<header>
     <p class="eyebrow">b3ubot report${step && markup` · ${step}`}</p>
     <h1>${evidenceTitle(evidence)}</h1>
-    <p class="banner ${outcome ?? 'idle'}"><strong>${outcomeWord(evidence)}</strong> <span>${evidenceSummary(evidence)}</span></p>
+    <p class="banner ${outcome ?? 'idle'}"><strong>${outcomeWord(evidence)}</strong> <span>${[evidenceSummary(evidence), attentionText(evidence)].filter(Boolean).join(' ')}</span></p>
     ${stateTrack(evidence)}
     <dl class="facts">${[
       fact('Base', base?.label),

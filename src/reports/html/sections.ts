@@ -1,5 +1,5 @@
 import type { ReviewRuling } from '../../core/review.ts';
-import { formatPlace, narrativeWord, WEAKENING_WORDS } from '../../core/wording.ts';
+import { formatPlace, narrativeWord, reasonText, WEAKENING_WORDS } from '../../core/wording.ts';
 import type { FindingEvidence } from '../../review/evidence.ts';
 import { reviewSummary, rulingSource } from '../../review/evidence.ts';
 import type { Evidence, TestChange } from '../../units/evidence/evidence.ts';
@@ -20,9 +20,9 @@ export function testChanges({ test_changes, files }: Evidence): Content {
   const blamed = new Set(test_changes.flatMap(({ edits }) => edits));
   const edited = files.filter(({ path, test_side }) => test_side || blamed.has(path));
   const items = test_changes.map(
-    ({ id, cause, message, standing }) =>
+    ({ id, cause, message, standing, reason }) =>
       markup`<li><span class="badge ${STANDING_TONES[standing]}">${standing}</span>
-      <code class="name">${id}</code> ${WEAKENING_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}</li>`,
+      <code class="name">${id}</code> ${WEAKENING_WORDS[cause]}${message && markup`<p class="quiet">${message}</p>`}${reason && markup`<p>${reasonText(reason)}</p>`}</li>`,
   );
   if (items.length + edited.length === 0) return false;
   return [items.length > 0 && cappedList(items), edited.length > 0 && fileDiffs(edited, 'open if short')];

@@ -7,6 +7,7 @@ import { reviewSummary } from '../../review/evidence.ts';
 import { findingText } from '../../review/record.ts';
 import { type Evidence, failingGates } from './evidence.ts';
 import { changeSize, type FileChange, lineCounts } from './file-change.ts';
+import { filesBeside } from './frozen.ts';
 import { buildTimeline, type Happening, headline } from './timeline.ts';
 import {
   costText,
@@ -21,7 +22,7 @@ import {
 const FAILURES_SHOWN = 10;
 
 /** Written from the records alone, in the plain text of a step file, which no formatter or linter claims. */
-export function formatRetro(evidence: Evidence, diff: string): string {
+export function formatRetro(evidence: Evidence): string {
   const { state, base, tree, step, narrative, test_changes, files } = evidence;
   const header = [
     `Retro -- ${oneLine(evidenceTitle(evidence))}`,
@@ -48,7 +49,7 @@ export function formatRetro(evidence: Evidence, diff: string): string {
       'Test changes',
       test_changes.map(({ id, cause, standing }) => `${standing}: ${id} ${WEAKENING_WORDS[cause]}`),
     ],
-    [`The full diff (${changeSize(files)})`, diff === '' ? [] : [diff.trimEnd()]],
+    [`The change (${changeSize(files)}; the diff is ${filesBeside(step ?? '').diff})`, files.map(fileLine)],
   ];
   const body = sections.flatMap(([title, lines], index) => [
     '',

@@ -19,7 +19,47 @@ export function evidenceSummary({ gates, passes, repairs, caveat }: Evidence): s
   const passed = gates.filter(({ verdict }) => verdict === 'pass').length;
   const effort = `, after ${count(passes.length, 'pass', 'passes')} and ${count(repairs, 'repair')}`;
   const tally = `${passed} of ${count(gates.length, 'gate')} passed${passes.length > 1 ? effort : ''}.`;
-  return caveat ? `${tally} ${caveat}` : tally;
+  return caveat ? `${caveat} ${tally}` : tally;
+}
+
+/** What the gates leave to a reviewer, in one sentence. */
+export function attentionText({
+  test_changes,
+  narrative,
+  review,
+  gates,
+  passes,
+}: Evidence): string | undefined {
+  const tally = (items: readonly unknown[], one: string, many: string): string[] =>
+    items.length > 0 ? [count(items.length, one, many)] : [];
+  const items = [
+    ...tally(
+      test_changes.filter(({ standing }) => standing !== 'restored'),
+      'test change',
+      'test changes',
+    ),
+    ...tally(
+      narrative.filter(({ holds }) => !holds),
+      'narrative gate that nobody has confirmed',
+      'narrative gates that nobody has confirmed',
+    ),
+    ...tally(
+      review?.findings.filter(({ status }) => status !== 'fixed') ?? [],
+      'review finding that was not fixed',
+      'review findings that were not fixed',
+    ),
+    ...tally(
+      gates.flatMap(({ proof }) => [...(proof?.pass_either_way ?? []), ...(proof?.notice_nothing ?? [])]),
+      'added test that proves nothing',
+      'added tests that prove nothing',
+    ),
+    ...tally(
+      passes.at(-1)?.not_run ?? [],
+      'step of CI that was not run here',
+      'steps of CI that were not run here',
+    ),
+  ];
+  return items.length > 0 ? `Look at: ${items.join('; ')}.` : undefined;
 }
 
 /** "G2 pytest". A detected gate is named after its check, and says so once. */

@@ -144,7 +144,7 @@ export function settleLedgerRow(workspace: Workspace, row: LedgerRow): void {
 function requireEdge(row: LedgerRow, to: State): void {
   const from = STATES.find((state) => state === row.state);
   if (from === undefined || from === to) return;
-  const legal = STATES.filter((state) => canMove(from, state) || (isFinal(state) && !isFinal(from)));
+  const legal = STATES.filter((state) => !isFinal(from) && (canMove(from, state) || isFinal(state)));
   if (legal.includes(to)) return;
   const next = isFinal(from)
     ? 'b3ubot ledger add UNIT "the next goal"'
@@ -152,7 +152,7 @@ function requireEdge(row: LedgerRow, to: State): void {
   throw new UsageError(`${row.unit} is in ${from}, and there is no edge from there to ${to}`, next);
 }
 
-function findRow({ rows }: Pick<Ledger, 'rows'>, name: string): LedgerRow | undefined {
+export function findRow({ rows }: Pick<Ledger, 'rows'>, name: string): LedgerRow | undefined {
   return rows?.find(({ unit }) => unit.toLowerCase() === name.toLowerCase());
 }
 

@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { isReasonFile, STEPS_FOLDER } from '../../core/paths.ts';
+import { oneLine } from '../../core/source-text.ts';
+import { hashJson } from '../../os/digest.ts';
+import { listFolder } from '../../os/files.ts';
+import { readFile, writeFile } from '../../repo/own-files.ts';
+import type { Workspace } from '../../repo/workspace.ts';
+
+/** Each acceptance has a file of its own, so that two branches never conflict. Gives its path. */
+export function writeReason(workspace: Workspace, reason: string, weakenings: readonly Weakening[]): string {
+  const marks = weakenings.map(markOf);
+  const path = `${STEPS_FOLDER}/accepted.${hashJson(marks).slice(0, 8)}.txt`;
+  const rows = weakenings.map(({ id }, place) => `    ${marks[place]}  ${oneLine(id)}`);
+  writeFile(
+    workspace,
+    path,
+    [`Reason: ${oneLine(reason)}`, '', 'Accepted by the author:', ...rows, ''].join('\n'),
+  );
+  return path;
+}
+
+/** Adds the reasons that were given for these very changes. A reason accepts nothing. */
+export function withReasons(workspace: Workspace, result: GateResult): GateResult {
+  const { weakened, accepted } = result;
+  if (weakened.length + (accepted?.length ?? 0) === 0) return result;
+  const texts = listFolder(posix.join(workspace.root, STEPS_FOLDER))
+    .map(({ name }) => `${STEPS_FOLDER}/${name}`)
+    .filter(isReasonFile)
+    .map((path) => readFile(workspace, path, LIMITS.stepFileBytes) ?? '');
+  const explained = (weakening: Weakening): Weakening => {
+    const text = texts.find((each) => each.includes(markOf(weakening)));
+    const reason = text && /^\W*Reason:[ \t]*(\S.*)/im.exec(text)?.[1]?.trim();
+    return reason ? { ...weakening, reason } : weakening;
+  };
+  return { ...result, weakened: weakened.map(explained), accepted: accepted?.map(explained) };
+}
+
+/** The test and its edits, without how it fails, which may differ between machines. */
+function markOf({ key }: Weakening): string {
+  return hashJson(key.replace(/:.*/, '')).slice(0, 12);
+}
