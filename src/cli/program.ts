@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Help } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { completion } from './commands/completion.ts';
 import { hook } from './commands/hook.ts';
@@ -31,16 +31,24 @@ export function createProgram(wanted?: string): Command {
   const program = new Command('b3ubot')
     .description(ABOUT)
     .version(manifest.version)
-    .configureHelp({
-      subcommandTerm: (command) => command.name(),
-      visibleCommands: ({ commands }) => commands.filter((command) => command.name() in FIRST_COMMANDS),
-    })
+    .configureHelp({ subcommandTerm: (command) => command.name(), formatHelp: formatFirstScreen })
     .addHelpText('after', describeOthers);
   const all = [FIRST_COMMANDS, ...Object.values(OTHER_COMMANDS)].flatMap(Object.entries<() => Command>);
   // Completion offers every command.
   const named = all.filter(([name]) => name === wanted && name !== 'completion');
   for (const [, create] of named.length > 0 ? named : all) program.addCommand(create());
   return throwingOnMisuse(program.helpCommand('help [command]', 'Show the help of a command'));
+}
+
+/** Only the text leaves commands out: suggestions and completion know them all. */
+function formatFirstScreen(program: Command, help: Help): string {
+  const visibleCommands = (): Command[] =>
+    program.commands.filter((command) => command.name() in FIRST_COMMANDS);
+  return Help.prototype.formatHelp.call(
+    help,
+    program,
+    Object.assign(Object.create(help), { visibleCommands }),
+  );
 }
 
 function describeOthers(): string {

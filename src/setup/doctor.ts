@@ -4,6 +4,7 @@ import { CONFIG_FILE, type Config, configuredChecks } from '../core/config/schem
 import type { NotRun } from '../core/not-run.ts';
 import { count } from '../core/text.ts';
 import type { Outcome } from '../core/verdict.ts';
+import { findTracer } from '../os/trace/tracer.ts';
 import { surveyProviders } from '../providers/registry.ts';
 import { takeSnapshot } from '../repo/snapshot.ts';
 import type { Workspace } from '../repo/workspace.ts';
@@ -35,6 +36,8 @@ export interface Survey {
   setup?: readonly string[];
   variables: VariableReport;
   sandbox: SandboxStatus;
+  /** Why what a check reads cannot be recorded here, if so. */
+  untraced?: string;
   /** The one that would be called. */
   provider?: string;
   /** With review on: who would review, or `null` if nobody is named. */
@@ -92,6 +95,9 @@ export async function doctor(session: Session): Promise<Diagnosis> {
     setup: config.setup,
     variables: findVariables(session, config, tree),
     sandbox: await probeSandboxStatus(executor),
+    untraced: await findTracer(executor.shell).then((tracer) =>
+      'missing' in tracer ? tracer.missing : undefined,
+    ),
     provider: options.provider ?? config.provider,
     reviewer: isReviewed(config) ? (reviewerName({ config, session }) ?? null) : undefined,
     providers: surveyUsableProviders(session, config),

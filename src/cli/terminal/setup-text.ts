@@ -44,6 +44,9 @@ export function diagnosisText(style: Style, diagnosis: Diagnosis): string {
       ? [`${style.bold('Setup')} ${line(setup.map(shellWord).join(' '))}, when a lockfile has changed`]
       : [],
     sandboxLines(style, diagnosis),
+    diagnosis.untraced
+      ? [`${style.bold('Reuse')} any edit runs every check again, because ${line(diagnosis.untraced)}`]
+      : [],
     [style.bold('Variables'), ...variableLines(diagnosis).map((text) => `  ${text}`)],
     [
       style.bold(
