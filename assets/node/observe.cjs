@@ -34,28 +34,37 @@ function isProjects(path) {
   return path?.startsWith(`${root}/`) && !path.includes('/node_modules/');
 }
 
-/** The nearest caller that is more than a wrapper. */
+/** The nearest caller that is more than a wrapper, with the names of the functions on the stack. */
 function findCaller() {
+  const frames = readFrames();
+  // While one stack trace is being formatted, another comes as plain text.
+  if (!Array.isArray(frames)) return { file: '/source-map-support/', name: '', names: [] };
+  const frame = frames.find((each) => each.getFileName() && !WRAPPER.test(each.getFileName()));
+  return {
+    // Only a package counts, since a project may itself be called `vite`.
+    file: /.*\/node_modules(\/.*)/.exec(frame?.getFileName())?.[1] ?? '',
+    name: frame?.getFunctionName() ?? '',
+    names: frames.map((each) => each.getFunctionName()),
+  };
+}
+
+function readFrames() {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder = {};
-  Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 8 });
-  Error.captureStackTrace(holder);
-  const frame = holder.stack.find((each) => each.getFileName() && !WRAPPER.test(each.getFileName()));
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  const file = frame?.getFileName() ?? '';
-  // A project may itself be called `vite`.
-  return {
-    file: file.slice(Math.max(0, file.lastIndexOf('/node_modules/') + 1 || file.length)),
-    name: frame?.getFunctionName() ?? '',
-    names: holder.stack.map((each) => each.getFunctionName()),
-  };
+  try {
+    Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 12 });
+    Error.captureStackTrace(holder);
+    return holder.stack;
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
 }
 
 function before(owner, name, notice) {
   const original = owner[name];
   owner[name] = new Proxy(original, {
     apply(_, self, args) {
-      notice(...args);
+      tolerantly(() => notice(...args));
       return Reflect.apply(original, self, args);
     },
   });
@@ -65,12 +74,12 @@ function onUse(owners, names, notice) {
   for (const owner of owners)
     for (const name of names.filter((each) => owner[each]))
       before(owner, name, (file) => {
-        const path = tolerantly(() => pathOf(file));
+        const path = pathOf(file);
         if (isProjects(path)) notice(path, findCaller());
       });
 }
 
-/** A bad argument is for the real function to refuse. */
+/** Nothing here may change what a call does: a bad argument is for the real function to refuse. */
 function tolerantly(work) {
   try {
     return work();
@@ -130,7 +139,7 @@ function observeVitestWorker() {
 
 function noteModule(options, part) {
   const name = options?.filename?.replace(/\?.*/, '');
-  const path = name && tolerantly(() => pathOf(name));
+  const path = name && pathOf(name);
   if (isProjects(path)) say('use', part, path);
 }
 

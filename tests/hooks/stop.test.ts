@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tryLock } from '../../src/os/lock.ts';
@@ -6,6 +6,7 @@ import { answered, conversationIn, held, letGo } from '../support/hooks.ts';
 import { project } from '../support/project.ts';
 import { reviewed } from '../support/review.ts';
 import { BUGGY_DOUBLE_PROJECT, doubleSource, FIXED_DOUBLE, stepWith } from '../support/samples.ts';
+import { needs } from '../support/toolchains.ts';
 
 const WRONG = { 'answer.txt': '7\n' };
 const GREEN = letGo(/^b3ubot: green/);
@@ -175,4 +176,27 @@ test('a damaged count does not hold an agent that was held before, and the next 
   await agent.prompt();
   repo.write(WRONG);
   expect(await agent.stop()).toEqual(held(/repair 1 of 2/));
+});
+
+test('in a slow suite, a failure near the change is answer enough, and green still takes every test', async () => {
+  needs('pytest');
+  const slow =
+    'import time\nimport pytest\n\n\n@pytest.mark.parametrize("n", range(4))\ndef test_slow(n):\n    time.sleep(0.8)\n';
+  const repo = project({
+    'b3ubot.yaml': JSON.stringify({ checks: { unit: { use: 'pytest' } } }),
+    'cart.py': 'TOTAL = 1\n',
+    'test_cart.py': 'import cart\n\n\ndef test_total():\n    assert cart.TOTAL == 1\n',
+    'test_slow.py': slow,
+  });
+  await repo.run('check');
+  const agent = conversationIn(repo);
+  await agent.prompt();
+
+  repo.write({ 'cart.py': 'TOTAL = 2\n' });
+  expect(await agent.stop()).toEqual(held(/test_cart.py::test_total/));
+  expect(readFileSync(repo.rows().at(-1).log, 'utf8')).toContain('collected 1 item');
+
+  repo.write({ 'cart.py': 'TOTAL = 2 - 1\n' });
+  expect(await agent.stop()).toEqual(GREEN);
+  expect(repo.rows().at(-1).detail).toBe('5 passed');
 });

@@ -77,7 +77,7 @@ test('a person may decline a fix, or send it to the provider with a note', async
   const repo = withChecks({ format });
   repo.write({ 'a.txt': 'MINE\n' });
   const declined = atTerminal(repo, 'verify');
-  await declined.answer(/Apply this\? \[y\/N\]/, 'n');
+  await declined.answer(/Apply this\? \[y\] apply, \[n\] decline:/, 'n');
   expect([await declined.exitCode(), repo.read('a.txt')]).toEqual([3, 'MINE\n']);
 
   repo.script({ 'repair-1': { files: { 'a.txt': 'all mine\n' } } });

@@ -5,7 +5,7 @@ import { count, firstLine, listSome, visible } from '../../core/text.ts';
 import { isAdopted, type Narrative } from '../../core/unit.ts';
 import type { Spending } from '../../core/usage.ts';
 import { narrativeWord, OUTCOME_WORDS, outcomeTitle } from '../../core/wording.ts';
-import { briefLines, gateHeadline } from './gate-text.ts';
+import { briefLines, gateHeadline, recapLine } from './gate-text.ts';
 import { historyLines } from './review-text.ts';
 import { line, resultColour, type Style } from './style.ts';
 
@@ -44,7 +44,7 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
   return [
     ...unreached.map((gate) => gateHeadline(style, gate)),
     ...narrativeLines(style, judgement.narrative),
-    judgement.escalated && escalationText(style, judgement),
+    judgement.escalated && escalationText(style, judgement, (gate) => [recapLine(style, gate)]),
     `${resultColour(style, outcome).bold(outcomeTitle(outcome, judgement.narrative))}: ${visible(message)}`,
     outcome === 'green' && line(summariseNotRun(last?.not_run) ?? ''),
     last && [standing, effort].filter(Boolean).join(': '),
@@ -59,6 +59,7 @@ export function judgementText(style: Style, judgement: VerifyResult): string {
 export function escalationText(
   style: Style,
   { passes, applied, evidence, unit, review, attempt }: VerifyResult,
+  describe = (gate: GateResult): string[] => briefLines(style, gate, 5),
 ): string {
   const left = [...applied];
   const story = passes.flatMap(({ gates, tree }, index) => {
@@ -69,7 +70,7 @@ export function escalationText(
     const said = repair?.summary ? `: ${firstLine(repair.summary)}` : '';
     return [
       `Pass ${index + 1}${gates.some(isNotGreen) ? '' : ': the gates were green'}`,
-      ...gates.filter(isNotGreen).flatMap((gate) => briefLines(style, gate, 5)),
+      ...gates.filter(isNotGreen).flatMap((gate) => describe(gate)),
       ...(repair ? [line(`${maker} changed ${listSome(repair.files)}${said}`)] : []),
     ];
   });

@@ -34,7 +34,7 @@ function failureLines({ failures, detail }: GateResult, most = MOST_LISTED): str
       const name =
         failure.file && failure.id.startsWith(`${failure.file}: `)
           ? failure.id.replace(failure.file, place)
-          : `${failure.id}${place && ` (${place})`}`;
+          : `${failure.id}${place && place !== failure.id ? ` (${place})` : ''}`;
       return `${MARGIN}${line(`${name}: ${failure.message}`)}`;
     });
   return withRest(lines, most);
@@ -45,6 +45,13 @@ export function briefLines(style: Style, gate: GateResult, most: number): string
   const failures = failureLines(gate, most);
   const output = failures.length === 0 && summarizeExcerpt(gate.excerpt ?? '', most);
   return [gateHeadline(style, gate), ...(output ? [style.dim(indented(output, `${MARGIN}| `))] : failures)];
+}
+
+/** A gate whose failures have been shown already: only their names. */
+export function recapLine(style: Style, gate: GateResult): string {
+  const names = gate.failures.flatMap(({ id }) => (id === gate.check || gate.detail.includes(id) ? [] : id));
+  const detail = names.length > 0 ? `${gate.detail}: ${listSome(names)}` : gate.detail;
+  return gateHeadline(style, { ...gate, detail, duration_ms: undefined, reused_tests: undefined });
 }
 
 /** All that a person is shown of a gate when it ends. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Check } from '../../core/check.ts';
 import type { TestResult } from '../../core/check-result.ts';
-import { type CheckResult, type FinishedRun, reportedTests } from '../../core/check-result.ts';
+import { type CheckResult, type FinishedRun, idsWithStatus, reportedTests } from '../../core/check-result.ts';
 import type { Weakening } from '../../core/gate-result.ts';
 import { count, listSome } from '../../core/text.ts';
 import { nameMatcher, namesFor } from '../../ecosystems/file-names.ts';
@@ -85,7 +85,11 @@ async function clearCheaply(
   const replayTree = await buildReplayTree(context, replayInput(context, reference, check, run));
   const replay = replayTree.edits.length > 0 ? await estimates.replay(replayTree, before) : undefined;
   if (replayTree.edits.length > 0 && !replay) return undefined;
-  const isIntact = findWeakenedTests({ name: check.name, before, now, replay }).length === 0;
+  // A test that a sandbox makes skip has not been replayed.
+  const skipped = replay ? idsWithStatus(replay, 'skipped') : new Set();
+  const isIntact =
+    !testsThatRan(now).some(({ id }) => skipped.has(id)) &&
+    findWeakenedTests({ name: check.name, before, now, replay }).length === 0;
   return isIntact ? { weakenings: [], notes: notesOn(run, now) } : undefined;
 }
 

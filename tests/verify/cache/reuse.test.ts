@@ -44,6 +44,8 @@ async function passed(unit = {}) {
   writeFiles(repo.outside, { 'bin/node': '#!/bin/sh\n' });
   repo.write({ '.venv/bin/python': '#!/bin/sh\n' });
   utimesSync(join(repo.root, 'edited.txt'), LONG_AGO, LONG_AGO);
+  // What it reads is not known, so all of the tree counts.
+  repo.env.B3UBOT_TRACE = 'off';
   repo.env.PATH = `${repo.outside}/bin:${repo.env.PATH}`;
 
   const log = join(repo.outside, 'runs');

@@ -85,7 +85,9 @@ test('the runs that each path costs', async () => {
   expect(await runsOf('check', source)).toBe('');
   expect(await runsOf('check', broken)).toBe('run rerun');
   expect(await runsOf('check', newTest)).toBe('run replay');
-  expect(await runsOf('check --prove', newTest)).toBe('run replay proof');
-  expect(await runsOf('check', { ...broken, ...testsWith('10', '7') })).toBe('run replay control replay');
+  expect(await runsOf('check --prove', newTest)).toBe('proof');
+  expect(await runsOf('check', { ...broken, ...testsWith('10', '7') })).toBe(
+    'run replay replay control replay',
+  );
   expect(await runsOf('check --no-cache', {})).toBe('run');
 });
