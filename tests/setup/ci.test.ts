@@ -49,7 +49,8 @@ async function runWorkflow(repo, gates, { accept, recalled }) {
 }
 
 test("CI shows the author's reason, and the label holds until that test changes again", async () => {
-  const repo = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE });
+  const config = JSON.stringify({ checks: { unit: { use: 'node_test' } } });
+  const repo = project({ ...BUGGY_DOUBLE_PROJECT, ...FIXED_DOUBLE, 'b3ubot.yaml': config });
   await repo.run('init --ci github');
   repo.commit();
   const capped = (limit) => ({
@@ -57,11 +58,11 @@ test("CI shows the author's reason, and the label holds until that test changes 
     'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace('10', limit),
   });
   openPullRequest(repo, capped(8));
-  expect((await repo.run('accept -m capped --base origin/main')).output).toMatch(
+  expect((await repo.run('accept -m capped')).output).toMatch(
     /Commit steps\/accepted\.\w+\.txt/,
   );
   repo.commit();
-  const run = (options) => runWorkflow(repo, ['node_test', 'node_check'], options);
+  const run = (options) => runWorkflow(repo, ['unit'], options);
 
   const held = await run({ accept: false });
   expect(held.code).toBe(3);

@@ -74,7 +74,7 @@ test("the workflow follows the project's own versions and submodules, and a fork
   const { on, env, jobs } = parse(text);
   expect([env.B3UBOT_PACKAGE, 'merge_group' in on]).toEqual(['git+https://example.test/b3ubot.git#v1', true]);
   expect(jobs.gate.steps[0].with.submodules).toBe('recursive');
-  expect(jobs.gate.steps.slice(4, 8)).toEqual([
+  expect(jobs.gate.steps.slice(5, 9)).toEqual([
     { uses: 'actions/setup-node@v6', with: { 'node-version-file': '.nvmrc' } },
     { uses: 'oven-sh/setup-bun@v2' },
     { run: 'bun install --frozen-lockfile' },
@@ -86,7 +86,7 @@ test("the workflow follows the project's own versions and submodules, and a fork
   });
 
   const runner = { RUNNER_TEMP: repo.outside, GITHUB_PATH: `${repo.outside}/path` };
-  const pinned = await inShell(repo, `${jobs.gate.steps[3].run}cat "$(cat "$GITHUB_PATH")/b3ubot"`, {
+  const pinned = await inShell(repo, `${jobs.gate.steps[4].run}cat "$(cat "$GITHUB_PATH")/b3ubot"`, {
     env: runner,
   });
   expect(pinned.output).toMatch(/^exec ".*\/node" ".*\/b3ubot" "\$@"$/m);
