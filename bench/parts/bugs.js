@@ -19,8 +19,7 @@ const SWAPS = [
   [/ is not /g, () => ' is '],
   [/\breturn true\b/gi, (found) => (found.includes('T') ? 'return False' : 'return false')],
 ];
-/** A swapped condition may loop for ever. */
-const LIMIT = ['timeout', '--kill-after=5', '150'];
+const TIMED_OUT = 124;
 
 export function bugs() {
   const rows = PLANNED.flatMap(([open, counts]) => {
@@ -45,9 +44,13 @@ export function bugs() {
 }
 
 function trial({ cwd, env, bare, selective, targets }, kind, count) {
-  const isRed = (argv) => run({ cwd, env, argv: [...LIMIT, ...argv], exits: 'anyhow' }).status !== 0;
-  const check = b3ubot('check');
   const restore = () => run({ cwd, argv: ['git', 'checkout', '--quiet', '--', '.'] });
+  restore();
+  // A swapped condition may loop for ever.
+  const limit = ['timeout', String(Math.ceil(run({ cwd, env, argv: bare }).ms / 500) + 10)];
+  const statusOf = (argv) => run({ cwd, env, argv: [...limit, ...argv], exits: 'anyhow' }).status;
+  const isRed = (argv) => statusOf(argv) !== 0;
+  const check = b3ubot('check');
   const files = run({ cwd, argv: ['git', 'ls-files'] })
     .output.split('\n')
     .filter((path) => targets[kind].test(path));
@@ -61,8 +64,11 @@ function trial({ cwd, env, bare, selective, targets }, kind, count) {
     let path;
     do path = join(cwd, files[draw(files.length)]);
     while (!(kind === 'source' ? swapOperator(path, draw) : damage(path, draw)));
+    const status = statusOf(check);
+    // With no verdict there is nothing to count, so another bug is drawn.
+    if (status === TIMED_OUT) continue;
     tally.bugs++;
-    const isSeen = isRed(check);
+    const isSeen = status !== 0;
     if (!isSeen && !isRed(bare)) continue;
     tally.caught++;
     if (!isSeen) tally.missed++;
