@@ -96,12 +96,12 @@ type Judging = { next: string; byPerson?: string };
 function toJudge(state: ReviewState, judging: Judging = { next: state.command('check') }): Step | undefined {
   const pass = passOn(state);
   if (!pass) return { ...plain('check', 'The gates have not run on this tree.'), ...judging };
-  if (passOutcome(pass) !== 'green') return toMend(pass, judging);
+  if (passOutcome(pass) !== 'green') return toMend(state, pass, judging);
   const hasWork = state.isUnderWay || !isUntouched(state);
   return isReviewed(state.config) && hasWork ? reviewInstruction(state) : undefined;
 }
 
-function toMend(pass: Pass, { next: check, byPerson: again = check }: Judging): Step {
+function toMend(state: ReviewState, pass: Pass, { next: check, byPerson: again = check }: Judging): Step {
   const byPerson = describeAction(nextAction(pass), again);
   const diagnostics = formatDiagnostics(pass.gates);
   if (diagnostics && needsEdit(nextAction(pass)))
@@ -110,7 +110,8 @@ function toMend(pass: Pass, { next: check, byPerson: again = check }: Judging): 
       text: `${summarisePass(pass)}. Mend that.`,
       details: [diagnostics],
       next: check,
-      byPerson,
+      byPerson:
+        again === check ? `${byPerson}   (or have it repaired: ${state.command('verify')})` : byPerson,
     };
   return {
     step: 'person',
