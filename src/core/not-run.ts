@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { firstLine } from './text.ts';
+import { clip, firstLine } from './text.ts';
 
 /** Why a step of CI is not run here, with the words that sum it up. */
 const REASONS = {
@@ -51,12 +51,18 @@ export function describeLack({ reason, detail, remedy }: Lack): string {
 }
 
 /** One line, to stand beside a green. */
-export function summariseNotRun(steps: readonly NotRun[] = []): string | undefined {
+export function summariseNotRun(all: readonly NotRun[] = []): string | undefined {
+  const steps = all.filter(mayFailAChange);
   if (steps.length === 0) return undefined;
   const named = sortNotRun(steps)
     .slice(0, MOST_NAMED)
-    .map(({ id, command, reason }) => `${id ?? firstLine(command).slice(0, 40)} (${REASONS[reason]})`);
+    .map(({ id, command, reason }) => `${id ?? clip(firstLine(command), 40)} (${REASONS[reason]})`);
   const more =
     steps.length > MOST_NAMED ? `, and ${steps.length - MOST_NAMED} more that \`b3ubot gates\` lists` : '';
   return `Not run from CI: ${named.join(', ')}${more}`;
+}
+
+/** Installing and publishing say nothing of a change, so only the full list has them. */
+export function mayFailAChange({ reason }: Lack): boolean {
+  return reason !== 'installs' && reason !== 'publishes';
 }

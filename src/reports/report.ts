@@ -20,10 +20,17 @@ import { filesBeside, readFrozen, withLines } from '../units/evidence/frozen.ts'
 import { gatherEvidence } from '../units/evidence/gather.ts';
 import { currentUnit, findNamedUnit } from '../units/find-unit.ts';
 import { readStep, STAMPS } from '../units/step/stamps.ts';
+import { withReasons } from '../verify/guard/reasons.ts';
 import { findEvidenceFlaw, findStamps } from './audit/stamps.ts';
 
 /** Of the unit that is named or open; else of whatever was judged last here; else of the step that closed last. */
 export async function report(session: Session): Promise<Evidence> {
+  const evidence = await findEvidence(session);
+  // A reason may have been given since.
+  return { ...evidence, test_changes: withReasons(session.workspace, evidence.test_changes) };
+}
+
+async function findEvidence(session: Session): Promise<Evidence> {
   const { workspace, unitName } = session;
   const { home, branch } = workspace;
   const current = currentUnit(session);

@@ -20,7 +20,9 @@ export async function accept(session: Session, reason?: string): Promise<Result>
   const snapshot = await takeSnapshot(workspace);
   const latest = readLatestPass(workspace.home, workspace.branch);
   const isCurrent =
-    latest?.unit === id &&
+    // A reason may be for the unit that has just closed.
+    latest !== undefined &&
+    (latest.unit === id || (!unit && reason !== undefined)) &&
     latest.pass.tree === snapshot.tree &&
     options.base === undefined &&
     !options.staged;
@@ -42,6 +44,6 @@ export async function accept(session: Session, reason?: string): Promise<Result>
     outcome: 'green',
     unit,
     message: `accepted ${countWeakenings(weakenings)}${file ? `. Commit ${file}, and CI will show your reason` : ''}`,
-    next: again,
+    next: file && earlier.length === weakenings.length ? `git add ${file}` : again,
   };
 }

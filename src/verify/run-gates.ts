@@ -81,9 +81,11 @@ export async function runGates(
     dag,
     judgedAnew: new Set([...judged].flatMap(([id, gate]) => (gate.isNew ? id : []))),
     results: () =>
-      [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms].map((result) =>
-        withReasons(session.workspace, result),
-      ),
+      [...listResults().filter(({ id }) => !aside.has(id)), ...policy(), ...terms].map((result) => ({
+        ...result,
+        weakened: withReasons(session.workspace, result.weakened),
+        accepted: result.accepted && withReasons(session.workspace, result.accepted),
+      })),
     leftOut: () =>
       plan.gates.flatMap((gate) => {
         const lacks = aside.get(gate.id);

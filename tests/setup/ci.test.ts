@@ -58,9 +58,7 @@ test("CI shows the author's reason, and the label holds until that test changes 
     'double.test.js': BUGGY_DOUBLE_PROJECT['double.test.js'].replace('10', limit),
   });
   openPullRequest(repo, capped(8));
-  expect((await repo.run('accept -m capped')).output).toMatch(
-    /Commit steps\/accepted\.\w+\.txt/,
-  );
+  expect((await repo.run('accept -m capped')).output).toMatch(/Commit steps\/accepted\.\w+\.txt/);
   repo.commit();
   const run = (options) => runWorkflow(repo, ['unit'], options);
 

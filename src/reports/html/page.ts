@@ -24,10 +24,10 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 export function htmlReport(evidence: Evidence): string {
   const { files } = evidence;
   const sections = Object.entries({
-    Gates: gateGraph(evidence),
     'Test changes': testChanges(evidence),
-    Review: reviewSection(evidence),
     'To judge': narrativeGates(evidence),
+    Gates: gateGraph(evidence),
+    Review: reviewSection(evidence),
     Timeline: timeline(evidence),
     'Full diff': files.length > 0 && fileDiffs(files, 'folded'),
     Plan: plan(evidence),
@@ -78,7 +78,7 @@ function pageHeader(evidence: Evidence): Markup {
     ${stateTrack(evidence)}
     <dl class="facts">${[
       fact('Base', base?.label),
-      fact('Tree', tree && markup`<code title="${tree}">${shortHash(tree)}</code>`),
+      fact('Judged git tree', tree && markup`<code title="${tree}">${shortHash(tree)}</code>`),
       fact('Sandbox', sandboxText(evidence.gates)),
       fact('Change', files.length > 0 && changeSize(files)),
       fact(

@@ -1,4 +1,5 @@
 import type { GateResult } from '../../core/gate-result.ts';
+import { mayFailAChange } from '../../core/not-run.ts';
 import { count, listSome } from '../../core/text.ts';
 import { ADOPTED_ID } from '../../core/unit.ts';
 import { totalSpending, type Usage } from '../../core/usage.ts';
@@ -54,7 +55,7 @@ export function attentionText({
       'added tests that prove nothing',
     ),
     ...tally(
-      passes.at(-1)?.not_run ?? [],
+      passes.at(-1)?.not_run?.filter(mayFailAChange) ?? [],
       'step of CI that was not run here',
       'steps of CI that were not run here',
     ),

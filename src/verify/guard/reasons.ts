@@ -1,11 +1,9 @@
-import { posix } from 'node:path';
-import type { GateResult, Weakening } from '../../core/gate-result.ts';
+import type { Weakening } from '../../core/gate-result.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { isReasonFile, STEPS_FOLDER } from '../../core/paths.ts';
 import { oneLine } from '../../core/source-text.ts';
 import { hashJson } from '../../os/digest.ts';
-import { listFolder } from '../../os/files.ts';
-import { readFile, writeFile } from '../../repo/own-files.ts';
+import { listOwnFiles, readFile, writeFile } from '../../repo/own-files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 
 /** Each acceptance has a file of its own, so that two branches never conflict. Gives its path. */
@@ -22,19 +20,16 @@ export function writeReason(workspace: Workspace, reason: string, weakenings: re
 }
 
 /** Adds the reasons that were given for these very changes. A reason accepts nothing. */
-export function withReasons(workspace: Workspace, result: GateResult): GateResult {
-  const { weakened, accepted } = result;
-  if (weakened.length + (accepted?.length ?? 0) === 0) return result;
-  const texts = listFolder(posix.join(workspace.root, STEPS_FOLDER))
-    .map(({ name }) => `${STEPS_FOLDER}/${name}`)
+export function withReasons<T extends Weakening>(workspace: Workspace, weakenings: readonly T[]): T[] {
+  if (weakenings.length === 0) return [];
+  const texts = listOwnFiles(workspace.root)
     .filter(isReasonFile)
     .map((path) => readFile(workspace, path, LIMITS.stepFileBytes) ?? '');
-  const explained = (weakening: Weakening): Weakening => {
+  return weakenings.map((weakening) => {
     const text = texts.find((each) => each.includes(markOf(weakening)));
     const reason = text && /^\W*Reason:[ \t]*(\S.*)/im.exec(text)?.[1]?.trim();
     return reason ? { ...weakening, reason } : weakening;
-  };
-  return { ...result, weakened: weakened.map(explained), accepted: accepted?.map(explained) };
+  });
 }
 
 /** The test and its edits, without how it fails, which may differ between machines. */
