@@ -3,6 +3,7 @@ import { type Pass, passOutcome } from '../core/gate-result.ts';
 import { nextCommand } from '../core/states.ts';
 import { ADOPTED_ID, isAdopted, isOpen, type Unit } from '../core/unit.ts';
 import { packagePath, readStats } from '../os/files.ts';
+import { lookUp } from '../repo/trees.ts';
 import { isReviewed } from '../review/due.ts';
 import type { Instruction } from '../review/instructions.ts';
 import { reviewInstruction } from '../review/instructions.ts';
@@ -78,15 +79,26 @@ async function forWorkingTree(session: Session): Promise<Step> {
   const resumption = adopted?.passes.at(-1)?.tree === state.tree && toResume(session, adopted, 'verify');
   if (resumption) return resumption;
 
+  // A step that was just written is the plan for this work. One that is committed may be anyone's.
+  const { head } = state.review;
+  const isNew = ({ step = '' }: Unit): boolean =>
+    !head || lookUp(workspace, ['ls-tree', head, '--', step]).length === 0;
+  const unstarted = unstartedUnits(workspace);
+  const planned = passOn(state) ? undefined : unstarted.find(isNew);
+  if (planned) return toRatify(planned);
+
   const closed = unitClosedOn(workspace, state.tree);
   if (closed || (isUntouched(state) && !passOn(state))) {
-    const [unstarted] = unstartedUnits(workspace);
     const since = closed ? `${closed.id} was closed` : state.review.base.label;
-    return unstarted ? toRatify(unstarted) : plain('finished', `Nothing has changed since ${since}.`);
+    return unstarted[0] ? toRatify(unstarted[0]) : plain('finished', `Nothing has changed since ${since}.`);
   }
   const reviewed =
     isReviewed(state.config) && state.due.kind === 'nothing' ? ', and the review has cleared it' : '';
-  return toJudge(state) ?? plain('finished', `The gates are green on this tree${reviewed}.`);
+  return (
+    toJudge(state) ??
+    (unstarted[0] && toRatify(unstarted[0])) ??
+    plain('finished', `The gates are green on this tree${reviewed}.`)
+  );
 }
 
 /** The command that runs the gates. */
