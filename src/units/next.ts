@@ -56,7 +56,10 @@ async function forUnit(session: Session, unit: Unit): Promise<Step> {
       const verify = state.command('verify', { yes: true });
       const stamping = { ...plain('verify', 'Have the verification stamped.', verify), byPerson };
       // With no review to come between, one run both judges the tree and stamps it.
-      const judging = isReviewed(state.config) ? undefined : { next: `${verify} --max-repairs 0`, byPerson };
+      const judging = {
+        next: isReviewed(state.config) ? state.command('check') : `${verify} --max-repairs 0`,
+        byPerson,
+      };
       return toJudge(state, judging) ?? stamping;
     }
     case 'RETRO':
