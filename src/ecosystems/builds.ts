@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { EnvironmentError, NotInstalledError } from '../core/errors.ts';
 import { firstLine } from '../core/text.ts';
 import { hashJson } from '../os/digest.ts';
-import { isWithin, listFolder, readStamp, readStats, readText, remove } from '../os/files.ts';
+import { isWithin, listFolder, noteRead, readStamp, readStats, readText, remove } from '../os/files.ts';
 import { Git } from '../os/git.ts';
 import { readLines } from '../os/lines.ts';
 import { findProgram } from '../os/programs.ts';
@@ -101,7 +101,15 @@ export async function listProjectFiles({ workspace, tmp }: Job): Promise<Project
       ['ls-files', '-z', '--others', '--exclude-standard', '--exclude=node_modules', ...flags],
       { cwd: workspace, env },
     );
-  return { sources: await list('--cached'), ignored: await list('--ignored', '--directory') };
+  const sources = await list('--cached');
+  const folders = new Set(['.']);
+  for (const path of sources)
+    for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+  for (const folder of folders) {
+    noteRead('entries', join(workspace, folder));
+    noteRead('content', join(workspace, folder, '.gitignore'));
+  }
+  return { sources, ignored: await list('--ignored', '--directory') };
 }
 
 /**

@@ -30,8 +30,13 @@ export function observingReads<T>(observer: (aspect: Aspect, path: string) => vo
   return observers.run(observer, work);
 }
 
-function observed(aspect: Aspect, path: string): string | Buffer {
+/** For what is read in another way, such as by git. */
+export function noteRead(aspect: Aspect, path: string): void {
   observers.getStore()?.(aspect, path);
+}
+
+function observed(aspect: Aspect, path: string): string | Buffer {
+  noteRead(aspect, path);
   return encodePath(path);
 }
 
