@@ -68,13 +68,18 @@ export function markdownReport(evidence: Evidence): string {
   return `${fitting(blocks.filter((block) => block !== false)).join('\n\n')}\n`;
 }
 
+/** The longest blocks are the ones to go. */
 function fitting(blocks: readonly string[]): string[] {
   let room = LONGEST;
-  const kept = blocks.filter((block) => {
-    if (block.length > room) return false;
-    room -= block.length;
-    return true;
-  });
+  const fits = new Set(
+    blocks
+      .toSorted((a, b) => a.length - b.length)
+      .filter(({ length }) => {
+        room -= length;
+        return room >= 0;
+      }),
+  );
+  const kept = blocks.filter((block) => fits.has(block));
   return kept.length < blocks.length ? [...kept, LEFT_OUT] : kept;
 }
 

@@ -62,14 +62,15 @@ async function forUnit(session: Session, unit: Unit): Promise<Step> {
       };
       return toJudge(state, judging) ?? stamping;
     }
-    case 'RETRO':
+    case 'RETRO': {
+      const reopen = commandLine('close --reverify', unit, {});
       return unit.passes.at(-1)?.tree === (await loadReview(session, unit)).tree
         ? plain('close', 'The work is verified. Close the unit.', nextCommand(unit))
-        : plain(
-            'verify',
-            'The tree has changed since it was verified.',
-            commandLine('close --reverify', unit, {}),
-          );
+        : {
+            ...plain('verify', 'The tree has changed since it was verified.', reopen),
+            byPerson: `${reopen} && ${commandLine('verify', unit, {})}`,
+          };
+    }
     default:
       return plain('finished', `${unit.id} is ${unit.state}. Nothing is left to do.`);
   }

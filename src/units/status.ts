@@ -108,8 +108,9 @@ async function findNext(
   try {
     const step = await next(session);
     if (step.step !== 'finished') return step.byPerson ?? step.next ?? 'b3ubot next';
-    const more = planned[0] ? `b3ubot run ${shellWord(planned[0].unit)}` : 'b3ubot run -m "the next goal"';
-    return `nothing is left to do. To start more work: ${more}`;
+    return planned[0]
+      ? `b3ubot run ${shellWord(planned[0].unit)}`
+      : 'nothing is left to do. To start more work: b3ubot run -m "the next goal"';
   } catch (error) {
     if (error instanceof UsageError) return `${error.message.replace(/\.$/, '')}; ${error.next}`;
     throw error;

@@ -153,7 +153,7 @@ test('an error in the middle of a long log reaches the terminal and the provider
     'gate.sh': `${chatter}; printf 'error: %s\\n' needle; ${chatter}; exit 1`,
   });
   const { stderr } = await repo.run(`${REPAIRING} --max-repairs 1`);
-  expect(stderr).toMatch(/error: needle.*log: .*ESCALATION.*error: needle/s);
+  expect(stderr).toMatch(/error: needle.*log: .*ESCALATION(?!.*needle)/s);
   expect(JSON.stringify(repo.calls())).toContain('error: needle');
   expect(JSON.stringify(repo.calls()).length).toBeLessThan(40_000);
 });

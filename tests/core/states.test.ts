@@ -8,7 +8,8 @@ import { refusalOf, SEEDED } from '../support/formats.ts';
 const WAY = ['DRAFTING', 'RATIFIED', 'EXECUTING', 'VERIFYING', 'RETRO', 'CLOSED'];
 
 function modelAllows(from, to) {
-  if (from === 'CLOSED' || from === 'ABANDONED') return false;
+  if (from === 'CLOSED') return to === 'VERIFYING';
+  if (from === 'ABANDONED') return false;
   if (to === 'ABANDONED' || to === WAY[WAY.indexOf(from) + 1]) return true;
   if (to === 'DRAFTING') return from !== 'RETRO';
   return (from === 'VERIFYING' && to === 'EXECUTING') || (from === 'RETRO' && to === 'VERIFYING');

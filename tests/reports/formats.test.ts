@@ -65,7 +65,7 @@ test('Markdown stays short enough for a comment, and keeps the verdict', () => {
   const markdown = markdownReport(evidenceWith('goal', { gates }));
 
   expect(markdown.length).toBeLessThan(65_536);
-  expect(markdown).toMatch(/\*\*Red\.\*\*.*G19 pytest.*and 470 more.*left out for length/s);
+  expect(markdown).toMatch(/\*\*Red\.\*\*.*and 470 more.*G19 pytest.*left out for length/s);
 });
 
 test('an annotation is one line, and every gate gets one of the ten', () => {

@@ -32,13 +32,13 @@ test.each([
     'verify U1',
   ],
   ['RETRO', 'VERIFYING CLOSED ABANDONED', 'close, close --reverify, close --abandon', 'close U1'],
-  ['CLOSED', '', '', 'draft -m "the next goal"'],
+  ['CLOSED', 'VERIFYING', 'close --reverify', 'draft -m "the next goal"'],
   ['ABANDONED', '', '', 'draft -m "the next goal"'],
 ])('%s leads to [%s] and allows [%s]', (state, edges, actions, next) => {
   expect(STATES.filter((to) => canMove(state, to)).join(' ')).toBe(edges);
   expect(ACTIONS.filter((action) => !refusalOf(action, state)).join(', ')).toBe(actions);
   expect(nextCommand({ id: 'U1', state })).toBe(`b3ubot ${next}`);
-  expect(isFinal(state)).toBe(edges === '');
+  expect(isFinal(state)).toBe(!edges.includes('ABANDONED'));
 });
 
 test.each([
