@@ -52,7 +52,7 @@ export function networkx(copy) {
     env: { PATH: `${python}/bin:${process.env.PATH}` },
     bare: ['python3', '-m', 'pytest', ...NETWORKX_TESTS],
     leaf: ['networkx/readwrite/leda.py', '# An edit.\n'],
-    bug: ['networkx/readwrite/leda.py', 'G.add_nodes_from(node.values())', 'G.add_nodes_from([0])'],
+    bug: ['networkx/readwrite/leda.py', 'label=label[2:-2]', 'label=label[1:-2]'],
     newTest: (n) => [
       `networkx/classes/tests/test_new${n}.py`,
       `def test_new():\n    assert len("ab") == 2\n`,
