@@ -1,4 +1,5 @@
 // How each runner's command line is changed: no watching, no snapshot updates, and a reporter added.
+const { existsSync } = require('node:fs');
 const { join, resolve } = require('node:path');
 
 const here = (name) => join(__dirname, name);
@@ -76,6 +77,8 @@ function ava(args) {
 
 function nodeTest(args, { only, traced }) {
   if (only) process.env.B3UBOT_ONLY = join(process.env.B3UBOT_RESULTS, '../../plan.json');
+  if (args.some((arg) => /^--test-coverage-(?:lines|branches|functions)/.test(arg)))
+    existsSync('/b3ubot-trace/whole');
   const dropped = ['--watch', '--test-update-snapshots'];
   return [
     ...['--test-reporter=spec', `--test-reporter=${here('node-test-reporter.cjs')}`],

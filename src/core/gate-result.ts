@@ -152,3 +152,8 @@ export function listWeakenings(pass: Pass): Weakening[] {
 export function isAllInSource(gates: readonly GateResult[]): boolean {
   return gates.every(({ weakened }) => weakened.every(isInSource));
 }
+
+/** The part of a weakening's key that names the test and its edits, without how it fails. */
+export function testKey({ key }: Weakening): string {
+  return key.replace(/:.*/, '');
+}

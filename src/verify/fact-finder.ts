@@ -4,7 +4,7 @@ import { RUNNERS } from '../ecosystems/runners.ts';
 import { listListeningPorts } from '../os/sandbox/services.ts';
 import { readFromTree } from '../repo/trees.ts';
 import type { Purpose } from '../session/events.ts';
-import { cachedTreeRun, runOnTree } from './cache/base-runs.ts';
+import { cachedTreeRun, runOnTree, runSomeOnTree } from './cache/base-runs.ts';
 import type { PlannedGate, RunContext } from './context.ts';
 import { missesFiles } from './executor/complaints.ts';
 import { runInCopy, runInWorkspace } from './executor/run.ts';
@@ -98,15 +98,7 @@ export class FactFinder {
     const { alone, again } = this.facts;
     if (!context.reusesResults || this.#options.isBase || formerly || !alone || again) return undefined;
     if ((await cachedTreeRun(context, check, context.base, [])).get()) return undefined;
-    const only = listFailed(this.facts.run);
-    const base = await runInCopy(context.executor, context.base, {
-      check,
-      purpose: 'base',
-      changed: context.changed,
-      only,
-    });
-    const passed = idsWithStatus(base.run, 'passed');
-    return only.every(({ id }) => passed.has(id)) ? base : undefined;
+    return clearedOnBase(context, check, listFailed(this.facts.run));
   }
 
   #runGuard(): ReturnType<typeof runGuard> {
@@ -121,6 +113,17 @@ export class FactFinder {
       mayEstimate ? new Estimates(context, gate.check, now, this.#recording) : undefined,
     );
   }
+}
+
+/** A run of these tests by themselves on the base, if they all pass there. */
+export async function clearedOnBase(
+  context: RunContext,
+  check: Check,
+  only: TestResult[],
+): Promise<TreeRun | undefined> {
+  const base = await runSomeOnTree(context, check, context.base, { purpose: 'base', only });
+  const passed = idsWithStatus(base.run, 'passed');
+  return only.every(({ id }) => passed.has(id)) ? base : undefined;
 }
 
 function listFailed(run: CheckResult): TestResult[] {

@@ -8,7 +8,7 @@ import { readLatestPass } from '../store/verifications.ts';
 import { cachedTreeRun } from './cache/base-runs.ts';
 import type { PlannedGate, RunContext } from './context.ts';
 import { heldOutIn } from './executor/oracle.ts';
-import { FactFinder, runNow } from './fact-finder.ts';
+import { clearedOnBase, FactFinder, runNow } from './fact-finder.ts';
 import { findDue } from './inputs/due.ts';
 import { openRecording, type Recording, testsOf } from './inputs/recording.ts';
 import { toGateResult } from './verdict/result.ts';
@@ -24,7 +24,7 @@ export async function findEarlyFailure(
 ): Promise<GateResult | undefined> {
   const { check } = gate;
   const only =
-    RUNNERS[check.use].runsTestsAlone && context.tree !== context.base
+    RUNNERS[check.use].runsTestsAlone && context.tree !== context.base && !gate.formerly
       ? await findLikelyFailures(context, check)
       : [];
   if (only.length === 0) return undefined;
@@ -32,10 +32,15 @@ export async function findEarlyFailure(
   const failed = reportedTests(run).filter(({ status }) => status === 'failed');
   if (failed.length === 0 || failed.some(({ kind }) => kind === 'unloaded')) return undefined;
 
+  // A test that needs others to run before it fails alone on the base too.
+  const base = await clearedOnBase(context, check, failed);
+  if (!base) return undefined;
+
   const finder = new FactFinder(context, gate, run);
-  let ruling = finder.judge();
-  for (; ruling === 'alone' || ruling === 'base'; ruling = finder.judge()) await finder.find(ruling);
-  if (typeof ruling === 'string' || ruling.verdict !== 'fail' || !finder.facts.alone) return undefined;
+  finder.facts.base = base;
+  await finder.find('alone');
+  const ruling = finder.judge();
+  if (typeof ruling === 'string' || ruling.verdict !== 'fail') return undefined;
   const result = toGateResult(gate, run, ruling);
   const notes = [...result.notes, 'the other tests have not run yet'];
   return { ...result, notes, held_out: heldOutIn(run, context.heldOut) };

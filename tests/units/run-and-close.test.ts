@@ -27,7 +27,9 @@ test('run takes a ledger row to CLOSED, and a fresh clone reads and audits the r
   expect(repo.calls()[0].prompt).toContain('this | that');
   expect(repo.read('end_to_end.md')).toBe(ledgerWith(`CLOSED|me|this \\| that|U1|${json.tree}`));
   expect(repo.rows('landed')).toMatchObject([{ uow: 'U1', tree: json.tree, repairs: 1 }]);
-  expect(repo.read('steps/step.1.retro.txt')).toMatch(/Pass 1: G1 gate.sh: fail.*Repair 1.*\[ \] G2.*step\.1\.diff.*changed answer\.txt/s);
+  expect(repo.read('steps/step.1.retro.txt')).toMatch(
+    /Pass 1: G1 gate.sh: fail.*Repair 1.*\[ \] G2.*step\.1\.diff.*changed answer\.txt/s,
+  );
   expect(repo.read(EVIDENCE)).not.toContain(repo.root);
   repo.git('apply', '--check', '--reverse', 'steps/step.1.diff');
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from '../../core/errors.ts';
 import type { GateResult, Weakening } from '../../core/gate-result.ts';
-import { gateResultSchema, isInSource } from '../../core/gate-result.ts';
+import { gateResultSchema, isInSource, testKey } from '../../core/gate-result.ts';
 import { pathMatcher } from '../../core/globs.ts';
 import { count, shellWord } from '../../core/text.ts';
 import type { Unit } from '../../core/unit.ts';
@@ -35,7 +35,7 @@ export class Acceptances {
     this.#keys ??= readAcceptedKeys(this.#session.workspace.home);
     // An acceptance that names no failure is of the test, however it fails.
     const isAccepted =
-      this.#carriedOver.has(key) || this.#keys.has(key) || this.#keys.has(key.replace(/:.*/, ''));
+      this.#carriedOver.has(key) || this.#keys.has(key) || this.#keys.has(testKey(weakening));
     // To let a file's tests change is not to let its source take shortcuts.
     return (
       isAccepted || (!isInSource(weakening) && paths.every((path) => path !== '' && this.#isForeseen(path)))

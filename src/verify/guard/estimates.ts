@@ -1,7 +1,7 @@
-import { type Check, checkHash } from '../../core/check.ts';
+import { posix } from 'node:path';
+import type { Check } from '../../core/check.ts';
 import {
   type CheckResult,
-  checkResultSchema,
   type FinishedRun,
   reportedTests,
   type TestResult,
@@ -15,10 +15,10 @@ import {
   readFromTree,
   readPaths,
 } from '../../repo/trees.ts';
-import { BUILD, cacheEntry } from '../../store/cache.ts';
-import { readToolchainHash } from '../cache/toolchain.ts';
+import type { Workspace } from '../../repo/workspace.ts';
+import { runSomeOnTree } from '../cache/base-runs.ts';
 import type { RunContext } from '../context.ts';
-import { type CheckRequest, runInCopy } from '../executor/run.ts';
+import type { CheckRequest } from '../executor/run.ts';
 import { findAffectedParts, readsBuildOutput } from '../inputs/bearing.ts';
 import type { Recording } from '../inputs/recording.ts';
 import type { ReplayTree } from './replay-tree.ts';
@@ -105,6 +105,8 @@ export class Estimates {
         : undefined;
     const reaches = new Map(changes.map((change) => [change.path, reach(change)]));
     if ([...reaches.values()].some((each) => each !== 'none' && each !== 'file')) return undefined;
+    const edited = [...reaches].flatMap(([path, each]) => (each === 'file' ? path : []));
+    if (mayBeImported(workspace, judged, edited)) return undefined;
     const isAffected = ({ file }: TestResult): boolean => reaches.get(file ?? '') === 'file';
     const only = before.filter(isAffected);
     return this.#patched(
@@ -122,6 +124,8 @@ export class Estimates {
     if (!run && now.report.kind !== 'tests') return now;
     const other = await run?.();
     if (run && !other) return undefined;
+    if (other && reportedTests(other).some((test) => test.status === 'failed' && !isAffected(test)))
+      return undefined;
     const tests = [
       ...reportedTests(now).filter((test) => !isAffected(test)),
       ...(other ? reportedTests(other).filter(isAffected) : []),
@@ -133,24 +137,21 @@ export class Estimates {
     tree: string,
     request: Omit<CheckRequest, 'check' | 'changed'>,
   ): Promise<CheckResult | undefined> {
-    const [{ executor, changed, unjudged }, check] = [this.#context, this.#check];
-    const selection = [request.parts, request.only?.map(({ id }) => id), request.listsRest];
-    const key = [
-      BUILD,
-      tree,
-      checkHash(check),
-      selection,
-      readToolchainHash(executor, check),
-      unjudged,
-      executor.sandbox,
-    ];
-    const entry = cacheEntry(executor.workspace.home, 'runs', key, checkResultSchema);
-    const kept = entry.get();
-    if (kept) return kept;
-    const { run } = await runInCopy(executor, tree, { ...request, check, changed });
+    const { run } = await runSomeOnTree(this.#context, this.#check, tree, request);
     if (run.ending !== 'finished' || run.report.kind !== 'tests' || run.blocked) return undefined;
     const { problem, bailed, tests } = run.report;
+    // A listing runs nothing, which pytest takes for an error.
+    const isExplained =
+      request.listsRest || run.exitCode === 0 || tests.some(({ status }) => status === 'failed');
     const isWhole = !problem && !bailed && tests.length > 0 && !tests.some(({ kind }) => kind === 'unloaded');
-    return isWhole ? entry.set(run) : undefined;
+    return isWhole && isExplained ? run : undefined;
   }
+}
+
+/** Other tests may import a helper from a test module, which they cannot do without naming it. */
+function mayBeImported({ git }: Workspace, tree: string, modules: readonly string[]): boolean {
+  if (modules.length === 0) return false;
+  const names = modules.flatMap((path) => ['-e', posix.parse(path).name]);
+  const search = ['grep', '-l', '-I', '-w', '-F', ...names, tree];
+  return git.lookUp(search, { mayFindNothing: true }).length > 0;
 }

@@ -1,4 +1,5 @@
 import type { Weakening } from '../../core/gate-result.ts';
+import { testKey } from '../../core/gate-result.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { isReasonFile, STEPS_FOLDER } from '../../core/paths.ts';
 import { oneLine } from '../../core/source-text.ts';
@@ -32,7 +33,7 @@ export function withReasons<T extends Weakening>(workspace: Workspace, weakening
   });
 }
 
-/** The test and its edits, without how it fails, which may differ between machines. */
-function markOf({ key }: Weakening): string {
-  return hashJson(key.replace(/:.*/, '')).slice(0, 12);
+/** How a test fails may differ between machines. */
+function markOf(weakening: Weakening): string {
+  return hashJson(testKey(weakening)).slice(0, 12);
 }

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
-import type { Gate } from '../../core/check.ts';
+import type { Check, Gate } from '../../core/check.ts';
+import { isWithin } from '../../os/files.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { splitInput } from './attribute.ts';
 import { openRecording, type Recording } from './recording.ts';
@@ -26,4 +27,26 @@ function writesInto({ writes }: Recording, other: Recording): boolean {
   const used = new Set([...other.writes, ...other.states.map(([input]) => splitInput(input)[1])]);
   const listed = new Set(other.states.map(([input]) => input));
   return writes.some((path) => used.has(path) || listed.has(`entries:${dirname(path)}`));
+}
+
+/** Whether a check that runs after this one may use what it wrote in the workspace. */
+export function feedsLaterCheck(
+  workspace: Workspace,
+  checks: readonly Check[],
+  check: Check,
+  recording: Recording,
+): boolean {
+  const writes = recording.writes.filter((path) => isWithin(workspace.root, path));
+  const later = checks.filter(
+    (other, place) => other.tier > check.tier || (other.tier === check.tier && place > checks.indexOf(check)),
+  );
+  return (
+    writes.length > 0 &&
+    later.some((other) => {
+      const read = openRecording(workspace, other)
+        .get()
+        ?.states.map(([input]) => input);
+      return !read || writes.some((path) => read.includes(`content:${path}`));
+    })
+  );
 }

@@ -38,6 +38,13 @@ export class Places {
     return place;
   }
 
+  /** A file of the project that is read through a link counts under its own name too, as git names it. */
+  withRealPath(input: Input): Input[] {
+    const [aspect, path] = splitInput(input);
+    const real = aspect === 'kind' ? path : tolerating(UNREACHABLE, () => realpathSync.native(path));
+    return real && real !== path && this.of(real) === 'project' ? [input, `${aspect}:${real}`] : [input];
+  }
+
   /** The input under the name by which it is kept, unless it is none. */
   select(input: Input, { written, links, opened }: Usage): Input | undefined {
     const [aspect, given] = splitInput(input);

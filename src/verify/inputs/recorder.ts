@@ -93,11 +93,13 @@ function toObservation(
   started: number,
 ): Observation | Unobserved {
   const written = new Set([...usage.written].map(tidy));
-  const selected = new Map<Input, Input | undefined>();
+  const selected = new Map<Input, Input[]>();
+  const rules = { ...usage, written };
   const select = (input: Input): Input[] => {
-    if (!selected.has(input)) selected.set(input, places.select(input, { ...usage, written }));
-    const name = selected.get(input);
-    return name ? [name] : [];
+    const names =
+      selected.get(input) ?? places.withRealPath(input).flatMap((each) => places.select(each, rules) ?? []);
+    selected.set(input, names);
+    return names;
   };
   const isProjects = (input: string): boolean => places.of(splitInput(input)[1]) === 'project';
 
@@ -114,7 +116,7 @@ function toObservation(
     if (usage.areApart) parts.set(part, own);
   }
 
-  const inputs = new Set([...selected.values()].filter((input) => input !== undefined));
+  const inputs = new Set([...selected.values()].flat());
   if (inputs.size > MOST_INPUTS) return { unseen: `it reads more than ${MOST_INPUTS} paths` };
   const states = new Map(
     [...inputs].map((input) => {

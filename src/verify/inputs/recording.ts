@@ -4,6 +4,7 @@ import { type FinishedRun, reportSchema, type TestResult } from '../../core/chec
 import type { Runner } from '../../ecosystems/runner.ts';
 import type { Workspace } from '../../repo/workspace.ts';
 import { type CacheEntry, cacheEntry } from '../../store/cache.ts';
+import { splitInput } from './attribute.ts';
 import type { Observation } from './recorder.ts';
 import { type InputState, stateSchema } from './states.ts';
 
@@ -25,6 +26,8 @@ const recordingSchema = z.object({
   parts: z.array(z.tuple([z.string(), indexes])),
   writes: z.array(z.string()),
   usesSockets: z.boolean(),
+  /** Some parts have run since the whole did, so what the whole wrote, such as coverage, is out of date. */
+  isCombined: z.optional(z.boolean()),
 });
 
 /** The latest result of a check in this workspace, with what each part of it read. */
@@ -98,4 +101,15 @@ export function combine(earlier: Recording, seen: Observation): Observation {
 export function unite(seen: Observation): Observation {
   const all = [seen.shared, ...seen.parts.values()].flatMap((inputs) => [...inputs]);
   return { ...seen, shared: new Set(all), parts: new Map() };
+}
+
+/** Whether some parts wrote a file that another part, or the runner, had read. */
+export function writesForOthers(earlier: Recording, { writes, parts }: Observation): boolean {
+  const isOwn = new Set(earlier.writes);
+  const places = [
+    ...earlier.shared.filter((place) => !isOwn.has(splitInput(earlier.states[place]?.[0] ?? '')[1])),
+    ...earlier.parts.flatMap(([part, own]) => (parts.has(part) ? [] : own)),
+  ];
+  const read = new Set(places.map((place) => earlier.states[place]?.[0]));
+  return writes.some((path) => read.has(`content:${path}`));
 }

@@ -13,6 +13,7 @@ import { readToolchainHash } from '../cache/toolchain.ts';
 import type { RunContext } from '../context.ts';
 import { runInWorkspace } from '../executor/run.ts';
 import { findDue } from './due.ts';
+import { feedsLaterCheck } from './independence.ts';
 import { Places } from './places.ts';
 import { type Observation, record } from './recorder.ts';
 import {
@@ -26,6 +27,7 @@ import {
   testsOf,
   toRecording,
   unite,
+  writesForOthers,
 } from './recording.ts';
 
 /** A check on the working tree, of which only what a change calls for is run. */
@@ -80,7 +82,11 @@ export class RecordedCheck {
   }
 
   async #runDue(job: Job): Promise<RunnerResult> {
-    const earlier = this.#context.reusesResults ? this.#entry.get() : undefined;
+    const { reusesResults, executor, checks } = this.#context;
+    const kept = reusesResults ? this.#entry.get() : undefined;
+    const feedsOthers =
+      kept && kept.parts.length > 0 && feedsLaterCheck(executor.workspace, checks, this.#check, kept);
+    const earlier = feedsOthers && kept.isCombined ? undefined : kept;
     const terms = this.#readTerms(job);
     const due = findDue(earlier, terms, this.#runner, job.root);
     if (earlier && !due) {
@@ -89,10 +95,17 @@ export class RecordedCheck {
       return this.#reusing(earlier, testsOf(earlier).length);
     }
     this.why = due?.why;
-    const tracer = await findTracer(this.#context.executor.shell);
+    const tracer = await findTracer(executor.shell);
     const untraced = 'missing' in tracer ? tracer.missing : this.#disturbance.get();
     const names = due?.parts?.map(({ name }) => name);
-    if ('program' in tracer && !untraced && earlier && names && names.length < earlier.parts.length) {
+    if (
+      'program' in tracer &&
+      !untraced &&
+      !feedsOthers &&
+      earlier &&
+      names &&
+      names.length < earlier.parts.length
+    ) {
       const merged = await this.#runParts(tracer.program, { ...job, parts: names }, earlier);
       if (merged) return merged;
       startAfresh(job);
@@ -114,8 +127,9 @@ export class RecordedCheck {
       return result.exitCode === 0 ? result : this.#runner.run(startAfresh(job));
     }
     const outcome = { ...result, durationMs: elapsed() };
-    if (canTakeApart(outcome, this.#runner, seen.parts)) this.#note(terms, outcome, seen);
-    else if (isGreen(outcome)) this.#note(terms, outcome, unite(seen));
+    if (canTakeApart(outcome, this.#runner, seen.parts))
+      this.recording = this.#toRecording(terms, outcome, seen);
+    else if (isGreen(outcome)) this.recording = this.#toRecording(terms, outcome, unite(seen));
     return result;
   }
 
@@ -123,7 +137,8 @@ export class RecordedCheck {
   async #runParts(tracer: string, job: Job, earlier: Recording): Promise<RunnerResult | undefined> {
     const runner = this.#runner;
     const { result, seen } = await record(tracer, this.#places(), runner, job);
-    if ('unseen' in seen || result.report.kind !== 'tests') return undefined;
+    if ('unseen' in seen || result.report.kind !== 'tests' || writesForOthers(earlier, seen))
+      return undefined;
     const hasRun = (test: TestResult): boolean => seen.parts.has(runner.partOf?.(test) ?? '');
     // Node's runner takes a file that was left out for one test that passed.
     const fresh = testsOf(result).filter((test) => hasRun(test) || !isSettled(test));
@@ -137,7 +152,10 @@ export class RecordedCheck {
     const kept = testsOf(earlier).filter((test) => !hasRun(test));
     const tests = inOrderOf(testsOf(earlier), [...kept, ...fresh], runner);
     const outcome = { exitCode: result.exitCode, report: { ...report, tests }, durationMs };
-    this.#note(earlier.terms, outcome, combine(earlier, seen));
+    this.recording = {
+      ...this.#toRecording(earlier.terms, outcome, combine(earlier, seen)),
+      isCombined: true,
+    };
     return this.#reusing(outcome, kept.length);
   }
 
@@ -147,7 +165,7 @@ export class RecordedCheck {
     return { exitCode, report };
   }
 
-  #note(terms: Terms, outcome: Outcome, seen: Observation): void {
+  #toRecording(terms: Terms, outcome: Outcome, seen: Observation): Recording {
     const { mask } = this.#context.executor;
     // A failure's text may hold a secret, and its part runs again anyway.
     const tests = testsOf(outcome).map((test) => ({
@@ -156,7 +174,7 @@ export class RecordedCheck {
       message: test.message && mask(test.message),
     }));
     const report = outcome.report.kind === 'tests' ? { ...outcome.report, tests } : outcome.report;
-    this.recording = toRecording(terms, { ...outcome, report }, seen);
+    return toRecording(terms, { ...outcome, report }, seen);
   }
 
   #places(): Places {

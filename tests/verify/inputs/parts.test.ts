@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { installTool } from '../../support/javascript.ts';
-import { project } from '../../support/project.ts';
+import { project, verdicts } from '../../support/project.ts';
 import { needs } from '../../support/toolchains.ts';
 
 const HEADS = {
@@ -130,6 +130,37 @@ describe.runIf(process.platform === 'linux')('parts', () => {
     expect((await repo.check()).failures).toHaveLength(3);
   });
 
+  test('all run when a later gate reads their coverage', async () => {
+    const checks = { unit: { use: 'jest' }, floor: { tier: 'T1', run: ['node', 'floor.js'] } };
+    const floor = "process.exit(+(require('./coverage/coverage-summary.json').total.functions.pct < 100));\n";
+    const more = { 'b3ubot.yaml': JSON.stringify({ checks }), 'floor.js': floor };
+    const repo = await javascript('jest', {
+      script: 'jest --coverage --coverageReporters=json-summary',
+      more,
+    });
+    repo.write({ 'a.js': `${repo.exporting(1)}function untested() {}\n` });
+
+    expect(verdicts(await repo.run('check --json'))).toMatchObject({ unit: 'pass', floor: 'fail' });
+  });
+
+  test('all run when one starts to write what another reads', async () => {
+    const repo = await javascript('node_test', { more: { '.gitignore': 'read.txt\n' } });
+    repo.edit('a.test.js', "test('a'", "fs.writeFileSync('read.txt', '2');\ntest('a'");
+
+    expect((await repo.check()).verdict).not.toBe('pass');
+  });
+
+  test('are replayed when expected output that they read through a link is edited', async () => {
+    const reading = "assert.equal(a, fs.readFileSync('link.txt', 'utf8'))";
+    const repo = await javascript('node_test', { more: { 'testdata/a.golden': '1' } });
+    symlinkSync('testdata/a.golden', join(repo.root, 'link.txt'));
+    repo.edit('a.test.js', 'assert.equal(a, 1)', reading);
+    repo.commit();
+    repo.write({ 'a.js': repo.exporting(2), 'testdata/a.golden': '2' });
+
+    expect(await repo.check()).toMatchObject({ verdict: 'weakened' });
+  });
+
   test('of Go are its packages, with what they import, embed and read', async () => {
     needs('go');
     const testing = (name, condition, imports = '') =>
@@ -178,6 +209,17 @@ describe('pytest, which has no parts', () => {
       'test_a.py': 'import cart\n\n\ndef test_a():\n    cart.TOTAL = 1\n    assert cart.TOTAL\n',
     });
     expect(await repo.check()).toMatchObject({ verdict: 'weakened' });
+  });
+
+  test('a helper that is loosened in one test file is replayed for those that import it', async () => {
+    needs('pytest');
+    const helper = 'def expect_one(n):\n    assert n == 1\n\n\ndef test_helper():\n    expect_one(1)\n';
+    const user =
+      'import cart\nfrom test_base import expect_one\n\n\ndef test_total():\n    expect_one(cart.TOTAL)\n';
+    const repo = await passed(project({ ...SUITE, 'test_base.py': helper, 'test_cart.py': user }));
+    repo.write({ 'cart.py': 'TOTAL = 2\n', 'test_base.py': helper.replace('==', '>=') });
+
+    expect(await repo.check()).toMatchObject({ weakened: [{ id: 'test_cart.py::test_total' }] });
   });
 
   test('a new base is listed and not run, and a test that the source now skips is still seen', async () => {
