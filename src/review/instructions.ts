@@ -29,7 +29,11 @@ export function reviewInstruction(state: ReviewState): Instruction | undefined {
       return stepInstruction(state, due.step, due.open);
     case 'verifier':
       if (reviewerName(state) === undefined)
-        return forPerson('the review needs a reviewer, and none is named', [], nameReviewer(state));
+        return forPerson(
+          'the review needs a reviewer, and none is named',
+          [],
+          nameReviewer(state.command('review')),
+        );
       return {
         step: 'verifier',
         text: 'Have the independent verifier read this tree. That can take some minutes.',
@@ -72,8 +76,8 @@ export function afterFailure({ remedy = 'mend that' }: ReviewRuling, again: stri
   return followedBy(remedy, again);
 }
 
-export function nameReviewer(state: ReviewState): string {
-  return `${NAME_A_REVIEWER}, or: ${state.command('review')} --provider NAME`;
+export function nameReviewer(command: string): string {
+  return `${NAME_A_REVIEWER}, or: ${command} --provider NAME`;
 }
 
 function stepInstruction(state: ReviewState, step: ReviewStep, open: readonly Finding[]): Instruction {

@@ -36,7 +36,7 @@ export async function review(
     const next = state.due.kind === 'step' ? `; to take the steps yourself: ${state.command('next')}` : '';
     throw new UsageError(
       'no reviewer is named, and b3ubot never picks one by itself',
-      nameReviewer(state) + next,
+      nameReviewer(state.command('review')) + next,
     );
   }
   const checked = await notGreen(state);

@@ -6,7 +6,8 @@ import { packagePath, readStats } from '../os/files.ts';
 import { lookUp } from '../repo/trees.ts';
 import { isReviewed } from '../review/due.ts';
 import type { Instruction } from '../review/instructions.ts';
-import { reviewInstruction } from '../review/instructions.ts';
+import { nameReviewer, reviewInstruction } from '../review/instructions.ts';
+import { reviewerName } from '../review/reviewer.ts';
 import type { ReviewState } from '../review/state.ts';
 import { passOn } from '../review/state.ts';
 import { readJudgingConfig } from '../session/config.ts';
@@ -114,7 +115,18 @@ function toJudge(state: ReviewState, judging: Judging = { next: state.command('c
   if (!pass) return { ...plain('check', 'The gates have not run on this tree.'), ...judging };
   if (passOutcome(pass) !== 'green') return toMend(state, pass, judging);
   const hasWork = state.isUnderWay || !isUntouched(state);
-  return isReviewed(state.config) && hasWork ? reviewInstruction(state) : undefined;
+  return isReviewed(state.config) && hasWork ? toReview(state, judging) : undefined;
+}
+
+/** The `verify` that a person runs in a unit calls the verifier too. */
+function toReview(state: ReviewState, { byPerson: verify }: Judging): Step | undefined {
+  const instruction = reviewInstruction(state);
+  if (!instruction || !verify) return instruction;
+  if (state.due.kind === 'verifier' && reviewerName(state) === undefined)
+    return { ...instruction, byPerson: nameReviewer(verify) };
+  return ['verifier', 'reflexion'].includes(instruction.step)
+    ? { ...instruction, byPerson: verify }
+    : instruction;
 }
 
 function toMend(state: ReviewState, pass: Pass, { next: check, byPerson: again = check }: Judging): Step {

@@ -69,7 +69,7 @@ export const ADOPTED = {
 
 /** The words for a next command that b3ubot has named. */
 export function wordsFor(next) {
-  const [, command, rest] = /b3ubot (\w+)([\w -]*)/.exec(next);
+  const [, command, rest] = /b3ubot (\w+)([\w -]*)/.exec(next.replace(' --provider NAME', ''));
   const flags = { ratify: '--yes', execute: FLAGS, verify: FLAGS }[command] ?? '';
   return `${command} ${rest} ${flags}`.split(' ').filter(Boolean).join(' ');
 }

@@ -30,9 +30,8 @@ test('a build is judged in a copy, without the hook that ships it', async () => 
     files,
   );
   repo.env.HOME = repo.outside;
-  const green = await repo.run('check');
-  expect(green.code).toBe(0);
-  expect(green.output).toMatch(/^Not run from CI: .*\(publishes\)$/m);
+  expect((await repo.run('check')).code).toBe(0);
+  expect((await repo.run('gates')).output).toMatch(/^Not run from CI\n.*publishes/m);
   expect(repo.git('status', '--porcelain')).toBe('');
   expect(existsSync(join(repo.outside, 'shipped'))).toBe(false);
 
