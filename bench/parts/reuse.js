@@ -33,13 +33,15 @@ function edits(project) {
     argv: b3ubot(`hook ${event}`),
     input: JSON.stringify({ session_id: 'bench', cwd, prompt: 'Edit.' }),
   });
-  // Each entrant starts from a committed tree that it has itself passed.
+  // Each entrant starts from a tree that it has just passed. The tree is new, or a stored verdict would answer
+  // for it, and the record of what was read would still be that of the entrant before.
   const after = (edit, command, warm = command) => ({
     ...command,
     env: { ...env, ...command.env },
     before() {
       git('checkout', '--quiet', '--', '.');
       git('clean', '--quiet', '--force');
+      editProse();
       if (warm) run({ cwd, ...warm, env: { ...env, ...warm.env } });
       edit();
     },
