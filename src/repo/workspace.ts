@@ -71,6 +71,13 @@ export function objectStores({
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 
+/** Has git write to the first store, and read them all. */
+export function storesEnv([first, ...others]: readonly [string, ...string[]]): Record<string, string> {
+  // Quoted, since a path may hold the list's separator.
+  const list = others.map((store) => JSON.stringify(store)).join(':');
+  return { GIT_OBJECT_DIRECTORY: first, GIT_ALTERNATE_OBJECT_DIRECTORIES: list };
+}
+
 async function findRepository(folder: string): Promise<{
   root: string;
   repository?: Repository;
@@ -99,19 +106,13 @@ async function findRepository(folder: string): Promise<{
 
 export function privateGit(root: string, home: Home, repository: Repository | undefined): Git {
   const gitDir = gitDirPath({ home, repository });
-  const [own, users] = objectStores({ home, repository });
-  const env = {
-    GIT_DIR: gitDir,
-    GIT_WORK_TREE: root,
-    GIT_OBJECT_DIRECTORY: own,
-    // Quoted, since a path may hold the list's separator.
-    ...(users && { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(users) }),
-  };
+  const stores = objectStores({ home, repository });
+  const env = { GIT_DIR: gitDir, GIT_WORK_TREE: root, ...storesEnv(stores) };
   let isReady = false;
   function onStart(argv: readonly string[]): void {
     if (!isReady) {
       createHome(home);
-      makeFolder(join(own, 'pack'));
+      makeFolder(join(stores[0], 'pack'));
       if (!readStats(join(gitDir, 'HEAD')))
         new Git().lookUp(['init', '--quiet', '--bare', '--template=', gitDir]);
       isReady = true;

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withCheckCopy } from '../../src/repo/scratch/for-checks.ts';
@@ -33,6 +33,14 @@ async function inCopy(repo, script, { user = 'check', toolchain = {}, project = 
   const run = async (copy) => ({ output: sh(script, copy.root, copy.env), isFaithful: copy.isFaithful([]) });
   return withCheckCopy(workspace, tree, () => false, run, { toolchain: basics, project });
 }
+
+test.runIf(existsSync('/dev/shm')).each(['check', 'provider'])(
+  "a %s's copy can be on another file system",
+  async (user) => {
+    const repo = { ...project({ 'own.txt': 'own\n' }), outside: temporaryFolder({}, '/dev/shm') };
+    expect((await inCopy(repo, 'git show HEAD:own.txt', { user })).output).toBe('own\n');
+  },
+);
 
 test.each(['check', 'provider'])("no link in a %s's copy leads to the person's files", async (user) => {
   const repo = project({ '.gitignore': 'node_modules\n', 'own.txt': 'own\n' });

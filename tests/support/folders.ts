@@ -6,8 +6,8 @@ import { onTestFinished } from 'vitest';
 export const PACKAGE_ROOT = join(import.meta.dirname, '..', '..');
 
 /** A new folder that is removed when the running test ends. */
-export function temporaryFolder(files = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'b3-test-')));
+export function temporaryFolder(files = {}, parent = tmpdir()) {
+  const folder = realpathSync(mkdtempSync(join(parent, 'b3-test-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   writeFiles(folder, files);
   return folder;

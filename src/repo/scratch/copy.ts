@@ -18,7 +18,7 @@ import { restoreLargeFiles } from '../large-files.ts';
 import { listOwnFiles } from '../own-files.ts';
 import { findOnDisk, readSkipped, readSparsePatterns } from '../sparse.ts';
 import { readEntryInTree, readSubmodules, updateIndex } from '../trees.ts';
-import type { Workspace } from '../workspace.ts';
+import { objectStores, storesEnv, type Workspace } from '../workspace.ts';
 import { scratchArea } from './area.ts';
 import { Relocation } from './relocation.ts';
 
@@ -206,13 +206,18 @@ async function makeRepository(
 }
 
 /** Adds to a kept store what the last tree did not have. What a partial clone lacks is not fetched. */
-async function packTree({ git }: Workspace, objects: string, tree: string): Promise<void> {
+async function packTree(workspace: Workspace, objects: string, tree: string): Promise<void> {
   if (listFolder(join(objects, 'pack')).length > MOST_PACK_FILES) remove(objects);
   const record = join(objects, 'last-tree');
   const last = readText(record);
   if (last === tree) return;
   const flags = ['--quiet', '--revs', '--missing=allow-any', '--window=0', '--compression=1'];
   const input = last ? `${tree}\n^${last}\n` : `${tree}\n`;
-  await git.run(['pack-objects', ...flags, inNewFolder(join(objects, 'pack', 'pack'))], { input });
+  // Git drafts a pack in its first store, and cannot move it from there to another file system.
+  const env = storesEnv([objects, ...objectStores(workspace)]);
+  await workspace.git.run(['pack-objects', ...flags, inNewFolder(join(objects, 'pack', 'pack'))], {
+    input,
+    env,
+  });
   writeFileSync(record, tree);
 }
