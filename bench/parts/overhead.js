@@ -9,7 +9,7 @@ const NODE = '`node -e 0`';
 const CACHED = '`check`, nothing changed since a pass';
 const STOP = 'Stop hook, nothing changed since a pass';
 const UNCACHED = '`check --no-cache`';
-const AFTER_EDIT = '`check` after an edit';
+const AFTER_EDIT = '`check` after an edit that no gate reads';
 const PRE_TOOL_USE = 'PreToolUse hook, an unrelated command';
 const IDLE_STOP = 'Stop hook, a turn that changed nothing';
 const NOTED_CALL = 'PreToolUse hook, a command that may write';
@@ -45,7 +45,8 @@ function multiplesOfNode(cwd) {
     input: JSON.stringify({ session_id: 'bench', cwd, ...payload }),
   });
   run({ cwd, ...hook('prompt', { prompt: 'Make an edit.' }) });
-  const afterEdit = { argv: b3ubot('check --json'), before: () => edit(cwd), says: ALL_RAN };
+  run({ cwd, argv: b3ubot('check --json'), says: ALL_RAN });
+  const afterEdit = { argv: b3ubot('check --json'), before: () => edit(cwd), says: ALL_CACHED };
   const edited = race({ [NODE]: BARE_NODE, [AFTER_EDIT]: afterEdit }, { cwd, rounds: 11 });
 
   const own = {

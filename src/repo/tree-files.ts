@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { asLines, eachRecord, type Git } from '../os/git.ts';
 import { findCheckedOut, readSparsePatterns } from './sparse.ts';
-import { lookUp, MODES, readEntries, readFromTree } from './trees.ts';
+import { lookUp, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The text of each named blob, from one process. Anything else, or what is missing, gives `undefined`. */
@@ -59,18 +59,30 @@ const BYTES = { batch: 4 << 20, kept: 24 << 20, handWritten: 1 << 20 };
 export function openTree(workspace: Workspace, tree: string, likely: readonly string[] = []): TreeFiles {
   const texts = new Map<string, string | undefined>();
   const places = new Map(likely.map((path, index) => [path, index]));
-  let listing: Map<string, Blob> | undefined;
+  let listing: Map<string, string> | undefined;
   let keptBytes = 0;
   // A large change is sure to need the listing.
   const singleReads = likely.length > 4 * SINGLE_READS ? 0 : SINGLE_READS;
+  /** What took a process. Files that are missing from one folder take one between them. */
+  const opened = new Set<string>();
 
-  function list(): Map<string, Blob> {
-    listing ??= listBlobs(workspace, tree);
+  function list(): Map<string, string> {
+    listing ??= listHashes(workspace, tree);
     return listing;
   }
 
   function findBlobs(paths: readonly string[]): Blob[] {
-    return paths.flatMap((path) => list().get(path) ?? []);
+    const files = paths.flatMap((path) => {
+      const hash = list().get(path);
+      return hash ? { path, hash } : [];
+    });
+    return withSizes(workspace, files);
+  }
+
+  function readSingle(path: string): void {
+    const text = readFromTree(workspace, tree, path);
+    texts.set(path, text);
+    opened.add(text === undefined ? posix.dirname(path) : path);
   }
 
   function readAhead(path: string): void {
@@ -93,7 +105,7 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
   return {
     read(path) {
       if (texts.has(path)) return texts.get(path);
-      if (!listing && texts.size < singleReads) texts.set(path, readFromTree(workspace, tree, path));
+      if (!listing && opened.size < singleReads) readSingle(path);
       else if (list().has(path)) readAhead(path);
       return texts.get(path);
     },
@@ -105,29 +117,24 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
   };
 }
 
-function listBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
-  if (readSparsePatterns(workspace)) return listCheckedOutBlobs(workspace, tree);
-  const blobs = new Map<string, Blob>();
-  for (const record of eachRecord(lookUp(workspace, ['ls-tree', '-r', '-l', '-z', '--full-tree', tree]))) {
-    const [, hash, size, path] = /^\d+ blob (\w+) +(\S+)\t(.*)$/s.exec(record) ?? [];
-    if (hash && path) blobs.set(path, { path, hash, size: Number(size) || 0 });
+/** Each file's hash. A partial clone would fetch what is not checked out, so that is left out. */
+function listHashes(workspace: Workspace, tree: string): Map<string, string> {
+  const hashes = new Map<string, string>();
+  for (const record of eachRecord(lookUp(workspace, ['ls-tree', '-r', '-z', '--full-tree', tree]))) {
+    const [, hash, path] = /^\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
+    if (hash && path) hashes.set(path, hash);
   }
-  return blobs;
+  if (!readSparsePatterns(workspace)) return hashes;
+  const checkedOut = new Set(findCheckedOut(workspace, [...hashes.keys()]));
+  return new Map([...hashes].filter(([path]) => checkedOut.has(path)));
 }
 
-/** Asking for a size fetches the blob, which a partial clone has only for what is checked out. */
-function listCheckedOutBlobs(workspace: Workspace, tree: string): Map<string, Blob> {
-  const entries = readEntries(workspace, tree);
-  const files = findCheckedOut(workspace, [...entries.keys()]).flatMap((path) => {
-    const entry = entries.get(path);
-    return entry && entry.mode !== MODES.submodule ? { path, hash: entry.hash } : [];
-  });
+/** Git opens a blob to tell its size, which for a whole tree takes ten times as long as listing it. */
+function withSizes({ git }: Workspace, files: readonly Omit<Blob, 'size'>[]): Blob[] {
+  if (files.length === 0) return [];
   const input = asLines(files.map(({ hash }) => hash));
-  const sizes = workspace.git
-    .lookUp(['cat-file', '--batch-check=%(objectsize)'], { input })
-    .toString()
-    .split('\n');
-  return new Map(files.map((file, index) => [file.path, { ...file, size: Number(sizes[index]) || 0 }]));
+  const sizes = git.lookUp(['cat-file', '--batch-check=%(objectsize)'], { input }).toString().split('\n');
+  return files.map((file, index) => ({ ...file, size: Number(sizes[index]) || 0 }));
 }
 
 function* splitIntoBatches(blobs: readonly Blob[]): Generator<Blob[]> {
