@@ -17,9 +17,9 @@ const HELP = '`--help`';
 
 /** For each size of repository. */
 const TARGETS = {
-  [CACHED]: [3, 4, 12],
+  [CACHED]: [3, 4, 8],
   [STOP]: [3, 4, 12],
-  [UNCACHED]: [6, 8, 22],
+  [UNCACHED]: [6, 8, 18],
   [PRE_TOOL_USE]: [2, 2, 2],
   [IDLE_STOP]: [3, 4, 12],
   [NOTED_CALL]: [2, 2, 2],

@@ -29,6 +29,10 @@ function edits(project) {
   const { name, cwd, env, bare, selective, leaf, bug, newTest } = project;
   const git = (...args) => run({ cwd, argv: ['git', ...args] });
   const append = (path, text) => appendFileSync(join(cwd, path), text);
+  function revert() {
+    git('checkout', '--quiet', '--', '.');
+    git('clean', '--quiet', '--force');
+  }
   const hook = (event) => ({
     argv: b3ubot(`hook ${event}`),
     input: JSON.stringify({ session_id: 'bench', cwd, prompt: 'Edit.' }),
@@ -39,8 +43,7 @@ function edits(project) {
     ...command,
     env: { ...env, ...command.env },
     before() {
-      git('checkout', '--quiet', '--', '.');
-      git('clean', '--quiet', '--force');
+      revert();
       editProse();
       if (warm) run({ cwd, ...warm, env: { ...env, ...warm.env } });
       edit();
@@ -77,7 +80,8 @@ function edits(project) {
       [added]: after(addTest, CHECK),
       [newBase]: after(forgetRuns, CHECK, null),
       [red]: after(plantBug, { ...hook('stop'), says: /"block"/ }, CHECK),
-      [everything]: after(() => {}, { ...CHECK, argv: b3ubot('check --no-cache --json') }, null),
+      // On a changed tree, `--no-cache` would run the base as well.
+      [everything]: after(revert, { ...CHECK, argv: b3ubot('check --no-cache --json') }, null),
       ...Object.fromEntries(
         Object.entries(peers).flatMap(([peer, command]) => [
           [`${prose}: ${peer}`, after(editProse, command)],
@@ -87,8 +91,7 @@ function edits(project) {
     },
     { cwd, rounds: 3 },
   );
-  git('checkout', '--quiet', '--', '.');
-  git('clean', '--quiet', '--force');
+  revert();
   return table(`${name}: the bare suite takes ${(whole / 1000).toFixed(1)} s`, [
     ['', 'Ratio'],
     ...Object.entries(times).map(([row, ms]) => [row, against(ms / whole, TARGETS[row], 2)]),
