@@ -74,7 +74,9 @@ export function goObstacles(site: Site): Obstacle[] {
       type('go mod download'),
     ],
     [/replacement directory .* does not exist/, 'put the module there, or correct `replace` in go.mod'],
-    [/C compiler .* not found|requires cgo/, INSTALL_A_COMPILER],
+    [/C compiler .* not found/, INSTALL_A_COMPILER],
+    // Go turns cgo off where it finds no compiler, and some builds of Go never turn it on.
+    [/requires cgo/, `set CGO_ENABLED=1, and if you have none, ${INSTALL_A_COMPILER}`],
     [/pkg-config search path|"pkg-config": executable file/, 'install pkg-config and the library it names'],
     [/go\.mod file not found|does not contain (?:main )?module/, 'set `cwd:` to the folder with go.mod'],
     [/build cache is required/, 'set HOME or GOCACHE'],

@@ -1,5 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import type { LintFinding } from '../../core/check-result.ts';
+import { EnvironmentError } from '../../core/errors.ts';
 import { replaceFile } from '../../os/atomic-write.ts';
 import { listFolder, readStats, readText, remove } from '../../os/files.ts';
 import { readReport } from '../command/junit.ts';
@@ -16,6 +17,8 @@ import { ownCalls, targetsAmong } from './task-calls.ts';
 /** Text, because `--output=json` came only with mypy 1.11. */
 const FLAGS = ['--no-pretty', '--no-color-output', '--show-error-codes', '--show-absolute-path'];
 const ERROR = /^(.+?)(?::(\d+))?(?::\d+)*: error: (.+?)(?: {2}\[([\w-]+)\])?$/gm;
+/** It is printed as a finding is, but no edit is known to mend it. */
+const CRASH = /^(?:.+: )?error: INTERNAL ERROR\b/m;
 
 export const mypy: Runner = {
   statMatters: /\.pyi?$/,
@@ -41,7 +44,10 @@ export const mypy: Runner = {
     const exit = await runTool(job, 'mypy', args, {
       env: { ...pythonEnvironment(job), ...dropStaleBytecode(job) },
     });
-    const errors = [...(readReport(exit.output) ?? '').matchAll(ERROR)];
+    const output = readReport(exit.output) ?? '';
+    if (CRASH.test(output))
+      throw new EnvironmentError('mypy itself crashed', 'run mypy with --show-traceback to see why');
+    const errors = [...output.matchAll(ERROR)];
     const findings = errors.flatMap(([, path = '', line, message = '', rule = 'error']): LintFinding[] => {
       const file = resolve(job.cwd, path);
       return readStats(file)

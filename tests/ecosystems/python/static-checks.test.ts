@@ -52,6 +52,25 @@ test('mypy sees an edit of the same size and time', async () => {
   expect(readdirSync(join(root, 'api'))).toHaveLength(2);
 });
 
+test('a crash of mypy is no finding to repair', async () => {
+  needs('mypy');
+  const root = temporaryFolder({
+    'mypy.ini': '[mypy]\nfiles = a.py\nplugins = crash.py',
+    'a.py': 'len("")\n',
+    'crash.py': [
+      'from mypy.plugin import Plugin',
+      'class Crash(Plugin):',
+      '    def get_function_hook(self, name): raise RuntimeError(name)',
+      'def plugin(version): return Crash',
+    ].join('\n'),
+  });
+
+  expect(await observePython(root, mypy)).toMatchObject({
+    ending: 'unrunnable',
+    remedy: expect.stringContaining('--show-traceback'),
+  });
+});
+
 test.each([
   [{}, [], ['lib']],
   [{ 'src/a.py': '' }, ['--strict'], ['--strict', 'src']],
