@@ -4,6 +4,7 @@ import { execaSync } from 'execa';
 
 const B3UBOT = join(import.meta.dirname, '..', 'bin', 'b3ubot.cjs');
 const [cwd, range, ...ownCommand] = process.argv.slice(2);
+const gate = process.env.GATE ? ['--gate', process.env.GATE] : [];
 const git = (...args) => execaSync('git', args, { cwd }).stdout;
 const attempt = (program, args) => execaSync(program, args, { cwd, stdin: 'ignore', reject: false });
 
@@ -12,7 +13,7 @@ function judge(commit) {
   const [program, ...args] = ownCommand;
   if (program && attempt(program, args).failed) return { verdict: 'red by its own command', lines: [] };
 
-  const { stdout } = attempt(process.execPath, [B3UBOT, 'check', '--base', `${commit}^`, '--json']);
+  const { stdout } = attempt(process.execPath, [B3UBOT, 'check', '--base', `${commit}^`, ...gate, '--json']);
   const { outcome, message, gates = [] } = JSON.parse(stdout);
   const held = gates.filter(({ verdict }) => verdict !== 'pass' && verdict !== null);
   const verdicts = [...new Set(held.map(({ verdict }) => verdict))].sort().join(' and ');
@@ -40,6 +41,8 @@ function judgeAll() {
 
 if (range && git('status', '--porcelain') === '') judgeAll();
 else {
-  console.error("Usage: node scripts/judge-history.js CLEAN_CLONE FROM..TO [THE PROJECT'S OWN TEST COMMAND]");
+  console.error(
+    "Usage: [GATE=ID] node scripts/judge-history.js CLEAN_CLONE FROM..TO [THE PROJECT'S OWN TEST COMMAND]",
+  );
   process.exitCode = 2;
 }
