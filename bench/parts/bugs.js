@@ -7,8 +7,8 @@ import { table } from '../table.js';
 
 const PLANNED = [
   [gods, { source: 112, config: 3 }],
-  [hono, { source: 85, config: 10 }],
-  [commander, { source: 10, 'read by a child': 40, config: 2 }],
+  [hono, { source: 45, config: 3 }],
+  [commander, { source: 57, 'read by a child': 40, config: 2 }],
   [networkx, { source: 26, data: 8, config: 4 }],
 ];
 const SWAPS = [
