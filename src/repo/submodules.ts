@@ -17,8 +17,7 @@ import {
   updateIndex,
   withPrivateIndex,
 } from './trees.ts';
-import type { Workspace } from './workspace.ts';
-import { objectStores } from './workspace.ts';
+import { alternatesEnv, objectStores, type Workspace } from './workspace.ts';
 
 /** A submodule, or another repository inside the workspace. Its objects too are written to the data home. */
 export function nestedWorkspace(outer: Workspace, path: string): Workspace {
@@ -28,11 +27,7 @@ export function nestedWorkspace(outer: Workspace, path: string): Workspace {
     .toString();
   const [gitDir = '', objects = ''] = places.split('\n');
   const repository = { ...outer.repository, gitDir, objects: resolve(root, objects) };
-  const env = {
-    GIT_DIR: gitDir,
-    GIT_WORK_TREE: root,
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(repository.objects),
-  };
+  const env = { GIT_DIR: gitDir, GIT_WORK_TREE: root, ...alternatesEnv([repository.objects]) };
   return { ...outer, root, repository, git: outer.git.with({ cwd: root, env }) };
 }
 
@@ -68,7 +63,7 @@ export async function importSubmodule(
   const stores = readStats(join(workspace.root, path, '.git'))
     ? objectStores(nestedWorkspace(workspace, path))
     : [join(workspace.repository?.gitDir ?? '', 'modules', path, 'objects')];
-  const env = { GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(':') };
+  const env = alternatesEnv(stores);
   const tree = await workspace.git.answer(['rev-parse', '--verify', '--quiet', `${version}^{tree}`], { env });
   if (tree === undefined) return undefined;
   await packObjects(workspace, ['--revs'], [tree], { env });

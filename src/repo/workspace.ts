@@ -71,11 +71,15 @@ export function objectStores({
   return [join(home.own, 'objects'), ...(repository ? [repository.objects] : [])];
 }
 
+/** Has git read these stores as well as the one that it writes to. */
+export function alternatesEnv(stores: readonly string[]): Record<string, string> {
+  // Quoted, since a path may hold the list's separator.
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(':') };
+}
+
 /** Has git write to the first store, and read them all. */
 export function storesEnv([first, ...others]: readonly [string, ...string[]]): Record<string, string> {
-  // Quoted, since a path may hold the list's separator.
-  const list = others.map((store) => JSON.stringify(store)).join(':');
-  return { GIT_OBJECT_DIRECTORY: first, GIT_ALTERNATE_OBJECT_DIRECTORIES: list };
+  return { GIT_OBJECT_DIRECTORY: first, ...alternatesEnv(others) };
 }
 
 async function findRepository(folder: string): Promise<{
