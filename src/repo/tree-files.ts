@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { asLines, eachRecord, type Git } from '../os/git.ts';
+import { asLines, type Git } from '../os/git.ts';
 import { findCheckedOut, readSparsePatterns } from './sparse.ts';
-import { lookUp, readFromTree } from './trees.ts';
+import { eachEntry, lookUp, MODES, readFromTree } from './trees.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The text of each named blob, from one process. Anything else, or what is missing, gives `undefined`. */
@@ -120,10 +120,9 @@ export function openTree(workspace: Workspace, tree: string, likely: readonly st
 /** Each file's hash. A partial clone would fetch what is not checked out, so that is left out. */
 function listHashes(workspace: Workspace, tree: string): Map<string, string> {
   const hashes = new Map<string, string>();
-  for (const record of eachRecord(lookUp(workspace, ['ls-tree', '-r', '-z', '--full-tree', tree]))) {
-    const [, hash, path] = /^\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
-    if (hash && path) hashes.set(path, hash);
-  }
+  const listing = lookUp(workspace, ['ls-tree', '-r', '-z', '--full-tree', tree]);
+  for (const [path, { mode, hash }] of eachEntry(listing))
+    if (mode !== MODES.submodule) hashes.set(path, hash);
   if (!readSparsePatterns(workspace)) return hashes;
   const checkedOut = new Set(findCheckedOut(workspace, [...hashes.keys()]));
   return new Map([...hashes].filter(([path]) => checkedOut.has(path)));

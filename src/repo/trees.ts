@@ -1,7 +1,7 @@
 import { join, posix } from 'node:path';
 import { inNewFolder, remove } from '../os/files.ts';
 import type { GitOptions } from '../os/git.ts';
-import { type Git, GitError, splitRecords } from '../os/git.ts';
+import { eachRecord, type Git, GitError, splitRecords } from '../os/git.ts';
 import { processScratch } from './scratch/area.ts';
 import { objectStores, type Workspace } from './workspace.ts';
 
@@ -53,13 +53,16 @@ export function readEntries(
 }
 
 function parseEntries(listing: Buffer): Map<string, Entry> {
-  return new Map(
-    splitRecords(listing).map((record) => {
-      const tab = record.indexOf('\t');
-      const [mode = '', , hash = ''] = record.slice(0, tab).split(' ');
-      return [record.slice(tab + 1), { mode, hash }];
-    }),
-  );
+  return new Map(eachEntry(listing));
+}
+
+/** What `ls-tree -z` printed, one entry at a time. */
+export function* eachEntry(listing: Buffer): Generator<[path: string, entry: Entry]> {
+  for (const record of eachRecord(listing)) {
+    const tab = record.indexOf('\t');
+    const [mode = '', , hash = ''] = record.slice(0, tab).split(' ');
+    yield [record.slice(tab + 1), { mode, hash }];
+  }
 }
 
 export function readBlob({ git }: Workspace, hash: string): Promise<Buffer> {
